@@ -1,0 +1,29 @@
+# The language level, warnings and sanitizers that every texprobe target shares.
+
+function(texprobe_target_options target)
+  set_target_properties(${target} PROPERTIES C_STANDARD 17 C_EXTENSIONS OFF CXX_STANDARD 17 CUDA_STANDARD 17)
+  target_compile_definitions(${target} PRIVATE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wconversion>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wconversion>")
+  if(TEXPROBE_WERROR)
+    target_compile_options(${target} PRIVATE
+      "$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>"
+      "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Werror>")
+  endif()
+  if(TEXPROBE_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      "$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=address,undefined;-fno-sanitize-recover=all;-g>")
+    target_link_options(${target} PUBLIC $<HOST_LINK:-fsanitize=address,undefined>)
+  endif()
+endfunction()
+
+# Adds each of the folders that has a CMakeLists.txt.
+function(texprobe_add_folders)
+  foreach(folder IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH folder)
+    if(EXISTS "${folder}/CMakeLists.txt")
+      add_subdirectory("${folder}")
+    endif()
+  endforeach()
+endfunction()

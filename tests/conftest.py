@@ -1,0 +1,87 @@
+"""Fixtures that the command-line tests share."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("TEXPROBE_BUILD", ROOT / "build"))
+
+
+def run_program(*argv, status=0, env=None, **options):
+    """Runs a program and checks its exit status, unless `status` is None. `env` adds to the environment."""
+    done = subprocess.run(
+        [str(word) for word in argv],
+        capture_output=True,
+        text=True,
+        errors="replace",
+        env={**os.environ, **{key: str(value) for key, value in (env or {}).items()}},
+        **options,
+    )
+    assert status is None or done.returncode == status, f"{argv}\n{done.stdout[-3000:]}{done.stderr[-3000:]}"
+    return done
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def build():
+    return BUILD
+
+
+@pytest.fixture(scope="session")
+def run():
+    return run_program
+
+
+@pytest.fixture(scope="session")
+def texprobe(tmp_path_factory):
+    """Runs the built program, with a cache of its own."""
+    cache = tmp_path_factory.mktemp("cache")
+
+    def call(*argv, env=None, **options):
+        return run_program(BUILD / "texprobe", *argv, env={"XDG_CACHE_HOME": cache, **(env or {})}, **options)
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def catalog():
+    return json.loads((ROOT / "generated/catalog.json").read_text())
+
+
+@pytest.fixture(scope="session")
+def cuda_home():
+    """The toolkit that CUDA_HOME names, or else the one whose nvcc is on PATH."""
+    return Path(os.environ.get("CUDA_HOME") or Path(shutil.which("nvcc")).resolve().parent.parent)
+
+
+@pytest.fixture
+def toolkit_copy(cuda_home, tmp_path):
+    """A toolkit made of links to the real one. `edit(header, old, new)` changes a header in the copy alone."""
+
+    class Copy:
+        path = tmp_path / "toolkit"
+
+        def edit(self, header, old, new):
+            file = self.path / "include" / header
+            text = file.read_text()
+            assert old in text
+            file.unlink()
+            file.write_text(text.replace(old, new))
+
+    source = next(cuda_home.glob("targets/*/include/cuda.h"), cuda_home / "include/cuda.h").parent
+    (Copy.path / "include").mkdir(parents=True)
+    for entry in source.iterdir():
+        (Copy.path / "include" / entry.name).symlink_to(entry)
+    for name in ("bin", "nvvm", "lib", "lib64"):
+        if (cuda_home / name).exists():
+            (Copy.path / name).symlink_to(cuda_home / name)
+    return Copy()
