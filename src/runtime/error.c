@@ -1,0 +1,64 @@
+#include "error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static _Thread_local char last_error[1024];
+
+const char *tp_last_error(void) {
+    return last_error;
+}
+
+void tp_set_last_error(const char *message) {
+    tp_format_error("%s", message ? message : "");
+}
+
+void tp_format_error(const char *format, ...) {
+    char message[sizeof last_error]; /* an argument may be last_error itself */
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    memcpy(last_error, message, strlen(message) + 1);
+}
+
+tp_status tp_report(const char *function, tp_status status) {
+    if (status != TP_OK) tp_format_error("%s: %s", function, last_error);
+    return status;
+}
+
+static tp_status explain_driver(void) {
+    int driver = 0;
+    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+        return FAIL(TP_ERROR_NO_DEVICE, "no GPU can be used, because no NVIDIA driver is loaded. Install the "
+                                        "driver, or give this container access to the GPU.");
+    return FAIL(TP_ERROR_NO_DEVICE,
+                "no GPU can be used, because the driver supports CUDA %d.%d and libtexprobe was built with "
+                "CUDA %d.%d. Update the driver, or build with an older toolkit.",
+                driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+}
+
+tp_status tp_cuda(cudaError_t error, const char *action) {
+    if (error == cudaSuccess) return TP_OK;
+    /* Linked statically we share the program's CUDA runtime, and its next launch must not get the blame. */
+    (void)cudaGetLastError();
+    switch (error) {
+    case cudaErrorInsufficientDriver:
+    case cudaErrorStubLibrary: return explain_driver();
+    case cudaErrorNoDevice:
+    case cudaErrorDevicesUnavailable:
+    case cudaErrorSystemDriverMismatch:
+    case cudaErrorCompatNotSupportedOnDevice:
+    case cudaErrorSystemNotReady:
+        return FAIL(TP_ERROR_NO_DEVICE, "no GPU can be used: %s. Check nvidia-smi and CUDA_VISIBLE_DEVICES.",
+                    cudaGetErrorString(error));
+    case cudaErrorMemoryAllocation:
+        return FAIL(TP_ERROR_OUT_OF_MEMORY,
+                    "cannot %s: the device is out of memory. Free some, or use a smaller size or format.",
+                    action);
+    default:
+        return FAIL(TP_ERROR_CUDA, "cannot %s: %s (%s).", action, cudaGetErrorString(error),
+                    cudaGetErrorName(error));
+    }
+}

@@ -1,0 +1,286 @@
+/* libtexprobe: creates, fills and samples CUDA textures. Needs no CUDA header and no nvcc.
+ *
+ * Zero a description before setting its fields: a zero field means the usual thing. Sizes are in texels
+ * unless the name ends in _bytes. Any thread may call any function, and a texture may be shared between
+ * threads until one of them destroys it. Calls run on the texture's own device and leave the current device
+ * as it was.
+ *
+ * Structs grow only at the end. The inline functions pass the size that the program was built with to the
+ * exported _sized functions, which are also the ones to call from another language. */
+#ifndef TEXPROBE_RUNTIME_H
+#define TEXPROBE_RUNTIME_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define TP_API __attribute__((visibility("default")))
+#else
+#define TP_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Errors */
+
+typedef enum tp_status {
+    TP_OK = 0,
+    TP_ERROR_INVALID = 1,       /* an argument breaks a rule that holds on every GPU */
+    TP_ERROR_LIMIT = 2,         /* too large for this device */
+    TP_ERROR_NO_DEVICE = 3,     /* no GPU, no driver, or a driver that is too old */
+    TP_ERROR_OUT_OF_MEMORY = 4, /* on the device or the host */
+    TP_ERROR_CUDA = 5           /* any other failure of a CUDA call */
+} tp_status;
+
+/* Why this thread's latest failed call failed, or "". Valid until the thread's next failure. */
+TP_API const char *tp_last_error(void);
+
+/* For libraries built on this one. Copies up to 1023 bytes of `message`; NULL clears it. */
+TP_API void tp_set_last_error(const char *message);
+
+/* TP_OK if the current device can be used. */
+TP_API tp_status tp_device_check(void);
+
+/* Describing a texture */
+
+typedef struct tp_texture tp_texture;
+typedef struct CUstream_st *tp_stream; /* cudaStream_t, CUstream */
+struct cudaArray;                      /* *cudaArray_t */
+struct cudaMipmappedArray;             /* *cudaMipmappedArray_t */
+
+typedef enum tp_shape {
+    TP_SHAPE_2D = 0,
+    TP_SHAPE_1D = 1,
+    TP_SHAPE_3D = 2,
+    TP_SHAPE_1D_LAYERED = 3,
+    TP_SHAPE_2D_LAYERED = 4,
+    TP_SHAPE_CUBEMAP = 5,
+    TP_SHAPE_CUBEMAP_LAYERED = 6,
+    TP_SHAPE_BUFFER = 7,    /* over the caller's device_data, read by index */
+    TP_SHAPE_PITCHED_2D = 8 /* over the caller's device_data */
+} tp_shape;
+
+typedef enum tp_format {
+    TP_FORMAT_F32 = 0,
+    TP_FORMAT_F32X2 = 1,
+    TP_FORMAT_F32X4 = 2,
+    TP_FORMAT_F16 = 3,
+    TP_FORMAT_F16X2 = 4,
+    TP_FORMAT_F16X4 = 5,
+    TP_FORMAT_U8 = 6,
+    TP_FORMAT_U8X2 = 7,
+    TP_FORMAT_U8X4 = 8,
+    TP_FORMAT_S8 = 9,
+    TP_FORMAT_S8X2 = 10,
+    TP_FORMAT_S8X4 = 11,
+    TP_FORMAT_U16 = 12,
+    TP_FORMAT_U16X2 = 13,
+    TP_FORMAT_U16X4 = 14,
+    TP_FORMAT_S16 = 15,
+    TP_FORMAT_S16X2 = 16,
+    TP_FORMAT_S16X4 = 17,
+    TP_FORMAT_U32 = 18,
+    TP_FORMAT_U32X2 = 19,
+    TP_FORMAT_U32X4 = 20,
+    TP_FORMAT_S32 = 21,
+    TP_FORMAT_S32X2 = 22,
+    TP_FORMAT_S32X4 = 23
+} tp_format;
+
+typedef enum tp_filter { TP_FILTER_POINT = 0, TP_FILTER_LINEAR = 1 } tp_filter;
+
+typedef enum tp_address {
+    TP_ADDRESS_CLAMP = 0,
+    TP_ADDRESS_WRAP = 1,
+    TP_ADDRESS_MIRROR = 2,
+    TP_ADDRESS_BORDER = 3
+} tp_address;
+
+typedef struct tp_texture_desc {
+    /* The texels */
+    tp_shape shape;
+    tp_format format;
+    size_t width, height, depth;
+    size_t layers; /* a layer of a cubemap is six faces */
+    size_t levels; /* 0 is one level, or all of them with build_mipmaps */
+
+    /* How they are read */
+    tp_filter filter;
+    tp_filter mipmap_filter; /* between two levels */
+    tp_address address[3];
+    bool normalized_coords; /* coordinates run from 0 to 1 */
+    bool normalized_values; /* 8- and 16-bit integers read as floats */
+    bool srgb;              /* 8-bit colours are decoded to linear light before filtering */
+    bool seamless;          /* a cubemap filters across the edges of its faces */
+    double border_color[4]; /* what TP_ADDRESS_BORDER reads outside the texture */
+    unsigned max_anisotropy;
+    float lod_bias, min_lod;
+    float max_lod; /* 0 is the last level */
+
+    /* What else they are for */
+    bool writable;      /* has a surface */
+    bool gather;        /* can be read with tex2Dgather */
+    bool build_mipmaps; /* compute the other levels from data */
+
+    /* Where they come from */
+    const void *data; /* level 0, in host or device memory; copied. Without it the texels are undefined */
+    const void *device_data; /* the memory that a buffer or pitched texture reads in place; not owned */
+    size_t pitch_bytes;      /* from row to row of data or device_data; 0 is packed */
+    tp_stream stream;        /* data is read after this stream's earlier work */
+} tp_texture_desc;
+
+/* The size of a texel and its number of channels; 0 for a value that is no format. */
+TP_API size_t tp_format_bytes(tp_format format);
+TP_API size_t tp_format_channels(tp_format format);
+
+/* Applies every rule that needs no GPU. */
+TP_API tp_status tp_texture_check_sized(const tp_texture_desc *desc, size_t desc_bytes);
+static inline tp_status tp_texture_check(const tp_texture_desc *desc) {
+    return tp_texture_check_sized(desc, sizeof *desc);
+}
+
+typedef struct tp_limits {
+    size_t width, height, depth, layers; /* 1 where the shape has no such axis */
+    size_t pitch_bytes;                  /* of a pitched texture */
+    size_t pitch_alignment_bytes, data_alignment_bytes;
+} tp_limits;
+
+/* What the current device allows for the shape, format, levels and flags of `desc`. Sizes may be left out. */
+TP_API tp_status tp_texture_limits_sized(const tp_texture_desc *desc, size_t desc_bytes, tp_limits *limits,
+                                         size_t limits_bytes);
+static inline tp_status tp_texture_limits(const tp_texture_desc *desc, tp_limits *limits) {
+    return tp_texture_limits_sized(desc, sizeof *desc, limits, sizeof *limits);
+}
+
+/* Creating and destroying. The caller owns `*texture`, which is NULL after a failure. */
+
+/* On the current device. On return `data` has been copied and any stream may read the texture. */
+TP_API tp_status tp_texture_create_sized(const tp_texture_desc *desc, size_t desc_bytes,
+                                         tp_texture **texture);
+static inline tp_status tp_texture_create(const tp_texture_desc *desc, tp_texture **texture) {
+    return tp_texture_create_sized(desc, sizeof *desc, texture);
+}
+
+/* Another way to read the texels of `source`, with no copy. They live until the last of the two is destroyed.
+ * `desc` says how to read; its shape, format and sizes are either zero or those of `source`. */
+TP_API tp_status tp_texture_view_sized(const tp_texture *source, const tp_texture_desc *desc,
+                                       size_t desc_bytes, tp_texture **texture);
+static inline tp_status tp_texture_view(const tp_texture *source, const tp_texture_desc *desc,
+                                        tp_texture **texture) {
+    return tp_texture_view_sized(source, desc, sizeof *desc, texture);
+}
+
+/* A texture over the caller's array, which is on the current device and must outlive it. `desc` is as for a
+ * view. */
+TP_API tp_status tp_texture_wrap_sized(struct cudaArray *array, const tp_texture_desc *desc,
+                                       size_t desc_bytes, tp_texture **texture);
+static inline tp_status tp_texture_wrap(struct cudaArray *array, const tp_texture_desc *desc,
+                                        tp_texture **texture) {
+    return tp_texture_wrap_sized(array, desc, sizeof *desc, texture);
+}
+
+TP_API tp_status tp_texture_wrap_mipmapped_sized(struct cudaMipmappedArray *array,
+                                                 const tp_texture_desc *desc, size_t desc_bytes,
+                                                 tp_texture **texture);
+static inline tp_status tp_texture_wrap_mipmapped(struct cudaMipmappedArray *array,
+                                                  const tp_texture_desc *desc, tp_texture **texture) {
+    return tp_texture_wrap_mipmapped_sized(array, desc, sizeof *desc, texture);
+}
+
+/* Waits for the device's queued work, as cudaFree does. NULL is allowed. */
+TP_API void tp_texture_destroy(tp_texture *texture);
+
+/* Looking inside. What these return belongs to the texture, and is 0 or NULL where it has no such thing. */
+
+TP_API unsigned long long tp_texture_handle(const tp_texture *texture);  /* a cudaTextureObject_t */
+TP_API unsigned long long tp_texture_surface(const tp_texture *texture); /* a cudaSurfaceObject_t */
+TP_API unsigned long long tp_texture_level_surface(const tp_texture *texture, size_t level);
+TP_API struct cudaArray *tp_texture_array(const tp_texture *texture);
+TP_API struct cudaArray *tp_texture_level_array(const tp_texture *texture, size_t level);
+TP_API struct cudaMipmappedArray *tp_texture_mipmapped_array(const tp_texture *texture);
+TP_API size_t tp_texture_level_bytes(const tp_texture *texture, size_t level); /* with packed rows */
+TP_API int tp_texture_device(const tp_texture *texture);                       /* -1 for NULL */
+
+/* The texture's description, with every size at least 1 and without data, stream or build_mipmaps. */
+TP_API tp_status tp_texture_describe_sized(const tp_texture *texture, tp_texture_desc *desc,
+                                           size_t desc_bytes);
+static inline tp_status tp_texture_describe(const tp_texture *texture, tp_texture_desc *desc) {
+    return tp_texture_describe_sized(texture, desc, sizeof *desc);
+}
+
+/* Copying texels. `data` is host or device memory, and a NULL region is all of level 0. With a stream the
+ * copy is queued; with NULL it has finished on return. */
+
+/* A slice is a plane of a 3D texture, a layer, or a face of a cubemap (6 * layer + face). */
+typedef struct tp_region {
+    size_t level;
+    size_t x, y, slice;
+    size_t width, height, slices; /* 0 is up to the edge */
+    size_t pitch_bytes;           /* from row to row of data; 0 is packed */
+    size_t slice_pitch_bytes;     /* from slice to slice of data, a whole number of rows; 0 is packed */
+} tp_region;
+
+TP_API tp_status tp_texture_upload_sized(tp_texture *texture, const tp_region *region, size_t region_bytes,
+                                         const void *data, tp_stream stream);
+static inline tp_status tp_texture_upload(tp_texture *texture, const tp_region *region, const void *data,
+                                          tp_stream stream) {
+    return tp_texture_upload_sized(texture, region, sizeof *region, data, stream);
+}
+
+TP_API tp_status tp_texture_download_sized(const tp_texture *texture, const tp_region *region,
+                                           size_t region_bytes, void *data, tp_stream stream);
+static inline tp_status tp_texture_download(const tp_texture *texture, const tp_region *region, void *data,
+                                            tp_stream stream) {
+    return tp_texture_download_sized(texture, region, sizeof *region, data, stream);
+}
+
+/* Computes each level from the one before with a box filter, in linear light if the texture is srgb. */
+TP_API tp_status tp_texture_build_mipmaps(tp_texture *texture, tp_stream stream);
+
+/* Sampling. All pointers are to device memory, and the work is queued on `stream`. A result has 4 bytes for
+ * each channel: a float, or an int32_t or uint32_t for an integer format without normalized_values. */
+
+typedef struct tp_sample_desc {
+    size_t count;
+    const float *coords;    /* x, or x y, or x y z for each point; a direction for a cubemap */
+    const int32_t *indices; /* in place of coords, for a buffer */
+    const int32_t *layers;  /* the layer of each point, or NULL for `layer` */
+    const float *lods;      /* the level of detail of each point, or NULL for `lod` */
+    int32_t layer;
+    float lod;
+    void *out;
+    tp_stream stream;
+} tp_sample_desc;
+
+TP_API tp_status tp_sample_sized(const tp_texture *texture, const tp_sample_desc *desc, size_t desc_bytes);
+static inline tp_status tp_sample(const tp_texture *texture, const tp_sample_desc *desc) {
+    return tp_sample_sized(texture, desc, sizeof *desc);
+}
+
+/* Output texel (x, y, z) is the 2D or 3D texture at matrix * (x + 0.5, y + 0.5, z + 0.5) + offset, counted in
+ * texels of level 0 with or without normalized_coords. */
+typedef struct tp_resample_desc {
+    size_t width, height, depth; /* of the output; 0 is the texture's */
+    float matrix[3][3];          /* by rows; 2D uses the upper left 2 x 2. All zeros is the identity */
+    float offset[3];
+    void *out;
+    size_t pitch_bytes; /* from row to row of out; 0 is packed */
+    tp_stream stream;
+    float lod;
+    int32_t layer; /* of a 2D layered texture */
+} tp_resample_desc;
+
+TP_API tp_status tp_resample_sized(const tp_texture *texture, const tp_resample_desc *desc,
+                                   size_t desc_bytes);
+static inline tp_status tp_resample(const tp_texture *texture, const tp_resample_desc *desc) {
+    return tp_resample_sized(texture, desc, sizeof *desc);
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
