@@ -1,7 +1,8 @@
 # libtexprobe, compiled once and linked both ways. The shared library carries its own CUDA runtime, so a program
 # needs only -ltexprobe and the driver.
 
-add_library(texprobe_runtime_objects OBJECT error.c)
+add_library(texprobe_runtime_objects OBJECT
+  copy.c error.c gpu.c layout.c mipmap.c mipmap_kernel.cu rules.c sized.c storage.c texture.c)
 texprobe_target_options(texprobe_runtime_objects)
 set_target_properties(texprobe_runtime_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)

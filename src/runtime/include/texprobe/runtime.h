@@ -237,7 +237,8 @@ static inline tp_status tp_texture_download(const tp_texture *texture, const tp_
     return tp_texture_download_sized(texture, region, sizeof *region, data, stream);
 }
 
-/* Computes each level from the one before with a box filter, in linear light if the texture is srgb. */
+/* Computes each level from the one before with a box filter, in linear light if the texture is srgb. The
+ * stream is as for a copy. */
 TP_API tp_status tp_texture_build_mipmaps(tp_texture *texture, tp_stream stream);
 
 /* Sampling. All pointers are to device memory, and the work is queued on `stream`. A result has 4 bytes for

@@ -1,0 +1,60 @@
+/* What formats and shapes consist of, and the sizes that follow from a description. Calls no CUDA function.
+ */
+#ifndef TEXPROBE_RUNTIME_LAYOUT_H
+#define TEXPROBE_RUNTIME_LAYOUT_H
+
+#include <texprobe/runtime.h>
+
+#include <driver_types.h>
+
+#define FORMAT_COUNT (TP_FORMAT_S32X4 + 1)
+#define SHAPE_COUNT (TP_SHAPE_PITCHED_2D + 1)
+#define MAX_LEVELS 31 /* no size exceeds INT32_MAX */
+#define CUBE_FACES 6
+
+typedef struct Format {
+    const char *name;
+    enum cudaChannelFormatKind kind;
+    int bits, channels;
+} Format;
+
+typedef struct Shape {
+    const char *name;
+    const char *geometry; /* as PTX spells it */
+    int axes;             /* how many of width, height and depth it has */
+    bool layered, cubemap;
+    bool in_place; /* reads the caller's memory, and has no array */
+} Shape;
+
+/* A box of texels. Slices are planes, layers or faces. */
+typedef struct Extent {
+    size_t width, height, slices;
+} Extent;
+
+/* NULL for a value outside the enum. */
+const Format *tp_find_format(tp_format format);
+const Shape *tp_find_shape(tp_shape shape);
+
+/* The rest need a description whose shape and format exist. */
+
+struct cudaChannelFormatDesc tp_channel_desc(tp_format format);
+
+/* What a fetch returns. */
+enum cudaChannelFormatKind tp_fetched_kind(const tp_texture_desc *desc);
+
+/* The length of the whole mipmap chain. */
+size_t tp_possible_levels(const tp_texture_desc *desc);
+
+/* Replaces each size that is zero with what zero means. */
+void tp_fill_sizes(tp_texture_desc *desc);
+
+Extent tp_level_extent(const tp_texture_desc *filled, size_t level);
+
+/* a * b * c, or SIZE_MAX if no object can be that large. */
+size_t tp_volume(size_t a, size_t b, size_t c);
+
+static inline size_t or_default(size_t value, size_t otherwise) {
+    return value ? value : otherwise;
+}
+
+#endif
