@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* A grid of 2^31 blocks covers this many points. */
+/* One grid covers this many points, however they are tiled. */
 #define MAX_SAMPLE_COUNT ((size_t)1 << 38)
 
 /* Picks the wrapper that a kernel fetches through. */
@@ -21,7 +21,7 @@ typedef struct FetchKey {
 
 typedef struct SampleJob {
     unsigned long long texture;
-    size_t count;
+    size_t count, row_points;
     const void *coords; /* floats, or the indices into a buffer */
     const int32_t *layers;
     const float *lods;

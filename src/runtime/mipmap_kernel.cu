@@ -10,7 +10,6 @@ namespace {
 
 constexpr unsigned block_threads = 256;
 constexpr size_t max_blocks = 1U << 16;
-constexpr unsigned alpha_channel = 3;
 
 // A float cannot hold a 32-bit integer.
 template <class Channel>
@@ -59,7 +58,7 @@ template <class Channel> __global__ void reduce(ReduceJob job, size_t count) {
         size_t channel = at % channels, texel = at / channels, row = texel / to.width;
         Taps<Real> x(texel % to.width, from.width, to.width), y(row % to.height, from.height, to.height),
             z(row / to.height, from.slices, to.slices);
-        bool srgb = job.srgb && channel != alpha_channel;
+        bool srgb = job.srgb && (channel == 0 || channel + 1 < channels); // the last of several is alpha
         Real sum = 0;
         for (int k = 0; k < z.count; k++)
             for (int j = 0; j < y.count; j++)

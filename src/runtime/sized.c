@@ -11,7 +11,7 @@
 ENDS_WITH(tp_texture_desc, stream);
 ENDS_WITH(tp_limits, data_alignment_bytes);
 ENDS_WITH(tp_region, slice_pitch_bytes);
-ENDS_WITH(tp_sample_desc, stream);
+ENDS_WITH(tp_sample_desc, row_points);
 ENDS_WITH(tp_resample_desc, layer);
 
 enum { LARGEST_STRUCT_BYTES = 4096 };

@@ -46,7 +46,6 @@ static struct cudaTextureDesc sampler_desc(const tp_texture_desc *desc) {
                                                         [TP_ADDRESS_BORDER] = cudaAddressModeBorder};
     float last_level = (float)(desc->levels - 1);
     struct cudaTextureDesc sampler = {
-        .addressMode = {modes[desc->address[0]], modes[desc->address[1]], modes[desc->address[2]]},
         .filterMode = filter_mode(desc->filter),
         .readMode = desc->normalized_values ? cudaReadModeNormalizedFloat : cudaReadModeElementType,
         .sRGB = desc->srgb,
@@ -61,6 +60,10 @@ static struct cudaTextureDesc sampler_desc(const tp_texture_desc *desc) {
         .disableTrilinearOptimization = 1,
         .seamlessCubemap = desc->seamless,
     };
+    /* A 1D texture is read as the edge of a 2D one, so a border along y would be blended into every value. */
+    for (int axis = 0; axis < 3; axis++)
+        sampler.addressMode[axis] =
+            modes[axis < tp_find_shape(desc->shape)->axes ? desc->address[axis] : TP_ADDRESS_CLAMP];
     for (size_t channel = 0; channel < tp_format_channels(desc->format); channel++) {
         if (tp_fetched_kind(desc) == cudaChannelFormatKindFloat) {
             sampler.borderColor[channel] = (float)desc->border_color[channel];

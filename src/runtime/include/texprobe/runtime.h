@@ -254,6 +254,7 @@ typedef struct tp_sample_desc {
     float lod;
     void *out;
     tp_stream stream;
+    size_t row_points; /* a hint for speed: the points form rows this long. 0 is the texture's width */
 } tp_sample_desc;
 
 TP_API tp_status tp_sample_sized(const tp_texture *texture, const tp_sample_desc *desc, size_t desc_bytes);
