@@ -14,7 +14,7 @@ function(texprobe_target_options target)
   if(TEXPROBE_SANITIZE)
     target_compile_options(${target} PRIVATE
       "$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=address,undefined;-fno-sanitize-recover=all;-g>")
-    target_link_options(${target} PUBLIC $<HOST_LINK:-fsanitize=address,undefined>)
+    target_link_options(${target} PUBLIC -fsanitize=address -fsanitize=undefined)
   endif()
 endfunction()
 

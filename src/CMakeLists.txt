@@ -1,0 +1,44 @@
+# The texprobe program. Its stages are one static library, which the unit tests link too.
+
+include("${PROJECT_SOURCE_DIR}/cmake/Llvm.cmake")
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
+
+# Writes `output`, which has the line `macro(NAME)` for each NAME.c in `folder`.
+function(texprobe_list_folder folder macro output)
+  file(GLOB files CONFIGURE_DEPENDS "${folder}/*.c")
+  set(lines "")
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM name)
+    string(APPEND lines "${macro}(${name})\n")
+  endforeach()
+  file(CONFIGURE OUTPUT "lists/${output}" CONTENT "${lines}")
+endfunction()
+texprobe_list_folder(emit/outputs OUTPUT outputs.def)
+texprobe_list_folder(cli/commands COMMAND commands.def)
+
+file(GLOB_RECURSE stage_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.c)
+list(FILTER stage_sources EXCLUDE REGEX "^(cli|runtime|legacy|bench|python)/")
+file(RELATIVE_PATH bin_to_data "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/texprobe")
+
+add_library(texprobe_stages STATIC ${stage_sources})
+texprobe_target_options(texprobe_stages)
+target_include_directories(texprobe_stages PUBLIC . "${CMAKE_CURRENT_BINARY_DIR}/lists")
+target_compile_definitions(texprobe_stages PRIVATE
+  "TEXPROBE_BIN_TO_DATA=\"${bin_to_data}\"" "TEXPROBE_LLVM_BIN=\"${TEXPROBE_LLVM_BIN}\"")
+target_link_libraries(texprobe_stages PUBLIC texprobe_llvm PkgConfig::JANSSON)
+
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(texprobe ${cli_sources})
+add_executable(texprobe::texprobe ALIAS texprobe)
+texprobe_target_options(texprobe)
+set_target_properties(texprobe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}>")
+target_compile_definitions(texprobe PRIVATE "TEXPROBE_VERSION=\"${PROJECT_VERSION}\"")
+target_link_libraries(texprobe PRIVATE texprobe_stages)
+
+# What data_path finds. An installed texprobe has the same names under share/texprobe.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/data")
+foreach(data probes generated/catalog.json src/python)
+  cmake_path(GET data FILENAME name)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${data}" "${PROJECT_BINARY_DIR}/data/${name}" SYMBOLIC)
+endforeach()

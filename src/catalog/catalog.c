@@ -1,0 +1,101 @@
+#include "catalog/catalog.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const origin_names[ORIGIN_COUNT] = {"toolkit", "ptx", "user"};
+
+const Wrapper *catalog_wrapper(const Catalog *catalog, const char *name) {
+    FOR_EACH(wrapper, catalog->wrappers) {
+        if (equal(wrapper->name, name)) return wrapper;
+    }
+    return NULL;
+}
+
+Instruction *catalog_instruction(const Catalog *catalog, const char *id) {
+    FOR_EACH(instruction, catalog->instructions) {
+        if (equal((*instruction)->id, id)) return *instruction;
+    }
+    return NULL;
+}
+
+const Enumeration *catalog_enumeration(const Catalog *catalog, const char *name) {
+    FOR_EACH(enumeration, catalog->enumerations) {
+        if (equal(enumeration->name, name)) return enumeration;
+    }
+    return NULL;
+}
+
+Strings catalog_families(Arena *arena, const Catalog *catalog) {
+    Strings families = {0};
+    FOR_EACH(wrapper, catalog->wrappers) {
+        if (!strings_contain(families, wrapper->family)) list_add(arena, &families, wrapper->family);
+    }
+    return families;
+}
+
+static int compare_groups(const Wrapper *a, const Wrapper *b) {
+    int order = (int)a->origin - (int)b->origin;
+    if (!order) order = strcmp(a->family, b->family);
+    if (!order) order = strcmp(a->function, b->function);
+    if (!order) order = a->is_sparse - b->is_sparse;
+    return order ? order : !b->element.scalar - !a->element.scalar;
+}
+
+size_t catalog_group_size(const Catalog *catalog, const Wrapper *first) {
+    const Wrapper *end = catalog->wrappers.items + catalog->wrappers.count, *next = first + 1;
+    while (next < end && compare_groups(first, next) == 0) next++;
+    return (size_t)(next - first);
+}
+
+static int compare_wrappers(const void *left, const void *right) {
+    const Wrapper *a = left, *b = right;
+    int order = compare_groups(a, b);
+    if (!order && a->element.scalar) order = type_compare(a->element, b->element);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+static int compare_instructions(const void *a, const void *b) {
+    return strcmp((*(Instruction *const *)a)->id, (*(Instruction *const *)b)->id);
+}
+
+void catalog_sort(Catalog *catalog) {
+    if (catalog->wrappers.count)
+        qsort(catalog->wrappers.items, catalog->wrappers.count, sizeof(Wrapper), compare_wrappers);
+    if (catalog->instructions.count)
+        qsort(catalog->instructions.items, catalog->instructions.count, sizeof(Instruction *),
+              compare_instructions);
+}
+
+size_t wrapper_case_count(const Wrapper *wrapper) {
+    return wrapper->selector < 0 ? 1 : wrapper->cases.count;
+}
+
+const char *wrapper_call(Arena *arena, const Wrapper *wrapper) {
+    if (!wrapper->element.scalar) return wrapper->function;
+    return format(arena, "%s<%s>", wrapper->function, type_c_name(arena, wrapper->element));
+}
+
+Machine wrapper_output_machine(const Wrapper *wrapper, unsigned output) {
+    FOR_EACH(step, wrapper->steps) {
+        const char *outputs = step->instructions.items[0]->outputs;
+        if (output < strlen(outputs)) return machine_of_constraint(outputs[output]);
+        output -= (unsigned)strlen(outputs);
+    }
+    return MACHINE_COUNT;
+}
+
+Machine instruction_input_machine(const Instruction *instruction, size_t input) {
+    char letter = instruction->inputs[input];
+    if (isdigit((unsigned char)letter)) letter = instruction->outputs[letter - '0'];
+    return machine_of_constraint(letter);
+}
+
+const char *instruction_constraints(Arena *arena, const Instruction *instruction) {
+    Strings parts = {0};
+    for (const char *at = instruction->outputs; *at; at++) list_add(arena, &parts, format(arena, "=%c", *at));
+    for (const char *at = instruction->inputs; *at; at++) list_add(arena, &parts, format(arena, "%c", *at));
+    if (instruction->clobbers_memory) list_add(arena, &parts, "~{memory}");
+    return join(arena, parts, ",");
+}

@@ -1,0 +1,306 @@
+#include "catalog/json.h"
+
+#include "catalog/value.h"
+#include "util/file.h"
+#include "util/limits.h"
+
+#include <string.h>
+
+/* Reading goes on past a fault, with harmless values, and reports the first. */
+typedef struct {
+    Arena *arena;
+    Catalog *catalog;
+    const char *entry; /* the one being read */
+    const char *fault;
+} Reader;
+
+static bool expect(Reader *reader, bool holds, const char *key, const char *expected) {
+    if (!holds && !reader->fault)
+        reader->fault = format(reader->arena, "in %s, \"%s\" must be %s", reader->entry, key, expected);
+    return holds;
+}
+
+static const char *optional_string(Reader *reader, const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    if (!value || json_is_null(value) || !expect(reader, json_is_string(value), key, "a string")) return NULL;
+    return copy_bytes(reader->arena, json_string_value(value), json_string_length(value));
+}
+
+static const char *read_string(Reader *reader, const json_t *object, const char *key) {
+    const char *string = optional_string(reader, object, key);
+    expect(reader, string, key, "a string");
+    return string ? string : "";
+}
+
+static const char *read_identifier(Reader *reader, const json_t *object, const char *key) {
+    const char *string = read_string(reader, object, key);
+    expect(reader, is_identifier(string), key, "an identifier");
+    return string;
+}
+
+static int64_t read_integer(Reader *reader, const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    expect(reader, json_is_integer(value), key, "an integer");
+    return json_integer_value(value);
+}
+
+static bool read_flag(Reader *reader, const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    expect(reader, !value || json_is_boolean(value), key, "true or false");
+    return json_is_true(value);
+}
+
+static const json_t *read_array(Reader *reader, const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    expect(reader, json_is_array(value), key, "an array");
+    return value;
+}
+
+static Type read_type(Reader *reader, const json_t *object, const char *key) {
+    Type type;
+    if (!expect(reader, type_parse(read_string(reader, object, key), &type), key, "a type such as float4"))
+        type_parse("int", &type);
+    return type;
+}
+
+static Values read_values(Reader *reader, const Wrapper *wrapper, const json_t *object, const char *key) {
+    const json_t *array = read_array(reader, object, key);
+    Values values = {0};
+    for (size_t i = 0; !reader->fault && i < json_array_size(array); i++) {
+        const char *text = json_string_value(json_array_get(array, i));
+        Value value;
+        if (expect(reader, text && value_parse(wrapper, text, &value), key,
+                   "parameters, outputs or constants"))
+            list_add(reader->arena, &values, value);
+    }
+    return values;
+}
+
+static Values read_fields(Reader *reader, const Wrapper *wrapper, const json_t *object, const char *key,
+                          Type type) {
+    Values values = read_values(reader, wrapper, object, key);
+    bool fits = values.count == type_field_count(type);
+    FOR_EACH(value, values) fits &= value_machine(value) == type_field_machine(type);
+    expect(reader, fits, key, "one value of the right type for each field");
+    return values;
+}
+
+static void read_enumeration(Reader *reader, const json_t *object) {
+    Enumeration enumeration = {.name = read_identifier(reader, object, "name")};
+    const json_t *values = read_array(reader, object, "values");
+    for (size_t i = 0; i < json_array_size(values); i++) {
+        const json_t *at = json_array_get(values, i);
+        list_add(reader->arena, &enumeration.values,
+                 (Enumerator){read_identifier(reader, at, "name"), read_integer(reader, at, "value")});
+    }
+    list_add(reader->arena, &reader->catalog->enumerations, enumeration);
+}
+
+static void read_instruction(Reader *reader, const json_t *object, json_t *positions) {
+    Instruction *instruction = arena_new(reader->arena, Instruction, 1);
+    instruction->id = read_string(reader, object, "id");
+    if (!reader->fault) reader->entry = instruction->id;
+    instruction->opcode = read_string(reader, object, "opcode");
+    instruction->template = read_string(reader, object, "asm");
+    instruction->outputs = read_string(reader, object, "outputs");
+    instruction->inputs = read_string(reader, object, "inputs");
+    instruction->is_volatile = read_flag(reader, object, "volatile");
+    instruction->clobbers_memory = read_flag(reader, object, "clobbers_memory");
+    instruction->intrinsic = optional_string(reader, object, "intrinsic");
+    instruction->declaration = optional_string(reader, object, "declaration");
+
+    expect(reader, !instruction->intrinsic == !instruction->declaration, "declaration",
+           "there with an intrinsic");
+    for (const char *at = instruction->outputs; *at; at++)
+        expect(reader, machine_of_constraint(*at) != MACHINE_COUNT, "outputs", "constraint letters");
+    for (const char *at = instruction->inputs; *at; at++) {
+        bool is_tied = *at >= '0' && *at <= '9' && (size_t)(*at - '0') < strlen(instruction->outputs);
+        expect(reader, is_tied || *at == 'n' || machine_of_constraint(*at) != MACHINE_COUNT, "inputs",
+               "constraint letters");
+    }
+    expect(reader, !json_object_get(positions, instruction->id), "id", "unique");
+    json_object_set_new(positions, instruction->id,
+                        json_integer((json_int_t)reader->catalog->instructions.count));
+    list_add(reader->arena, &reader->catalog->instructions, instruction);
+}
+
+static void read_parameter(Reader *reader, const json_t *object, Wrapper *wrapper) {
+    Parameter parameter = {.name = read_identifier(reader, object, "name")};
+    parameter.type = read_type(reader, object, "type");
+    parameter.enumeration = optional_string(reader, object, "enum");
+    parameter.has_default = json_object_get(object, "default") != NULL;
+    if (parameter.has_default) parameter.default_value = read_integer(reader, object, "default");
+    expect(reader, !type_is_void(parameter.type), "type", "other than void");
+    expect(reader, !parameter.enumeration || catalog_enumeration(reader->catalog, parameter.enumeration),
+           "enum", "one of \"enums\"");
+    FOR_EACH(other, wrapper->parameters)
+    expect(reader, !equal(other->name, parameter.name), "name", "unique");
+    list_add(reader->arena, &wrapper->parameters, parameter);
+}
+
+static void read_selector(Reader *reader, const json_t *object, Wrapper *wrapper) {
+    const char *name = read_string(reader, object, "parameter");
+    for (size_t i = 0; i < wrapper->parameters.count; i++)
+        if (equal(wrapper->parameters.items[i].name, name)) wrapper->selector = (int)i;
+    expect(reader, wrapper->selector >= 0, "parameter", "one of the wrapper's");
+    const json_t *cases = read_array(reader, object, "cases");
+    expect(reader, json_array_size(cases), "cases", "one or more integers");
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        expect(reader, json_is_integer(json_array_get(cases, i)), "cases", "one or more integers");
+        list_add(reader->arena, &wrapper->cases, json_integer_value(json_array_get(cases, i)));
+    }
+}
+
+static void read_step(Reader *reader, const json_t *object, const json_t *positions, Wrapper *wrapper) {
+    Step step = {.inputs = read_values(reader, wrapper, object, "inputs")};
+    const json_t *ids = read_array(reader, object, "instructions");
+    expect(reader, json_array_size(ids) == wrapper_case_count(wrapper), "instructions", "one for each case");
+    for (size_t i = 0; !reader->fault && i < json_array_size(ids); i++) {
+        const char *id = json_string_value(json_array_get(ids, i));
+        const json_t *position = id ? json_object_get(positions, id) : NULL;
+        if (!expect(reader, position, "instructions", "ids from the catalog's \"instructions\"")) return;
+        Instruction *instruction = reader->catalog->instructions.items[json_integer_value(position)];
+        list_add(reader->arena, &step.instructions, instruction);
+        const Instruction *first = step.instructions.items[0];
+        expect(reader,
+               equal(first->outputs, instruction->outputs) && equal(first->inputs, instruction->inputs),
+               "instructions", "alike in their constraints");
+        bool fits = strlen(instruction->inputs) == step.inputs.count;
+        for (size_t k = 0; fits && k < step.inputs.count; k++) {
+            const Value *input = &step.inputs.items[k];
+            Machine wanted = instruction_input_machine(instruction, k);
+            fits =
+                wanted == MACHINE_COUNT ? input->source == SOURCE_CONSTANT : value_machine(input) == wanted;
+        }
+        expect(reader, fits, "inputs", "one value of the right type for each constraint");
+    }
+    if (!reader->fault) list_add(reader->arena, &wrapper->steps, step);
+}
+
+static void read_wrapper(Reader *reader, const json_t *object, const json_t *positions, json_t *names) {
+    Wrapper wrapper = {.name = read_identifier(reader, object, "name"), .selector = -1};
+    if (!reader->fault) reader->entry = wrapper.name;
+    expect(reader, starts_with(wrapper.name, "tp_") && !json_object_get(names, wrapper.name), "name",
+           "unique and start with tp_");
+    json_object_set(names, wrapper.name, json_true());
+    wrapper.function = read_identifier(reader, object, "function");
+    wrapper.family = read_identifier(reader, object, "family");
+    const char *origin = read_string(reader, object, "origin");
+    while (wrapper.origin < ORIGIN_COUNT && !equal(origin_names[wrapper.origin], origin)) wrapper.origin++;
+    expect(reader, wrapper.origin < ORIGIN_COUNT, "origin", "toolkit, ptx or user");
+    if (json_object_get(object, "element")) wrapper.element = read_type(reader, object, "element");
+    int64_t min_arch = read_integer(reader, object, "min_arch");
+    if (expect(reader, min_arch >= 0 && min_arch < 1000, "min_arch", "a number such as 60"))
+        wrapper.min_arch = (int)min_arch;
+    wrapper.is_sparse = read_flag(reader, object, "sparse");
+    wrapper.has_pointer_form = read_flag(reader, object, "pointer_form");
+    wrapper.shim = optional_string(reader, object, "shim");
+    wrapper.result = read_type(reader, object, "result");
+
+    const json_t *parameters = read_array(reader, object, "parameters");
+    for (size_t i = 0; !reader->fault && i < json_array_size(parameters); i++)
+        read_parameter(reader, json_array_get(parameters, i), &wrapper);
+    if (json_object_get(object, "selector"))
+        read_selector(reader, json_object_get(object, "selector"), &wrapper);
+    const json_t *steps = read_array(reader, object, "steps");
+    expect(reader, json_array_size(steps), "steps", "one or more steps");
+    for (size_t i = 0; !reader->fault && i < json_array_size(steps); i++)
+        read_step(reader, json_array_get(steps, i), positions, &wrapper);
+
+    wrapper.results = read_fields(reader, &wrapper, object, "results", wrapper.result);
+    FOR_EACH(parameter, wrapper.parameters) {
+        const json_t *entry = json_array_get(parameters, (size_t)(parameter - wrapper.parameters.items));
+        if (json_object_get(entry, "stores") &&
+            expect(reader, parameter->type.is_pointer, "stores", "a pointer's"))
+            parameter->stores = read_fields(reader, &wrapper, entry, "stores", type_pointee(parameter->type));
+    }
+    list_add(reader->arena, &reader->catalog->wrappers, wrapper);
+}
+
+static void read_catalog(Reader *reader, const json_t *root) {
+    const json_t *provenance = json_object_get(root, "provenance");
+    reader->catalog->provenance.toolkit = optional_string(reader, provenance, "toolkit");
+    reader->catalog->provenance.clang = optional_string(reader, provenance, "clang");
+    const json_t *unlowered = read_array(reader, root, "unlowered"),
+                 *enums = read_array(reader, root, "enums");
+    const json_t *instructions = read_array(reader, root, "instructions");
+    const json_t *wrappers = read_array(reader, root, "wrappers");
+    expect(reader, json_array_size(wrappers) <= LIMIT_WRAPPERS, "wrappers",
+           format(reader->arena, "no more than %d", LIMIT_WRAPPERS));
+
+    for (size_t i = 0; !reader->fault && i < json_array_size(unlowered); i++) {
+        const json_t *at = json_array_get(unlowered, i);
+        list_add(reader->arena, &reader->catalog->unlowered,
+                 (Unlowered){read_string(reader, at, "call"), read_string(reader, at, "reason")});
+    }
+    for (size_t i = 0; !reader->fault && i < json_array_size(enums); i++)
+        read_enumeration(reader, json_array_get(enums, i));
+    json_t *positions = json_object(), *names = json_object();
+    for (size_t i = 0; !reader->fault && i < json_array_size(instructions); i++) {
+        reader->entry = "an instruction";
+        read_instruction(reader, json_array_get(instructions, i), positions);
+    }
+    for (size_t i = 0; !reader->fault && i < json_array_size(wrappers); i++) {
+        reader->entry = "a wrapper";
+        read_wrapper(reader, json_array_get(wrappers, i), positions, names);
+    }
+    json_decref(positions);
+    json_decref(names);
+}
+
+static bool is_deeper_than(json_t *value, int depth) {
+    if (!json_is_array(value) && !json_is_object(value)) return false;
+    if (depth == 0) return true;
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (is_deeper_than(json_array_get(value, i), depth - 1)) return true;
+    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
+        if (is_deeper_than(json_object_iter_value(at), depth - 1)) return true;
+    return false;
+}
+
+static json_t *load(const char *bytes, size_t size, json_error_t *problem) {
+    size_t skipped = size >= 3 ? (size_t)(skip_bom(bytes) - bytes) : 0;
+    return json_loadb(size ? bytes + skipped : "", size - skipped, 0, problem);
+}
+
+long long catalog_format(const char *bytes, size_t size) {
+    json_t *root = load(bytes, size, NULL);
+    long long version = json_integer_value(json_object_get(root, "format"));
+    json_decref(root);
+    return version;
+}
+
+bool catalog_parse(Arena *arena, const char *name, const char *bytes, size_t size, Catalog *catalog,
+                   Error *error) {
+    *catalog = (Catalog){0};
+    Reader reader = {.arena = arena, .catalog = catalog, .entry = "the top object"};
+    json_error_t problem;
+    json_t *root = load(bytes, size, &problem);
+    long long version = json_integer_value(json_object_get(root, "format"));
+    if (root ? is_deeper_than(root, LIMIT_JSON_DEPTH)
+             : json_error_code(&problem) == json_error_stack_overflow)
+        reader.fault = format(arena, "its JSON nests more than %d deep, the limit", LIMIT_JSON_DEPTH);
+    else if (size >= 2 && (starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff")))
+        reader.fault = "it is saved as UTF-16, and must be UTF-8";
+    else if (!root)
+        reader.fault = format(arena, "line %d is not JSON (%s)", problem.line, problem.text);
+    else if (expect(&reader, version >= 1, "format", "a version number") && version <= CATALOG_FORMAT)
+        read_catalog(&reader, root);
+    json_decref(root);
+
+    if (version > CATALOG_FORMAT)
+        return fail(error, "%s has format %lld, and this texprobe reads up to format %d. Upgrade texprobe.",
+                    name, version, CATALOG_FORMAT);
+    if (reader.fault)
+        return fail(error, "%s is not a catalog: %s. `texprobe generate` writes a new one.", name,
+                    reader.fault);
+    catalog_sort(catalog);
+    return true;
+}
+
+bool catalog_read(Arena *arena, const char *path, Catalog *catalog, Error *error) {
+    Text text;
+    return (path || data_path(arena, "catalog.json", &path, error)) &&
+           file_read(arena, path, LIMIT_CATALOG_BYTES, &text, error) &&
+           catalog_parse(arena, path, text.bytes, text.size, catalog, error);
+}

@@ -1,0 +1,96 @@
+#include "catalog/json.h"
+
+#include "catalog/value.h"
+
+static json_t *values_to_json(Arena *arena, const Wrapper *wrapper, Values values) {
+    json_t *array = json_array();
+    FOR_EACH(value, values) json_array_append_new(array, json_string(value_text(arena, wrapper, value)));
+    return array;
+}
+
+/* A flag that is false is left out, as is any key whose value is NULL here. */
+static json_t *flag(bool value) {
+    return value ? json_true() : NULL;
+}
+
+json_t *instruction_to_json(const Instruction *instruction) {
+    return json_pack("{ss ss ss ss ss so* so* ss* ss*}", "id", instruction->id, "opcode", instruction->opcode,
+                     "asm", instruction->template, "outputs", instruction->outputs, "inputs",
+                     instruction->inputs, "volatile", flag(instruction->is_volatile), "clobbers_memory",
+                     flag(instruction->clobbers_memory), "intrinsic", instruction->intrinsic, "declaration",
+                     instruction->declaration);
+}
+
+static json_t *parameter_to_json(Arena *arena, const Wrapper *wrapper, const Parameter *parameter) {
+    return json_pack("{ss ss ss* so* so*}", "name", parameter->name, "type",
+                     type_name(arena, parameter->type), "enum", parameter->enumeration, "default",
+                     parameter->has_default ? json_integer(parameter->default_value) : NULL, "stores",
+                     parameter->stores.count ? values_to_json(arena, wrapper, parameter->stores) : NULL);
+}
+
+static json_t *selector_to_json(const Wrapper *wrapper) {
+    if (wrapper->selector < 0) return NULL;
+    json_t *cases = json_array();
+    FOR_EACH(value, wrapper->cases) json_array_append_new(cases, json_integer(*value));
+    return json_pack("{ss so}", "parameter", wrapper->parameters.items[wrapper->selector].name, "cases",
+                     cases);
+}
+
+json_t *wrapper_to_json(Arena *arena, const Wrapper *wrapper) {
+    json_t *parameters = json_array(), *steps = json_array();
+    FOR_EACH(parameter, wrapper->parameters) {
+        json_array_append_new(parameters, parameter_to_json(arena, wrapper, parameter));
+    }
+    FOR_EACH(step, wrapper->steps) {
+        json_t *ids = json_array();
+        FOR_EACH(instruction, step->instructions) json_array_append_new(ids, json_string((*instruction)->id));
+        json_array_append_new(steps, json_pack("{so so}", "instructions", ids, "inputs",
+                                               values_to_json(arena, wrapper, step->inputs)));
+    }
+    return json_pack("{ss ss ss* ss ss si so* so* ss* ss so so* so so}", "name", wrapper->name, "function",
+                     wrapper->function, "element",
+                     wrapper->element.scalar ? type_name(arena, wrapper->element) : NULL, "family",
+                     wrapper->family, "origin", origin_names[wrapper->origin], "min_arch", wrapper->min_arch,
+                     "sparse", flag(wrapper->is_sparse), "pointer_form", flag(wrapper->has_pointer_form),
+                     "shim", wrapper->shim, "result", type_name(arena, wrapper->result), "parameters",
+                     parameters, "selector", selector_to_json(wrapper), "steps", steps, "results",
+                     values_to_json(arena, wrapper, wrapper->results));
+}
+
+static json_t *enumeration_to_json(const Enumeration *enumeration) {
+    json_t *values = json_array();
+    FOR_EACH(at, enumeration->values) {
+        json_array_append_new(values, json_pack("{ss sI}", "name", at->name, "value", (json_int_t)at->value));
+    }
+    return json_pack("{ss so}", "name", enumeration->name, "values", values);
+}
+
+static int append(const char *bytes, size_t size, void *text) {
+    text_add_bytes(text, bytes, size);
+    return 0;
+}
+
+/* Takes the reference to `entry`. */
+static void add_entry(Text *text, json_t *entry) {
+    text_add(text, "%s\n", text->bytes[text->size - 1] == '}' ? "," : "");
+    json_dump_callback(entry, append, text, JSON_COMPACT);
+    json_decref(entry);
+}
+
+Text catalog_write(Arena *arena, const Catalog *catalog) {
+    Text text = {.arena = arena};
+    text_add(&text, "{\n\"format\": %d,\n\"provenance\":", CATALOG_FORMAT);
+    add_entry(&text, json_pack("{ss* ss*}", "toolkit", catalog->provenance.toolkit, "clang",
+                               catalog->provenance.clang));
+    text_add(&text, ",\n\"unlowered\": [");
+    FOR_EACH(at, catalog->unlowered)
+    add_entry(&text, json_pack("{ss ss}", "call", at->call, "reason", at->reason));
+    text_add(&text, "\n],\n\"enums\": [");
+    FOR_EACH(enumeration, catalog->enumerations) add_entry(&text, enumeration_to_json(enumeration));
+    text_add(&text, "\n],\n\"instructions\": [");
+    FOR_EACH(instruction, catalog->instructions) add_entry(&text, instruction_to_json(*instruction));
+    text_add(&text, "\n],\n\"wrappers\": [");
+    FOR_EACH(wrapper, catalog->wrappers) add_entry(&text, wrapper_to_json(arena, wrapper));
+    text_add(&text, "\n]\n}\n");
+    return text;
+}

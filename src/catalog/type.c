@@ -1,0 +1,104 @@
+#include "catalog/type.h"
+
+#include <string.h>
+
+const MachineInfo machines[MACHINE_COUNT] = {
+    [MACHINE_I1] = {"i1", "i1", "tp_bool", "tp_bool", 1, false, 'h'},
+    [MACHINE_I8] = {"i8", "i8", "unsigned char", "signed char", 8, false, 'h'},
+    [MACHINE_I16] = {"i16", "i16", "unsigned short", "short", 16, false, 'h'},
+    [MACHINE_I32] = {"i32", "i32", "unsigned", "int", 32, false, 'r'},
+    [MACHINE_I64] = {"i64", "i64", "unsigned long long", "long long", 64, false, 'l'},
+    [MACHINE_F32] = {"f32", "float", "float", "float", 32, true, 'f'},
+    [MACHINE_F64] = {"f64", "double", "double", "double", 64, true, 'd'},
+};
+
+static const Scalar scalars[] = {
+    {"void", "void", SCALAR_VOID, MACHINE_I8},
+    {"bool", "tp_bool", SCALAR_BOOL, MACHINE_I8},
+    {"char", "char", SCALAR_SIGNED, MACHINE_I8},
+    {"schar", "signed char", SCALAR_SIGNED, MACHINE_I8},
+    {"uchar", "unsigned char", SCALAR_UNSIGNED, MACHINE_I8},
+    {"short", "short", SCALAR_SIGNED, MACHINE_I16},
+    {"ushort", "unsigned short", SCALAR_UNSIGNED, MACHINE_I16},
+    {"int", "int", SCALAR_SIGNED, MACHINE_I32},
+    {"uint", "unsigned", SCALAR_UNSIGNED, MACHINE_I32},
+    {"long", "long", SCALAR_SIGNED, MACHINE_I64},
+    {"ulong", "unsigned long", SCALAR_UNSIGNED, MACHINE_I64},
+    {"longlong", "long long", SCALAR_SIGNED, MACHINE_I64},
+    {"ulonglong", "unsigned long long", SCALAR_UNSIGNED, MACHINE_I64},
+    {"float", "float", SCALAR_FLOAT, MACHINE_F32},
+    {"double", "double", SCALAR_FLOAT, MACHINE_F64},
+    {"texture", "tp_handle", SCALAR_HANDLE, MACHINE_I64},
+    {"surface", "tp_handle", SCALAR_HANDLE, MACHINE_I64},
+};
+
+Machine machine_of_constraint(char letter) {
+    Machine machine = MACHINE_I16;
+    while (machine < MACHINE_COUNT && machines[machine].constraint != letter) machine++;
+    return machine;
+}
+
+static bool has_vectors(const Scalar *scalar) {
+    return scalar->kind >= SCALAR_SIGNED && scalar->kind <= SCALAR_FLOAT && !equal(scalar->name, "schar");
+}
+
+bool type_parse(const char *name, Type *type) {
+    *type = (Type){.points_to_const = starts_with(name, "const ")};
+    if (type->points_to_const) name += strlen("const ");
+    size_t letters = strspn(name, "abcdefghijklmnopqrstuvwxyz");
+    for (size_t i = 0; i < COUNT(scalars); i++)
+        if (strlen(scalars[i].name) == letters && starts_with(name, scalars[i].name))
+            type->scalar = &scalars[i];
+    if (!type->scalar) return false;
+    name += letters;
+    if (*name >= '1' && *name <= '4' && has_vectors(type->scalar)) type->lanes = (unsigned)(*name++ - '0');
+    type->is_pointer = equal(name, "*");
+    return type->is_pointer || (!*name && !type->points_to_const);
+}
+
+const char *type_name(Arena *arena, Type type) {
+    return format(arena, "%s%s%.0u%s", type.points_to_const ? "const " : "", type.scalar->name, type.lanes,
+                  type.is_pointer ? "*" : "");
+}
+
+const char *type_c_name(Arena *arena, Type type) {
+    return format(arena, "%s%s%.0u%s", type.points_to_const ? "const " : "",
+                  type.lanes ? type.scalar->name : type.scalar->c_name, type.lanes,
+                  type.is_pointer ? " *" : "");
+}
+
+int type_compare(Type a, Type b) {
+    return a.scalar != b.scalar ? (int)(a.scalar - b.scalar) : (int)a.lanes - (int)b.lanes;
+}
+
+bool type_equal(Type a, Type b) {
+    return a.scalar == b.scalar && a.lanes == b.lanes && a.is_pointer == b.is_pointer &&
+           a.points_to_const == b.points_to_const;
+}
+
+bool type_is_void(Type type) {
+    return type.scalar->kind == SCALAR_VOID && !type.is_pointer;
+}
+
+Type type_pointee(Type type) {
+    return (Type){.scalar = type.scalar, .lanes = type.lanes};
+}
+
+unsigned type_field_count(Type type) {
+    if (type_is_void(type)) return 0;
+    return type.lanes && !type.is_pointer ? type.lanes : 1;
+}
+
+Machine type_field_machine(Type type) {
+    return type.is_pointer ? MACHINE_I64 : type.scalar->machine;
+}
+
+const char *type_field_c_name(Arena *arena, Type type) {
+    if (type.is_pointer) return type_c_name(arena, type);
+    /* The fields of char2 are signed char, wherever plain char is unsigned. */
+    return type.lanes && equal(type.scalar->name, "char") ? "signed char" : type.scalar->c_name;
+}
+
+const char *type_field_of(Arena *arena, Type type, const char *name, unsigned field) {
+    return type.lanes && !type.is_pointer ? format(arena, "%s.%c", name, "xyzw"[field]) : name;
+}

@@ -1,0 +1,92 @@
+#include "ptx/template.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_OPERANDS = 9999 };
+
+const char *template_from_llvm(Arena *arena, const char *llvm) {
+    Text text = {.arena = arena};
+    for (const char *at = llvm; *at; at++) {
+        if (*at != '$' || !at[1]) {
+            text_add_bytes(&text, *at == '%' ? "%%" : at, *at == '%' ? 2 : 1);
+        } else if (at[1] == '{' && strchr(at, '}')) {
+            text_add(&text, "%%%.*s", (int)strspn(at + 2, "0123456789"), at + 2);
+            if (starts_with(at, "${:uid}")) text_add(&text, "=");
+            at = strchr(at, '}');
+        } else if (isdigit((unsigned char)at[1])) {
+            text_add(&text, "%%");
+        } else { /* clang writes a brace or a bar of an alternative as "$(", "$)" and "$|" */
+            at++;
+            text_add(&text, "%c", *at == '(' ? '{' : *at == ')' ? '}' : *at);
+        }
+    }
+    return text_string(&text);
+}
+
+/* Copies a template, with each operand from `operands`, or in LLVM's spelling if that is NULL. */
+static const char *rewrite(Arena *arena, const char *template, const Strings *operands) {
+    Text text = {.arena = arena};
+    for (const char *at = template; *at;) {
+        if (*at == '%' && isdigit((unsigned char)at[1])) {
+            char *end;
+            unsigned long number = strtoul(at + 1, &end, 10);
+            if (operands && number < operands->count)
+                text_add(&text, "%s", operands->items[number]);
+            else
+                text_add(&text, "%c%lu", operands ? '%' : '$', number);
+            at = end;
+            continue;
+        }
+        if (*at == '%' && at[1] == '%') at++;
+        if (*at == '$' && !operands) text_add(&text, "$");
+        text_add_bytes(&text, at++, 1);
+    }
+    return text_string(&text);
+}
+
+const char *template_to_llvm(Arena *arena, const char *template) {
+    return rewrite(arena, template, NULL);
+}
+
+const char *template_fill(Arena *arena, const char *template, Strings operands) {
+    return rewrite(arena, template, &operands);
+}
+
+int template_operand(const char *item) {
+    if (item[0] != '%' || !isdigit((unsigned char)item[1])) return -1;
+    char *end;
+    long number = strtol(item + 1, &end, 10);
+    return !*end && number <= MOST_OPERANDS ? (int)number : -1;
+}
+
+static bool parse_sparse(Arena *arena, Strings statements, PtxInstruction *instruction) {
+    Error unused;
+    if (!ptx_parse(arena, statements.items[1], instruction, &unused)) return false;
+    PtxOperand *resident = &instruction->operands[PTX_RESIDENT];
+    Strings declaration = split(arena, statements.items[0], " \t\n");
+    Strings selection = split(arena, statements.items[2], " \t\n,");
+    if (resident->count != 1 || selection.count != 5) return false;
+    const char *predicate = resident->items[0];
+    resident->items[0] = selection.items[1];
+    return equal(join(arena, declaration, " "), format(arena, ".reg .pred %s", predicate)) &&
+           equal(join(arena, selection, " "),
+                 format(arena, "selp.u16 %s 1 0 %s", selection.items[1], predicate));
+}
+
+bool template_parse(Arena *arena, const char *template, PtxInstruction *instruction) {
+    Strings statements = ptx_statements(arena, template);
+    if (statements.count == 3) return parse_sparse(arena, statements, instruction);
+    Error unused;
+    return statements.count == 1 && ptx_parse(arena, statements.items[0], instruction, &unused) &&
+           !instruction->operands[PTX_RESIDENT].count;
+}
+
+const char *template_print(Arena *arena, const PtxInstruction *instruction) {
+    if (!instruction->operands[PTX_RESIDENT].count) return ptx_print(arena, instruction);
+    PtxInstruction fetch = *instruction;
+    fetch.operands[PTX_RESIDENT].items[0] = "p";
+    return format(arena, "{ .reg .pred p; %s selp.u16 %s, 1, 0, p; }", ptx_print(arena, &fetch),
+                  instruction->operands[PTX_RESIDENT].items[0]);
+}

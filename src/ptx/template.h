@@ -1,0 +1,23 @@
+/* Inline-asm templates, spelled as in C: "%3" is an operand and "%%" a percent sign. Results live in the
+ * arena. */
+#ifndef TEXPROBE_PTX_TEMPLATE_H
+#define TEXPROBE_PTX_TEMPLATE_H
+
+#include "ptx/instruction.h"
+
+/* LLVM spells an operand "$3" or "${3}", a dollar sign "$$" and a percent sign "%". */
+const char *template_from_llvm(Arena *arena, const char *llvm);
+const char *template_to_llvm(Arena *arena, const char *template);
+/* Plain PTX, with operand N replaced by operands.items[N]. */
+const char *template_fill(Arena *arena, const char *template, Strings operands);
+
+/* N for "%N"; else -1. */
+int template_operand(const char *item);
+
+/* Whether the template is one texture or surface instruction. A sparse fetch counts as one with the `selp`
+ * that turns its predicate into 1 or 0: its PTX_RESIDENT operand is then the placeholder that `selp` sets. */
+bool template_parse(Arena *arena, const char *template, PtxInstruction *instruction);
+/* The reverse of template_parse. */
+const char *template_print(Arena *arena, const PtxInstruction *instruction);
+
+#endif

@@ -1,0 +1,13 @@
+/* The way from a toolkit to a catalog: discover, probe, scan. */
+#ifndef TEXPROBE_SURVEY_SURVEY_H
+#define TEXPROBE_SURVEY_SURVEY_H
+
+#include "catalog/catalog.h"
+#include "toolchain/clang.h"
+
+/* Builds the catalog of the toolkit's calls, the probes that ship with texprobe and `user_probes`, or takes
+ * it from the cache. It lives in the arena. A toolkit call that cannot be lowered is listed in it as
+ * unlowered; a probe's function that cannot is an error. */
+bool survey(Arena *arena, Toolchain *toolchain, Strings user_probes, Catalog *catalog, Error *error);
+
+#endif

@@ -1,0 +1,120 @@
+#include "toolchain/clang.h"
+
+#include "util/file.h"
+
+#include <ctype.h>
+#include <llvm/Config/llvm-config.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DEFAULT_ARCH "sm_90"
+
+int arch_number(const char *arch) {
+    if (!starts_with(arch, "sm_") || !isdigit((unsigned char)arch[3])) return 0;
+    char *end;
+    long number = strtol(arch + 3, &end, 10);
+    if (*end == 'a' || *end == 'f') end++;
+    return !*end && number >= 10 && number < 1000 ? (int)number : 0;
+}
+
+static size_t processor_count(void) {
+    cpu_set_t usable;
+    return sched_getaffinity(0, sizeof usable, &usable) == 0 ? (size_t)CPU_COUNT(&usable) : 1;
+}
+
+/* The clang that belongs to the LLVM we link comes first: its IR is sure to be readable. */
+static const char *find_clang(Arena *arena) {
+    const char *names[] = {format(arena, "clang-%d", LLVM_VERSION_MAJOR), TEXPROBE_LLVM_BIN "/clang",
+                           "clang"};
+    const char *path = NULL;
+    for (size_t i = 0; !path && i < COUNT(names); i++) path = find_program(arena, names[i]);
+    return path;
+}
+
+bool toolchain_find(Arena *arena, const Settings *settings, Toolchain *toolchain, Error *error) {
+    *toolchain = (Toolchain){
+        .clang = settings->clang_path ? find_program(arena, settings->clang_path) : find_clang(arena),
+        .arch = settings->arch ? settings->arch : DEFAULT_ARCH,
+        .jobs = settings->jobs ? settings->jobs : processor_count(),
+        .use_cache = !settings->no_cache,
+    };
+    if (!toolkit_find(arena, settings->cuda_path, &toolchain->toolkit, error)) return false;
+    if (!toolchain->clang && settings->clang_path)
+        return fail(error, "--clang %s is not a program. Give the path of clang %d.", settings->clang_path,
+                    LLVM_VERSION_MAJOR);
+    if (!toolchain->clang)
+        return fail(error, "found no clang. Install clang %d, or pass --clang.", LLVM_VERSION_MAJOR);
+    return data_path(arena, "probes", &toolchain->probes, error);
+}
+
+bool clang_check(Arena *arena, Toolchain *toolchain, Error *error) {
+    if (toolchain->clang_version) return true;
+    Job jobs[2] = {0};
+    strings_add(arena, &jobs[0].argv, toolchain->clang, "--version", NULL);
+    strings_add(arena, &jobs[1].argv, toolchain->clang, "-print-resource-dir", NULL);
+    if (!run_jobs(arena, jobs, 2, toolchain->jobs, NULL, error)) return false;
+    const char *banner = strstr(text_string(&jobs[0].output), "clang version ");
+    Strings resources = split(arena, text_string(&jobs[1].output), "\n");
+    if (!banner || !resources.count)
+        return fail(error, "%s is not clang. Install clang %d, or pass --clang.", toolchain->clang,
+                    LLVM_VERSION_MAJOR);
+    banner += strlen("clang version ");
+    const char *version = copy_bytes(arena, banner, strspn(banner, "0123456789."));
+    long major = strtol(version, NULL, 10);
+    if (major < LLVM_VERSION_MAJOR)
+        return fail(error,
+                    "clang %s cannot read the texture calls of CUDA %s. Install clang %d, or pass --clang.",
+                    version, toolchain->toolkit.version, LLVM_VERSION_MAJOR);
+    if (major > LLVM_VERSION_MAJOR)
+        return fail(error,
+                    "clang %s writes IR that texprobe's LLVM %d cannot read. Pass --clang with clang %d, or "
+                    "build texprobe against LLVM %ld.",
+                    version, LLVM_VERSION_MAJOR, LLVM_VERSION_MAJOR, major);
+    toolchain->clang_version = version;
+    toolchain->clang_resources = resources.items[0];
+    return true;
+}
+
+Strings clang_flags(Arena *arena, const Toolchain *toolchain, Headers headers) {
+    Strings flags = {0};
+    strings_add(arena, &flags, "-x", "cuda", "-std=c++17", "--cuda-device-only", "-nocudalib",
+                format(arena, "--cuda-path=%s", toolchain->toolkit.clang_root),
+                format(arena, "--cuda-gpu-arch=%s", toolchain->arch), "--no-cuda-version-check",
+                "-Wno-unknown-cuda-version", "-fsigned-char", "-fno-color-diagnostics", NULL);
+    if (headers == HEADERS_LEAN)
+        strings_add(arena, &flags, "-nocudainc", "-D__CUDACC__", "-isystem", toolchain->toolkit.include,
+                    NULL);
+    else
+        strings_add(arena, &flags, "-idirafter", format(arena, "%s/shims/missing", toolchain->probes),
+                    "-include", format(arena, "%s/shims/sparse_gather.cuh", toolchain->probes), NULL);
+    return flags;
+}
+
+Job clang_job(Arena *arena, const Toolchain *toolchain, Headers headers) {
+    Job job = {.input = {.arena = arena}};
+    list_add(arena, &job.argv, toolchain->clang);
+    Strings flags = clang_flags(arena, toolchain, headers);
+    FOR_EACH(flag, flags) list_add(arena, &job.argv, *flag);
+    strings_add(arena, &job.argv, "-fno-crash-diagnostics", "-MD", "-MT", "out", "-MF", JOB_SIDE_PATH, NULL);
+    return job;
+}
+
+/* The list is a Make rule: "out: a.h dir\ with\ spaces/b.h \", and so on. */
+void clang_add_dependencies(Arena *arena, const Job *job, Strings *files) {
+    const char *at = strchr(text_string(&job->side), ':');
+    if (!at) return;
+    Text file = {.arena = arena};
+    do {
+        at++;
+        if (*at == '\\' && at[1] == '\n') continue;
+        if (*at && *at != ' ' && *at != '\n') {
+            if ((*at == '\\' && (at[1] == ' ' || at[1] == '#')) || (*at == '$' && at[1] == '$')) at++;
+            text_add_bytes(&file, at, 1);
+        } else if (file.size) {
+            if (!equal(file.bytes, JOB_INPUT_PATH) && !strings_contain(*files, file.bytes))
+                list_add(arena, files, file.bytes);
+            file = (Text){.arena = arena};
+        }
+    } while (*at);
+}

@@ -1,0 +1,46 @@
+/* Finds clang, and says how to run it on CUDA code. Strings live in the arena. */
+#ifndef TEXPROBE_TOOLCHAIN_CLANG_H
+#define TEXPROBE_TOOLCHAIN_CLANG_H
+
+#include "toolchain/process.h"
+#include "toolchain/toolkit.h"
+
+/* The options that every command which compiles takes. Zero means the default. */
+typedef struct {
+    const char *cuda_path, *clang_path;
+    const char *arch; /* "sm_90" */
+    size_t jobs;
+    bool no_cache;
+} Settings;
+
+typedef struct {
+    Toolkit toolkit;
+    const char *clang;
+    const char *probes; /* the folder that ships with texprobe */
+    const char *arch;
+    size_t jobs;
+    bool use_cache;
+    const char *clang_version, *clang_resources; /* NULL until clang_check */
+} Toolchain;
+
+typedef enum {
+    HEADERS_FULL, /* clang's CUDA wrapper and so the whole toolkit, as in any .cu file */
+    HEADERS_LEAN, /* only what the file includes itself, which saves half a second */
+} Headers;
+
+/* Fills in the defaults and finds the programs. It runs none, so that a cache hit costs no process. */
+bool toolchain_find(Arena *arena, const Settings *settings, Toolchain *toolchain, Error *error);
+/* Asks clang for its version, and refuses one that cannot do the job. */
+bool clang_check(Arena *arena, Toolchain *toolchain, Error *error);
+
+/* The flags, for clang or libclang, that read a file as CUDA device code. */
+Strings clang_flags(Arena *arena, const Toolchain *toolchain, Headers headers);
+/* A job with those flags that also lists the files it read. The caller adds the action and the input. */
+Job clang_job(Arena *arena, const Toolchain *toolchain, Headers headers);
+/* Adds the files that a finished job read. */
+void clang_add_dependencies(Arena *arena, const Job *job, Strings *files);
+
+/* 90 for "sm_90" or "sm_90a"; 0 if it is not an architecture's name. */
+int arch_number(const char *arch);
+
+#endif

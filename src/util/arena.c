@@ -1,0 +1,57 @@
+#include "util/arena.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef __SANITIZE_ADDRESS__
+enum { BLOCK_BYTES = 0 }; /* a block per allocation, so that ASan sees overruns */
+#else
+enum { BLOCK_BYTES = 64 * 1024 };
+#endif
+
+typedef struct ArenaBlock {
+    struct ArenaBlock *next;
+    size_t used, size;
+    max_align_t bytes[];
+} ArenaBlock;
+
+static _Noreturn void out_of_memory(void) {
+    (void)fputs("texprobe: out of memory. Close other programs, or lower -j.\n", stderr);
+    _Exit(2);
+}
+
+void *arena_alloc(Arena *arena, size_t count, size_t size) {
+    if (size && count > SIZE_MAX / 2 / size) out_of_memory();
+    size_t bytes = (count * size + sizeof(max_align_t) - 1) / sizeof(max_align_t) * sizeof(max_align_t);
+    ArenaBlock *block = arena->blocks;
+    if (!block || block->size - block->used < bytes) {
+        size_t block_size = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
+        block = calloc(1, sizeof *block + block_size);
+        if (!block) out_of_memory();
+        block->size = block_size;
+        /* A block that one allocation fills goes second, which keeps the half-used one in service. */
+        ArenaBlock **link = arena->blocks && bytes == block_size ? &arena->blocks->next : &arena->blocks;
+        block->next = *link;
+        *link = block;
+    }
+    block->used += bytes;
+    return (char *)block->bytes + block->used - bytes;
+}
+
+void arena_free(Arena *arena) {
+    while (arena->blocks) {
+        ArenaBlock *next = arena->blocks->next;
+        free(arena->blocks);
+        arena->blocks = next;
+    }
+}
+
+void *list_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_t size) {
+    if (items && count + 2 <= *capacity) return items;
+    *capacity = count * 2 + 4;
+    void *grown = arena_alloc(arena, *capacity, size);
+    if (items) memcpy(grown, items, count * size);
+    return grown;
+}
