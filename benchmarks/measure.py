@@ -1,0 +1,75 @@
+"""What the CPU benchmarks share: running commands in turn, and reporting one as a ratio to another."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+TEXPROBE = Path(os.environ.get("TEXPROBE_BUILD", ROOT / "build")) / "texprobe"
+CLANG = shutil.which("clang++-22") or "clang++"
+
+
+@dataclass
+class Command:
+    argv: Sequence[str | Path]
+    env: Mapping[str, str] | None = None  # added to the environment
+    before: Callable[[], object] | None = None  # runs before each repeat, untimed
+
+
+@dataclass
+class Cost:
+    seconds: float
+    mebibytes: float  # the peak of the largest process
+
+
+def cuda_home() -> Path:
+    return Path(os.environ.get("CUDA_HOME") or Path(shutil.which("nvcc") or "nvcc").resolve().parent.parent)
+
+
+def clang_cuda(*arguments: str | Path) -> list[str | Path]:
+    """The hand recipe: clang on CUDA device code, to LLVM IR."""
+    flags = ["-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=sm_90", "-w", "-emit-llvm", "-S"]
+    return [CLANG, *flags, f"--cuda-path={cuda_home()}", *arguments]
+
+
+def run_once(command: Command) -> Cost:
+    if command.before:
+        command.before()
+    start = time.perf_counter()
+    with subprocess.Popen(
+        command.argv, stdout=subprocess.DEVNULL, env={**os.environ, **(command.env or {})}
+    ) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        raise SystemExit(f"{' '.join(map(str, command.argv))} exited with {child.returncode}")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+
+def measure(commands: Mapping[str, Command], repeats: int = 5) -> dict[str, Cost]:
+    """Median costs. The commands take turns, so that a change in the machine's load falls on all alike."""
+    runs: dict[str, list[Cost]] = {name: [] for name in commands}
+    for _ in range(repeats):
+        for name, command in commands.items():
+            runs[name].append(run_once(command))
+    return {
+        name: Cost(statistics.median(c.seconds for c in costs), statistics.median(c.mebibytes for c in costs))
+        for name, costs in runs.items()
+    }
+
+
+def report(name: str, value: float, baseline: float, target: float, unit: str = "s") -> bool:
+    """Prints one row, and returns whether `value` is at most `target` times `baseline`."""
+    met = value <= target * baseline
+    verdict = "met" if met else "MISSED"
+    print(
+        f"{name:<44}{value:9.3f} /{baseline:9.3f} {unit:<4}= {value / baseline:6.3f}x   target {target}x, {verdict}"
+    )
+    return met
