@@ -1,0 +1,83 @@
+"""libtexprobe as a user's compiler and linker see it."""
+
+import re
+
+import pytest
+
+NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
+STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"]
+
+
+@pytest.fixture(scope="module")
+def include(root):
+    return root / "src/runtime/include"
+
+
+@pytest.fixture(scope="module")
+def exported(include):
+    header = re.sub(r"/\*.*?\*/", "", (include / "texprobe/runtime.h").read_text(), flags=re.S)
+    return set(re.findall(r"^TP_API [^(]*?(\w+)\(", header, re.M))
+
+
+@pytest.fixture(scope="module")
+def sanitizers(build):
+    on = "TEXPROBE_SANITIZE:BOOL=ON" in (build / "CMakeCache.txt").read_text()
+    return ["-fsanitize=address,undefined"] if on else []
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
+
+
+def test_the_shared_library_exports_the_header_and_nothing_else(run, build, exported):
+    symbols = run("nm", "-D", "--defined-only", "-j", build / "libtexprobe.so").stdout.split()
+    assert set(symbols) == exported
+    assert all(name.startswith("tp_") for name in symbols)
+
+
+def test_the_static_library_keeps_to_its_prefix(run, build):
+    lines = run("nm", "-g", "--defined-only", build / "libtexprobe.a").stdout.splitlines()
+    strong = [line.split()[2] for line in lines if re.match(r"\w+ [TDBR] ", line)]
+    assert "tp_sample_sized" in strong
+    # nvcc gives what is in an anonymous namespace a global name that no other file can have.
+    assert [name for name in strong if not re.match(r"tp_|__odr_asan|.*_GLOBAL__N_", name)] == []
+
+
+def test_the_shared_library_has_a_soname_and_needs_no_other_runtime(run, build):
+    dynamic = run("readelf", "-d", build / "libtexprobe.so").stdout
+    assert "[libtexprobe.so.0]" in dynamic
+    assert not re.search(r"NEEDED.*(cuda|stdc\+\+)", dynamic)
+
+
+@pytest.mark.parametrize("static", [False, True])
+def test_gcc_alone_builds_the_manuals_program(
+    run, root, build, include, cuda_home, sanitizers, tmp_path, static
+):
+    source, program = tmp_path / "first.c", tmp_path / "first"
+    source.write_text(blocks(root / "docs/runtime.md", "c")[0])
+    libraries = [f"-L{build}", "-ltexprobe", f"-Wl,-rpath,{build}"]
+    if static:
+        cudart = next(cuda_home.glob("lib*/libcudart_static.a"))
+        libraries = [build / "libtexprobe.a", cudart, "-ldl", "-lpthread", "-lrt"]
+    run("gcc", "-std=c99", *STRICT, *sanitizers, f"-I{include}", source, "-o", program, *libraries)
+    assert "tp_texture_create: no GPU can be used" in run(program, env=NO_GPU, status=1).stderr
+
+
+@pytest.mark.parametrize("page", ["runtime.md", "textures.md"])
+@pytest.mark.parametrize(("language", "compiler", "standard"), [("c", "gcc", "c99"), ("cpp", "g++", "c++11")])
+def test_the_manuals_code_compiles(run, root, include, page, language, compiler, standard):
+    header = "runtime.h" if language == "c" else "runtime.hpp"
+    source = f"#include <texprobe/{header}>\n" + "\n".join(blocks(root / "docs" / page, language))
+    flags = [f"-std={standard}", *STRICT, f"-I{include}", "-fsyntax-only"]
+    run(compiler, *flags, "-x", language.replace("pp", "++"), "-", input=source)
+
+
+def test_the_reference_names_every_function_field_and_status(root, include, exported):
+    header = re.sub(r"/\*.*?\*/", "", (include / "texprobe/runtime.h").read_text(), flags=re.S)
+    bodies = "".join(re.findall(r"typedef struct \w+ \{(.*?)\}", header, re.S))
+    names = set(re.findall(r"(\w+)(?:\[\d\])*[,;]", bodies)) | set(
+        re.findall(r"TP_(?:ERROR|SHAPE)_\w+", header)
+    )
+    names |= {name.removesuffix("_sized") for name in exported}
+    assert len(names) > 60
+    assert names - set(re.findall(r"\w+", (root / "docs/runtime.md").read_text())) == set()
