@@ -1,0 +1,10 @@
+if(NOT TEXPROBE_RUNTIME)
+  return()
+endif()
+
+foreach(name layered backprojection)
+  add_executable(example_${name} "${PROJECT_SOURCE_DIR}/docs/examples/${name}.cu")
+  texprobe_target_options(example_${name})
+  target_link_libraries(example_${name} PRIVATE texprobe::runtime texprobe::device)
+  texprobe_gpu_test(example_${name} example_${name})
+endforeach()
