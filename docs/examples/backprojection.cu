@@ -141,7 +141,8 @@ bool run() {
         wrong += !(difference < 1e-3F);
         worst = std::max(worst, difference);
     }
-    float density = gpu[size_t((planes / 2 * side + side / 2 + int(ball.y)) * side + side / 2 + int(ball.x))];
+    int centre = (planes / 2 * side + side / 2 + int(ball.y)) * side + side / 2 + int(ball.x);
+    float density = gpu[size_t(centre)];
     printf("%d projections, on a device that allows %zu layers\n", count, limits.layers);
     printf("density in the ball: %.3f of %.3f; largest difference from the CPU: %.1e\n", density,
            ball_density, worst);

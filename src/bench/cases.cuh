@@ -225,7 +225,8 @@ struct Case {
     int fetches, loads;
 };
 
-template <class Pattern, class Method> constexpr Case make_case(const char *group, const char *name) {
+template <class Pattern, class Method>
+constexpr Case make_case(const char *group, const char *name) noexcept {
     return {group,
             name,
             sum_reads<Pattern, Method>,

@@ -61,7 +61,7 @@ template <class Fetch> __global__ void sample(SampleJob job) {
     for (unsigned i = 0; i < rows_per_thread; i++) values[i] = Fetch::fetch(job.texture, points[i]);
     for (unsigned i = 0; i < rows_per_thread; i++)
         if (first + i * step <= last)
-            __stcs(static_cast<typename Fetch::Value *>(job.out) + first + i * step, values[i]);
+            static_cast<typename Fetch::Value *>(job.out)[first + i * step] = values[i];
 }
 
 template <class Fetch> __global__ void resample(ResampleJob job) {
@@ -81,7 +81,7 @@ template <class Fetch> __global__ void resample(ResampleJob job) {
     for (unsigned i = 0; i < rows_per_thread; i++) {
         unsigned y = top + i * block_height;
         void *row = static_cast<char *>(job.out) + (size_t(z) * job.height + y) * job.pitch_bytes;
-        if (y < job.height) __stcs(static_cast<typename Fetch::Value *>(row) + x, values[i]);
+        if (y < job.height) static_cast<typename Fetch::Value *>(row)[x] = values[i];
     }
 }
 
