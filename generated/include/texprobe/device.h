@@ -11,5 +11,12 @@
 #include "device/mipmap.h"
 #include "device/sparse.h"
 #include "device/surface.h"
+#include "device/footprint.h"
+#include "device/formatted.h"
+#include "device/half.h"
+#include "device/integer.h"
+#include "device/offset.h"
+#include "device/query.h"
+#include "device/reduce.h"
 
 #endif

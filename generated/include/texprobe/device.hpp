@@ -564,11 +564,635 @@ template <class T> TP_INLINE void surfCubemapwrite(T val, tp_handle surface, int
 }
 #undef TP_CASE
 
+#define TP_TYPES_2(X, ...) \
+    X(int4, int4, __VA_ARGS__) X(uint4, uint4, __VA_ARGS__) X(float4, float4, __VA_ARGS__)
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DGatherOffset_##suffix(texture, x, y, offsetX, offsetY, comp));
+template <class T> TP_INLINE T tex2DGatherOffset(tp_handle texture, float x, float y, int offsetX, int offsetY, int comp = 0) {
+    T result = {};
+    TP_PICK(TP_TYPES_2, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredGather_##suffix(texture, x, y, layer, comp));
+template <class T> TP_INLINE T tex2DLayeredGather(tp_handle texture, float x, float y, int layer, int comp = 0) {
+    T result = {};
+    TP_PICK(TP_TYPES_2, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredGatherOffset_##suffix(texture, x, y, layer, offsetX, offsetY, comp));
+template <class T> TP_INLINE T tex2DLayeredGatherOffset(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY, int comp = 0) {
+    T result = {};
+    TP_PICK(TP_TYPES_2, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapGather_##suffix(texture, x, y, z, comp));
+template <class T> TP_INLINE T texCubemapGather(tp_handle texture, float x, float y, float z, int comp = 0) {
+    T result = {};
+    TP_PICK(TP_TYPES_2, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapLayeredGather_##suffix(texture, x, y, z, layer, comp));
+template <class T> TP_INLINE T texCubemapLayeredGather(tp_handle texture, float x, float y, float z, int layer, int comp = 0) {
+    T result = {};
+    TP_PICK(TP_TYPES_2, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_TYPES_3(X, ...) \
+    X(int4, int4, __VA_ARGS__) X(uint4, uint4, __VA_ARGS__) X(float, float, __VA_ARGS__) \
+    X(float2, float2, __VA_ARGS__) X(float4, float4, __VA_ARGS__)
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf1DLayeredwriteFormatted_##suffix(detail::as<Element>(val), surface, x, layer, mode);
+template <class T> TP_INLINE void surf1DLayeredwriteFormatted(T val, tp_handle surface, int x, int layer, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_3, )
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf1DwriteFormatted_##suffix(detail::as<Element>(val), surface, x, mode);
+template <class T> TP_INLINE void surf1DwriteFormatted(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_3, )
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf2DLayeredwriteFormatted_##suffix(detail::as<Element>(val), surface, x, y, layer, mode);
+template <class T> TP_INLINE void surf2DLayeredwriteFormatted(T val, tp_handle surface, int x, int y, int layer, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_3, )
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf2DwriteFormatted_##suffix(detail::as<Element>(val), surface, x, y, mode);
+template <class T> TP_INLINE void surf2DwriteFormatted(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_3, )
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf3DwriteFormatted_##suffix(detail::as<Element>(val), surface, x, y, z, mode);
+template <class T> TP_INLINE void surf3DwriteFormatted(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_3, )
+}
+#undef TP_CASE
+
+#define TP_TYPES_4(X, ...) \
+    X(ushort4, ushort4, __VA_ARGS__) X(uint2, uint2, __VA_ARGS__)
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DGradHalf_##suffix(texture, x, dPdx, dPdy));
+template <class T> TP_INLINE T tex1DGradHalf(tp_handle texture, float x, float dPdx, float dPdy) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DHalf_##suffix(texture, x));
+template <class T> TP_INLINE T tex1DHalf(tp_handle texture, float x) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredGradHalf_##suffix(texture, x, layer, dPdx, dPdy));
+template <class T> TP_INLINE T tex1DLayeredGradHalf(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredHalf_##suffix(texture, x, layer));
+template <class T> TP_INLINE T tex1DLayeredHalf(tp_handle texture, float x, int layer) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredLodHalf_##suffix(texture, x, layer, level));
+template <class T> TP_INLINE T tex1DLayeredLodHalf(tp_handle texture, float x, int layer, float level) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLodHalf_##suffix(texture, x, level));
+template <class T> TP_INLINE T tex1DLodHalf(tp_handle texture, float x, float level) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DGradHalf_##suffix(texture, x, y, dPdx, dPdy));
+template <class T> TP_INLINE T tex2DGradHalf(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DHalf_##suffix(texture, x, y));
+template <class T> TP_INLINE T tex2DHalf(tp_handle texture, float x, float y) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredGradHalf_##suffix(texture, x, y, layer, dPdx, dPdy));
+template <class T> TP_INLINE T tex2DLayeredGradHalf(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredHalf_##suffix(texture, x, y, layer));
+template <class T> TP_INLINE T tex2DLayeredHalf(tp_handle texture, float x, float y, int layer) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredLodHalf_##suffix(texture, x, y, layer, level));
+template <class T> TP_INLINE T tex2DLayeredLodHalf(tp_handle texture, float x, float y, int layer, float level) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLodHalf_##suffix(texture, x, y, level));
+template <class T> TP_INLINE T tex2DLodHalf(tp_handle texture, float x, float y, float level) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DGradHalf_##suffix(texture, x, y, z, dPdx, dPdy));
+template <class T> TP_INLINE T tex3DGradHalf(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DHalf_##suffix(texture, x, y, z));
+template <class T> TP_INLINE T tex3DHalf(tp_handle texture, float x, float y, float z) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DLodHalf_##suffix(texture, x, y, z, level));
+template <class T> TP_INLINE T tex3DLodHalf(tp_handle texture, float x, float y, float z, float level) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapGradHalf_##suffix(texture, x, y, z, dPdx, dPdy));
+template <class T> TP_INLINE T texCubemapGradHalf(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapHalf_##suffix(texture, x, y, z));
+template <class T> TP_INLINE T texCubemapHalf(tp_handle texture, float x, float y, float z) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapLayeredGradHalf_##suffix(texture, x, y, z, layer, dPdx, dPdy));
+template <class T> TP_INLINE T texCubemapLayeredGradHalf(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapLayeredHalf_##suffix(texture, x, y, z, layer));
+template <class T> TP_INLINE T texCubemapLayeredHalf(tp_handle texture, float x, float y, float z, int layer) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapLayeredLodHalf_##suffix(texture, x, y, z, layer, level));
+template <class T> TP_INLINE T texCubemapLayeredLodHalf(tp_handle texture, float x, float y, float z, int layer, float level) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapLodHalf_##suffix(texture, x, y, z, level));
+template <class T> TP_INLINE T texCubemapLodHalf(tp_handle texture, float x, float y, float z, float level) {
+    T result = {};
+    TP_PICK(TP_TYPES_4, )
+    return result;
+}
+#undef TP_CASE
+#endif
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredfetch_##suffix(texture, x, layer));
+template <class T> TP_INLINE T tex1DLayeredfetch(tp_handle texture, int x, int layer) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredfetchLod_##suffix(texture, x, layer, level));
+template <class T> TP_INLINE T tex1DLayeredfetchLod(tp_handle texture, int x, int layer, int level) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DfetchLod_##suffix(texture, x, level));
+template <class T> TP_INLINE T tex1DfetchLod(tp_handle texture, int x, int level) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredfetch_##suffix(texture, x, y, layer));
+template <class T> TP_INLINE T tex2DLayeredfetch(tp_handle texture, int x, int y, int layer) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredfetchLod_##suffix(texture, x, y, layer, level));
+template <class T> TP_INLINE T tex2DLayeredfetchLod(tp_handle texture, int x, int y, int layer, int level) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2Dfetch_##suffix(texture, x, y));
+template <class T> TP_INLINE T tex2Dfetch(tp_handle texture, int x, int y) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DfetchLod_##suffix(texture, x, y, level));
+template <class T> TP_INLINE T tex2DfetchLod(tp_handle texture, int x, int y, int level) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3Dfetch_##suffix(texture, x, y, z));
+template <class T> TP_INLINE T tex3Dfetch(tp_handle texture, int x, int y, int z) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DfetchLod_##suffix(texture, x, y, z, level));
+template <class T> TP_INLINE T tex3DfetchLod(tp_handle texture, int x, int y, int z, int level) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DGradOffset_##suffix(texture, x, dPdx, dPdy, offsetX));
+template <class T> TP_INLINE T tex1DGradOffset(tp_handle texture, float x, float dPdx, float dPdy, int offsetX) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredGradOffset_##suffix(texture, x, layer, dPdx, dPdy, offsetX));
+template <class T> TP_INLINE T tex1DLayeredGradOffset(tp_handle texture, float x, int layer, float dPdx, float dPdy, int offsetX) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredLodOffset_##suffix(texture, x, layer, level, offsetX));
+template <class T> TP_INLINE T tex1DLayeredLodOffset(tp_handle texture, float x, int layer, float level, int offsetX) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredOffset_##suffix(texture, x, layer, offsetX));
+template <class T> TP_INLINE T tex1DLayeredOffset(tp_handle texture, float x, int layer, int offsetX) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLodOffset_##suffix(texture, x, level, offsetX));
+template <class T> TP_INLINE T tex1DLodOffset(tp_handle texture, float x, float level, int offsetX) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DOffset_##suffix(texture, x, offsetX));
+template <class T> TP_INLINE T tex1DOffset(tp_handle texture, float x, int offsetX) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DGradOffset_##suffix(texture, x, y, dPdx, dPdy, offsetX, offsetY));
+template <class T> TP_INLINE T tex2DGradOffset(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredGradOffset_##suffix(texture, x, y, layer, dPdx, dPdy, offsetX, offsetY));
+template <class T> TP_INLINE T tex2DLayeredGradOffset(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredLodOffset_##suffix(texture, x, y, layer, level, offsetX, offsetY));
+template <class T> TP_INLINE T tex2DLayeredLodOffset(tp_handle texture, float x, float y, int layer, float level, int offsetX, int offsetY) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredOffset_##suffix(texture, x, y, layer, offsetX, offsetY));
+template <class T> TP_INLINE T tex2DLayeredOffset(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLodOffset_##suffix(texture, x, y, level, offsetX, offsetY));
+template <class T> TP_INLINE T tex2DLodOffset(tp_handle texture, float x, float y, float level, int offsetX, int offsetY) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DOffset_##suffix(texture, x, y, offsetX, offsetY));
+template <class T> TP_INLINE T tex2DOffset(tp_handle texture, float x, float y, int offsetX, int offsetY) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DGradOffset_##suffix(texture, x, y, z, dPdx, dPdy, offsetX, offsetY, offsetZ));
+template <class T> TP_INLINE T tex3DGradOffset(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, int offsetX, int offsetY, int offsetZ) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DLodOffset_##suffix(texture, x, y, z, level, offsetX, offsetY, offsetZ));
+template <class T> TP_INLINE T tex3DLodOffset(tp_handle texture, float x, float y, float z, float level, int offsetX, int offsetY, int offsetZ) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DOffset_##suffix(texture, x, y, z, offsetX, offsetY, offsetZ));
+template <class T> TP_INLINE T tex3DOffset(tp_handle texture, float x, float y, float z, int offsetX, int offsetY, int offsetZ) {
+    T result = {};
+    TP_PICK(TP_TYPES_3, )
+    return result;
+}
+#undef TP_CASE
+
+TP_INLINE int surfDepth(tp_handle surface) {
+    return tp_surfDepth(surface);
+}
+
+TP_INLINE int surfHeight(tp_handle surface) {
+    return tp_surfHeight(surface);
+}
+
+TP_INLINE int surfWidth(tp_handle surface) {
+    return tp_surfWidth(surface);
+}
+
+TP_INLINE int texDepth(tp_handle texture) {
+    return tp_texDepth(texture);
+}
+
+TP_INLINE int texDepthLod(tp_handle texture, int level) {
+    return tp_texDepthLod(texture, level);
+}
+
+TP_INLINE int texHeight(tp_handle texture) {
+    return tp_texHeight(texture);
+}
+
+TP_INLINE int texHeightLod(tp_handle texture, int level) {
+    return tp_texHeightLod(texture, level);
+}
+
+TP_INLINE int texWidth(tp_handle texture) {
+    return tp_texWidth(texture);
+}
+
+TP_INLINE int texWidthLod(tp_handle texture, int level) {
+    return tp_texWidthLod(texture, level);
+}
+
+#define TP_TYPES_5(X, ...) \
+    X(int, int, __VA_ARGS__) X(unsigned, uint, __VA_ARGS__) X(unsigned long long, ulonglong, __VA_ARGS__)
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf1DAdd_##suffix(detail::as<Element>(val), surface, x, mode);
+template <class T> TP_INLINE void surf1DAdd(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_5, )
+}
+#undef TP_CASE
+
+#define TP_TYPES_6(X, ...) \
+    X(unsigned, uint, __VA_ARGS__)
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf1DAnd_##suffix(detail::as<Element>(val), surface, x, mode);
+template <class T> TP_INLINE void surf1DAnd(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_6, )
+}
+#undef TP_CASE
+
+#define TP_TYPES_7(X, ...) \
+    X(int, int, __VA_ARGS__) X(unsigned, uint, __VA_ARGS__) X(long long, longlong, __VA_ARGS__) \
+    X(unsigned long long, ulonglong, __VA_ARGS__)
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf1DMax_##suffix(detail::as<Element>(val), surface, x, mode);
+template <class T> TP_INLINE void surf1DMax(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_7, )
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf1DMin_##suffix(detail::as<Element>(val), surface, x, mode);
+template <class T> TP_INLINE void surf1DMin(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_7, )
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf1DOr_##suffix(detail::as<Element>(val), surface, x, mode);
+template <class T> TP_INLINE void surf1DOr(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_6, )
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf2DAdd_##suffix(detail::as<Element>(val), surface, x, y, mode);
+template <class T> TP_INLINE void surf2DAdd(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_5, )
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf2DAnd_##suffix(detail::as<Element>(val), surface, x, y, mode);
+template <class T> TP_INLINE void surf2DAnd(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_6, )
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf2DMax_##suffix(detail::as<Element>(val), surface, x, y, mode);
+template <class T> TP_INLINE void surf2DMax(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_7, )
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf2DMin_##suffix(detail::as<Element>(val), surface, x, y, mode);
+template <class T> TP_INLINE void surf2DMin(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_7, )
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf2DOr_##suffix(detail::as<Element>(val), surface, x, y, mode);
+template <class T> TP_INLINE void surf2DOr(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_6, )
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf3DAdd_##suffix(detail::as<Element>(val), surface, x, y, z, mode);
+template <class T> TP_INLINE void surf3DAdd(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_5, )
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf3DAnd_##suffix(detail::as<Element>(val), surface, x, y, z, mode);
+template <class T> TP_INLINE void surf3DAnd(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_6, )
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf3DMax_##suffix(detail::as<Element>(val), surface, x, y, z, mode);
+template <class T> TP_INLINE void surf3DMax(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_7, )
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf3DMin_##suffix(detail::as<Element>(val), surface, x, y, z, mode);
+template <class T> TP_INLINE void surf3DMin(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_7, )
+}
+#undef TP_CASE
+
+#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf3DOr_##suffix(detail::as<Element>(val), surface, x, y, z, mode);
+template <class T> TP_INLINE void surf3DOr(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP) {
+    TP_PICK(TP_TYPES_6, )
+}
+#undef TP_CASE
+
 #undef TP_IF
 #undef TP_IS
 #undef TP_PICK
 #undef TP_TYPES_0
 #undef TP_TYPES_1
+#undef TP_TYPES_2
+#undef TP_TYPES_3
+#undef TP_TYPES_4
+#undef TP_TYPES_5
+#undef TP_TYPES_6
+#undef TP_TYPES_7
 
 } // namespace tp
 
