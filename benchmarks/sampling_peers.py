@@ -1,6 +1,6 @@
 """Times tp_sample against torch's grid_sample and CuPy's map_coordinates, on one GPU in one run.
 
-Each interpolates the same random floats linearly at the same points, which it gets in its own layout and units.
+Each interpolates the same random floats linearly at the same points, given in its own layout and units.
 Errors are against the same interpolation in double precision.
 """
 
@@ -201,9 +201,8 @@ def main() -> None:
             json.dumps({"device": device, "copy_gb_per_s": bandwidth / 1e6, "rows": list(map(asdict, rows))})
         )
     else:
-        print(
-            f"{device}: copies {bandwidth / 1e6:.0f} GB/s. torch {torch.__version__}, CuPy {cupy.__version__}\n"
-        )
+        versions = f"torch {torch.__version__}, CuPy {cupy.__version__}"
+        print(f"{device}: copies {bandwidth / 1e6:.0f} GB/s. {versions}\n")
         print_table(rows)
 
 

@@ -78,9 +78,10 @@ tp_status tp_copy_region(const tp_texture *texture, const tp_region *region, voi
                          tp_stream stream) {
     tp_region filled = *region;
     TRY(fill_region(&texture->desc, &filled));
-    /* CUDA steps from layer to layer of a 1D array by the row pitch, whatever height the memory is said to
-     * have. */
-    if (texture->desc.shape == TP_SHAPE_1D_LAYERED) filled.pitch_bytes = filled.slice_pitch_bytes;
+    /* Between device memory and an array whose slices are single rows, CUDA may step by the row pitch and
+     * ignore the slice pitch. With one row to a slice the two can be made the same. */
+    if (tp_level_extent(&texture->desc, filled.level).height == 1 && filled.slices > 1)
+        filled.pitch_bytes = filled.slice_pitch_bytes;
     cudaArray_t array = texture->storage->arrays[filled.level];
     bool upload = direction == COPY_TO_TEXTURE;
     return tp_cuda(array ? copy_array(array, &filled, data, upload, stream)

@@ -32,10 +32,13 @@ static void copy_in_model(const Model *model, const tp_region *region, unsigned 
 
 static void regions_touch_their_own_bytes_alone(int variant) {
     static const tp_format formats[] = {TP_FORMAT_U8, TP_FORMAT_F16X2, TP_FORMAT_F32X4};
-    tp_shape shape = (tp_shape)(variant / 3);
+    tp_shape shape = (tp_shape)(variant / 3 % SHAPES);
+    bool one_row = variant >= SHAPES * 3 && (shape == TP_SHAPE_2D_LAYERED || shape == TP_SHAPE_3D);
     bool mipmapped = shape < TP_SHAPE_BUFFER && variant % 3;
     Model model = make_model((tp_texture_desc){.shape = shape,
                                                .format = formats[variant % 3],
+                                               .width = one_row ? 22 : 0,
+                                               .height = one_row,
                                                .levels = mipmapped ? MODEL_LEVELS : 1,
                                                .normalized_coords = mipmapped});
     uint64_t seed = (uint64_t)variant;
@@ -155,7 +158,7 @@ static void work_waits_for_its_stream(int as_graph) {
 }
 
 void test_copies(void) {
-    RUN(regions_touch_their_own_bytes_alone, SHAPES * 3);
+    RUN(regions_touch_their_own_bytes_alone, SHAPES * 6);
     RUN(data_may_have_a_pitch_and_be_on_the_device, 2);
     RUN(bad_regions_are_refused, 1);
 }

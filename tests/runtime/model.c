@@ -30,8 +30,8 @@ Model make_model(tp_texture_desc desc) {
     if (!desc.width) {
         desc.width = 22;
         if (!one_row) desc.height = model.cubemap ? desc.width : 13;
-        if (shape == TP_SHAPE_3D) desc.depth = 7;
     }
+    if (shape == TP_SHAPE_3D && !desc.depth) desc.depth = 7;
     if (model.layered) desc.layers = 3;
     if (shape == TP_SHAPE_PITCHED_2D) desc.pitch_bytes = 512;
     if (shape >= TP_SHAPE_BUFFER) desc.device_data = device_memory(512 * (desc.height + 1));
