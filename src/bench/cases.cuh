@@ -253,6 +253,8 @@ static const Case cases[] = {
     make_case<Cached, LayeredBilinear>("bilinear filtering", "hardware"),
     make_case<Flat<Cached>, Four<SeparateFetch>>("2D gather", "four point fetches"),
     make_case<Flat<Cached>, Gather>("2D gather", "gather"),
+    make_case<Cached, Four<LayeredFetch>>("layered gather", "four point fetches"),
+    make_case<Cached, LayeredGather>("layered gather", "gather"),
     make_case<LayerPerFetch, LayeredFetch>("switching at each fetch", "layers of one texture"),
     make_case<LayerPerFetch, SeparateFetch>("switching at each fetch", "16 textures"),
     make_case<LayerPerThread, LayeredFetch>("switching within a warp", "layers of one texture"),
