@@ -207,6 +207,13 @@ struct Gather : Reader<FourTexels, 2> {
     }
 };
 
+struct LayeredGather : Reader<FourTexels, 2> {
+    READ {
+        float2 point = coordinates(at, 1);
+        return sum_of(tp_tex2DLayeredGather_float4(in.layered, point.x, point.y, int(at.layer), 0));
+    }
+};
+
 template <class Pattern, class Method>
 __global__ void sum_reads(const __grid_constant__ Inputs in, float *sums) {
     unsigned x = blockIdx.x * block_width + threadIdx.x, y = blockIdx.y * block_height + threadIdx.y;
