@@ -95,5 +95,6 @@ cudaError_t tp_launch_reduce(const Format *format, const ReduceJob *job, tp_stre
         job->to_extent.width * job->to_extent.height * job->to_extent.slices * size_t(job->channels);
     auto blocks = unsigned(std::min((count + block_threads - 1) / block_threads, max_blocks));
     void *arguments[] = {const_cast<ReduceJob *>(job), &count};
-    return cudaLaunchKernel(kernel_for(format), blocks, block_threads, arguments, 0, stream);
+    return cudaLaunchKernel(reinterpret_cast<const void *>(kernel_for(format)), blocks, block_threads,
+                            arguments, 0, stream);
 }

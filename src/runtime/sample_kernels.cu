@@ -27,7 +27,8 @@ unsigned blocks_for(size_t count, size_t per_block) {
 template <class Job> cudaError_t launch(void (*kernel)(Job), dim3 grid, Job job, tp_stream stream) {
     void *arguments[] = {&job};
     if (!kernel) return cudaErrorNotSupported;
-    return cudaLaunchKernel(kernel, grid, dim3(tile_width, block_height), arguments, 0, stream);
+    return cudaLaunchKernel(reinterpret_cast<const void *>(kernel), grid, dim3(tile_width, block_height),
+                            arguments, 0, stream);
 }
 
 } // namespace
