@@ -1,0 +1,22 @@
+# libtexprobe_legacy. It is static only, because it must call the same copy of the CUDA runtime as the code that
+# declares the references, and so it links none itself. It holds libtexprobe's objects, for tp_last_error, so
+# that a build line names one library.
+
+add_library(texprobe_legacy STATIC attach.c binding.c calls.c driver.c failure.c format.c registry.c sampler.c
+            $<TARGET_OBJECTS:texprobe_runtime_objects>)
+add_library(texprobe::legacy ALIAS texprobe_legacy)
+texprobe_target_options(texprobe_legacy)
+set_target_properties(texprobe_legacy PROPERTIES
+  EXPORT_NAME legacy POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden LINKER_LANGUAGE C
+  ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+target_include_directories(texprobe_legacy
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src/runtime/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include/texprobe/removed>
+            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/texprobe/removed>)
+target_link_libraries(texprobe_legacy PUBLIC texprobe::device CUDA::toolkit ${CMAKE_DL_LIBS})
+
+set(host_files "$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<NOT:$<BOOL:$<TARGET_PROPERTY:TEXPROBE_LEGACY_CUDA_ONLY>>>>")
+target_compile_options(texprobe_legacy INTERFACE
+  "$<$<OR:$<COMPILE_LANGUAGE:CUDA>,${host_files}>:SHELL:-include texprobe/legacy.h>")

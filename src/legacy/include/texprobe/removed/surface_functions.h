@@ -1,0 +1,5 @@
+/* Stands in for the header that CUDA 13 removed. What it declared now comes from texprobe/legacy.h. */
+#pragma GCC system_header
+#if __has_include_next(<surface_functions.h>)
+#include_next <surface_functions.h>
+#endif
