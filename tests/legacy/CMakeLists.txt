@@ -17,11 +17,17 @@ add_library(legacy_plugin MODULE other_unit.cu)
 texprobe_legacy_code(legacy_plugin)
 set_target_properties(legacy_plugin PROPERTIES CUDA_VISIBILITY_PRESET hidden)
 
+# An RPATH and not a RUNPATH, which ASan's dlopen does not see.
+function(texprobe_legacy_loads_plugin target)
+  set_target_properties(${target} PROPERTIES BUILD_RPATH "$ORIGIN")
+  target_link_options(${target} PRIVATE $<HOST_LINK:LINKER:--disable-new-dtags>)
+  add_dependencies(${target} legacy_plugin)
+endfunction()
+
 function(texprobe_legacy_test name)
   add_executable(${name} ${ARGN} $<TARGET_OBJECTS:legacy_harness>)
   texprobe_legacy_code(${name})
-  set_target_properties(${name} PROPERTIES BUILD_RPATH "$ORIGIN")
-  add_dependencies(${name} legacy_plugin)
+  texprobe_legacy_loads_plugin(${name})
   texprobe_gpu_test(${name} ${name})
 endfunction()
 
@@ -41,8 +47,7 @@ texprobe_legacy_code(legacy_benchmark)
 
 add_executable(legacy_lookup lookup.cu)
 texprobe_legacy_code(legacy_lookup)
-set_target_properties(legacy_lookup PROPERTIES BUILD_RPATH "$ORIGIN")
-add_dependencies(legacy_lookup legacy_plugin)
+texprobe_legacy_loads_plugin(legacy_lookup)
 add_test(NAME legacy_lookup COMMAND legacy_lookup)
 set_tests_properties(legacy_lookup PROPERTIES LABELS unit ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
 
