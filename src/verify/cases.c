@@ -8,16 +8,31 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* How many of the kernel's parameters one of the wrapper's becomes. */
+static unsigned kernel_parameter_count(const Wrapper *wrapper, unsigned index) {
+    return (int)index == wrapper->selector ? 0 : type_field_count(wrapper->parameters.items[index].type);
+}
+
+/* Where the first of them stands. */
+static unsigned kernel_position(const Wrapper *wrapper, unsigned index) {
+    unsigned position = !type_is_void(wrapper->result);
+    while (index--) position += kernel_parameter_count(wrapper, index);
+    return position;
+}
+
 Cases cases_list(Arena *arena, const Catalog *catalog) {
     Cases cases = {0};
     FOR_EACH(wrapper, catalog->wrappers) {
         Case item = {.wrapper = wrapper};
         if (!type_is_void(wrapper->result))
             list_add(arena, &item.parameters, (KernelParameter){"result", wrapper->result, true});
-        FOR_EACH(at, wrapper->parameters) {
-            if (at - wrapper->parameters.items != wrapper->selector)
+        for (unsigned i = 0; i < wrapper->parameters.count; i++) {
+            const Parameter *at = &wrapper->parameters.items[i];
+            Type type = at->type.is_pointer ? type_pointee(at->type) : (Type){.scalar = at->type.scalar};
+            for (unsigned field = 0; field < kernel_parameter_count(wrapper, i); field++)
                 list_add(arena, &item.parameters,
-                         (KernelParameter){at->name, type_pointee(at->type), at->type.is_pointer});
+                         (KernelParameter){type_field_of(arena, at->type, at->name, field), type,
+                                           at->type.is_pointer});
         }
         for (; item.index < wrapper_case_count(wrapper); item.index++) {
             item.kernel = format(arena, KERNEL_PREFIX "%zu", cases.count);
@@ -29,12 +44,6 @@ Cases cases_list(Arena *arena, const Catalog *catalog) {
 
 bool case_has_side(const Case *item, Side side) {
     return side == SIDE_WRAPPER || item->wrapper->origin == ORIGIN_TOOLKIT;
-}
-
-/* The place among the kernel's parameters of one of the wrapper's. */
-static unsigned kernel_position(const Wrapper *wrapper, unsigned index) {
-    return index + !type_is_void(wrapper->result) -
-           (wrapper->selector >= 0 && (int)index > wrapper->selector);
 }
 
 /* Each side uses its own name for an enum's value, so that the wrappers' constants are checked too. */
@@ -49,15 +58,24 @@ static const char *selector_text(Arena *arena, const Catalog *catalog, const Cas
     return format(arena, "(%s)%" PRId64, enumeration->name, value);
 }
 
-/* In source, the arguments are numbered: a parameter's own name might hide the function or the result. */
+/* The kernel's parameters are numbered: a parameter's own name might hide the function or the result. */
+static const char *argument_source(Arena *arena, const Wrapper *wrapper, unsigned index) {
+    Strings fields = {0};
+    for (unsigned field = 0; field < kernel_parameter_count(wrapper, index); field++)
+        list_add(arena, &fields, format(arena, "a%u", kernel_position(wrapper, index) + field));
+    Type type = wrapper->parameters.items[index].type;
+    if (!type.lanes || type.is_pointer) return join(arena, fields, "");
+    return format(arena, "%s{%s}", type_c_name(arena, type), join(arena, fields, ", "));
+}
+
 static const char *call_text(Arena *arena, const Catalog *catalog, const Case *item, Side side,
-                             bool numbered) {
+                             bool as_source) {
     const Wrapper *wrapper = item->wrapper;
     Strings arguments = {0};
     for (unsigned i = 0; i < wrapper->parameters.count; i++)
         list_add(arena, &arguments,
                  (int)i == wrapper->selector ? selector_text(arena, catalog, item, side)
-                 : numbered                  ? format(arena, "a%u", i)
+                 : as_source                 ? argument_source(arena, wrapper, i)
                                              : wrapper->parameters.items[i].name);
     return format(arena, "%s(%s)", side == SIDE_WRAPPER ? wrapper->name : wrapper_call(arena, wrapper),
                   join(arena, arguments, ", "));
@@ -78,10 +96,11 @@ const char *case_source(Arena *arena, const Catalog *catalog, const Case *item, 
     Strings parameters = {0};
     if (returns)
         list_add(arena, &parameters, format(arena, "%s *result", type_c_name(arena, wrapper->result)));
-    for (unsigned i = 0; i < wrapper->parameters.count; i++)
-        if ((int)i != wrapper->selector)
-            list_add(arena, &parameters,
-                     format(arena, "%s a%u", type_c_name(arena, wrapper->parameters.items[i].type), i));
+    for (unsigned i = 0; i < wrapper->parameters.count; i++) {
+        const char *type = type_field_c_name(arena, wrapper->parameters.items[i].type);
+        for (unsigned field = 0; field < kernel_parameter_count(wrapper, i); field++)
+            list_add(arena, &parameters, format(arena, "%s a%zu", type, parameters.count));
+    }
     return format(arena, "extern \"C\" __global__ void %s(%s) { %s%s; }", item->kernel,
                   join(arena, parameters, ", "), returns ? "*result = " : "",
                   call_text(arena, catalog, item, side, true));
@@ -101,8 +120,8 @@ static void add_source(Text *ptx, const Case *item, const Value *value, const ch
     else if ((int)value->index == wrapper->selector)
         text_add(ptx, "mov.b64 %s, %" PRId64 ";\n", name, wrapper->cases.items[item->index]);
     else
-        text_add(ptx, "ld.param.u%u %s, [%s_param_%u+%u];\n", bits, name, item->kernel,
-                 kernel_position(wrapper, value->index), value->field * bits / 8);
+        text_add(ptx, "ld.param.u%u %s, [%s_param_%u];\n", bits, name, item->kernel,
+                 kernel_position(wrapper, value->index) + value->field);
 }
 
 /* Computes the value into a register of its own, which it returns. */

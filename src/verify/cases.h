@@ -27,7 +27,9 @@ typedef struct {
     const Wrapper *wrapper;
     size_t index;       /* among the wrapper's cases */
     const char *kernel; /* KERNEL_PREFIX and a number; the same on both sides */
-    /* A pointer for the result, if there is one, then the wrapper's parameters without the selector. */
+    /* A pointer for the result, if there is one, then each field of each argument but the selector. Given a
+     * whole char4, nvcc would unpack it in the order in which each side names the fields, and the machine
+     * code would differ in that order alone. */
     LIST(KernelParameter) parameters;
     Build builds[SIDE_COUNT];
 } Case;

@@ -229,11 +229,13 @@ static bool run_stage(Compilation *compilation, const Stage *stage, Error *error
     }
 }
 
-static void add_batches(Compilation *compilation, CasePointers all, Side side) {
+/* The two sides of a case must be compiled in the same company. For some GPUs ptxas turns a fetch into a
+ * call, through a table whose order depends on the other kernels in the file. */
+static void add_batches(Compilation *compilation, CasePointers all, Side side, bool has_builtin) {
     Arena *arena = compilation->arena;
     CasePointers cases = {0};
     FOR_EACH(item, all) {
-        if (case_has_side(*item, side)) list_add(arena, &cases, *item);
+        if (case_has_side(*item, SIDE_BUILTIN) == has_builtin) list_add(arena, &cases, *item);
     }
     size_t parts = (compilation->toolchain->jobs + 1) / SIDE_COUNT;
     if (parts > cases.count / FEWEST_IN_BATCH) parts = cases.count / FEWEST_IN_BATCH;
@@ -252,8 +254,9 @@ static void add_batches(Compilation *compilation, CasePointers all, Side side) {
 bool compile_cases(Arena *arena, const Toolchain *toolchain, const Catalog *catalog, const char *directory,
                    CasePointers cases, Error *error) {
     Compilation compilation = {arena, toolchain, catalog, .directory = directory};
-    add_batches(&compilation, cases, SIDE_WRAPPER);
-    add_batches(&compilation, cases, SIDE_BUILTIN);
+    add_batches(&compilation, cases, SIDE_WRAPPER, true);
+    add_batches(&compilation, cases, SIDE_BUILTIN, true);
+    add_batches(&compilation, cases, SIDE_WRAPPER, false);
     /* The host compiler only preprocesses here, so one that is newer than the toolkit will do. */
     const Stage to_ptx = {toolchain->toolkit.nvcc,
                           "compiling with nvcc",

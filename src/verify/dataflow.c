@@ -171,13 +171,6 @@ static const char *read_address(Run *run, const char *operand, size_t *offset) {
     return words.count ? text_of(run, words.items[0], REGISTER_BITS) : "";
 }
 
-static Bits parameter_field(Run *run, const KernelParameter *parameter, unsigned field, unsigned width) {
-    if (parameter->is_pointer) return bits_symbol(&run->symbols, parameter->name, width);
-    if (field >= type_field_count(parameter->type)) return (Bits){0};
-    return bits_symbol(&run->symbols, type_field_of(run->arena, parameter->type, parameter->name, field),
-                       parameter->type.scalar->kind == SCALAR_BOOL ? 1 : width);
-}
-
 static bool run_load(Run *run, const Statement *statement) {
     if (!starts_with(statement->opcode, "ld.param") || statement->operands.count != 2) return false;
     size_t offset;
@@ -187,19 +180,11 @@ static bool run_load(Run *run, const Statement *statement) {
     if (position >= run->item->parameters.count) return false;
 
     const KernelParameter *parameter = &run->item->parameters.items[position];
-    unsigned width =
-        parameter->is_pointer ? REGISTER_BITS : machines[type_field_machine(parameter->type)].bits;
+    unsigned width = machines[type_field_machine(parameter->type)].bits;
+    if (parameter->type.scalar->kind == SCALAR_BOOL) width = 1;
+    Bits value = bits_symbol(&run->symbols, parameter->name, parameter->is_pointer ? REGISTER_BITS : width);
     PtxType type = opcode_type(run->arena, statement->opcode, 0);
-    Strings names = words_of(run, statement->operands.items[0]);
-    FOR_EACH(name, names) {
-        Bits loaded = {0};
-        for (unsigned done = 0; done < type.width; done += 8, offset += 8) {
-            Bits field = parameter_field(run, parameter, (unsigned)(offset / width), width);
-            field = bits_field(&field, offset % width, 8, false);
-            bits_insert(&loaded, done, 8, &field);
-        }
-        assign(run, *name, bits_field(&loaded, 0, type.width, type.is_signed));
-    }
+    assign(run, statement->operands.items[0], bits_field(&value, offset, type.width, type.is_signed));
     return true;
 }
 
