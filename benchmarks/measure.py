@@ -69,7 +69,6 @@ def report(name: str, value: float, baseline: float, target: float, unit: str = 
     """Prints one row, and returns whether `value` is at most `target` times `baseline`."""
     met = value <= target * baseline
     verdict = "met" if met else "MISSED"
-    print(
-        f"{name:<44}{value:9.3f} /{baseline:9.3f} {unit:<4}= {value / baseline:6.3f}x   target {target}x, {verdict}"
-    )
+    figures = f"{value:9.3f} /{baseline:9.3f} {unit:<4}= {value / baseline:6.3f}x"
+    print(f"{name:<44}{figures}   target {target}x, {verdict}")
     return met

@@ -104,8 +104,9 @@ static Expression convert(Arena *arena, Expression expression, Machine from, Con
     return cast(arena, expression, to->is_float ? to->c_name : integer);
 }
 
-const char *c_value(Arena *arena, const Wrapper *wrapper, const Value *value, const char *wanted) {
-    Expression expression = source_expression(arena, wrapper, value);
+const char *c_converted(Arena *arena, const char *source, const char *type, const Value *value,
+                        const char *wanted) {
+    Expression expression = {source, type};
     Machine machine = value->machine;
     for (unsigned i = 0; i < value->conversion_count; i++) {
         Conversion conversion = value->conversions[i];
@@ -115,6 +116,11 @@ const char *c_value(Arena *arena, const Wrapper *wrapper, const Value *value, co
         machine = conversion.to;
     }
     return wanted ? cast(arena, expression, wanted).text : expression.text;
+}
+
+const char *c_value(Arena *arena, const Wrapper *wrapper, const Value *value, const char *wanted) {
+    Expression source = source_expression(arena, wrapper, value);
+    return c_converted(arena, source.text, source.type, value, wanted);
 }
 
 const char *c_comment(Arena *arena, const char *text) {

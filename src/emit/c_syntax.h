@@ -17,6 +17,9 @@ const char *c_argument(Arena *arena, const Catalog *catalog, const Parameter *pa
 /* A Value as an expression of the C type `wanted`, or of any type of its width if that is NULL. Output N is
  * the variable rN. */
 const char *c_value(Arena *arena, const Wrapper *wrapper, const Value *value, const char *wanted);
+/* The same, for a value whose source is the expression `source`, of the C type `type`. */
+const char *c_converted(Arena *arena, const char *source, const char *type, const Value *value,
+                        const char *wanted);
 /* Makes any text safe inside a one-line comment of either kind. */
 const char *c_comment(Arena *arena, const char *text);
 

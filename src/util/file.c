@@ -71,8 +71,10 @@ bool make_directories(Arena *arena, const char *path, Error *error) {
     if (is_directory(path)) return true;
     const char *parent = path_parent(arena, path);
     if (!equal(parent, path) && !make_directories(arena, parent, error)) return false;
-    if (mkdir(path, 0777) == 0 || (errno == EEXIST && is_directory(path))) return true;
-    if (errno == EEXIST) errno = ENOTDIR;
+    if (mkdir(path, 0777) == 0) return true;
+    int cause = errno;
+    if (is_directory(path)) return true;
+    errno = cause == EEXIST ? ENOTDIR : cause;
     return cannot_write(path, error);
 }
 

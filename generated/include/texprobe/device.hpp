@@ -8,1043 +8,1136 @@
 namespace tp {
 namespace detail {
 
-template <class A, class B> struct same { static const bool value = false; };
-template <class A> struct same<A, A> { static const bool value = true; };
+template <class T, class... List> struct position {
+    static_assert(sizeof(T) == 0, "this call has no such element type");
+    static const int value = 0;
+};
+template <class T, class... Rest> struct position<T, T, Rest...> { static const int value = 0; };
+template <class T, class First, class... Rest> struct position<T, First, Rest...> {
+    static const int value = 1 + position<T, Rest...>::value;
+};
 
-// The branches for other element types must compile too, and are never run.
-template <class To, class From> struct convert {
-    static TP_DEVICE To from(From) { return To(); }
+template <int at, class First, class... Rest> struct pick {
+    typedef typename pick<at - 1, Rest...>::type type;
+    static TP_DEVICE constexpr type from(First, Rest... rest) { return pick<at - 1, Rest...>::from(rest...); }
 };
-template <class T> struct convert<T, T> {
-    TP_INLINE T from(T value) { return value; }
+template <class First, class... Rest> struct pick<0, First, Rest...> {
+    typedef First type;
+    static TP_DEVICE constexpr type from(First first, Rest...) { return first; }
 };
-template <class To, class From> TP_INLINE To as(From value) { return convert<To, From>::from(value); }
+template <int at, class... List> TP_DEVICE constexpr typename pick<at, List...>::type nth(List... list) {
+    return pick<at, List...>::from(list...);
+}
 
 } // namespace detail
 
-#ifdef __cpp_if_constexpr
-#define TP_IF(Element) if constexpr (detail::same<T, Element>::value)
-#else
-#define TP_IF(Element) if (detail::same<T, Element>::value)
-#endif
-#define TP_IS(Element, ...) detail::same<T, Element>::value ||
+// Defines a call as the wrapper that stands where T stands in `types`.
 #if TP_HOST_PASS
-#define TP_PICK(types, ...) static_assert(types(TP_IS, ) false, "the call has no such element type");
+#define TP_CALL(types, arguments, ...) { for (;;) {} } // never run
 #else
-#define TP_PICK(types, ...) \
-    static_assert(types(TP_IS, ) false, "the call has no such element type"); \
-    types(TP_CASE, __VA_ARGS__)
+#define TP_CALL(types, arguments, ...) \
+    { constexpr auto tp_wrapper = detail::nth<detail::types<T>::value>(__VA_ARGS__); return tp_wrapper arguments; }
 #endif
 
-#define TP_TYPES_0(X, ...) \
-    X(char, char, __VA_ARGS__) X(char1, char1, __VA_ARGS__) X(char2, char2, __VA_ARGS__) \
-    X(char4, char4, __VA_ARGS__) X(signed char, schar, __VA_ARGS__) X(unsigned char, uchar, __VA_ARGS__) \
-    X(uchar1, uchar1, __VA_ARGS__) X(uchar2, uchar2, __VA_ARGS__) X(uchar4, uchar4, __VA_ARGS__) \
-    X(short, short, __VA_ARGS__) X(short1, short1, __VA_ARGS__) X(short2, short2, __VA_ARGS__) \
-    X(short4, short4, __VA_ARGS__) X(unsigned short, ushort, __VA_ARGS__) X(ushort1, ushort1, __VA_ARGS__) \
-    X(ushort2, ushort2, __VA_ARGS__) X(ushort4, ushort4, __VA_ARGS__) X(int, int, __VA_ARGS__) \
-    X(int1, int1, __VA_ARGS__) X(int2, int2, __VA_ARGS__) X(int4, int4, __VA_ARGS__) \
-    X(unsigned, uint, __VA_ARGS__) X(uint1, uint1, __VA_ARGS__) X(uint2, uint2, __VA_ARGS__) \
-    X(uint4, uint4, __VA_ARGS__) X(float, float, __VA_ARGS__) X(float1, float1, __VA_ARGS__) \
-    X(float2, float2, __VA_ARGS__) X(float4, float4, __VA_ARGS__)
-
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemap_##suffix(texture, x, y, z));
-template <class T> TP_INLINE T texCubemap(tp_handle texture, float x, float y, float z) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
+namespace detail {
+template <class T> using types_0 = position<T,
+    char, char1, char2, char4, signed char, unsigned char, uchar1, uchar2, uchar4, short,
+    short1, short2, short4, unsigned short, ushort1, ushort2, ushort4, int, int1, int2,
+    int4, unsigned, uint1, uint2, uint4, float, float1, float2, float4>;
 }
-#undef TP_CASE
+
+template <class T> TP_INLINE T texCubemap(tp_handle texture, float x, float y, float z)
+TP_CALL(types_0, (texture, x, y, z),
+    tp_texCubemap_char, tp_texCubemap_char1, tp_texCubemap_char2,
+    tp_texCubemap_char4, tp_texCubemap_schar, tp_texCubemap_uchar,
+    tp_texCubemap_uchar1, tp_texCubemap_uchar2, tp_texCubemap_uchar4,
+    tp_texCubemap_short, tp_texCubemap_short1, tp_texCubemap_short2,
+    tp_texCubemap_short4, tp_texCubemap_ushort, tp_texCubemap_ushort1,
+    tp_texCubemap_ushort2, tp_texCubemap_ushort4, tp_texCubemap_int,
+    tp_texCubemap_int1, tp_texCubemap_int2, tp_texCubemap_int4,
+    tp_texCubemap_uint, tp_texCubemap_uint1, tp_texCubemap_uint2,
+    tp_texCubemap_uint4, tp_texCubemap_float, tp_texCubemap_float1,
+    tp_texCubemap_float2, tp_texCubemap_float4)
 template <class T> TP_INLINE void texCubemap(T *result, tp_handle texture, float x, float y, float z) {
     *result = tp::texCubemap<T>(texture, x, y, z);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapGrad_##suffix(texture, x, y, z, dPdx, dPdy));
-template <class T> TP_INLINE T texCubemapGrad(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T texCubemapGrad(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy)
+TP_CALL(types_0, (texture, x, y, z, dPdx, dPdy),
+    tp_texCubemapGrad_char, tp_texCubemapGrad_char1, tp_texCubemapGrad_char2,
+    tp_texCubemapGrad_char4, tp_texCubemapGrad_schar, tp_texCubemapGrad_uchar,
+    tp_texCubemapGrad_uchar1, tp_texCubemapGrad_uchar2, tp_texCubemapGrad_uchar4,
+    tp_texCubemapGrad_short, tp_texCubemapGrad_short1, tp_texCubemapGrad_short2,
+    tp_texCubemapGrad_short4, tp_texCubemapGrad_ushort, tp_texCubemapGrad_ushort1,
+    tp_texCubemapGrad_ushort2, tp_texCubemapGrad_ushort4, tp_texCubemapGrad_int,
+    tp_texCubemapGrad_int1, tp_texCubemapGrad_int2, tp_texCubemapGrad_int4,
+    tp_texCubemapGrad_uint, tp_texCubemapGrad_uint1, tp_texCubemapGrad_uint2,
+    tp_texCubemapGrad_uint4, tp_texCubemapGrad_float, tp_texCubemapGrad_float1,
+    tp_texCubemapGrad_float2, tp_texCubemapGrad_float4)
 template <class T> TP_INLINE void texCubemapGrad(T *result, tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     *result = tp::texCubemapGrad<T>(texture, x, y, z, dPdx, dPdy);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapLayered_##suffix(texture, x, y, z, layer));
-template <class T> TP_INLINE T texCubemapLayered(tp_handle texture, float x, float y, float z, int layer) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T texCubemapLayered(tp_handle texture, float x, float y, float z, int layer)
+TP_CALL(types_0, (texture, x, y, z, layer),
+    tp_texCubemapLayered_char, tp_texCubemapLayered_char1, tp_texCubemapLayered_char2,
+    tp_texCubemapLayered_char4, tp_texCubemapLayered_schar, tp_texCubemapLayered_uchar,
+    tp_texCubemapLayered_uchar1, tp_texCubemapLayered_uchar2, tp_texCubemapLayered_uchar4,
+    tp_texCubemapLayered_short, tp_texCubemapLayered_short1, tp_texCubemapLayered_short2,
+    tp_texCubemapLayered_short4, tp_texCubemapLayered_ushort, tp_texCubemapLayered_ushort1,
+    tp_texCubemapLayered_ushort2, tp_texCubemapLayered_ushort4, tp_texCubemapLayered_int,
+    tp_texCubemapLayered_int1, tp_texCubemapLayered_int2, tp_texCubemapLayered_int4,
+    tp_texCubemapLayered_uint, tp_texCubemapLayered_uint1, tp_texCubemapLayered_uint2,
+    tp_texCubemapLayered_uint4, tp_texCubemapLayered_float, tp_texCubemapLayered_float1,
+    tp_texCubemapLayered_float2, tp_texCubemapLayered_float4)
 template <class T> TP_INLINE void texCubemapLayered(T *result, tp_handle texture, float x, float y, float z, int layer) {
     *result = tp::texCubemapLayered<T>(texture, x, y, z, layer);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapLayeredGrad_##suffix(texture, x, y, z, layer, dPdx, dPdy));
-template <class T> TP_INLINE T texCubemapLayeredGrad(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T texCubemapLayeredGrad(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy)
+TP_CALL(types_0, (texture, x, y, z, layer, dPdx, dPdy),
+    tp_texCubemapLayeredGrad_char, tp_texCubemapLayeredGrad_char1, tp_texCubemapLayeredGrad_char2,
+    tp_texCubemapLayeredGrad_char4, tp_texCubemapLayeredGrad_schar, tp_texCubemapLayeredGrad_uchar,
+    tp_texCubemapLayeredGrad_uchar1, tp_texCubemapLayeredGrad_uchar2, tp_texCubemapLayeredGrad_uchar4,
+    tp_texCubemapLayeredGrad_short, tp_texCubemapLayeredGrad_short1, tp_texCubemapLayeredGrad_short2,
+    tp_texCubemapLayeredGrad_short4, tp_texCubemapLayeredGrad_ushort, tp_texCubemapLayeredGrad_ushort1,
+    tp_texCubemapLayeredGrad_ushort2, tp_texCubemapLayeredGrad_ushort4, tp_texCubemapLayeredGrad_int,
+    tp_texCubemapLayeredGrad_int1, tp_texCubemapLayeredGrad_int2, tp_texCubemapLayeredGrad_int4,
+    tp_texCubemapLayeredGrad_uint, tp_texCubemapLayeredGrad_uint1, tp_texCubemapLayeredGrad_uint2,
+    tp_texCubemapLayeredGrad_uint4, tp_texCubemapLayeredGrad_float, tp_texCubemapLayeredGrad_float1,
+    tp_texCubemapLayeredGrad_float2, tp_texCubemapLayeredGrad_float4)
 template <class T> TP_INLINE void texCubemapLayeredGrad(T *result, tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     *result = tp::texCubemapLayeredGrad<T>(texture, x, y, z, layer, dPdx, dPdy);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapLayeredLod_##suffix(texture, x, y, z, layer, level));
-template <class T> TP_INLINE T texCubemapLayeredLod(tp_handle texture, float x, float y, float z, int layer, float level) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T texCubemapLayeredLod(tp_handle texture, float x, float y, float z, int layer, float level)
+TP_CALL(types_0, (texture, x, y, z, layer, level),
+    tp_texCubemapLayeredLod_char, tp_texCubemapLayeredLod_char1, tp_texCubemapLayeredLod_char2,
+    tp_texCubemapLayeredLod_char4, tp_texCubemapLayeredLod_schar, tp_texCubemapLayeredLod_uchar,
+    tp_texCubemapLayeredLod_uchar1, tp_texCubemapLayeredLod_uchar2, tp_texCubemapLayeredLod_uchar4,
+    tp_texCubemapLayeredLod_short, tp_texCubemapLayeredLod_short1, tp_texCubemapLayeredLod_short2,
+    tp_texCubemapLayeredLod_short4, tp_texCubemapLayeredLod_ushort, tp_texCubemapLayeredLod_ushort1,
+    tp_texCubemapLayeredLod_ushort2, tp_texCubemapLayeredLod_ushort4, tp_texCubemapLayeredLod_int,
+    tp_texCubemapLayeredLod_int1, tp_texCubemapLayeredLod_int2, tp_texCubemapLayeredLod_int4,
+    tp_texCubemapLayeredLod_uint, tp_texCubemapLayeredLod_uint1, tp_texCubemapLayeredLod_uint2,
+    tp_texCubemapLayeredLod_uint4, tp_texCubemapLayeredLod_float, tp_texCubemapLayeredLod_float1,
+    tp_texCubemapLayeredLod_float2, tp_texCubemapLayeredLod_float4)
 template <class T> TP_INLINE void texCubemapLayeredLod(T *result, tp_handle texture, float x, float y, float z, int layer, float level) {
     *result = tp::texCubemapLayeredLod<T>(texture, x, y, z, layer, level);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapLod_##suffix(texture, x, y, z, level));
-template <class T> TP_INLINE T texCubemapLod(tp_handle texture, float x, float y, float z, float level) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T texCubemapLod(tp_handle texture, float x, float y, float z, float level)
+TP_CALL(types_0, (texture, x, y, z, level),
+    tp_texCubemapLod_char, tp_texCubemapLod_char1, tp_texCubemapLod_char2,
+    tp_texCubemapLod_char4, tp_texCubemapLod_schar, tp_texCubemapLod_uchar,
+    tp_texCubemapLod_uchar1, tp_texCubemapLod_uchar2, tp_texCubemapLod_uchar4,
+    tp_texCubemapLod_short, tp_texCubemapLod_short1, tp_texCubemapLod_short2,
+    tp_texCubemapLod_short4, tp_texCubemapLod_ushort, tp_texCubemapLod_ushort1,
+    tp_texCubemapLod_ushort2, tp_texCubemapLod_ushort4, tp_texCubemapLod_int,
+    tp_texCubemapLod_int1, tp_texCubemapLod_int2, tp_texCubemapLod_int4,
+    tp_texCubemapLod_uint, tp_texCubemapLod_uint1, tp_texCubemapLod_uint2,
+    tp_texCubemapLod_uint4, tp_texCubemapLod_float, tp_texCubemapLod_float1,
+    tp_texCubemapLod_float2, tp_texCubemapLod_float4)
 template <class T> TP_INLINE void texCubemapLod(T *result, tp_handle texture, float x, float y, float z, float level) {
     *result = tp::texCubemapLod<T>(texture, x, y, z, level);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1D_##suffix(texture, x));
-template <class T> TP_INLINE T tex1D(tp_handle texture, float x) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1D(tp_handle texture, float x)
+TP_CALL(types_0, (texture, x),
+    tp_tex1D_char, tp_tex1D_char1, tp_tex1D_char2,
+    tp_tex1D_char4, tp_tex1D_schar, tp_tex1D_uchar,
+    tp_tex1D_uchar1, tp_tex1D_uchar2, tp_tex1D_uchar4,
+    tp_tex1D_short, tp_tex1D_short1, tp_tex1D_short2,
+    tp_tex1D_short4, tp_tex1D_ushort, tp_tex1D_ushort1,
+    tp_tex1D_ushort2, tp_tex1D_ushort4, tp_tex1D_int,
+    tp_tex1D_int1, tp_tex1D_int2, tp_tex1D_int4,
+    tp_tex1D_uint, tp_tex1D_uint1, tp_tex1D_uint2,
+    tp_tex1D_uint4, tp_tex1D_float, tp_tex1D_float1,
+    tp_tex1D_float2, tp_tex1D_float4)
 template <class T> TP_INLINE void tex1D(T *result, tp_handle texture, float x) {
     *result = tp::tex1D<T>(texture, x);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1Dfetch_##suffix(texture, x));
-template <class T> TP_INLINE T tex1Dfetch(tp_handle texture, int x) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1Dfetch(tp_handle texture, int x)
+TP_CALL(types_0, (texture, x),
+    tp_tex1Dfetch_char, tp_tex1Dfetch_char1, tp_tex1Dfetch_char2,
+    tp_tex1Dfetch_char4, tp_tex1Dfetch_schar, tp_tex1Dfetch_uchar,
+    tp_tex1Dfetch_uchar1, tp_tex1Dfetch_uchar2, tp_tex1Dfetch_uchar4,
+    tp_tex1Dfetch_short, tp_tex1Dfetch_short1, tp_tex1Dfetch_short2,
+    tp_tex1Dfetch_short4, tp_tex1Dfetch_ushort, tp_tex1Dfetch_ushort1,
+    tp_tex1Dfetch_ushort2, tp_tex1Dfetch_ushort4, tp_tex1Dfetch_int,
+    tp_tex1Dfetch_int1, tp_tex1Dfetch_int2, tp_tex1Dfetch_int4,
+    tp_tex1Dfetch_uint, tp_tex1Dfetch_uint1, tp_tex1Dfetch_uint2,
+    tp_tex1Dfetch_uint4, tp_tex1Dfetch_float, tp_tex1Dfetch_float1,
+    tp_tex1Dfetch_float2, tp_tex1Dfetch_float4)
 template <class T> TP_INLINE void tex1Dfetch(T *result, tp_handle texture, int x) {
     *result = tp::tex1Dfetch<T>(texture, x);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2D_##suffix(texture, x, y));
-template <class T> TP_INLINE T tex2D(tp_handle texture, float x, float y) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2D(tp_handle texture, float x, float y)
+TP_CALL(types_0, (texture, x, y),
+    tp_tex2D_char, tp_tex2D_char1, tp_tex2D_char2,
+    tp_tex2D_char4, tp_tex2D_schar, tp_tex2D_uchar,
+    tp_tex2D_uchar1, tp_tex2D_uchar2, tp_tex2D_uchar4,
+    tp_tex2D_short, tp_tex2D_short1, tp_tex2D_short2,
+    tp_tex2D_short4, tp_tex2D_ushort, tp_tex2D_ushort1,
+    tp_tex2D_ushort2, tp_tex2D_ushort4, tp_tex2D_int,
+    tp_tex2D_int1, tp_tex2D_int2, tp_tex2D_int4,
+    tp_tex2D_uint, tp_tex2D_uint1, tp_tex2D_uint2,
+    tp_tex2D_uint4, tp_tex2D_float, tp_tex2D_float1,
+    tp_tex2D_float2, tp_tex2D_float4)
 template <class T> TP_INLINE void tex2D(T *result, tp_handle texture, float x, float y) {
     *result = tp::tex2D<T>(texture, x, y);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3D_##suffix(texture, x, y, z));
-template <class T> TP_INLINE T tex3D(tp_handle texture, float x, float y, float z) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex3D(tp_handle texture, float x, float y, float z)
+TP_CALL(types_0, (texture, x, y, z),
+    tp_tex3D_char, tp_tex3D_char1, tp_tex3D_char2,
+    tp_tex3D_char4, tp_tex3D_schar, tp_tex3D_uchar,
+    tp_tex3D_uchar1, tp_tex3D_uchar2, tp_tex3D_uchar4,
+    tp_tex3D_short, tp_tex3D_short1, tp_tex3D_short2,
+    tp_tex3D_short4, tp_tex3D_ushort, tp_tex3D_ushort1,
+    tp_tex3D_ushort2, tp_tex3D_ushort4, tp_tex3D_int,
+    tp_tex3D_int1, tp_tex3D_int2, tp_tex3D_int4,
+    tp_tex3D_uint, tp_tex3D_uint1, tp_tex3D_uint2,
+    tp_tex3D_uint4, tp_tex3D_float, tp_tex3D_float1,
+    tp_tex3D_float2, tp_tex3D_float4)
 template <class T> TP_INLINE void tex3D(T *result, tp_handle texture, float x, float y, float z) {
     *result = tp::tex3D<T>(texture, x, y, z);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2Dgather_##suffix(texture, x, y, comp));
-template <class T> TP_INLINE T tex2Dgather(tp_handle texture, float x, float y, int comp = 0) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2Dgather(tp_handle texture, float x, float y, int comp = 0)
+TP_CALL(types_0, (texture, x, y, comp),
+    tp_tex2Dgather_char, tp_tex2Dgather_char1, tp_tex2Dgather_char2,
+    tp_tex2Dgather_char4, tp_tex2Dgather_schar, tp_tex2Dgather_uchar,
+    tp_tex2Dgather_uchar1, tp_tex2Dgather_uchar2, tp_tex2Dgather_uchar4,
+    tp_tex2Dgather_short, tp_tex2Dgather_short1, tp_tex2Dgather_short2,
+    tp_tex2Dgather_short4, tp_tex2Dgather_ushort, tp_tex2Dgather_ushort1,
+    tp_tex2Dgather_ushort2, tp_tex2Dgather_ushort4, tp_tex2Dgather_int,
+    tp_tex2Dgather_int1, tp_tex2Dgather_int2, tp_tex2Dgather_int4,
+    tp_tex2Dgather_uint, tp_tex2Dgather_uint1, tp_tex2Dgather_uint2,
+    tp_tex2Dgather_uint4, tp_tex2Dgather_float, tp_tex2Dgather_float1,
+    tp_tex2Dgather_float2, tp_tex2Dgather_float4)
 template <class T> TP_INLINE void tex2Dgather(T *result, tp_handle texture, float x, float y, int comp = 0) {
     *result = tp::tex2Dgather<T>(texture, x, y, comp);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayered_##suffix(texture, x, layer));
-template <class T> TP_INLINE T tex1DLayered(tp_handle texture, float x, int layer) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DLayered(tp_handle texture, float x, int layer)
+TP_CALL(types_0, (texture, x, layer),
+    tp_tex1DLayered_char, tp_tex1DLayered_char1, tp_tex1DLayered_char2,
+    tp_tex1DLayered_char4, tp_tex1DLayered_schar, tp_tex1DLayered_uchar,
+    tp_tex1DLayered_uchar1, tp_tex1DLayered_uchar2, tp_tex1DLayered_uchar4,
+    tp_tex1DLayered_short, tp_tex1DLayered_short1, tp_tex1DLayered_short2,
+    tp_tex1DLayered_short4, tp_tex1DLayered_ushort, tp_tex1DLayered_ushort1,
+    tp_tex1DLayered_ushort2, tp_tex1DLayered_ushort4, tp_tex1DLayered_int,
+    tp_tex1DLayered_int1, tp_tex1DLayered_int2, tp_tex1DLayered_int4,
+    tp_tex1DLayered_uint, tp_tex1DLayered_uint1, tp_tex1DLayered_uint2,
+    tp_tex1DLayered_uint4, tp_tex1DLayered_float, tp_tex1DLayered_float1,
+    tp_tex1DLayered_float2, tp_tex1DLayered_float4)
 template <class T> TP_INLINE void tex1DLayered(T *result, tp_handle texture, float x, int layer) {
     *result = tp::tex1DLayered<T>(texture, x, layer);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredGrad_##suffix(texture, x, layer, dPdx, dPdy));
-template <class T> TP_INLINE T tex1DLayeredGrad(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DLayeredGrad(tp_handle texture, float x, int layer, float dPdx, float dPdy)
+TP_CALL(types_0, (texture, x, layer, dPdx, dPdy),
+    tp_tex1DLayeredGrad_char, tp_tex1DLayeredGrad_char1, tp_tex1DLayeredGrad_char2,
+    tp_tex1DLayeredGrad_char4, tp_tex1DLayeredGrad_schar, tp_tex1DLayeredGrad_uchar,
+    tp_tex1DLayeredGrad_uchar1, tp_tex1DLayeredGrad_uchar2, tp_tex1DLayeredGrad_uchar4,
+    tp_tex1DLayeredGrad_short, tp_tex1DLayeredGrad_short1, tp_tex1DLayeredGrad_short2,
+    tp_tex1DLayeredGrad_short4, tp_tex1DLayeredGrad_ushort, tp_tex1DLayeredGrad_ushort1,
+    tp_tex1DLayeredGrad_ushort2, tp_tex1DLayeredGrad_ushort4, tp_tex1DLayeredGrad_int,
+    tp_tex1DLayeredGrad_int1, tp_tex1DLayeredGrad_int2, tp_tex1DLayeredGrad_int4,
+    tp_tex1DLayeredGrad_uint, tp_tex1DLayeredGrad_uint1, tp_tex1DLayeredGrad_uint2,
+    tp_tex1DLayeredGrad_uint4, tp_tex1DLayeredGrad_float, tp_tex1DLayeredGrad_float1,
+    tp_tex1DLayeredGrad_float2, tp_tex1DLayeredGrad_float4)
 template <class T> TP_INLINE void tex1DLayeredGrad(T *result, tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     *result = tp::tex1DLayeredGrad<T>(texture, x, layer, dPdx, dPdy);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredLod_##suffix(texture, x, layer, level));
-template <class T> TP_INLINE T tex1DLayeredLod(tp_handle texture, float x, int layer, float level) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DLayeredLod(tp_handle texture, float x, int layer, float level)
+TP_CALL(types_0, (texture, x, layer, level),
+    tp_tex1DLayeredLod_char, tp_tex1DLayeredLod_char1, tp_tex1DLayeredLod_char2,
+    tp_tex1DLayeredLod_char4, tp_tex1DLayeredLod_schar, tp_tex1DLayeredLod_uchar,
+    tp_tex1DLayeredLod_uchar1, tp_tex1DLayeredLod_uchar2, tp_tex1DLayeredLod_uchar4,
+    tp_tex1DLayeredLod_short, tp_tex1DLayeredLod_short1, tp_tex1DLayeredLod_short2,
+    tp_tex1DLayeredLod_short4, tp_tex1DLayeredLod_ushort, tp_tex1DLayeredLod_ushort1,
+    tp_tex1DLayeredLod_ushort2, tp_tex1DLayeredLod_ushort4, tp_tex1DLayeredLod_int,
+    tp_tex1DLayeredLod_int1, tp_tex1DLayeredLod_int2, tp_tex1DLayeredLod_int4,
+    tp_tex1DLayeredLod_uint, tp_tex1DLayeredLod_uint1, tp_tex1DLayeredLod_uint2,
+    tp_tex1DLayeredLod_uint4, tp_tex1DLayeredLod_float, tp_tex1DLayeredLod_float1,
+    tp_tex1DLayeredLod_float2, tp_tex1DLayeredLod_float4)
 template <class T> TP_INLINE void tex1DLayeredLod(T *result, tp_handle texture, float x, int layer, float level) {
     *result = tp::tex1DLayeredLod<T>(texture, x, layer, level);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayered_##suffix(texture, x, y, layer));
-template <class T> TP_INLINE T tex2DLayered(tp_handle texture, float x, float y, int layer) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLayered(tp_handle texture, float x, float y, int layer)
+TP_CALL(types_0, (texture, x, y, layer),
+    tp_tex2DLayered_char, tp_tex2DLayered_char1, tp_tex2DLayered_char2,
+    tp_tex2DLayered_char4, tp_tex2DLayered_schar, tp_tex2DLayered_uchar,
+    tp_tex2DLayered_uchar1, tp_tex2DLayered_uchar2, tp_tex2DLayered_uchar4,
+    tp_tex2DLayered_short, tp_tex2DLayered_short1, tp_tex2DLayered_short2,
+    tp_tex2DLayered_short4, tp_tex2DLayered_ushort, tp_tex2DLayered_ushort1,
+    tp_tex2DLayered_ushort2, tp_tex2DLayered_ushort4, tp_tex2DLayered_int,
+    tp_tex2DLayered_int1, tp_tex2DLayered_int2, tp_tex2DLayered_int4,
+    tp_tex2DLayered_uint, tp_tex2DLayered_uint1, tp_tex2DLayered_uint2,
+    tp_tex2DLayered_uint4, tp_tex2DLayered_float, tp_tex2DLayered_float1,
+    tp_tex2DLayered_float2, tp_tex2DLayered_float4)
 template <class T> TP_INLINE void tex2DLayered(T *result, tp_handle texture, float x, float y, int layer) {
     *result = tp::tex2DLayered<T>(texture, x, y, layer);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredGrad_##suffix(texture, x, y, layer, dPdx, dPdy));
-template <class T> TP_INLINE T tex2DLayeredGrad(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLayeredGrad(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy)
+TP_CALL(types_0, (texture, x, y, layer, dPdx, dPdy),
+    tp_tex2DLayeredGrad_char, tp_tex2DLayeredGrad_char1, tp_tex2DLayeredGrad_char2,
+    tp_tex2DLayeredGrad_char4, tp_tex2DLayeredGrad_schar, tp_tex2DLayeredGrad_uchar,
+    tp_tex2DLayeredGrad_uchar1, tp_tex2DLayeredGrad_uchar2, tp_tex2DLayeredGrad_uchar4,
+    tp_tex2DLayeredGrad_short, tp_tex2DLayeredGrad_short1, tp_tex2DLayeredGrad_short2,
+    tp_tex2DLayeredGrad_short4, tp_tex2DLayeredGrad_ushort, tp_tex2DLayeredGrad_ushort1,
+    tp_tex2DLayeredGrad_ushort2, tp_tex2DLayeredGrad_ushort4, tp_tex2DLayeredGrad_int,
+    tp_tex2DLayeredGrad_int1, tp_tex2DLayeredGrad_int2, tp_tex2DLayeredGrad_int4,
+    tp_tex2DLayeredGrad_uint, tp_tex2DLayeredGrad_uint1, tp_tex2DLayeredGrad_uint2,
+    tp_tex2DLayeredGrad_uint4, tp_tex2DLayeredGrad_float, tp_tex2DLayeredGrad_float1,
+    tp_tex2DLayeredGrad_float2, tp_tex2DLayeredGrad_float4)
 template <class T> TP_INLINE void tex2DLayeredGrad(T *result, tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     *result = tp::tex2DLayeredGrad<T>(texture, x, y, layer, dPdx, dPdy);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredLod_##suffix(texture, x, y, layer, level));
-template <class T> TP_INLINE T tex2DLayeredLod(tp_handle texture, float x, float y, int layer, float level) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLayeredLod(tp_handle texture, float x, float y, int layer, float level)
+TP_CALL(types_0, (texture, x, y, layer, level),
+    tp_tex2DLayeredLod_char, tp_tex2DLayeredLod_char1, tp_tex2DLayeredLod_char2,
+    tp_tex2DLayeredLod_char4, tp_tex2DLayeredLod_schar, tp_tex2DLayeredLod_uchar,
+    tp_tex2DLayeredLod_uchar1, tp_tex2DLayeredLod_uchar2, tp_tex2DLayeredLod_uchar4,
+    tp_tex2DLayeredLod_short, tp_tex2DLayeredLod_short1, tp_tex2DLayeredLod_short2,
+    tp_tex2DLayeredLod_short4, tp_tex2DLayeredLod_ushort, tp_tex2DLayeredLod_ushort1,
+    tp_tex2DLayeredLod_ushort2, tp_tex2DLayeredLod_ushort4, tp_tex2DLayeredLod_int,
+    tp_tex2DLayeredLod_int1, tp_tex2DLayeredLod_int2, tp_tex2DLayeredLod_int4,
+    tp_tex2DLayeredLod_uint, tp_tex2DLayeredLod_uint1, tp_tex2DLayeredLod_uint2,
+    tp_tex2DLayeredLod_uint4, tp_tex2DLayeredLod_float, tp_tex2DLayeredLod_float1,
+    tp_tex2DLayeredLod_float2, tp_tex2DLayeredLod_float4)
 template <class T> TP_INLINE void tex2DLayeredLod(T *result, tp_handle texture, float x, float y, int layer, float level) {
     *result = tp::tex2DLayeredLod<T>(texture, x, y, layer, level);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DGrad_##suffix(texture, x, dPdx, dPdy));
-template <class T> TP_INLINE T tex1DGrad(tp_handle texture, float x, float dPdx, float dPdy) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DGrad(tp_handle texture, float x, float dPdx, float dPdy)
+TP_CALL(types_0, (texture, x, dPdx, dPdy),
+    tp_tex1DGrad_char, tp_tex1DGrad_char1, tp_tex1DGrad_char2,
+    tp_tex1DGrad_char4, tp_tex1DGrad_schar, tp_tex1DGrad_uchar,
+    tp_tex1DGrad_uchar1, tp_tex1DGrad_uchar2, tp_tex1DGrad_uchar4,
+    tp_tex1DGrad_short, tp_tex1DGrad_short1, tp_tex1DGrad_short2,
+    tp_tex1DGrad_short4, tp_tex1DGrad_ushort, tp_tex1DGrad_ushort1,
+    tp_tex1DGrad_ushort2, tp_tex1DGrad_ushort4, tp_tex1DGrad_int,
+    tp_tex1DGrad_int1, tp_tex1DGrad_int2, tp_tex1DGrad_int4,
+    tp_tex1DGrad_uint, tp_tex1DGrad_uint1, tp_tex1DGrad_uint2,
+    tp_tex1DGrad_uint4, tp_tex1DGrad_float, tp_tex1DGrad_float1,
+    tp_tex1DGrad_float2, tp_tex1DGrad_float4)
 template <class T> TP_INLINE void tex1DGrad(T *result, tp_handle texture, float x, float dPdx, float dPdy) {
     *result = tp::tex1DGrad<T>(texture, x, dPdx, dPdy);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLod_##suffix(texture, x, level));
-template <class T> TP_INLINE T tex1DLod(tp_handle texture, float x, float level) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DLod(tp_handle texture, float x, float level)
+TP_CALL(types_0, (texture, x, level),
+    tp_tex1DLod_char, tp_tex1DLod_char1, tp_tex1DLod_char2,
+    tp_tex1DLod_char4, tp_tex1DLod_schar, tp_tex1DLod_uchar,
+    tp_tex1DLod_uchar1, tp_tex1DLod_uchar2, tp_tex1DLod_uchar4,
+    tp_tex1DLod_short, tp_tex1DLod_short1, tp_tex1DLod_short2,
+    tp_tex1DLod_short4, tp_tex1DLod_ushort, tp_tex1DLod_ushort1,
+    tp_tex1DLod_ushort2, tp_tex1DLod_ushort4, tp_tex1DLod_int,
+    tp_tex1DLod_int1, tp_tex1DLod_int2, tp_tex1DLod_int4,
+    tp_tex1DLod_uint, tp_tex1DLod_uint1, tp_tex1DLod_uint2,
+    tp_tex1DLod_uint4, tp_tex1DLod_float, tp_tex1DLod_float1,
+    tp_tex1DLod_float2, tp_tex1DLod_float4)
 template <class T> TP_INLINE void tex1DLod(T *result, tp_handle texture, float x, float level) {
     *result = tp::tex1DLod<T>(texture, x, level);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DGrad_##suffix(texture, x, y, dPdx, dPdy));
-template <class T> TP_INLINE T tex2DGrad(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DGrad(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy)
+TP_CALL(types_0, (texture, x, y, dPdx, dPdy),
+    tp_tex2DGrad_char, tp_tex2DGrad_char1, tp_tex2DGrad_char2,
+    tp_tex2DGrad_char4, tp_tex2DGrad_schar, tp_tex2DGrad_uchar,
+    tp_tex2DGrad_uchar1, tp_tex2DGrad_uchar2, tp_tex2DGrad_uchar4,
+    tp_tex2DGrad_short, tp_tex2DGrad_short1, tp_tex2DGrad_short2,
+    tp_tex2DGrad_short4, tp_tex2DGrad_ushort, tp_tex2DGrad_ushort1,
+    tp_tex2DGrad_ushort2, tp_tex2DGrad_ushort4, tp_tex2DGrad_int,
+    tp_tex2DGrad_int1, tp_tex2DGrad_int2, tp_tex2DGrad_int4,
+    tp_tex2DGrad_uint, tp_tex2DGrad_uint1, tp_tex2DGrad_uint2,
+    tp_tex2DGrad_uint4, tp_tex2DGrad_float, tp_tex2DGrad_float1,
+    tp_tex2DGrad_float2, tp_tex2DGrad_float4)
 template <class T> TP_INLINE void tex2DGrad(T *result, tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     *result = tp::tex2DGrad<T>(texture, x, y, dPdx, dPdy);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLod_##suffix(texture, x, y, level));
-template <class T> TP_INLINE T tex2DLod(tp_handle texture, float x, float y, float level) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLod(tp_handle texture, float x, float y, float level)
+TP_CALL(types_0, (texture, x, y, level),
+    tp_tex2DLod_char, tp_tex2DLod_char1, tp_tex2DLod_char2,
+    tp_tex2DLod_char4, tp_tex2DLod_schar, tp_tex2DLod_uchar,
+    tp_tex2DLod_uchar1, tp_tex2DLod_uchar2, tp_tex2DLod_uchar4,
+    tp_tex2DLod_short, tp_tex2DLod_short1, tp_tex2DLod_short2,
+    tp_tex2DLod_short4, tp_tex2DLod_ushort, tp_tex2DLod_ushort1,
+    tp_tex2DLod_ushort2, tp_tex2DLod_ushort4, tp_tex2DLod_int,
+    tp_tex2DLod_int1, tp_tex2DLod_int2, tp_tex2DLod_int4,
+    tp_tex2DLod_uint, tp_tex2DLod_uint1, tp_tex2DLod_uint2,
+    tp_tex2DLod_uint4, tp_tex2DLod_float, tp_tex2DLod_float1,
+    tp_tex2DLod_float2, tp_tex2DLod_float4)
 template <class T> TP_INLINE void tex2DLod(T *result, tp_handle texture, float x, float y, float level) {
     *result = tp::tex2DLod<T>(texture, x, y, level);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DGrad_##suffix(texture, x, y, z, dPdx, dPdy));
-template <class T> TP_INLINE T tex3DGrad(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex3DGrad(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy)
+TP_CALL(types_0, (texture, x, y, z, dPdx, dPdy),
+    tp_tex3DGrad_char, tp_tex3DGrad_char1, tp_tex3DGrad_char2,
+    tp_tex3DGrad_char4, tp_tex3DGrad_schar, tp_tex3DGrad_uchar,
+    tp_tex3DGrad_uchar1, tp_tex3DGrad_uchar2, tp_tex3DGrad_uchar4,
+    tp_tex3DGrad_short, tp_tex3DGrad_short1, tp_tex3DGrad_short2,
+    tp_tex3DGrad_short4, tp_tex3DGrad_ushort, tp_tex3DGrad_ushort1,
+    tp_tex3DGrad_ushort2, tp_tex3DGrad_ushort4, tp_tex3DGrad_int,
+    tp_tex3DGrad_int1, tp_tex3DGrad_int2, tp_tex3DGrad_int4,
+    tp_tex3DGrad_uint, tp_tex3DGrad_uint1, tp_tex3DGrad_uint2,
+    tp_tex3DGrad_uint4, tp_tex3DGrad_float, tp_tex3DGrad_float1,
+    tp_tex3DGrad_float2, tp_tex3DGrad_float4)
 template <class T> TP_INLINE void tex3DGrad(T *result, tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     *result = tp::tex3DGrad<T>(texture, x, y, z, dPdx, dPdy);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DLod_##suffix(texture, x, y, z, level));
-template <class T> TP_INLINE T tex3DLod(tp_handle texture, float x, float y, float z, float level) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex3DLod(tp_handle texture, float x, float y, float z, float level)
+TP_CALL(types_0, (texture, x, y, z, level),
+    tp_tex3DLod_char, tp_tex3DLod_char1, tp_tex3DLod_char2,
+    tp_tex3DLod_char4, tp_tex3DLod_schar, tp_tex3DLod_uchar,
+    tp_tex3DLod_uchar1, tp_tex3DLod_uchar2, tp_tex3DLod_uchar4,
+    tp_tex3DLod_short, tp_tex3DLod_short1, tp_tex3DLod_short2,
+    tp_tex3DLod_short4, tp_tex3DLod_ushort, tp_tex3DLod_ushort1,
+    tp_tex3DLod_ushort2, tp_tex3DLod_ushort4, tp_tex3DLod_int,
+    tp_tex3DLod_int1, tp_tex3DLod_int2, tp_tex3DLod_int4,
+    tp_tex3DLod_uint, tp_tex3DLod_uint1, tp_tex3DLod_uint2,
+    tp_tex3DLod_uint4, tp_tex3DLod_float, tp_tex3DLod_float1,
+    tp_tex3DLod_float2, tp_tex3DLod_float4)
 template <class T> TP_INLINE void tex3DLod(T *result, tp_handle texture, float x, float y, float z, float level) {
     *result = tp::tex3DLod<T>(texture, x, y, z, level);
 }
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2D_sparse_##suffix(texture, x, y, isResident));
-template <class T> TP_INLINE T tex2D(tp_handle texture, float x, float y, tp_bool *isResident) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2D(tp_handle texture, float x, float y, tp_bool *isResident)
+TP_CALL(types_0, (texture, x, y, isResident),
+    tp_tex2D_sparse_char, tp_tex2D_sparse_char1, tp_tex2D_sparse_char2,
+    tp_tex2D_sparse_char4, tp_tex2D_sparse_schar, tp_tex2D_sparse_uchar,
+    tp_tex2D_sparse_uchar1, tp_tex2D_sparse_uchar2, tp_tex2D_sparse_uchar4,
+    tp_tex2D_sparse_short, tp_tex2D_sparse_short1, tp_tex2D_sparse_short2,
+    tp_tex2D_sparse_short4, tp_tex2D_sparse_ushort, tp_tex2D_sparse_ushort1,
+    tp_tex2D_sparse_ushort2, tp_tex2D_sparse_ushort4, tp_tex2D_sparse_int,
+    tp_tex2D_sparse_int1, tp_tex2D_sparse_int2, tp_tex2D_sparse_int4,
+    tp_tex2D_sparse_uint, tp_tex2D_sparse_uint1, tp_tex2D_sparse_uint2,
+    tp_tex2D_sparse_uint4, tp_tex2D_sparse_float, tp_tex2D_sparse_float1,
+    tp_tex2D_sparse_float2, tp_tex2D_sparse_float4)
 template <class T> TP_INLINE void tex2D(T *result, tp_handle texture, float x, float y, tp_bool *isResident) {
     *result = tp::tex2D<T>(texture, x, y, isResident);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DGrad_sparse_##suffix(texture, x, y, dPdx, dPdy, isResident));
-template <class T> TP_INLINE T tex2DGrad(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DGrad(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident)
+TP_CALL(types_0, (texture, x, y, dPdx, dPdy, isResident),
+    tp_tex2DGrad_sparse_char, tp_tex2DGrad_sparse_char1, tp_tex2DGrad_sparse_char2,
+    tp_tex2DGrad_sparse_char4, tp_tex2DGrad_sparse_schar, tp_tex2DGrad_sparse_uchar,
+    tp_tex2DGrad_sparse_uchar1, tp_tex2DGrad_sparse_uchar2, tp_tex2DGrad_sparse_uchar4,
+    tp_tex2DGrad_sparse_short, tp_tex2DGrad_sparse_short1, tp_tex2DGrad_sparse_short2,
+    tp_tex2DGrad_sparse_short4, tp_tex2DGrad_sparse_ushort, tp_tex2DGrad_sparse_ushort1,
+    tp_tex2DGrad_sparse_ushort2, tp_tex2DGrad_sparse_ushort4, tp_tex2DGrad_sparse_int,
+    tp_tex2DGrad_sparse_int1, tp_tex2DGrad_sparse_int2, tp_tex2DGrad_sparse_int4,
+    tp_tex2DGrad_sparse_uint, tp_tex2DGrad_sparse_uint1, tp_tex2DGrad_sparse_uint2,
+    tp_tex2DGrad_sparse_uint4, tp_tex2DGrad_sparse_float, tp_tex2DGrad_sparse_float1,
+    tp_tex2DGrad_sparse_float2, tp_tex2DGrad_sparse_float4)
 template <class T> TP_INLINE void tex2DGrad(T *result, tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     *result = tp::tex2DGrad<T>(texture, x, y, dPdx, dPdy, isResident);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayered_sparse_##suffix(texture, x, y, layer, isResident));
-template <class T> TP_INLINE T tex2DLayered(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLayered(tp_handle texture, float x, float y, int layer, tp_bool *isResident)
+TP_CALL(types_0, (texture, x, y, layer, isResident),
+    tp_tex2DLayered_sparse_char, tp_tex2DLayered_sparse_char1, tp_tex2DLayered_sparse_char2,
+    tp_tex2DLayered_sparse_char4, tp_tex2DLayered_sparse_schar, tp_tex2DLayered_sparse_uchar,
+    tp_tex2DLayered_sparse_uchar1, tp_tex2DLayered_sparse_uchar2, tp_tex2DLayered_sparse_uchar4,
+    tp_tex2DLayered_sparse_short, tp_tex2DLayered_sparse_short1, tp_tex2DLayered_sparse_short2,
+    tp_tex2DLayered_sparse_short4, tp_tex2DLayered_sparse_ushort, tp_tex2DLayered_sparse_ushort1,
+    tp_tex2DLayered_sparse_ushort2, tp_tex2DLayered_sparse_ushort4, tp_tex2DLayered_sparse_int,
+    tp_tex2DLayered_sparse_int1, tp_tex2DLayered_sparse_int2, tp_tex2DLayered_sparse_int4,
+    tp_tex2DLayered_sparse_uint, tp_tex2DLayered_sparse_uint1, tp_tex2DLayered_sparse_uint2,
+    tp_tex2DLayered_sparse_uint4, tp_tex2DLayered_sparse_float, tp_tex2DLayered_sparse_float1,
+    tp_tex2DLayered_sparse_float2, tp_tex2DLayered_sparse_float4)
 template <class T> TP_INLINE void tex2DLayered(T *result, tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     *result = tp::tex2DLayered<T>(texture, x, y, layer, isResident);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredGrad_sparse_##suffix(texture, x, y, layer, dPdx, dPdy, isResident));
-template <class T> TP_INLINE T tex2DLayeredGrad(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLayeredGrad(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident)
+TP_CALL(types_0, (texture, x, y, layer, dPdx, dPdy, isResident),
+    tp_tex2DLayeredGrad_sparse_char, tp_tex2DLayeredGrad_sparse_char1, tp_tex2DLayeredGrad_sparse_char2,
+    tp_tex2DLayeredGrad_sparse_char4, tp_tex2DLayeredGrad_sparse_schar, tp_tex2DLayeredGrad_sparse_uchar,
+    tp_tex2DLayeredGrad_sparse_uchar1, tp_tex2DLayeredGrad_sparse_uchar2, tp_tex2DLayeredGrad_sparse_uchar4,
+    tp_tex2DLayeredGrad_sparse_short, tp_tex2DLayeredGrad_sparse_short1, tp_tex2DLayeredGrad_sparse_short2,
+    tp_tex2DLayeredGrad_sparse_short4, tp_tex2DLayeredGrad_sparse_ushort, tp_tex2DLayeredGrad_sparse_ushort1,
+    tp_tex2DLayeredGrad_sparse_ushort2, tp_tex2DLayeredGrad_sparse_ushort4, tp_tex2DLayeredGrad_sparse_int,
+    tp_tex2DLayeredGrad_sparse_int1, tp_tex2DLayeredGrad_sparse_int2, tp_tex2DLayeredGrad_sparse_int4,
+    tp_tex2DLayeredGrad_sparse_uint, tp_tex2DLayeredGrad_sparse_uint1, tp_tex2DLayeredGrad_sparse_uint2,
+    tp_tex2DLayeredGrad_sparse_uint4, tp_tex2DLayeredGrad_sparse_float, tp_tex2DLayeredGrad_sparse_float1,
+    tp_tex2DLayeredGrad_sparse_float2, tp_tex2DLayeredGrad_sparse_float4)
 template <class T> TP_INLINE void tex2DLayeredGrad(T *result, tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     *result = tp::tex2DLayeredGrad<T>(texture, x, y, layer, dPdx, dPdy, isResident);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredLod_sparse_##suffix(texture, x, y, layer, level, isResident));
-template <class T> TP_INLINE T tex2DLayeredLod(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLayeredLod(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident)
+TP_CALL(types_0, (texture, x, y, layer, level, isResident),
+    tp_tex2DLayeredLod_sparse_char, tp_tex2DLayeredLod_sparse_char1, tp_tex2DLayeredLod_sparse_char2,
+    tp_tex2DLayeredLod_sparse_char4, tp_tex2DLayeredLod_sparse_schar, tp_tex2DLayeredLod_sparse_uchar,
+    tp_tex2DLayeredLod_sparse_uchar1, tp_tex2DLayeredLod_sparse_uchar2, tp_tex2DLayeredLod_sparse_uchar4,
+    tp_tex2DLayeredLod_sparse_short, tp_tex2DLayeredLod_sparse_short1, tp_tex2DLayeredLod_sparse_short2,
+    tp_tex2DLayeredLod_sparse_short4, tp_tex2DLayeredLod_sparse_ushort, tp_tex2DLayeredLod_sparse_ushort1,
+    tp_tex2DLayeredLod_sparse_ushort2, tp_tex2DLayeredLod_sparse_ushort4, tp_tex2DLayeredLod_sparse_int,
+    tp_tex2DLayeredLod_sparse_int1, tp_tex2DLayeredLod_sparse_int2, tp_tex2DLayeredLod_sparse_int4,
+    tp_tex2DLayeredLod_sparse_uint, tp_tex2DLayeredLod_sparse_uint1, tp_tex2DLayeredLod_sparse_uint2,
+    tp_tex2DLayeredLod_sparse_uint4, tp_tex2DLayeredLod_sparse_float, tp_tex2DLayeredLod_sparse_float1,
+    tp_tex2DLayeredLod_sparse_float2, tp_tex2DLayeredLod_sparse_float4)
 template <class T> TP_INLINE void tex2DLayeredLod(T *result, tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     *result = tp::tex2DLayeredLod<T>(texture, x, y, layer, level, isResident);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLod_sparse_##suffix(texture, x, y, level, isResident));
-template <class T> TP_INLINE T tex2DLod(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLod(tp_handle texture, float x, float y, float level, tp_bool *isResident)
+TP_CALL(types_0, (texture, x, y, level, isResident),
+    tp_tex2DLod_sparse_char, tp_tex2DLod_sparse_char1, tp_tex2DLod_sparse_char2,
+    tp_tex2DLod_sparse_char4, tp_tex2DLod_sparse_schar, tp_tex2DLod_sparse_uchar,
+    tp_tex2DLod_sparse_uchar1, tp_tex2DLod_sparse_uchar2, tp_tex2DLod_sparse_uchar4,
+    tp_tex2DLod_sparse_short, tp_tex2DLod_sparse_short1, tp_tex2DLod_sparse_short2,
+    tp_tex2DLod_sparse_short4, tp_tex2DLod_sparse_ushort, tp_tex2DLod_sparse_ushort1,
+    tp_tex2DLod_sparse_ushort2, tp_tex2DLod_sparse_ushort4, tp_tex2DLod_sparse_int,
+    tp_tex2DLod_sparse_int1, tp_tex2DLod_sparse_int2, tp_tex2DLod_sparse_int4,
+    tp_tex2DLod_sparse_uint, tp_tex2DLod_sparse_uint1, tp_tex2DLod_sparse_uint2,
+    tp_tex2DLod_sparse_uint4, tp_tex2DLod_sparse_float, tp_tex2DLod_sparse_float1,
+    tp_tex2DLod_sparse_float2, tp_tex2DLod_sparse_float4)
 template <class T> TP_INLINE void tex2DLod(T *result, tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     *result = tp::tex2DLod<T>(texture, x, y, level, isResident);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2Dgather_sparse_##suffix(texture, x, y, isResident, comp));
-template <class T> TP_INLINE T tex2Dgather(tp_handle texture, float x, float y, tp_bool *isResident, int comp = 0) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2Dgather(tp_handle texture, float x, float y, tp_bool *isResident, int comp = 0)
+TP_CALL(types_0, (texture, x, y, isResident, comp),
+    tp_tex2Dgather_sparse_char, tp_tex2Dgather_sparse_char1, tp_tex2Dgather_sparse_char2,
+    tp_tex2Dgather_sparse_char4, tp_tex2Dgather_sparse_schar, tp_tex2Dgather_sparse_uchar,
+    tp_tex2Dgather_sparse_uchar1, tp_tex2Dgather_sparse_uchar2, tp_tex2Dgather_sparse_uchar4,
+    tp_tex2Dgather_sparse_short, tp_tex2Dgather_sparse_short1, tp_tex2Dgather_sparse_short2,
+    tp_tex2Dgather_sparse_short4, tp_tex2Dgather_sparse_ushort, tp_tex2Dgather_sparse_ushort1,
+    tp_tex2Dgather_sparse_ushort2, tp_tex2Dgather_sparse_ushort4, tp_tex2Dgather_sparse_int,
+    tp_tex2Dgather_sparse_int1, tp_tex2Dgather_sparse_int2, tp_tex2Dgather_sparse_int4,
+    tp_tex2Dgather_sparse_uint, tp_tex2Dgather_sparse_uint1, tp_tex2Dgather_sparse_uint2,
+    tp_tex2Dgather_sparse_uint4, tp_tex2Dgather_sparse_float, tp_tex2Dgather_sparse_float1,
+    tp_tex2Dgather_sparse_float2, tp_tex2Dgather_sparse_float4)
 template <class T> TP_INLINE void tex2Dgather(T *result, tp_handle texture, float x, float y, tp_bool *isResident, int comp = 0) {
     *result = tp::tex2Dgather<T>(texture, x, y, isResident, comp);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3D_sparse_##suffix(texture, x, y, z, isResident));
-template <class T> TP_INLINE T tex3D(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex3D(tp_handle texture, float x, float y, float z, tp_bool *isResident)
+TP_CALL(types_0, (texture, x, y, z, isResident),
+    tp_tex3D_sparse_char, tp_tex3D_sparse_char1, tp_tex3D_sparse_char2,
+    tp_tex3D_sparse_char4, tp_tex3D_sparse_schar, tp_tex3D_sparse_uchar,
+    tp_tex3D_sparse_uchar1, tp_tex3D_sparse_uchar2, tp_tex3D_sparse_uchar4,
+    tp_tex3D_sparse_short, tp_tex3D_sparse_short1, tp_tex3D_sparse_short2,
+    tp_tex3D_sparse_short4, tp_tex3D_sparse_ushort, tp_tex3D_sparse_ushort1,
+    tp_tex3D_sparse_ushort2, tp_tex3D_sparse_ushort4, tp_tex3D_sparse_int,
+    tp_tex3D_sparse_int1, tp_tex3D_sparse_int2, tp_tex3D_sparse_int4,
+    tp_tex3D_sparse_uint, tp_tex3D_sparse_uint1, tp_tex3D_sparse_uint2,
+    tp_tex3D_sparse_uint4, tp_tex3D_sparse_float, tp_tex3D_sparse_float1,
+    tp_tex3D_sparse_float2, tp_tex3D_sparse_float4)
 template <class T> TP_INLINE void tex3D(T *result, tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     *result = tp::tex3D<T>(texture, x, y, z, isResident);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DGrad_sparse_##suffix(texture, x, y, z, dPdx, dPdy, isResident));
-template <class T> TP_INLINE T tex3DGrad(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex3DGrad(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident)
+TP_CALL(types_0, (texture, x, y, z, dPdx, dPdy, isResident),
+    tp_tex3DGrad_sparse_char, tp_tex3DGrad_sparse_char1, tp_tex3DGrad_sparse_char2,
+    tp_tex3DGrad_sparse_char4, tp_tex3DGrad_sparse_schar, tp_tex3DGrad_sparse_uchar,
+    tp_tex3DGrad_sparse_uchar1, tp_tex3DGrad_sparse_uchar2, tp_tex3DGrad_sparse_uchar4,
+    tp_tex3DGrad_sparse_short, tp_tex3DGrad_sparse_short1, tp_tex3DGrad_sparse_short2,
+    tp_tex3DGrad_sparse_short4, tp_tex3DGrad_sparse_ushort, tp_tex3DGrad_sparse_ushort1,
+    tp_tex3DGrad_sparse_ushort2, tp_tex3DGrad_sparse_ushort4, tp_tex3DGrad_sparse_int,
+    tp_tex3DGrad_sparse_int1, tp_tex3DGrad_sparse_int2, tp_tex3DGrad_sparse_int4,
+    tp_tex3DGrad_sparse_uint, tp_tex3DGrad_sparse_uint1, tp_tex3DGrad_sparse_uint2,
+    tp_tex3DGrad_sparse_uint4, tp_tex3DGrad_sparse_float, tp_tex3DGrad_sparse_float1,
+    tp_tex3DGrad_sparse_float2, tp_tex3DGrad_sparse_float4)
 template <class T> TP_INLINE void tex3DGrad(T *result, tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     *result = tp::tex3DGrad<T>(texture, x, y, z, dPdx, dPdy, isResident);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DLod_sparse_##suffix(texture, x, y, z, level, isResident));
-template <class T> TP_INLINE T tex3DLod(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
-    T result = {};
-    TP_PICK(TP_TYPES_0, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex3DLod(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident)
+TP_CALL(types_0, (texture, x, y, z, level, isResident),
+    tp_tex3DLod_sparse_char, tp_tex3DLod_sparse_char1, tp_tex3DLod_sparse_char2,
+    tp_tex3DLod_sparse_char4, tp_tex3DLod_sparse_schar, tp_tex3DLod_sparse_uchar,
+    tp_tex3DLod_sparse_uchar1, tp_tex3DLod_sparse_uchar2, tp_tex3DLod_sparse_uchar4,
+    tp_tex3DLod_sparse_short, tp_tex3DLod_sparse_short1, tp_tex3DLod_sparse_short2,
+    tp_tex3DLod_sparse_short4, tp_tex3DLod_sparse_ushort, tp_tex3DLod_sparse_ushort1,
+    tp_tex3DLod_sparse_ushort2, tp_tex3DLod_sparse_ushort4, tp_tex3DLod_sparse_int,
+    tp_tex3DLod_sparse_int1, tp_tex3DLod_sparse_int2, tp_tex3DLod_sparse_int4,
+    tp_tex3DLod_sparse_uint, tp_tex3DLod_sparse_uint1, tp_tex3DLod_sparse_uint2,
+    tp_tex3DLod_sparse_uint4, tp_tex3DLod_sparse_float, tp_tex3DLod_sparse_float1,
+    tp_tex3DLod_sparse_float2, tp_tex3DLod_sparse_float4)
 template <class T> TP_INLINE void tex3DLod(T *result, tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     *result = tp::tex3DLod<T>(texture, x, y, z, level, isResident);
 }
 #endif
 
-#define TP_TYPES_1(X, ...) \
-    X(char, char, __VA_ARGS__) X(char1, char1, __VA_ARGS__) X(char2, char2, __VA_ARGS__) \
-    X(char4, char4, __VA_ARGS__) X(signed char, schar, __VA_ARGS__) X(unsigned char, uchar, __VA_ARGS__) \
-    X(uchar1, uchar1, __VA_ARGS__) X(uchar2, uchar2, __VA_ARGS__) X(uchar4, uchar4, __VA_ARGS__) \
-    X(short, short, __VA_ARGS__) X(short1, short1, __VA_ARGS__) X(short2, short2, __VA_ARGS__) \
-    X(short4, short4, __VA_ARGS__) X(unsigned short, ushort, __VA_ARGS__) X(ushort1, ushort1, __VA_ARGS__) \
-    X(ushort2, ushort2, __VA_ARGS__) X(ushort4, ushort4, __VA_ARGS__) X(int, int, __VA_ARGS__) \
-    X(int1, int1, __VA_ARGS__) X(int2, int2, __VA_ARGS__) X(int4, int4, __VA_ARGS__) \
-    X(unsigned, uint, __VA_ARGS__) X(uint1, uint1, __VA_ARGS__) X(uint2, uint2, __VA_ARGS__) \
-    X(uint4, uint4, __VA_ARGS__) X(long long, longlong, __VA_ARGS__) X(longlong1, longlong1, __VA_ARGS__) \
-    X(longlong2, longlong2, __VA_ARGS__) X(unsigned long long, ulonglong, __VA_ARGS__) X(ulonglong1, ulonglong1, __VA_ARGS__) \
-    X(ulonglong2, ulonglong2, __VA_ARGS__) X(float, float, __VA_ARGS__) X(float1, float1, __VA_ARGS__) \
-    X(float2, float2, __VA_ARGS__) X(float4, float4, __VA_ARGS__)
-
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_surf1DLayeredread_##suffix(surface, x, layer, boundaryMode));
-template <class T> TP_INLINE T surf1DLayeredread(tp_handle surface, int x, int layer, int boundaryMode = TP_BOUNDARY_TRAP) {
-    T result = {};
-    TP_PICK(TP_TYPES_1, )
-    return result;
+namespace detail {
+template <class T> using types_1 = position<T,
+    char, char1, char2, char4, signed char, unsigned char, uchar1, uchar2, uchar4, short,
+    short1, short2, short4, unsigned short, ushort1, ushort2, ushort4, int, int1, int2,
+    int4, unsigned, uint1, uint2, uint4, long long, longlong1, longlong2, unsigned long long, ulonglong1,
+    ulonglong2, float, float1, float2, float4>;
 }
-#undef TP_CASE
+
+template <class T> TP_INLINE T surf1DLayeredread(tp_handle surface, int x, int layer, int boundaryMode = TP_BOUNDARY_TRAP)
+TP_CALL(types_1, (surface, x, layer, boundaryMode),
+    tp_surf1DLayeredread_char, tp_surf1DLayeredread_char1, tp_surf1DLayeredread_char2,
+    tp_surf1DLayeredread_char4, tp_surf1DLayeredread_schar, tp_surf1DLayeredread_uchar,
+    tp_surf1DLayeredread_uchar1, tp_surf1DLayeredread_uchar2, tp_surf1DLayeredread_uchar4,
+    tp_surf1DLayeredread_short, tp_surf1DLayeredread_short1, tp_surf1DLayeredread_short2,
+    tp_surf1DLayeredread_short4, tp_surf1DLayeredread_ushort, tp_surf1DLayeredread_ushort1,
+    tp_surf1DLayeredread_ushort2, tp_surf1DLayeredread_ushort4, tp_surf1DLayeredread_int,
+    tp_surf1DLayeredread_int1, tp_surf1DLayeredread_int2, tp_surf1DLayeredread_int4,
+    tp_surf1DLayeredread_uint, tp_surf1DLayeredread_uint1, tp_surf1DLayeredread_uint2,
+    tp_surf1DLayeredread_uint4, tp_surf1DLayeredread_longlong, tp_surf1DLayeredread_longlong1,
+    tp_surf1DLayeredread_longlong2, tp_surf1DLayeredread_ulonglong, tp_surf1DLayeredread_ulonglong1,
+    tp_surf1DLayeredread_ulonglong2, tp_surf1DLayeredread_float, tp_surf1DLayeredread_float1,
+    tp_surf1DLayeredread_float2, tp_surf1DLayeredread_float4)
 template <class T> TP_INLINE void surf1DLayeredread(T *result, tp_handle surface, int x, int layer, int boundaryMode = TP_BOUNDARY_TRAP) {
     *result = tp::surf1DLayeredread<T>(surface, x, layer, boundaryMode);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf1DLayeredwrite_##suffix(detail::as<Element>(val), surface, x, layer, mode);
-template <class T> TP_INLINE void surf1DLayeredwrite(T val, tp_handle surface, int x, int layer, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_1, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surf1DLayeredwrite(T val, tp_handle surface, int x, int layer, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_1, (val, surface, x, layer, mode),
+    tp_surf1DLayeredwrite_char, tp_surf1DLayeredwrite_char1, tp_surf1DLayeredwrite_char2,
+    tp_surf1DLayeredwrite_char4, tp_surf1DLayeredwrite_schar, tp_surf1DLayeredwrite_uchar,
+    tp_surf1DLayeredwrite_uchar1, tp_surf1DLayeredwrite_uchar2, tp_surf1DLayeredwrite_uchar4,
+    tp_surf1DLayeredwrite_short, tp_surf1DLayeredwrite_short1, tp_surf1DLayeredwrite_short2,
+    tp_surf1DLayeredwrite_short4, tp_surf1DLayeredwrite_ushort, tp_surf1DLayeredwrite_ushort1,
+    tp_surf1DLayeredwrite_ushort2, tp_surf1DLayeredwrite_ushort4, tp_surf1DLayeredwrite_int,
+    tp_surf1DLayeredwrite_int1, tp_surf1DLayeredwrite_int2, tp_surf1DLayeredwrite_int4,
+    tp_surf1DLayeredwrite_uint, tp_surf1DLayeredwrite_uint1, tp_surf1DLayeredwrite_uint2,
+    tp_surf1DLayeredwrite_uint4, tp_surf1DLayeredwrite_longlong, tp_surf1DLayeredwrite_longlong1,
+    tp_surf1DLayeredwrite_longlong2, tp_surf1DLayeredwrite_ulonglong, tp_surf1DLayeredwrite_ulonglong1,
+    tp_surf1DLayeredwrite_ulonglong2, tp_surf1DLayeredwrite_float, tp_surf1DLayeredwrite_float1,
+    tp_surf1DLayeredwrite_float2, tp_surf1DLayeredwrite_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_surf1Dread_##suffix(surface, x, boundaryMode));
-template <class T> TP_INLINE T surf1Dread(tp_handle surface, int x, int boundaryMode = TP_BOUNDARY_TRAP) {
-    T result = {};
-    TP_PICK(TP_TYPES_1, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T surf1Dread(tp_handle surface, int x, int boundaryMode = TP_BOUNDARY_TRAP)
+TP_CALL(types_1, (surface, x, boundaryMode),
+    tp_surf1Dread_char, tp_surf1Dread_char1, tp_surf1Dread_char2,
+    tp_surf1Dread_char4, tp_surf1Dread_schar, tp_surf1Dread_uchar,
+    tp_surf1Dread_uchar1, tp_surf1Dread_uchar2, tp_surf1Dread_uchar4,
+    tp_surf1Dread_short, tp_surf1Dread_short1, tp_surf1Dread_short2,
+    tp_surf1Dread_short4, tp_surf1Dread_ushort, tp_surf1Dread_ushort1,
+    tp_surf1Dread_ushort2, tp_surf1Dread_ushort4, tp_surf1Dread_int,
+    tp_surf1Dread_int1, tp_surf1Dread_int2, tp_surf1Dread_int4,
+    tp_surf1Dread_uint, tp_surf1Dread_uint1, tp_surf1Dread_uint2,
+    tp_surf1Dread_uint4, tp_surf1Dread_longlong, tp_surf1Dread_longlong1,
+    tp_surf1Dread_longlong2, tp_surf1Dread_ulonglong, tp_surf1Dread_ulonglong1,
+    tp_surf1Dread_ulonglong2, tp_surf1Dread_float, tp_surf1Dread_float1,
+    tp_surf1Dread_float2, tp_surf1Dread_float4)
 template <class T> TP_INLINE void surf1Dread(T *result, tp_handle surface, int x, int boundaryMode = TP_BOUNDARY_TRAP) {
     *result = tp::surf1Dread<T>(surface, x, boundaryMode);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf1Dwrite_##suffix(detail::as<Element>(val), surface, x, mode);
-template <class T> TP_INLINE void surf1Dwrite(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_1, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surf1Dwrite(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_1, (val, surface, x, mode),
+    tp_surf1Dwrite_char, tp_surf1Dwrite_char1, tp_surf1Dwrite_char2,
+    tp_surf1Dwrite_char4, tp_surf1Dwrite_schar, tp_surf1Dwrite_uchar,
+    tp_surf1Dwrite_uchar1, tp_surf1Dwrite_uchar2, tp_surf1Dwrite_uchar4,
+    tp_surf1Dwrite_short, tp_surf1Dwrite_short1, tp_surf1Dwrite_short2,
+    tp_surf1Dwrite_short4, tp_surf1Dwrite_ushort, tp_surf1Dwrite_ushort1,
+    tp_surf1Dwrite_ushort2, tp_surf1Dwrite_ushort4, tp_surf1Dwrite_int,
+    tp_surf1Dwrite_int1, tp_surf1Dwrite_int2, tp_surf1Dwrite_int4,
+    tp_surf1Dwrite_uint, tp_surf1Dwrite_uint1, tp_surf1Dwrite_uint2,
+    tp_surf1Dwrite_uint4, tp_surf1Dwrite_longlong, tp_surf1Dwrite_longlong1,
+    tp_surf1Dwrite_longlong2, tp_surf1Dwrite_ulonglong, tp_surf1Dwrite_ulonglong1,
+    tp_surf1Dwrite_ulonglong2, tp_surf1Dwrite_float, tp_surf1Dwrite_float1,
+    tp_surf1Dwrite_float2, tp_surf1Dwrite_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_surf2DLayeredread_##suffix(surface, x, y, layer, boundaryMode));
-template <class T> TP_INLINE T surf2DLayeredread(tp_handle surface, int x, int y, int layer, int boundaryMode = TP_BOUNDARY_TRAP) {
-    T result = {};
-    TP_PICK(TP_TYPES_1, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T surf2DLayeredread(tp_handle surface, int x, int y, int layer, int boundaryMode = TP_BOUNDARY_TRAP)
+TP_CALL(types_1, (surface, x, y, layer, boundaryMode),
+    tp_surf2DLayeredread_char, tp_surf2DLayeredread_char1, tp_surf2DLayeredread_char2,
+    tp_surf2DLayeredread_char4, tp_surf2DLayeredread_schar, tp_surf2DLayeredread_uchar,
+    tp_surf2DLayeredread_uchar1, tp_surf2DLayeredread_uchar2, tp_surf2DLayeredread_uchar4,
+    tp_surf2DLayeredread_short, tp_surf2DLayeredread_short1, tp_surf2DLayeredread_short2,
+    tp_surf2DLayeredread_short4, tp_surf2DLayeredread_ushort, tp_surf2DLayeredread_ushort1,
+    tp_surf2DLayeredread_ushort2, tp_surf2DLayeredread_ushort4, tp_surf2DLayeredread_int,
+    tp_surf2DLayeredread_int1, tp_surf2DLayeredread_int2, tp_surf2DLayeredread_int4,
+    tp_surf2DLayeredread_uint, tp_surf2DLayeredread_uint1, tp_surf2DLayeredread_uint2,
+    tp_surf2DLayeredread_uint4, tp_surf2DLayeredread_longlong, tp_surf2DLayeredread_longlong1,
+    tp_surf2DLayeredread_longlong2, tp_surf2DLayeredread_ulonglong, tp_surf2DLayeredread_ulonglong1,
+    tp_surf2DLayeredread_ulonglong2, tp_surf2DLayeredread_float, tp_surf2DLayeredread_float1,
+    tp_surf2DLayeredread_float2, tp_surf2DLayeredread_float4)
 template <class T> TP_INLINE void surf2DLayeredread(T *result, tp_handle surface, int x, int y, int layer, int boundaryMode = TP_BOUNDARY_TRAP) {
     *result = tp::surf2DLayeredread<T>(surface, x, y, layer, boundaryMode);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf2DLayeredwrite_##suffix(detail::as<Element>(val), surface, x, y, layer, mode);
-template <class T> TP_INLINE void surf2DLayeredwrite(T val, tp_handle surface, int x, int y, int layer, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_1, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surf2DLayeredwrite(T val, tp_handle surface, int x, int y, int layer, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_1, (val, surface, x, y, layer, mode),
+    tp_surf2DLayeredwrite_char, tp_surf2DLayeredwrite_char1, tp_surf2DLayeredwrite_char2,
+    tp_surf2DLayeredwrite_char4, tp_surf2DLayeredwrite_schar, tp_surf2DLayeredwrite_uchar,
+    tp_surf2DLayeredwrite_uchar1, tp_surf2DLayeredwrite_uchar2, tp_surf2DLayeredwrite_uchar4,
+    tp_surf2DLayeredwrite_short, tp_surf2DLayeredwrite_short1, tp_surf2DLayeredwrite_short2,
+    tp_surf2DLayeredwrite_short4, tp_surf2DLayeredwrite_ushort, tp_surf2DLayeredwrite_ushort1,
+    tp_surf2DLayeredwrite_ushort2, tp_surf2DLayeredwrite_ushort4, tp_surf2DLayeredwrite_int,
+    tp_surf2DLayeredwrite_int1, tp_surf2DLayeredwrite_int2, tp_surf2DLayeredwrite_int4,
+    tp_surf2DLayeredwrite_uint, tp_surf2DLayeredwrite_uint1, tp_surf2DLayeredwrite_uint2,
+    tp_surf2DLayeredwrite_uint4, tp_surf2DLayeredwrite_longlong, tp_surf2DLayeredwrite_longlong1,
+    tp_surf2DLayeredwrite_longlong2, tp_surf2DLayeredwrite_ulonglong, tp_surf2DLayeredwrite_ulonglong1,
+    tp_surf2DLayeredwrite_ulonglong2, tp_surf2DLayeredwrite_float, tp_surf2DLayeredwrite_float1,
+    tp_surf2DLayeredwrite_float2, tp_surf2DLayeredwrite_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_surf2Dread_##suffix(surface, x, y, boundaryMode));
-template <class T> TP_INLINE T surf2Dread(tp_handle surface, int x, int y, int boundaryMode = TP_BOUNDARY_TRAP) {
-    T result = {};
-    TP_PICK(TP_TYPES_1, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T surf2Dread(tp_handle surface, int x, int y, int boundaryMode = TP_BOUNDARY_TRAP)
+TP_CALL(types_1, (surface, x, y, boundaryMode),
+    tp_surf2Dread_char, tp_surf2Dread_char1, tp_surf2Dread_char2,
+    tp_surf2Dread_char4, tp_surf2Dread_schar, tp_surf2Dread_uchar,
+    tp_surf2Dread_uchar1, tp_surf2Dread_uchar2, tp_surf2Dread_uchar4,
+    tp_surf2Dread_short, tp_surf2Dread_short1, tp_surf2Dread_short2,
+    tp_surf2Dread_short4, tp_surf2Dread_ushort, tp_surf2Dread_ushort1,
+    tp_surf2Dread_ushort2, tp_surf2Dread_ushort4, tp_surf2Dread_int,
+    tp_surf2Dread_int1, tp_surf2Dread_int2, tp_surf2Dread_int4,
+    tp_surf2Dread_uint, tp_surf2Dread_uint1, tp_surf2Dread_uint2,
+    tp_surf2Dread_uint4, tp_surf2Dread_longlong, tp_surf2Dread_longlong1,
+    tp_surf2Dread_longlong2, tp_surf2Dread_ulonglong, tp_surf2Dread_ulonglong1,
+    tp_surf2Dread_ulonglong2, tp_surf2Dread_float, tp_surf2Dread_float1,
+    tp_surf2Dread_float2, tp_surf2Dread_float4)
 template <class T> TP_INLINE void surf2Dread(T *result, tp_handle surface, int x, int y, int boundaryMode = TP_BOUNDARY_TRAP) {
     *result = tp::surf2Dread<T>(surface, x, y, boundaryMode);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf2Dwrite_##suffix(detail::as<Element>(val), surface, x, y, mode);
-template <class T> TP_INLINE void surf2Dwrite(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_1, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surf2Dwrite(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_1, (val, surface, x, y, mode),
+    tp_surf2Dwrite_char, tp_surf2Dwrite_char1, tp_surf2Dwrite_char2,
+    tp_surf2Dwrite_char4, tp_surf2Dwrite_schar, tp_surf2Dwrite_uchar,
+    tp_surf2Dwrite_uchar1, tp_surf2Dwrite_uchar2, tp_surf2Dwrite_uchar4,
+    tp_surf2Dwrite_short, tp_surf2Dwrite_short1, tp_surf2Dwrite_short2,
+    tp_surf2Dwrite_short4, tp_surf2Dwrite_ushort, tp_surf2Dwrite_ushort1,
+    tp_surf2Dwrite_ushort2, tp_surf2Dwrite_ushort4, tp_surf2Dwrite_int,
+    tp_surf2Dwrite_int1, tp_surf2Dwrite_int2, tp_surf2Dwrite_int4,
+    tp_surf2Dwrite_uint, tp_surf2Dwrite_uint1, tp_surf2Dwrite_uint2,
+    tp_surf2Dwrite_uint4, tp_surf2Dwrite_longlong, tp_surf2Dwrite_longlong1,
+    tp_surf2Dwrite_longlong2, tp_surf2Dwrite_ulonglong, tp_surf2Dwrite_ulonglong1,
+    tp_surf2Dwrite_ulonglong2, tp_surf2Dwrite_float, tp_surf2Dwrite_float1,
+    tp_surf2Dwrite_float2, tp_surf2Dwrite_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_surf3Dread_##suffix(surface, x, y, z, boundaryMode));
-template <class T> TP_INLINE T surf3Dread(tp_handle surface, int x, int y, int z, int boundaryMode = TP_BOUNDARY_TRAP) {
-    T result = {};
-    TP_PICK(TP_TYPES_1, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T surf3Dread(tp_handle surface, int x, int y, int z, int boundaryMode = TP_BOUNDARY_TRAP)
+TP_CALL(types_1, (surface, x, y, z, boundaryMode),
+    tp_surf3Dread_char, tp_surf3Dread_char1, tp_surf3Dread_char2,
+    tp_surf3Dread_char4, tp_surf3Dread_schar, tp_surf3Dread_uchar,
+    tp_surf3Dread_uchar1, tp_surf3Dread_uchar2, tp_surf3Dread_uchar4,
+    tp_surf3Dread_short, tp_surf3Dread_short1, tp_surf3Dread_short2,
+    tp_surf3Dread_short4, tp_surf3Dread_ushort, tp_surf3Dread_ushort1,
+    tp_surf3Dread_ushort2, tp_surf3Dread_ushort4, tp_surf3Dread_int,
+    tp_surf3Dread_int1, tp_surf3Dread_int2, tp_surf3Dread_int4,
+    tp_surf3Dread_uint, tp_surf3Dread_uint1, tp_surf3Dread_uint2,
+    tp_surf3Dread_uint4, tp_surf3Dread_longlong, tp_surf3Dread_longlong1,
+    tp_surf3Dread_longlong2, tp_surf3Dread_ulonglong, tp_surf3Dread_ulonglong1,
+    tp_surf3Dread_ulonglong2, tp_surf3Dread_float, tp_surf3Dread_float1,
+    tp_surf3Dread_float2, tp_surf3Dread_float4)
 template <class T> TP_INLINE void surf3Dread(T *result, tp_handle surface, int x, int y, int z, int boundaryMode = TP_BOUNDARY_TRAP) {
     *result = tp::surf3Dread<T>(surface, x, y, z, boundaryMode);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf3Dwrite_##suffix(detail::as<Element>(val), surface, x, y, z, mode);
-template <class T> TP_INLINE void surf3Dwrite(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_1, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surf3Dwrite(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_1, (val, surface, x, y, z, mode),
+    tp_surf3Dwrite_char, tp_surf3Dwrite_char1, tp_surf3Dwrite_char2,
+    tp_surf3Dwrite_char4, tp_surf3Dwrite_schar, tp_surf3Dwrite_uchar,
+    tp_surf3Dwrite_uchar1, tp_surf3Dwrite_uchar2, tp_surf3Dwrite_uchar4,
+    tp_surf3Dwrite_short, tp_surf3Dwrite_short1, tp_surf3Dwrite_short2,
+    tp_surf3Dwrite_short4, tp_surf3Dwrite_ushort, tp_surf3Dwrite_ushort1,
+    tp_surf3Dwrite_ushort2, tp_surf3Dwrite_ushort4, tp_surf3Dwrite_int,
+    tp_surf3Dwrite_int1, tp_surf3Dwrite_int2, tp_surf3Dwrite_int4,
+    tp_surf3Dwrite_uint, tp_surf3Dwrite_uint1, tp_surf3Dwrite_uint2,
+    tp_surf3Dwrite_uint4, tp_surf3Dwrite_longlong, tp_surf3Dwrite_longlong1,
+    tp_surf3Dwrite_longlong2, tp_surf3Dwrite_ulonglong, tp_surf3Dwrite_ulonglong1,
+    tp_surf3Dwrite_ulonglong2, tp_surf3Dwrite_float, tp_surf3Dwrite_float1,
+    tp_surf3Dwrite_float2, tp_surf3Dwrite_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_surfCubemapLayeredread_##suffix(surface, x, y, layerface, boundaryMode));
-template <class T> TP_INLINE T surfCubemapLayeredread(tp_handle surface, int x, int y, int layerface, int boundaryMode = TP_BOUNDARY_TRAP) {
-    T result = {};
-    TP_PICK(TP_TYPES_1, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T surfCubemapLayeredread(tp_handle surface, int x, int y, int layerface, int boundaryMode = TP_BOUNDARY_TRAP)
+TP_CALL(types_1, (surface, x, y, layerface, boundaryMode),
+    tp_surfCubemapLayeredread_char, tp_surfCubemapLayeredread_char1, tp_surfCubemapLayeredread_char2,
+    tp_surfCubemapLayeredread_char4, tp_surfCubemapLayeredread_schar, tp_surfCubemapLayeredread_uchar,
+    tp_surfCubemapLayeredread_uchar1, tp_surfCubemapLayeredread_uchar2, tp_surfCubemapLayeredread_uchar4,
+    tp_surfCubemapLayeredread_short, tp_surfCubemapLayeredread_short1, tp_surfCubemapLayeredread_short2,
+    tp_surfCubemapLayeredread_short4, tp_surfCubemapLayeredread_ushort, tp_surfCubemapLayeredread_ushort1,
+    tp_surfCubemapLayeredread_ushort2, tp_surfCubemapLayeredread_ushort4, tp_surfCubemapLayeredread_int,
+    tp_surfCubemapLayeredread_int1, tp_surfCubemapLayeredread_int2, tp_surfCubemapLayeredread_int4,
+    tp_surfCubemapLayeredread_uint, tp_surfCubemapLayeredread_uint1, tp_surfCubemapLayeredread_uint2,
+    tp_surfCubemapLayeredread_uint4, tp_surfCubemapLayeredread_longlong, tp_surfCubemapLayeredread_longlong1,
+    tp_surfCubemapLayeredread_longlong2, tp_surfCubemapLayeredread_ulonglong, tp_surfCubemapLayeredread_ulonglong1,
+    tp_surfCubemapLayeredread_ulonglong2, tp_surfCubemapLayeredread_float, tp_surfCubemapLayeredread_float1,
+    tp_surfCubemapLayeredread_float2, tp_surfCubemapLayeredread_float4)
 template <class T> TP_INLINE void surfCubemapLayeredread(T *result, tp_handle surface, int x, int y, int layerface, int boundaryMode = TP_BOUNDARY_TRAP) {
     *result = tp::surfCubemapLayeredread<T>(surface, x, y, layerface, boundaryMode);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surfCubemapLayeredwrite_##suffix(detail::as<Element>(val), surface, x, y, layerface, mode);
-template <class T> TP_INLINE void surfCubemapLayeredwrite(T val, tp_handle surface, int x, int y, int layerface, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_1, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surfCubemapLayeredwrite(T val, tp_handle surface, int x, int y, int layerface, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_1, (val, surface, x, y, layerface, mode),
+    tp_surfCubemapLayeredwrite_char, tp_surfCubemapLayeredwrite_char1, tp_surfCubemapLayeredwrite_char2,
+    tp_surfCubemapLayeredwrite_char4, tp_surfCubemapLayeredwrite_schar, tp_surfCubemapLayeredwrite_uchar,
+    tp_surfCubemapLayeredwrite_uchar1, tp_surfCubemapLayeredwrite_uchar2, tp_surfCubemapLayeredwrite_uchar4,
+    tp_surfCubemapLayeredwrite_short, tp_surfCubemapLayeredwrite_short1, tp_surfCubemapLayeredwrite_short2,
+    tp_surfCubemapLayeredwrite_short4, tp_surfCubemapLayeredwrite_ushort, tp_surfCubemapLayeredwrite_ushort1,
+    tp_surfCubemapLayeredwrite_ushort2, tp_surfCubemapLayeredwrite_ushort4, tp_surfCubemapLayeredwrite_int,
+    tp_surfCubemapLayeredwrite_int1, tp_surfCubemapLayeredwrite_int2, tp_surfCubemapLayeredwrite_int4,
+    tp_surfCubemapLayeredwrite_uint, tp_surfCubemapLayeredwrite_uint1, tp_surfCubemapLayeredwrite_uint2,
+    tp_surfCubemapLayeredwrite_uint4, tp_surfCubemapLayeredwrite_longlong, tp_surfCubemapLayeredwrite_longlong1,
+    tp_surfCubemapLayeredwrite_longlong2, tp_surfCubemapLayeredwrite_ulonglong, tp_surfCubemapLayeredwrite_ulonglong1,
+    tp_surfCubemapLayeredwrite_ulonglong2, tp_surfCubemapLayeredwrite_float, tp_surfCubemapLayeredwrite_float1,
+    tp_surfCubemapLayeredwrite_float2, tp_surfCubemapLayeredwrite_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_surfCubemapread_##suffix(surface, x, y, face, boundaryMode));
-template <class T> TP_INLINE T surfCubemapread(tp_handle surface, int x, int y, int face, int boundaryMode = TP_BOUNDARY_TRAP) {
-    T result = {};
-    TP_PICK(TP_TYPES_1, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T surfCubemapread(tp_handle surface, int x, int y, int face, int boundaryMode = TP_BOUNDARY_TRAP)
+TP_CALL(types_1, (surface, x, y, face, boundaryMode),
+    tp_surfCubemapread_char, tp_surfCubemapread_char1, tp_surfCubemapread_char2,
+    tp_surfCubemapread_char4, tp_surfCubemapread_schar, tp_surfCubemapread_uchar,
+    tp_surfCubemapread_uchar1, tp_surfCubemapread_uchar2, tp_surfCubemapread_uchar4,
+    tp_surfCubemapread_short, tp_surfCubemapread_short1, tp_surfCubemapread_short2,
+    tp_surfCubemapread_short4, tp_surfCubemapread_ushort, tp_surfCubemapread_ushort1,
+    tp_surfCubemapread_ushort2, tp_surfCubemapread_ushort4, tp_surfCubemapread_int,
+    tp_surfCubemapread_int1, tp_surfCubemapread_int2, tp_surfCubemapread_int4,
+    tp_surfCubemapread_uint, tp_surfCubemapread_uint1, tp_surfCubemapread_uint2,
+    tp_surfCubemapread_uint4, tp_surfCubemapread_longlong, tp_surfCubemapread_longlong1,
+    tp_surfCubemapread_longlong2, tp_surfCubemapread_ulonglong, tp_surfCubemapread_ulonglong1,
+    tp_surfCubemapread_ulonglong2, tp_surfCubemapread_float, tp_surfCubemapread_float1,
+    tp_surfCubemapread_float2, tp_surfCubemapread_float4)
 template <class T> TP_INLINE void surfCubemapread(T *result, tp_handle surface, int x, int y, int face, int boundaryMode = TP_BOUNDARY_TRAP) {
     *result = tp::surfCubemapread<T>(surface, x, y, face, boundaryMode);
 }
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surfCubemapwrite_##suffix(detail::as<Element>(val), surface, x, y, face, mode);
-template <class T> TP_INLINE void surfCubemapwrite(T val, tp_handle surface, int x, int y, int face, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_1, )
+template <class T> TP_INLINE void surfCubemapwrite(T val, tp_handle surface, int x, int y, int face, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_1, (val, surface, x, y, face, mode),
+    tp_surfCubemapwrite_char, tp_surfCubemapwrite_char1, tp_surfCubemapwrite_char2,
+    tp_surfCubemapwrite_char4, tp_surfCubemapwrite_schar, tp_surfCubemapwrite_uchar,
+    tp_surfCubemapwrite_uchar1, tp_surfCubemapwrite_uchar2, tp_surfCubemapwrite_uchar4,
+    tp_surfCubemapwrite_short, tp_surfCubemapwrite_short1, tp_surfCubemapwrite_short2,
+    tp_surfCubemapwrite_short4, tp_surfCubemapwrite_ushort, tp_surfCubemapwrite_ushort1,
+    tp_surfCubemapwrite_ushort2, tp_surfCubemapwrite_ushort4, tp_surfCubemapwrite_int,
+    tp_surfCubemapwrite_int1, tp_surfCubemapwrite_int2, tp_surfCubemapwrite_int4,
+    tp_surfCubemapwrite_uint, tp_surfCubemapwrite_uint1, tp_surfCubemapwrite_uint2,
+    tp_surfCubemapwrite_uint4, tp_surfCubemapwrite_longlong, tp_surfCubemapwrite_longlong1,
+    tp_surfCubemapwrite_longlong2, tp_surfCubemapwrite_ulonglong, tp_surfCubemapwrite_ulonglong1,
+    tp_surfCubemapwrite_ulonglong2, tp_surfCubemapwrite_float, tp_surfCubemapwrite_float1,
+    tp_surfCubemapwrite_float2, tp_surfCubemapwrite_float4)
+
+namespace detail {
+template <class T> using types_2 = position<T,
+    int4, uint4, float4>;
 }
-#undef TP_CASE
 
-#define TP_TYPES_2(X, ...) \
-    X(int4, int4, __VA_ARGS__) X(uint4, uint4, __VA_ARGS__) X(float4, float4, __VA_ARGS__)
+template <class T> TP_INLINE T tex2DGatherOffset(tp_handle texture, float x, float y, int offsetX, int offsetY, int comp = 0)
+TP_CALL(types_2, (texture, x, y, offsetX, offsetY, comp),
+    tp_tex2DGatherOffset_int4, tp_tex2DGatherOffset_uint4, tp_tex2DGatherOffset_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DGatherOffset_##suffix(texture, x, y, offsetX, offsetY, comp));
-template <class T> TP_INLINE T tex2DGatherOffset(tp_handle texture, float x, float y, int offsetX, int offsetY, int comp = 0) {
-    T result = {};
-    TP_PICK(TP_TYPES_2, )
-    return result;
+template <class T> TP_INLINE T tex2DLayeredGather(tp_handle texture, float x, float y, int layer, int comp = 0)
+TP_CALL(types_2, (texture, x, y, layer, comp),
+    tp_tex2DLayeredGather_int4, tp_tex2DLayeredGather_uint4, tp_tex2DLayeredGather_float4)
+
+template <class T> TP_INLINE T tex2DLayeredGatherOffset(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY, int comp = 0)
+TP_CALL(types_2, (texture, x, y, layer, offsetX, offsetY, comp),
+    tp_tex2DLayeredGatherOffset_int4, tp_tex2DLayeredGatherOffset_uint4, tp_tex2DLayeredGatherOffset_float4)
+
+template <class T> TP_INLINE T texCubemapGather(tp_handle texture, float x, float y, float z, int comp = 0)
+TP_CALL(types_2, (texture, x, y, z, comp),
+    tp_texCubemapGather_int4, tp_texCubemapGather_uint4, tp_texCubemapGather_float4)
+
+template <class T> TP_INLINE T texCubemapLayeredGather(tp_handle texture, float x, float y, float z, int layer, int comp = 0)
+TP_CALL(types_2, (texture, x, y, z, layer, comp),
+    tp_texCubemapLayeredGather_int4, tp_texCubemapLayeredGather_uint4, tp_texCubemapLayeredGather_float4)
+
+namespace detail {
+template <class T> using types_3 = position<T,
+    int4, uint4, float, float2, float4>;
 }
-#undef TP_CASE
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredGather_##suffix(texture, x, y, layer, comp));
-template <class T> TP_INLINE T tex2DLayeredGather(tp_handle texture, float x, float y, int layer, int comp = 0) {
-    T result = {};
-    TP_PICK(TP_TYPES_2, )
-    return result;
+template <class T> TP_INLINE void surf1DLayeredwriteFormatted(T val, tp_handle surface, int x, int layer, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_3, (val, surface, x, layer, mode),
+    tp_surf1DLayeredwriteFormatted_int4, tp_surf1DLayeredwriteFormatted_uint4, tp_surf1DLayeredwriteFormatted_float,
+    tp_surf1DLayeredwriteFormatted_float2, tp_surf1DLayeredwriteFormatted_float4)
+
+template <class T> TP_INLINE void surf1DwriteFormatted(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_3, (val, surface, x, mode),
+    tp_surf1DwriteFormatted_int4, tp_surf1DwriteFormatted_uint4, tp_surf1DwriteFormatted_float,
+    tp_surf1DwriteFormatted_float2, tp_surf1DwriteFormatted_float4)
+
+template <class T> TP_INLINE void surf2DLayeredwriteFormatted(T val, tp_handle surface, int x, int y, int layer, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_3, (val, surface, x, y, layer, mode),
+    tp_surf2DLayeredwriteFormatted_int4, tp_surf2DLayeredwriteFormatted_uint4, tp_surf2DLayeredwriteFormatted_float,
+    tp_surf2DLayeredwriteFormatted_float2, tp_surf2DLayeredwriteFormatted_float4)
+
+template <class T> TP_INLINE void surf2DwriteFormatted(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_3, (val, surface, x, y, mode),
+    tp_surf2DwriteFormatted_int4, tp_surf2DwriteFormatted_uint4, tp_surf2DwriteFormatted_float,
+    tp_surf2DwriteFormatted_float2, tp_surf2DwriteFormatted_float4)
+
+template <class T> TP_INLINE void surf3DwriteFormatted(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_3, (val, surface, x, y, z, mode),
+    tp_surf3DwriteFormatted_int4, tp_surf3DwriteFormatted_uint4, tp_surf3DwriteFormatted_float,
+    tp_surf3DwriteFormatted_float2, tp_surf3DwriteFormatted_float4)
+
+namespace detail {
+template <class T> using types_4 = position<T,
+    ushort4, uint2>;
 }
-#undef TP_CASE
-
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredGatherOffset_##suffix(texture, x, y, layer, offsetX, offsetY, comp));
-template <class T> TP_INLINE T tex2DLayeredGatherOffset(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY, int comp = 0) {
-    T result = {};
-    TP_PICK(TP_TYPES_2, )
-    return result;
-}
-#undef TP_CASE
-
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapGather_##suffix(texture, x, y, z, comp));
-template <class T> TP_INLINE T texCubemapGather(tp_handle texture, float x, float y, float z, int comp = 0) {
-    T result = {};
-    TP_PICK(TP_TYPES_2, )
-    return result;
-}
-#undef TP_CASE
-
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapLayeredGather_##suffix(texture, x, y, z, layer, comp));
-template <class T> TP_INLINE T texCubemapLayeredGather(tp_handle texture, float x, float y, float z, int layer, int comp = 0) {
-    T result = {};
-    TP_PICK(TP_TYPES_2, )
-    return result;
-}
-#undef TP_CASE
-
-#define TP_TYPES_3(X, ...) \
-    X(int4, int4, __VA_ARGS__) X(uint4, uint4, __VA_ARGS__) X(float, float, __VA_ARGS__) \
-    X(float2, float2, __VA_ARGS__) X(float4, float4, __VA_ARGS__)
-
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf1DLayeredwriteFormatted_##suffix(detail::as<Element>(val), surface, x, layer, mode);
-template <class T> TP_INLINE void surf1DLayeredwriteFormatted(T val, tp_handle surface, int x, int layer, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_3, )
-}
-#undef TP_CASE
-
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf1DwriteFormatted_##suffix(detail::as<Element>(val), surface, x, mode);
-template <class T> TP_INLINE void surf1DwriteFormatted(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_3, )
-}
-#undef TP_CASE
-
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf2DLayeredwriteFormatted_##suffix(detail::as<Element>(val), surface, x, y, layer, mode);
-template <class T> TP_INLINE void surf2DLayeredwriteFormatted(T val, tp_handle surface, int x, int y, int layer, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_3, )
-}
-#undef TP_CASE
-
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf2DwriteFormatted_##suffix(detail::as<Element>(val), surface, x, y, mode);
-template <class T> TP_INLINE void surf2DwriteFormatted(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_3, )
-}
-#undef TP_CASE
-
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf3DwriteFormatted_##suffix(detail::as<Element>(val), surface, x, y, z, mode);
-template <class T> TP_INLINE void surf3DwriteFormatted(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_3, )
-}
-#undef TP_CASE
-
-#define TP_TYPES_4(X, ...) \
-    X(ushort4, ushort4, __VA_ARGS__) X(uint2, uint2, __VA_ARGS__)
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DGradHalf_##suffix(texture, x, dPdx, dPdy));
-template <class T> TP_INLINE T tex1DGradHalf(tp_handle texture, float x, float dPdx, float dPdy) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DGradHalf(tp_handle texture, float x, float dPdx, float dPdy)
+TP_CALL(types_4, (texture, x, dPdx, dPdy),
+    tp_tex1DGradHalf_ushort4, tp_tex1DGradHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DHalf_##suffix(texture, x));
-template <class T> TP_INLINE T tex1DHalf(tp_handle texture, float x) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DHalf(tp_handle texture, float x)
+TP_CALL(types_4, (texture, x),
+    tp_tex1DHalf_ushort4, tp_tex1DHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredGradHalf_##suffix(texture, x, layer, dPdx, dPdy));
-template <class T> TP_INLINE T tex1DLayeredGradHalf(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DLayeredGradHalf(tp_handle texture, float x, int layer, float dPdx, float dPdy)
+TP_CALL(types_4, (texture, x, layer, dPdx, dPdy),
+    tp_tex1DLayeredGradHalf_ushort4, tp_tex1DLayeredGradHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredHalf_##suffix(texture, x, layer));
-template <class T> TP_INLINE T tex1DLayeredHalf(tp_handle texture, float x, int layer) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DLayeredHalf(tp_handle texture, float x, int layer)
+TP_CALL(types_4, (texture, x, layer),
+    tp_tex1DLayeredHalf_ushort4, tp_tex1DLayeredHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredLodHalf_##suffix(texture, x, layer, level));
-template <class T> TP_INLINE T tex1DLayeredLodHalf(tp_handle texture, float x, int layer, float level) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DLayeredLodHalf(tp_handle texture, float x, int layer, float level)
+TP_CALL(types_4, (texture, x, layer, level),
+    tp_tex1DLayeredLodHalf_ushort4, tp_tex1DLayeredLodHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLodHalf_##suffix(texture, x, level));
-template <class T> TP_INLINE T tex1DLodHalf(tp_handle texture, float x, float level) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DLodHalf(tp_handle texture, float x, float level)
+TP_CALL(types_4, (texture, x, level),
+    tp_tex1DLodHalf_ushort4, tp_tex1DLodHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DGradHalf_##suffix(texture, x, y, dPdx, dPdy));
-template <class T> TP_INLINE T tex2DGradHalf(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DGradHalf(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy)
+TP_CALL(types_4, (texture, x, y, dPdx, dPdy),
+    tp_tex2DGradHalf_ushort4, tp_tex2DGradHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DHalf_##suffix(texture, x, y));
-template <class T> TP_INLINE T tex2DHalf(tp_handle texture, float x, float y) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DHalf(tp_handle texture, float x, float y)
+TP_CALL(types_4, (texture, x, y),
+    tp_tex2DHalf_ushort4, tp_tex2DHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredGradHalf_##suffix(texture, x, y, layer, dPdx, dPdy));
-template <class T> TP_INLINE T tex2DLayeredGradHalf(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLayeredGradHalf(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy)
+TP_CALL(types_4, (texture, x, y, layer, dPdx, dPdy),
+    tp_tex2DLayeredGradHalf_ushort4, tp_tex2DLayeredGradHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredHalf_##suffix(texture, x, y, layer));
-template <class T> TP_INLINE T tex2DLayeredHalf(tp_handle texture, float x, float y, int layer) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLayeredHalf(tp_handle texture, float x, float y, int layer)
+TP_CALL(types_4, (texture, x, y, layer),
+    tp_tex2DLayeredHalf_ushort4, tp_tex2DLayeredHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredLodHalf_##suffix(texture, x, y, layer, level));
-template <class T> TP_INLINE T tex2DLayeredLodHalf(tp_handle texture, float x, float y, int layer, float level) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLayeredLodHalf(tp_handle texture, float x, float y, int layer, float level)
+TP_CALL(types_4, (texture, x, y, layer, level),
+    tp_tex2DLayeredLodHalf_ushort4, tp_tex2DLayeredLodHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLodHalf_##suffix(texture, x, y, level));
-template <class T> TP_INLINE T tex2DLodHalf(tp_handle texture, float x, float y, float level) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLodHalf(tp_handle texture, float x, float y, float level)
+TP_CALL(types_4, (texture, x, y, level),
+    tp_tex2DLodHalf_ushort4, tp_tex2DLodHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DGradHalf_##suffix(texture, x, y, z, dPdx, dPdy));
-template <class T> TP_INLINE T tex3DGradHalf(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex3DGradHalf(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy)
+TP_CALL(types_4, (texture, x, y, z, dPdx, dPdy),
+    tp_tex3DGradHalf_ushort4, tp_tex3DGradHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DHalf_##suffix(texture, x, y, z));
-template <class T> TP_INLINE T tex3DHalf(tp_handle texture, float x, float y, float z) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex3DHalf(tp_handle texture, float x, float y, float z)
+TP_CALL(types_4, (texture, x, y, z),
+    tp_tex3DHalf_ushort4, tp_tex3DHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DLodHalf_##suffix(texture, x, y, z, level));
-template <class T> TP_INLINE T tex3DLodHalf(tp_handle texture, float x, float y, float z, float level) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex3DLodHalf(tp_handle texture, float x, float y, float z, float level)
+TP_CALL(types_4, (texture, x, y, z, level),
+    tp_tex3DLodHalf_ushort4, tp_tex3DLodHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapGradHalf_##suffix(texture, x, y, z, dPdx, dPdy));
-template <class T> TP_INLINE T texCubemapGradHalf(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T texCubemapGradHalf(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy)
+TP_CALL(types_4, (texture, x, y, z, dPdx, dPdy),
+    tp_texCubemapGradHalf_ushort4, tp_texCubemapGradHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapHalf_##suffix(texture, x, y, z));
-template <class T> TP_INLINE T texCubemapHalf(tp_handle texture, float x, float y, float z) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T texCubemapHalf(tp_handle texture, float x, float y, float z)
+TP_CALL(types_4, (texture, x, y, z),
+    tp_texCubemapHalf_ushort4, tp_texCubemapHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapLayeredGradHalf_##suffix(texture, x, y, z, layer, dPdx, dPdy));
-template <class T> TP_INLINE T texCubemapLayeredGradHalf(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T texCubemapLayeredGradHalf(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy)
+TP_CALL(types_4, (texture, x, y, z, layer, dPdx, dPdy),
+    tp_texCubemapLayeredGradHalf_ushort4, tp_texCubemapLayeredGradHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapLayeredHalf_##suffix(texture, x, y, z, layer));
-template <class T> TP_INLINE T texCubemapLayeredHalf(tp_handle texture, float x, float y, float z, int layer) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T texCubemapLayeredHalf(tp_handle texture, float x, float y, float z, int layer)
+TP_CALL(types_4, (texture, x, y, z, layer),
+    tp_texCubemapLayeredHalf_ushort4, tp_texCubemapLayeredHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapLayeredLodHalf_##suffix(texture, x, y, z, layer, level));
-template <class T> TP_INLINE T texCubemapLayeredLodHalf(tp_handle texture, float x, float y, float z, int layer, float level) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T texCubemapLayeredLodHalf(tp_handle texture, float x, float y, float z, int layer, float level)
+TP_CALL(types_4, (texture, x, y, z, layer, level),
+    tp_texCubemapLayeredLodHalf_ushort4, tp_texCubemapLayeredLodHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_texCubemapLodHalf_##suffix(texture, x, y, z, level));
-template <class T> TP_INLINE T texCubemapLodHalf(tp_handle texture, float x, float y, float z, float level) {
-    T result = {};
-    TP_PICK(TP_TYPES_4, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T texCubemapLodHalf(tp_handle texture, float x, float y, float z, float level)
+TP_CALL(types_4, (texture, x, y, z, level),
+    tp_texCubemapLodHalf_ushort4, tp_texCubemapLodHalf_uint2)
 #endif
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredfetch_##suffix(texture, x, layer));
-template <class T> TP_INLINE T tex1DLayeredfetch(tp_handle texture, int x, int layer) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DLayeredfetch(tp_handle texture, int x, int layer)
+TP_CALL(types_3, (texture, x, layer),
+    tp_tex1DLayeredfetch_int4, tp_tex1DLayeredfetch_uint4, tp_tex1DLayeredfetch_float,
+    tp_tex1DLayeredfetch_float2, tp_tex1DLayeredfetch_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredfetchLod_##suffix(texture, x, layer, level));
-template <class T> TP_INLINE T tex1DLayeredfetchLod(tp_handle texture, int x, int layer, int level) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DLayeredfetchLod(tp_handle texture, int x, int layer, int level)
+TP_CALL(types_3, (texture, x, layer, level),
+    tp_tex1DLayeredfetchLod_int4, tp_tex1DLayeredfetchLod_uint4, tp_tex1DLayeredfetchLod_float,
+    tp_tex1DLayeredfetchLod_float2, tp_tex1DLayeredfetchLod_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DfetchLod_##suffix(texture, x, level));
-template <class T> TP_INLINE T tex1DfetchLod(tp_handle texture, int x, int level) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DfetchLod(tp_handle texture, int x, int level)
+TP_CALL(types_3, (texture, x, level),
+    tp_tex1DfetchLod_int4, tp_tex1DfetchLod_uint4, tp_tex1DfetchLod_float,
+    tp_tex1DfetchLod_float2, tp_tex1DfetchLod_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredfetch_##suffix(texture, x, y, layer));
-template <class T> TP_INLINE T tex2DLayeredfetch(tp_handle texture, int x, int y, int layer) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLayeredfetch(tp_handle texture, int x, int y, int layer)
+TP_CALL(types_3, (texture, x, y, layer),
+    tp_tex2DLayeredfetch_int4, tp_tex2DLayeredfetch_uint4, tp_tex2DLayeredfetch_float,
+    tp_tex2DLayeredfetch_float2, tp_tex2DLayeredfetch_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredfetchLod_##suffix(texture, x, y, layer, level));
-template <class T> TP_INLINE T tex2DLayeredfetchLod(tp_handle texture, int x, int y, int layer, int level) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLayeredfetchLod(tp_handle texture, int x, int y, int layer, int level)
+TP_CALL(types_3, (texture, x, y, layer, level),
+    tp_tex2DLayeredfetchLod_int4, tp_tex2DLayeredfetchLod_uint4, tp_tex2DLayeredfetchLod_float,
+    tp_tex2DLayeredfetchLod_float2, tp_tex2DLayeredfetchLod_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2Dfetch_##suffix(texture, x, y));
-template <class T> TP_INLINE T tex2Dfetch(tp_handle texture, int x, int y) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2Dfetch(tp_handle texture, int x, int y)
+TP_CALL(types_3, (texture, x, y),
+    tp_tex2Dfetch_int4, tp_tex2Dfetch_uint4, tp_tex2Dfetch_float,
+    tp_tex2Dfetch_float2, tp_tex2Dfetch_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DfetchLod_##suffix(texture, x, y, level));
-template <class T> TP_INLINE T tex2DfetchLod(tp_handle texture, int x, int y, int level) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DfetchLod(tp_handle texture, int x, int y, int level)
+TP_CALL(types_3, (texture, x, y, level),
+    tp_tex2DfetchLod_int4, tp_tex2DfetchLod_uint4, tp_tex2DfetchLod_float,
+    tp_tex2DfetchLod_float2, tp_tex2DfetchLod_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3Dfetch_##suffix(texture, x, y, z));
-template <class T> TP_INLINE T tex3Dfetch(tp_handle texture, int x, int y, int z) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex3Dfetch(tp_handle texture, int x, int y, int z)
+TP_CALL(types_3, (texture, x, y, z),
+    tp_tex3Dfetch_int4, tp_tex3Dfetch_uint4, tp_tex3Dfetch_float,
+    tp_tex3Dfetch_float2, tp_tex3Dfetch_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DfetchLod_##suffix(texture, x, y, z, level));
-template <class T> TP_INLINE T tex3DfetchLod(tp_handle texture, int x, int y, int z, int level) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex3DfetchLod(tp_handle texture, int x, int y, int z, int level)
+TP_CALL(types_3, (texture, x, y, z, level),
+    tp_tex3DfetchLod_int4, tp_tex3DfetchLod_uint4, tp_tex3DfetchLod_float,
+    tp_tex3DfetchLod_float2, tp_tex3DfetchLod_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DGradOffset_##suffix(texture, x, dPdx, dPdy, offsetX));
-template <class T> TP_INLINE T tex1DGradOffset(tp_handle texture, float x, float dPdx, float dPdy, int offsetX) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DGradOffset(tp_handle texture, float x, float dPdx, float dPdy, int offsetX)
+TP_CALL(types_3, (texture, x, dPdx, dPdy, offsetX),
+    tp_tex1DGradOffset_int4, tp_tex1DGradOffset_uint4, tp_tex1DGradOffset_float,
+    tp_tex1DGradOffset_float2, tp_tex1DGradOffset_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredGradOffset_##suffix(texture, x, layer, dPdx, dPdy, offsetX));
-template <class T> TP_INLINE T tex1DLayeredGradOffset(tp_handle texture, float x, int layer, float dPdx, float dPdy, int offsetX) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DLayeredGradOffset(tp_handle texture, float x, int layer, float dPdx, float dPdy, int offsetX)
+TP_CALL(types_3, (texture, x, layer, dPdx, dPdy, offsetX),
+    tp_tex1DLayeredGradOffset_int4, tp_tex1DLayeredGradOffset_uint4, tp_tex1DLayeredGradOffset_float,
+    tp_tex1DLayeredGradOffset_float2, tp_tex1DLayeredGradOffset_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredLodOffset_##suffix(texture, x, layer, level, offsetX));
-template <class T> TP_INLINE T tex1DLayeredLodOffset(tp_handle texture, float x, int layer, float level, int offsetX) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DLayeredLodOffset(tp_handle texture, float x, int layer, float level, int offsetX)
+TP_CALL(types_3, (texture, x, layer, level, offsetX),
+    tp_tex1DLayeredLodOffset_int4, tp_tex1DLayeredLodOffset_uint4, tp_tex1DLayeredLodOffset_float,
+    tp_tex1DLayeredLodOffset_float2, tp_tex1DLayeredLodOffset_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLayeredOffset_##suffix(texture, x, layer, offsetX));
-template <class T> TP_INLINE T tex1DLayeredOffset(tp_handle texture, float x, int layer, int offsetX) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DLayeredOffset(tp_handle texture, float x, int layer, int offsetX)
+TP_CALL(types_3, (texture, x, layer, offsetX),
+    tp_tex1DLayeredOffset_int4, tp_tex1DLayeredOffset_uint4, tp_tex1DLayeredOffset_float,
+    tp_tex1DLayeredOffset_float2, tp_tex1DLayeredOffset_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DLodOffset_##suffix(texture, x, level, offsetX));
-template <class T> TP_INLINE T tex1DLodOffset(tp_handle texture, float x, float level, int offsetX) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DLodOffset(tp_handle texture, float x, float level, int offsetX)
+TP_CALL(types_3, (texture, x, level, offsetX),
+    tp_tex1DLodOffset_int4, tp_tex1DLodOffset_uint4, tp_tex1DLodOffset_float,
+    tp_tex1DLodOffset_float2, tp_tex1DLodOffset_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex1DOffset_##suffix(texture, x, offsetX));
-template <class T> TP_INLINE T tex1DOffset(tp_handle texture, float x, int offsetX) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex1DOffset(tp_handle texture, float x, int offsetX)
+TP_CALL(types_3, (texture, x, offsetX),
+    tp_tex1DOffset_int4, tp_tex1DOffset_uint4, tp_tex1DOffset_float,
+    tp_tex1DOffset_float2, tp_tex1DOffset_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DGradOffset_##suffix(texture, x, y, dPdx, dPdy, offsetX, offsetY));
-template <class T> TP_INLINE T tex2DGradOffset(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DGradOffset(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, int offsetX, int offsetY)
+TP_CALL(types_3, (texture, x, y, dPdx, dPdy, offsetX, offsetY),
+    tp_tex2DGradOffset_int4, tp_tex2DGradOffset_uint4, tp_tex2DGradOffset_float,
+    tp_tex2DGradOffset_float2, tp_tex2DGradOffset_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredGradOffset_##suffix(texture, x, y, layer, dPdx, dPdy, offsetX, offsetY));
-template <class T> TP_INLINE T tex2DLayeredGradOffset(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLayeredGradOffset(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, int offsetX, int offsetY)
+TP_CALL(types_3, (texture, x, y, layer, dPdx, dPdy, offsetX, offsetY),
+    tp_tex2DLayeredGradOffset_int4, tp_tex2DLayeredGradOffset_uint4, tp_tex2DLayeredGradOffset_float,
+    tp_tex2DLayeredGradOffset_float2, tp_tex2DLayeredGradOffset_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredLodOffset_##suffix(texture, x, y, layer, level, offsetX, offsetY));
-template <class T> TP_INLINE T tex2DLayeredLodOffset(tp_handle texture, float x, float y, int layer, float level, int offsetX, int offsetY) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLayeredLodOffset(tp_handle texture, float x, float y, int layer, float level, int offsetX, int offsetY)
+TP_CALL(types_3, (texture, x, y, layer, level, offsetX, offsetY),
+    tp_tex2DLayeredLodOffset_int4, tp_tex2DLayeredLodOffset_uint4, tp_tex2DLayeredLodOffset_float,
+    tp_tex2DLayeredLodOffset_float2, tp_tex2DLayeredLodOffset_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLayeredOffset_##suffix(texture, x, y, layer, offsetX, offsetY));
-template <class T> TP_INLINE T tex2DLayeredOffset(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLayeredOffset(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY)
+TP_CALL(types_3, (texture, x, y, layer, offsetX, offsetY),
+    tp_tex2DLayeredOffset_int4, tp_tex2DLayeredOffset_uint4, tp_tex2DLayeredOffset_float,
+    tp_tex2DLayeredOffset_float2, tp_tex2DLayeredOffset_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DLodOffset_##suffix(texture, x, y, level, offsetX, offsetY));
-template <class T> TP_INLINE T tex2DLodOffset(tp_handle texture, float x, float y, float level, int offsetX, int offsetY) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DLodOffset(tp_handle texture, float x, float y, float level, int offsetX, int offsetY)
+TP_CALL(types_3, (texture, x, y, level, offsetX, offsetY),
+    tp_tex2DLodOffset_int4, tp_tex2DLodOffset_uint4, tp_tex2DLodOffset_float,
+    tp_tex2DLodOffset_float2, tp_tex2DLodOffset_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex2DOffset_##suffix(texture, x, y, offsetX, offsetY));
-template <class T> TP_INLINE T tex2DOffset(tp_handle texture, float x, float y, int offsetX, int offsetY) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex2DOffset(tp_handle texture, float x, float y, int offsetX, int offsetY)
+TP_CALL(types_3, (texture, x, y, offsetX, offsetY),
+    tp_tex2DOffset_int4, tp_tex2DOffset_uint4, tp_tex2DOffset_float,
+    tp_tex2DOffset_float2, tp_tex2DOffset_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DGradOffset_##suffix(texture, x, y, z, dPdx, dPdy, offsetX, offsetY, offsetZ));
-template <class T> TP_INLINE T tex3DGradOffset(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, int offsetX, int offsetY, int offsetZ) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex3DGradOffset(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, int offsetX, int offsetY, int offsetZ)
+TP_CALL(types_3, (texture, x, y, z, dPdx, dPdy, offsetX, offsetY, offsetZ),
+    tp_tex3DGradOffset_int4, tp_tex3DGradOffset_uint4, tp_tex3DGradOffset_float,
+    tp_tex3DGradOffset_float2, tp_tex3DGradOffset_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DLodOffset_##suffix(texture, x, y, z, level, offsetX, offsetY, offsetZ));
-template <class T> TP_INLINE T tex3DLodOffset(tp_handle texture, float x, float y, float z, float level, int offsetX, int offsetY, int offsetZ) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex3DLodOffset(tp_handle texture, float x, float y, float z, float level, int offsetX, int offsetY, int offsetZ)
+TP_CALL(types_3, (texture, x, y, z, level, offsetX, offsetY, offsetZ),
+    tp_tex3DLodOffset_int4, tp_tex3DLodOffset_uint4, tp_tex3DLodOffset_float,
+    tp_tex3DLodOffset_float2, tp_tex3DLodOffset_float4)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) result = detail::as<T>(tp_tex3DOffset_##suffix(texture, x, y, z, offsetX, offsetY, offsetZ));
-template <class T> TP_INLINE T tex3DOffset(tp_handle texture, float x, float y, float z, int offsetX, int offsetY, int offsetZ) {
-    T result = {};
-    TP_PICK(TP_TYPES_3, )
-    return result;
-}
-#undef TP_CASE
+template <class T> TP_INLINE T tex3DOffset(tp_handle texture, float x, float y, float z, int offsetX, int offsetY, int offsetZ)
+TP_CALL(types_3, (texture, x, y, z, offsetX, offsetY, offsetZ),
+    tp_tex3DOffset_int4, tp_tex3DOffset_uint4, tp_tex3DOffset_float,
+    tp_tex3DOffset_float2, tp_tex3DOffset_float4)
 
 TP_INLINE int surfDepth(tp_handle surface) {
     return tp_surfDepth(surface);
@@ -1082,117 +1175,88 @@ TP_INLINE int texWidthLod(tp_handle texture, int level) {
     return tp_texWidthLod(texture, level);
 }
 
-#define TP_TYPES_5(X, ...) \
-    X(int, int, __VA_ARGS__) X(unsigned, uint, __VA_ARGS__) X(unsigned long long, ulonglong, __VA_ARGS__)
-
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf1DAdd_##suffix(detail::as<Element>(val), surface, x, mode);
-template <class T> TP_INLINE void surf1DAdd(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_5, )
+namespace detail {
+template <class T> using types_5 = position<T,
+    int, unsigned, unsigned long long>;
 }
-#undef TP_CASE
 
-#define TP_TYPES_6(X, ...) \
-    X(unsigned, uint, __VA_ARGS__)
+template <class T> TP_INLINE void surf1DAdd(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_5, (val, surface, x, mode),
+    tp_surf1DAdd_int, tp_surf1DAdd_uint, tp_surf1DAdd_ulonglong)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf1DAnd_##suffix(detail::as<Element>(val), surface, x, mode);
-template <class T> TP_INLINE void surf1DAnd(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_6, )
+namespace detail {
+template <class T> using types_6 = position<T,
+    unsigned>;
 }
-#undef TP_CASE
 
-#define TP_TYPES_7(X, ...) \
-    X(int, int, __VA_ARGS__) X(unsigned, uint, __VA_ARGS__) X(long long, longlong, __VA_ARGS__) \
-    X(unsigned long long, ulonglong, __VA_ARGS__)
+template <class T> TP_INLINE void surf1DAnd(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_6, (val, surface, x, mode),
+    tp_surf1DAnd_uint)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf1DMax_##suffix(detail::as<Element>(val), surface, x, mode);
-template <class T> TP_INLINE void surf1DMax(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_7, )
+namespace detail {
+template <class T> using types_7 = position<T,
+    int, unsigned, long long, unsigned long long>;
 }
-#undef TP_CASE
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf1DMin_##suffix(detail::as<Element>(val), surface, x, mode);
-template <class T> TP_INLINE void surf1DMin(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_7, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surf1DMax(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_7, (val, surface, x, mode),
+    tp_surf1DMax_int, tp_surf1DMax_uint, tp_surf1DMax_longlong,
+    tp_surf1DMax_ulonglong)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf1DOr_##suffix(detail::as<Element>(val), surface, x, mode);
-template <class T> TP_INLINE void surf1DOr(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_6, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surf1DMin(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_7, (val, surface, x, mode),
+    tp_surf1DMin_int, tp_surf1DMin_uint, tp_surf1DMin_longlong,
+    tp_surf1DMin_ulonglong)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf2DAdd_##suffix(detail::as<Element>(val), surface, x, y, mode);
-template <class T> TP_INLINE void surf2DAdd(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_5, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surf1DOr(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_6, (val, surface, x, mode),
+    tp_surf1DOr_uint)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf2DAnd_##suffix(detail::as<Element>(val), surface, x, y, mode);
-template <class T> TP_INLINE void surf2DAnd(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_6, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surf2DAdd(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_5, (val, surface, x, y, mode),
+    tp_surf2DAdd_int, tp_surf2DAdd_uint, tp_surf2DAdd_ulonglong)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf2DMax_##suffix(detail::as<Element>(val), surface, x, y, mode);
-template <class T> TP_INLINE void surf2DMax(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_7, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surf2DAnd(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_6, (val, surface, x, y, mode),
+    tp_surf2DAnd_uint)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf2DMin_##suffix(detail::as<Element>(val), surface, x, y, mode);
-template <class T> TP_INLINE void surf2DMin(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_7, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surf2DMax(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_7, (val, surface, x, y, mode),
+    tp_surf2DMax_int, tp_surf2DMax_uint, tp_surf2DMax_longlong,
+    tp_surf2DMax_ulonglong)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf2DOr_##suffix(detail::as<Element>(val), surface, x, y, mode);
-template <class T> TP_INLINE void surf2DOr(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_6, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surf2DMin(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_7, (val, surface, x, y, mode),
+    tp_surf2DMin_int, tp_surf2DMin_uint, tp_surf2DMin_longlong,
+    tp_surf2DMin_ulonglong)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf3DAdd_##suffix(detail::as<Element>(val), surface, x, y, z, mode);
-template <class T> TP_INLINE void surf3DAdd(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_5, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surf2DOr(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_6, (val, surface, x, y, mode),
+    tp_surf2DOr_uint)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf3DAnd_##suffix(detail::as<Element>(val), surface, x, y, z, mode);
-template <class T> TP_INLINE void surf3DAnd(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_6, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surf3DAdd(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_5, (val, surface, x, y, z, mode),
+    tp_surf3DAdd_int, tp_surf3DAdd_uint, tp_surf3DAdd_ulonglong)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf3DMax_##suffix(detail::as<Element>(val), surface, x, y, z, mode);
-template <class T> TP_INLINE void surf3DMax(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_7, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surf3DAnd(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_6, (val, surface, x, y, z, mode),
+    tp_surf3DAnd_uint)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf3DMin_##suffix(detail::as<Element>(val), surface, x, y, z, mode);
-template <class T> TP_INLINE void surf3DMin(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_7, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surf3DMax(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_7, (val, surface, x, y, z, mode),
+    tp_surf3DMax_int, tp_surf3DMax_uint, tp_surf3DMax_longlong,
+    tp_surf3DMax_ulonglong)
 
-#define TP_CASE(Element, suffix, ...) TP_IF(Element) tp_surf3DOr_##suffix(detail::as<Element>(val), surface, x, y, z, mode);
-template <class T> TP_INLINE void surf3DOr(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP) {
-    TP_PICK(TP_TYPES_6, )
-}
-#undef TP_CASE
+template <class T> TP_INLINE void surf3DMin(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_7, (val, surface, x, y, z, mode),
+    tp_surf3DMin_int, tp_surf3DMin_uint, tp_surf3DMin_longlong,
+    tp_surf3DMin_ulonglong)
 
-#undef TP_IF
-#undef TP_IS
-#undef TP_PICK
-#undef TP_TYPES_0
-#undef TP_TYPES_1
-#undef TP_TYPES_2
-#undef TP_TYPES_3
-#undef TP_TYPES_4
-#undef TP_TYPES_5
-#undef TP_TYPES_6
-#undef TP_TYPES_7
+template <class T> TP_INLINE void surf3DOr(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP)
+TP_CALL(types_6, (val, surface, x, y, z, mode),
+    tp_surf3DOr_uint)
+
+#undef TP_CALL
 
 } // namespace tp
 

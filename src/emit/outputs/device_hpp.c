@@ -1,6 +1,6 @@
 /* device.hpp: the wrappers of one function as a template over the element type, with the toolkit's
- * signatures. The template picks its wrapper with a chain of ifs. Specializations would each be a declaration
- * that every including file pays for. */
+ * signatures. The template picks its wrapper from a list. A specialization for each would double what the
+ * header costs to include. */
 #include "emit/c_syntax.h"
 #include "emit/emit.h"
 
@@ -12,31 +12,35 @@ static const char opening[] =
     "#include \"device.h\"\n\n"
     "namespace tp {\n"
     "namespace detail {\n\n"
-    "template <class A, class B> struct same { static const bool value = false; };\n"
-    "template <class A> struct same<A, A> { static const bool value = true; };\n\n"
-    "// The branches for other element types must compile too, and are never run.\n"
-    "template <class To, class From> struct convert {\n"
-    "    static TP_DEVICE To from(From) { return To(); }\n"
+    "template <class T, class... List> struct position {\n"
+    "    static_assert(sizeof(T) == 0, \"this call has no such element type\");\n"
+    "    static const int value = 0;\n"
     "};\n"
-    "template <class T> struct convert<T, T> {\n"
-    "    TP_INLINE T from(T value) { return value; }\n"
+    "template <class T, class... Rest> struct position<T, T, Rest...> { static const int value = 0; };\n"
+    "template <class T, class First, class... Rest> struct position<T, First, Rest...> {\n"
+    "    static const int value = 1 + position<T, Rest...>::value;\n"
+    "};\n\n"
+    "template <int at, class First, class... Rest> struct pick {\n"
+    "    typedef typename pick<at - 1, Rest...>::type type;\n"
+    "    static TP_DEVICE constexpr type from(First, Rest... rest) { return pick<at - 1, "
+    "Rest...>::from(rest...); }\n"
     "};\n"
-    "template <class To, class From> TP_INLINE To as(From value) { return convert<To, From>::from(value); "
+    "template <class First, class... Rest> struct pick<0, First, Rest...> {\n"
+    "    typedef First type;\n"
+    "    static TP_DEVICE constexpr type from(First first, Rest...) { return first; }\n"
+    "};\n"
+    "template <int at, class... List> TP_DEVICE constexpr typename pick<at, List...>::type nth(List... list) "
+    "{\n"
+    "    return pick<at, List...>::from(list...);\n"
     "}\n\n"
     "} // namespace detail\n\n"
-    "#ifdef __cpp_if_constexpr\n"
-    "#define TP_IF(Element) if constexpr (detail::same<T, Element>::value)\n"
-    "#else\n"
-    "#define TP_IF(Element) if (detail::same<T, Element>::value)\n"
-    "#endif\n"
-    "#define TP_IS(Element, ...) detail::same<T, Element>::value ||\n"
+    "// Defines a call as the wrapper that stands where T stands in `types`.\n"
     "#if TP_HOST_PASS\n"
-    "#define TP_PICK(types, ...) static_assert(types(TP_IS, ) false, \"the call has no such element "
-    "type\");\n"
+    "#define TP_CALL(types, arguments, ...) { for (;;) {} } // never run\n"
     "#else\n"
-    "#define TP_PICK(types, ...) \\\n"
-    "    static_assert(types(TP_IS, ) false, \"the call has no such element type\"); \\\n"
-    "    types(TP_CASE, __VA_ARGS__)\n"
+    "#define TP_CALL(types, arguments, ...) \\\n"
+    "    { constexpr auto tp_wrapper = detail::nth<detail::types<T>::value>(__VA_ARGS__); return tp_wrapper "
+    "arguments; }\n"
     "#endif\n";
 
 typedef struct {
@@ -72,77 +76,73 @@ static bool is_template(Group group) {
     return fits;
 }
 
-/* Returns the name of a macro that lists the group's element types, and defines it if it is new. */
-static const char *type_list(Text *text, Group group, Strings *lists) {
+/* Returns the number of the list of the group's element types, and defines the list if it is new. */
+static size_t type_list(Text *text, Group group, Strings *lists) {
     Text list = {.arena = text->arena};
     for (size_t i = 0; i < group.count; i++)
-        text_add(&list, "%sX(%s, %s, __VA_ARGS__)", i % 3 ? " " : " \\\n    ",
-                 type_c_name(text->arena, group.first[i].element),
-                 type_name(text->arena, group.first[i].element));
+        text_add(&list, ",%s%s", i % 10 ? " " : "\n    ", type_c_name(text->arena, group.first[i].element));
     size_t number = 0;
     while (number < lists->count && !equal(lists->items[number], list.bytes)) number++;
     if (number == lists->count) {
         list_add(text->arena, lists, text_string(&list));
-        text_add(text, "\n#define TP_TYPES_%zu(X, ...)%s\n", number, list.bytes);
+        text_add(text, "\nnamespace detail {\ntemplate <class T> using types_%zu = position<T%s>;\n}\n",
+                 number, list.bytes);
     }
-    return format(text->arena, "TP_TYPES_%zu", number);
+    return number;
 }
 
-static void add_template(Text *text, const Catalog *catalog, Group group, Strings *lists) {
-    Arena *arena = text->arena;
-    const Wrapper *wrapper = group.first;
-    const char *types = type_list(text, group, lists);
-    Strings parameters = {0}, arguments = {0};
-    for (size_t i = 0; i < wrapper->parameters.count; i++) {
-        const Parameter *parameter = &wrapper->parameters.items[i];
+static const char *template_parameters(Arena *arena, const Catalog *catalog, Group group) {
+    Strings parameters = {0};
+    const Parameter *first = group.first->parameters.items, *end = first + group.first->parameters.count;
+    const Parameter *defaults = end;
+    while (defaults > first && defaults[-1].has_default) defaults--;
+    for (const Parameter *at = first; at < end; at++) {
         /* With one element type, only a parameter that the result does not already carry can be the T. */
-        bool is_element = is_element_at(group, i + 1) && (group.count > 1 || !is_element_at(group, 0));
+        bool is_element =
+            is_element_at(group, (size_t)(at - first) + 1) && (group.count > 1 || !is_element_at(group, 0));
         const char *declaration =
-            c_declaration(arena, is_element ? "T" : type_c_name(arena, parameter->type), parameter->name);
-        bool has_default = true;
-        for (size_t k = i; k < wrapper->parameters.count; k++)
-            has_default &= wrapper->parameters.items[k].has_default;
-        if (has_default)
-            declaration = format(arena, "%s = %s", declaration,
-                                 c_argument(arena, catalog, parameter, parameter->default_value));
+            c_declaration(arena, is_element ? "T" : type_c_name(arena, at->type), at->name);
+        if (at >= defaults)
+            declaration =
+                format(arena, "%s = %s", declaration, c_argument(arena, catalog, at, at->default_value));
         list_add(arena, &parameters, declaration);
-        list_add(arena, &arguments,
-                 is_element ? format(arena, "detail::as<Element>(%s)", parameter->name) : parameter->name);
     }
-    const char *result = is_element_at(group, 0) ? "T" : type_c_name(arena, wrapper->result);
-    const char *call = format(arena, "tp_%s%s_##suffix(%s)", wrapper->function,
-                              wrapper->is_sparse ? "_sparse" : "", join(arena, arguments, ", "));
-    bool is_void = type_is_void(wrapper->result);
+    return join(arena, parameters, ", ");
+}
 
-    text_add(text, "\n");
+static void add_guarded(Text *text, const Wrapper *wrapper, const char *code) {
     if (wrapper->min_arch)
-        text_add(text, "#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= %d0\n", wrapper->min_arch);
-    text_add(text, "#define TP_CASE(Element, suffix, ...) TP_IF(Element) %s;\n",
-             is_void ? call : format(arena, "result = detail::as<%s>(%s)", result, call));
-    text_add(text, "template <class T> TP_INLINE %s(%s) {\n", c_declaration(arena, result, wrapper->function),
-             join(arena, parameters, ", "));
-    if (is_void)
-        text_add(text, "    TP_PICK(%s, )\n", types);
+        text_add(text, "\n#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= %d0\n%s#endif\n", wrapper->min_arch,
+                 code);
     else
-        text_add(text, "    %s = {};\n    TP_PICK(%s, )\n    return result;\n",
-                 c_declaration(arena, result, "result"), types);
-    text_add(text, "}\n#undef TP_CASE\n");
+        text_add(text, "\n%s", code);
+}
+
+static void add_template(Text *text, const Catalog *catalog, Group group, size_t types) {
+    Arena *arena = text->arena;
+    Text code = {.arena = arena};
+    const Wrapper *wrapper = group.first;
+    const char *result = is_element_at(group, 0) ? "T" : type_c_name(arena, wrapper->result);
+    const char *parameters = template_parameters(arena, catalog, group),
+               *arguments = c_arguments(arena, wrapper);
+    text_add(&code, "template <class T> TP_INLINE %s(%s)\nTP_CALL(types_%zu, (%s)",
+             c_declaration(arena, result, wrapper->function), parameters, types, arguments);
+    for (size_t i = 0; i < group.count; i++)
+        text_add(&code, ",%s%s", i % 3 ? " " : "\n    ", wrapper[i].name);
+    text_add(&code, ")\n");
     if (wrapper->has_pointer_form)
-        text_add(
-            text, "template <class T> TP_INLINE void %s(T *result, %s) {\n    *result = tp::%s<T>(%s);\n}\n",
-            wrapper->function, join(arena, parameters, ", "), wrapper->function, c_arguments(arena, wrapper));
-    if (wrapper->min_arch) text_add(text, "#endif\n");
+        text_add(&code,
+                 "template <class T> TP_INLINE void %s(T *result, %s) {\n    *result = tp::%s<T>(%s);\n}\n",
+                 wrapper->function, parameters, wrapper->function, arguments);
+    add_guarded(text, wrapper, code.bytes);
 }
 
 static void add_alias(Text *text, const Wrapper *wrapper) {
-    text_add(text, "\n");
-    if (wrapper->min_arch)
-        text_add(text, "#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= %d0\n", wrapper->min_arch);
     Wrapper alias = *wrapper;
     alias.name += sizeof "tp_" - 1;
-    text_add(text, "TP_INLINE %s {\n    return %s(%s);\n}\n", c_signature(text->arena, &alias), wrapper->name,
-             c_arguments(text->arena, wrapper));
-    if (wrapper->min_arch) text_add(text, "#endif\n");
+    add_guarded(text, wrapper,
+                format(text->arena, "TP_INLINE %s {\n    return %s(%s);\n}\n",
+                       c_signature(text->arena, &alias), wrapper->name, c_arguments(text->arena, wrapper)));
 }
 
 bool emit_device_hpp(const Catalog *catalog, Outputs *outputs, Error *error) {
@@ -151,16 +151,14 @@ bool emit_device_hpp(const Catalog *catalog, Outputs *outputs, Error *error) {
     text_add(text, "%s", opening);
     Strings lists = {0};
     for (size_t next = 0; next < catalog->wrappers.count;) {
-        Group group = {&catalog->wrappers.items[next],
-                       catalog_group_size(catalog, &catalog->wrappers.items[next])};
+        const Wrapper *first = &catalog->wrappers.items[next];
+        Group group = {first, catalog_group_size(catalog, first)};
         if (is_template(group))
-            add_template(text, catalog, group, &lists);
+            add_template(text, catalog, group, type_list(text, group, &lists));
         else
-            for (size_t i = 0; i < group.count; i++) add_alias(text, &group.first[i]);
+            for (size_t i = 0; i < group.count; i++) add_alias(text, &first[i]);
         next += group.count;
     }
-    text_add(text, "\n#undef TP_IF\n#undef TP_IS\n#undef TP_PICK\n");
-    for (size_t i = 0; i < lists.count; i++) text_add(text, "#undef TP_TYPES_%zu\n", i);
-    text_add(text, "\n} // namespace tp\n\n#endif\n");
+    text_add(text, "\n#undef TP_CALL\n\n} // namespace tp\n\n#endif\n");
     return true;
 }

@@ -3,12 +3,14 @@
 #ifndef TEXPROBE_DEVICE_BASE_H
 #define TEXPROBE_DEVICE_BASE_H
 
-#if defined(__NVCC__) || defined(__CUDACC_RTC__)
-#define TP_DEVICE __device__
-#define TP_INLINE static __device__ __forceinline__
-#elif defined(__CUDA__)
+/* Under CUDA a wrapper is not static, so that a kernel with one as its template argument has the same
+ * name in both passes. The attributes are spelled out where they can be, which compiles sooner. */
+#if defined(__CUDA__) || (defined(__NVCC__) && defined(__GNUC__))
 #define TP_DEVICE __attribute__((device))
-#define TP_INLINE static __attribute__((device, always_inline, unused)) __inline__
+#define TP_INLINE __attribute__((device, always_inline)) inline
+#elif defined(__NVCC__) || defined(__CUDACC_RTC__)
+#define TP_DEVICE __device__
+#define TP_INLINE __device__ __forceinline__
 #else
 #define TP_DEVICE
 #define TP_INLINE static __attribute__((always_inline, unused)) __inline__
@@ -87,4 +89,348 @@ TP_INLINE unsigned long long tp_double_to_bits(double value) {
     return both.to;
 }
 
+#if !TP_HOST_PASS
+
+TP_INLINE char tp_char_of_int4(int4 value) {
+    return (char)value.x;
+}
+
+TP_INLINE char1 tp_char1_of_int4(int4 value) {
+    char1 result = {(signed char)value.x};
+    return result;
+}
+
+TP_INLINE char2 tp_char2_of_int4(int4 value) {
+    char2 result = {(signed char)value.x, (signed char)value.y};
+    return result;
+}
+
+TP_INLINE char4 tp_char4_of_int4(int4 value) {
+    char4 result = {(signed char)value.x, (signed char)value.y, (signed char)value.z, (signed char)value.w};
+    return result;
+}
+
+TP_INLINE signed char tp_schar_of_int4(int4 value) {
+    return (signed char)value.x;
+}
+
+TP_INLINE unsigned char tp_uchar_of_uint4(uint4 value) {
+    return (unsigned char)value.x;
+}
+
+TP_INLINE uchar1 tp_uchar1_of_uint4(uint4 value) {
+    uchar1 result = {(unsigned char)value.x};
+    return result;
+}
+
+TP_INLINE uchar2 tp_uchar2_of_uint4(uint4 value) {
+    uchar2 result = {(unsigned char)value.x, (unsigned char)value.y};
+    return result;
+}
+
+TP_INLINE uchar4 tp_uchar4_of_uint4(uint4 value) {
+    uchar4 result = {(unsigned char)value.x, (unsigned char)value.y, (unsigned char)value.z, (unsigned char)value.w};
+    return result;
+}
+
+TP_INLINE short tp_short_of_int4(int4 value) {
+    return (short)value.x;
+}
+
+TP_INLINE short1 tp_short1_of_int4(int4 value) {
+    short1 result = {(short)value.x};
+    return result;
+}
+
+TP_INLINE short2 tp_short2_of_int4(int4 value) {
+    short2 result = {(short)value.x, (short)value.y};
+    return result;
+}
+
+TP_INLINE short4 tp_short4_of_int4(int4 value) {
+    short4 result = {(short)value.x, (short)value.y, (short)value.z, (short)value.w};
+    return result;
+}
+
+TP_INLINE unsigned short tp_ushort_of_uint4(uint4 value) {
+    return (unsigned short)value.x;
+}
+
+TP_INLINE ushort1 tp_ushort1_of_uint4(uint4 value) {
+    ushort1 result = {(unsigned short)value.x};
+    return result;
+}
+
+TP_INLINE ushort2 tp_ushort2_of_uint4(uint4 value) {
+    ushort2 result = {(unsigned short)value.x, (unsigned short)value.y};
+    return result;
+}
+
+TP_INLINE ushort4 tp_ushort4_of_uint4(uint4 value) {
+    ushort4 result = {(unsigned short)value.x, (unsigned short)value.y, (unsigned short)value.z, (unsigned short)value.w};
+    return result;
+}
+
+TP_INLINE int tp_int_of_int4(int4 value) {
+    return value.x;
+}
+
+TP_INLINE int1 tp_int1_of_int4(int4 value) {
+    int1 result = {value.x};
+    return result;
+}
+
+TP_INLINE int2 tp_int2_of_int4(int4 value) {
+    int2 result = {value.x, value.y};
+    return result;
+}
+
+TP_INLINE unsigned tp_uint_of_uint4(uint4 value) {
+    return value.x;
+}
+
+TP_INLINE uint1 tp_uint1_of_uint4(uint4 value) {
+    uint1 result = {value.x};
+    return result;
+}
+
+TP_INLINE uint2 tp_uint2_of_uint4(uint4 value) {
+    uint2 result = {value.x, value.y};
+    return result;
+}
+
+TP_INLINE float tp_float_of_float4(float4 value) {
+    return value.x;
+}
+
+TP_INLINE float1 tp_float1_of_float4(float4 value) {
+    float1 result = {value.x};
+    return result;
+}
+
+TP_INLINE float2 tp_float2_of_float4(float4 value) {
+    float2 result = {value.x, value.y};
+    return result;
+}
+
+TP_INLINE char1 tp_char1_of_char(char value) {
+    char1 result = {(signed char)value};
+    return result;
+}
+
+TP_INLINE signed char tp_schar_of_char(char value) {
+    return (signed char)value;
+}
+
+TP_INLINE unsigned char tp_uchar_of_char(char value) {
+    return (unsigned char)value;
+}
+
+TP_INLINE uchar1 tp_uchar1_of_char(char value) {
+    uchar1 result = {(unsigned char)value};
+    return result;
+}
+
+TP_INLINE uchar2 tp_uchar2_of_char2(char2 value) {
+    uchar2 result = {(unsigned char)value.x, (unsigned char)value.y};
+    return result;
+}
+
+TP_INLINE uchar4 tp_uchar4_of_char4(char4 value) {
+    uchar4 result = {(unsigned char)value.x, (unsigned char)value.y, (unsigned char)value.z, (unsigned char)value.w};
+    return result;
+}
+
+TP_INLINE short1 tp_short1_of_short(short value) {
+    short1 result = {value};
+    return result;
+}
+
+TP_INLINE unsigned short tp_ushort_of_short(short value) {
+    return (unsigned short)value;
+}
+
+TP_INLINE ushort1 tp_ushort1_of_short(short value) {
+    ushort1 result = {(unsigned short)value};
+    return result;
+}
+
+TP_INLINE ushort2 tp_ushort2_of_short2(short2 value) {
+    ushort2 result = {(unsigned short)value.x, (unsigned short)value.y};
+    return result;
+}
+
+TP_INLINE ushort4 tp_ushort4_of_short4(short4 value) {
+    ushort4 result = {(unsigned short)value.x, (unsigned short)value.y, (unsigned short)value.z, (unsigned short)value.w};
+    return result;
+}
+
+TP_INLINE int1 tp_int1_of_int(int value) {
+    int1 result = {value};
+    return result;
+}
+
+TP_INLINE unsigned tp_uint_of_int(int value) {
+    return (unsigned)value;
+}
+
+TP_INLINE uint1 tp_uint1_of_int(int value) {
+    uint1 result = {(unsigned)value};
+    return result;
+}
+
+TP_INLINE uint2 tp_uint2_of_int2(int2 value) {
+    uint2 result = {(unsigned)value.x, (unsigned)value.y};
+    return result;
+}
+
+TP_INLINE uint4 tp_uint4_of_int4(int4 value) {
+    uint4 result = {(unsigned)value.x, (unsigned)value.y, (unsigned)value.z, (unsigned)value.w};
+    return result;
+}
+
+TP_INLINE longlong1 tp_longlong1_of_longlong(long long value) {
+    longlong1 result = {value};
+    return result;
+}
+
+TP_INLINE unsigned long long tp_ulonglong_of_longlong(long long value) {
+    return (unsigned long long)value;
+}
+
+TP_INLINE ulonglong1 tp_ulonglong1_of_longlong(long long value) {
+    ulonglong1 result = {(unsigned long long)value};
+    return result;
+}
+
+TP_INLINE ulonglong2 tp_ulonglong2_of_longlong2(longlong2 value) {
+    ulonglong2 result = {(unsigned long long)value.x, (unsigned long long)value.y};
+    return result;
+}
+
+TP_INLINE float tp_float_of_int(int value) {
+    return tp_bits_to_float((unsigned)value);
+}
+
+TP_INLINE float1 tp_float1_of_int(int value) {
+    float1 result = {tp_bits_to_float((unsigned)value)};
+    return result;
+}
+
+TP_INLINE float2 tp_float2_of_int2(int2 value) {
+    float2 result = {tp_bits_to_float((unsigned)value.x), tp_bits_to_float((unsigned)value.y)};
+    return result;
+}
+
+TP_INLINE float4 tp_float4_of_int4(int4 value) {
+    float4 result = {tp_bits_to_float((unsigned)value.x), tp_bits_to_float((unsigned)value.y), tp_bits_to_float((unsigned)value.z), tp_bits_to_float((unsigned)value.w)};
+    return result;
+}
+
+TP_INLINE char tp_char_of_char1(char1 value) {
+    return (char)value.x;
+}
+
+TP_INLINE char tp_char_of_schar(signed char value) {
+    return (char)value;
+}
+
+TP_INLINE char tp_char_of_uchar(unsigned char value) {
+    return (char)value;
+}
+
+TP_INLINE char tp_char_of_uchar1(uchar1 value) {
+    return (char)value.x;
+}
+
+TP_INLINE char2 tp_char2_of_uchar2(uchar2 value) {
+    char2 result = {(signed char)value.x, (signed char)value.y};
+    return result;
+}
+
+TP_INLINE char4 tp_char4_of_uchar4(uchar4 value) {
+    char4 result = {(signed char)value.x, (signed char)value.y, (signed char)value.z, (signed char)value.w};
+    return result;
+}
+
+TP_INLINE short tp_short_of_short1(short1 value) {
+    return value.x;
+}
+
+TP_INLINE short tp_short_of_ushort(unsigned short value) {
+    return (short)value;
+}
+
+TP_INLINE short tp_short_of_ushort1(ushort1 value) {
+    return (short)value.x;
+}
+
+TP_INLINE short2 tp_short2_of_ushort2(ushort2 value) {
+    short2 result = {(short)value.x, (short)value.y};
+    return result;
+}
+
+TP_INLINE short4 tp_short4_of_ushort4(ushort4 value) {
+    short4 result = {(short)value.x, (short)value.y, (short)value.z, (short)value.w};
+    return result;
+}
+
+TP_INLINE int tp_int_of_int1(int1 value) {
+    return value.x;
+}
+
+TP_INLINE int tp_int_of_uint(unsigned value) {
+    return (int)value;
+}
+
+TP_INLINE int tp_int_of_uint1(uint1 value) {
+    return (int)value.x;
+}
+
+TP_INLINE int2 tp_int2_of_uint2(uint2 value) {
+    int2 result = {(int)value.x, (int)value.y};
+    return result;
+}
+
+TP_INLINE int4 tp_int4_of_uint4(uint4 value) {
+    int4 result = {(int)value.x, (int)value.y, (int)value.z, (int)value.w};
+    return result;
+}
+
+TP_INLINE long long tp_longlong_of_longlong1(longlong1 value) {
+    return value.x;
+}
+
+TP_INLINE long long tp_longlong_of_ulonglong(unsigned long long value) {
+    return (long long)value;
+}
+
+TP_INLINE long long tp_longlong_of_ulonglong1(ulonglong1 value) {
+    return (long long)value.x;
+}
+
+TP_INLINE longlong2 tp_longlong2_of_ulonglong2(ulonglong2 value) {
+    longlong2 result = {(long long)value.x, (long long)value.y};
+    return result;
+}
+
+TP_INLINE int tp_int_of_float(float value) {
+    return (int)tp_float_to_bits(value);
+}
+
+TP_INLINE int tp_int_of_float1(float1 value) {
+    return (int)tp_float_to_bits(value.x);
+}
+
+TP_INLINE int2 tp_int2_of_float2(float2 value) {
+    int2 result = {(int)tp_float_to_bits(value.x), (int)tp_float_to_bits(value.y)};
+    return result;
+}
+
+TP_INLINE int4 tp_int4_of_float4(float4 value) {
+    int4 result = {(int)tp_float_to_bits(value.x), (int)tp_float_to_bits(value.y), (int)tp_float_to_bits(value.z), (int)tp_float_to_bits(value.w)};
+    return result;
+}
+
+#endif
 #endif
