@@ -14,7 +14,7 @@ BY_INDEX(3D)
 BY_INDEX(1DLayered)
 BY_INDEX(2DLayered)
 
-BY_INDEX_AND_LEVEL(1D)
+// Not 1D: ptxas accepts it, and the GPU returns zeros. The 2D call reads a 1D array.
 BY_INDEX_AND_LEVEL(2D)
 BY_INDEX_AND_LEVEL(3D)
 BY_INDEX_AND_LEVEL(1DLayered)

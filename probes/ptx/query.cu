@@ -1,4 +1,5 @@
-// The size in texels of a texture, of one of its levels, and of a surface.
+// The size in texels of a texture, of one of its levels, and of a surface. PTX has other queries, which
+// do not work on CUDA's texture and surface objects: see docs/ptx-wrappers.md.
 #include "operands.cuh"
 
 #define QUERY(Size, modifier)                                                                                \

@@ -1029,11 +1029,6 @@ TP_CALL(types_3, (texture, x, layer, level),
     tp_tex1DLayeredfetchLod_int4, tp_tex1DLayeredfetchLod_uint4, tp_tex1DLayeredfetchLod_float,
     tp_tex1DLayeredfetchLod_float2, tp_tex1DLayeredfetchLod_float4)
 
-template <class T> TP_INLINE T tex1DfetchLod(tp_handle texture, int x, int level)
-TP_CALL(types_3, (texture, x, level),
-    tp_tex1DfetchLod_int4, tp_tex1DfetchLod_uint4, tp_tex1DfetchLod_float,
-    tp_tex1DfetchLod_float2, tp_tex1DfetchLod_float4)
-
 template <class T> TP_INLINE T tex2DLayeredfetch(tp_handle texture, int x, int y, int layer)
 TP_CALL(types_3, (texture, x, y, layer),
     tp_tex2DLayeredfetch_int4, tp_tex2DLayeredfetch_uint4, tp_tex2DLayeredfetch_float,

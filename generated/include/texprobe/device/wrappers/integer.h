@@ -78,43 +78,6 @@ TP_INLINE float2 tp_tex1DLayeredfetchLod_float2(tp_handle texture, int x, int la
     return tp_float2_of_float4(tp_tex1DLayeredfetchLod_float4(texture, x, layer, level));
 }
 
-/* tex1DfetchLod<int4>: tex.level.1d.v4.s32.s32, no intrinsic */
-TP_INLINE int4 tp_tex1DfetchLod_int4(tp_handle texture, int x, int level) {
-    unsigned r0, r1, r2, r3;
-    __asm__("tex.level.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(x), "r"(level));
-    int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
-    return result;
-}
-
-/* tex1DfetchLod<uint4>: tex.level.1d.v4.u32.s32, no intrinsic */
-TP_INLINE uint4 tp_tex1DfetchLod_uint4(tp_handle texture, int x, int level) {
-    unsigned r0, r1, r2, r3;
-    __asm__("tex.level.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(x), "r"(level));
-    uint4 result = {r0, r1, r2, r3};
-    return result;
-}
-
-/* tex1DfetchLod<float4>: tex.level.1d.v4.f32.s32, no intrinsic */
-TP_INLINE float4 tp_tex1DfetchLod_float4(tp_handle texture, int x, int level) {
-    float r0, r1, r2, r3;
-    __asm__("tex.level.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(x), "r"(level));
-    float4 result = {r0, r1, r2, r3};
-    return result;
-}
-
-/* tex1DfetchLod<float>: tex.level.1d.v4.f32.s32, no intrinsic */
-TP_INLINE float tp_tex1DfetchLod_float(tp_handle texture, int x, int level) {
-    return tp_float_of_float4(tp_tex1DfetchLod_float4(texture, x, level));
-}
-
-/* tex1DfetchLod<float2>: tex.level.1d.v4.f32.s32, no intrinsic */
-TP_INLINE float2 tp_tex1DfetchLod_float2(tp_handle texture, int x, int level) {
-    return tp_float2_of_float4(tp_tex1DfetchLod_float4(texture, x, level));
-}
-
 /* tex2DLayeredfetch<int4>: tex.a2d.v4.s32.s32, llvm.nvvm.tex.unified.2d.array.v4s32.s32 */
 TP_INLINE int4 tp_tex2DLayeredfetch_int4(tp_handle texture, int x, int y, int layer) {
     unsigned r0, r1, r2, r3;
