@@ -26,7 +26,7 @@ texprobe_target_options(texprobe_stages)
 target_include_directories(texprobe_stages PUBLIC . "${CMAKE_CURRENT_BINARY_DIR}/lists")
 target_compile_definitions(texprobe_stages PRIVATE
   "TEXPROBE_BIN_TO_DATA=\"${bin_to_data}\"" "TEXPROBE_LLVM_BIN=\"${TEXPROBE_LLVM_BIN}\"")
-target_link_libraries(texprobe_stages PUBLIC texprobe_llvm PkgConfig::JANSSON)
+target_link_libraries(texprobe_stages PUBLIC texprobe_llvm PkgConfig::JANSSON ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(texprobe ${cli_sources})
@@ -35,6 +35,10 @@ texprobe_target_options(texprobe)
 set_target_properties(texprobe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}>")
 target_compile_definitions(texprobe PRIVATE "TEXPROBE_VERSION=\"${PROJECT_VERSION}\"")
 target_link_libraries(texprobe PRIVATE texprobe_stages)
+# LLVM and Jansson may be where the loader does not look, as in a conda prefix.
+set(library_folders "${llvm_libdir}" ${JANSSON_LIBRARY_DIRS})
+list(REMOVE_ITEM library_folders ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
+set_property(TARGET texprobe APPEND PROPERTY INSTALL_RPATH ${library_folders})
 
 # What data_path finds. An installed texprobe has the same names under share/texprobe.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/data")

@@ -26,6 +26,14 @@ def run_program(*argv, status=0, env=None, **options):
     return done
 
 
+def pytest_sessionfinish(session, exitstatus):
+    """A file whose tests were all skipped is skipped to ctest too, and not passed."""
+    outcomes = session.config.pluginmanager.get_plugin("terminalreporter").stats
+    all_is_well = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
+    if all_is_well and outcomes.get("skipped") and not outcomes.get("passed"):
+        session.exitstatus = 77
+
+
 @pytest.fixture(scope="session")
 def root():
     return ROOT
@@ -65,7 +73,7 @@ def cuda_home():
 
 @pytest.fixture
 def toolkit_copy(cuda_home, tmp_path):
-    """A toolkit made of links to the real one. `edit(header, old, new)` changes a header in the copy alone."""
+    """Links to the real toolkit. `edit(header, old, new)` changes a header in the copy alone."""
 
     class Copy:
         path = tmp_path / "toolkit"

@@ -24,7 +24,7 @@ static size_t processor_count(void) {
 }
 
 /* The clang that belongs to the LLVM we link comes first: its IR is sure to be readable. */
-static const char *find_clang(Arena *arena) {
+static const char *search_clang(Arena *arena) {
     const char *names[] = {format(arena, "clang-%d", LLVM_VERSION_MAJOR), TEXPROBE_LLVM_BIN "/clang",
                            "clang"};
     const char *path = NULL;
@@ -32,20 +32,28 @@ static const char *find_clang(Arena *arena) {
     return path;
 }
 
-bool toolchain_find(Arena *arena, const Settings *settings, Toolchain *toolchain, Error *error) {
-    *toolchain = (Toolchain){
-        .clang = settings->clang_path ? find_program(arena, settings->clang_path) : find_clang(arena),
+Toolchain toolchain_defaults(const Settings *settings) {
+    return (Toolchain){
         .arch = settings->arch ? settings->arch : DEFAULT_ARCH,
         .jobs = settings->jobs ? settings->jobs : processor_count(),
         .use_cache = !settings->no_cache,
     };
-    if (!toolkit_find(arena, settings->cuda_path, &toolchain->toolkit, error)) return false;
-    if (!toolchain->clang && settings->clang_path)
-        return fail(error, "--clang %s is not a program. Give the path of clang %d.", settings->clang_path,
+}
+
+bool clang_find(Arena *arena, const char *path, Toolchain *toolchain, Error *error) {
+    toolchain->clang = path ? find_program(arena, path) : search_clang(arena);
+    if (toolchain->clang) return true;
+    if (path)
+        return fail(error, "--clang %s is not a program. Give the path of clang %d.", path,
                     LLVM_VERSION_MAJOR);
-    if (!toolchain->clang)
-        return fail(error, "found no clang. Install clang %d, or pass --clang.", LLVM_VERSION_MAJOR);
-    return data_path(arena, "probes", &toolchain->probes, error);
+    return fail(error, "found no clang. Install clang %d, or pass --clang.", LLVM_VERSION_MAJOR);
+}
+
+bool toolchain_find(Arena *arena, const Settings *settings, Toolchain *toolchain, Error *error) {
+    *toolchain = toolchain_defaults(settings);
+    return toolkit_find(arena, settings->cuda_path, &toolchain->toolkit, error) &&
+           clang_find(arena, settings->clang_path, toolchain, error) &&
+           data_path(arena, "probes", &toolchain->probes, error);
 }
 
 bool clang_check(Arena *arena, Toolchain *toolchain, Error *error) {
@@ -62,10 +70,11 @@ bool clang_check(Arena *arena, Toolchain *toolchain, Error *error) {
     banner += strlen("clang version ");
     const char *version = copy_bytes(arena, banner, strspn(banner, "0123456789."));
     long major = strtol(version, NULL, 10);
+    const char *cuda = toolchain->toolkit.version;
     if (major < LLVM_VERSION_MAJOR)
         return fail(error,
-                    "clang %s cannot read the texture calls of CUDA %s. Install clang %d, or pass --clang.",
-                    version, toolchain->toolkit.version, LLVM_VERSION_MAJOR);
+                    "clang %s cannot read the texture calls of CUDA%s%s. Install clang %d, or pass --clang.",
+                    version, cuda ? " " : "", cuda ? cuda : "", LLVM_VERSION_MAJOR);
     if (major > LLVM_VERSION_MAJOR)
         return fail(error,
                     "clang %s writes IR that texprobe's LLVM %d cannot read. Pass --clang with clang %d, or "
@@ -82,9 +91,14 @@ Strings clang_flags(Arena *arena, const Toolchain *toolchain, Headers headers) {
                 format(arena, "--cuda-path=%s", toolchain->toolkit.clang_root),
                 format(arena, "--cuda-gpu-arch=%s", toolchain->arch), "--no-cuda-version-check",
                 "-Wno-unknown-cuda-version", "-fsigned-char", "-fno-color-diagnostics", NULL);
+    const Toolkit *toolkit = &toolchain->toolkit;
+    FOR_EACH(folder, toolkit->more_includes) strings_add(arena, &flags, "-isystem", *folder, NULL);
+    /* By itself clang looks there last, after /usr/local/include and /usr/include, which may hold another
+     * toolkit. But /usr/include must stay behind the C++ library, for that library's #include_next. */
+    const char *include = format(arena, "%s/include", toolkit->clang_root);
+    if (!equal(include, "/usr/include")) strings_add(arena, &flags, "-isystem", include, NULL);
     if (headers == HEADERS_LEAN)
-        strings_add(arena, &flags, "-nocudainc", "-D__CUDACC__", "-isystem", toolchain->toolkit.include,
-                    NULL);
+        strings_add(arena, &flags, "-nocudainc", "-D__CUDACC__", NULL);
     else
         strings_add(arena, &flags, "-idirafter", format(arena, "%s/shims/missing", toolchain->probes),
                     "-include", format(arena, "%s/shims/sparse_gather.cuh", toolchain->probes), NULL);

@@ -30,6 +30,9 @@ typedef enum {
 
 /* Fills in the defaults and finds the programs. It runs none, so that a cache hit costs no process. */
 bool toolchain_find(Arena *arena, const Settings *settings, Toolchain *toolchain, Error *error);
+/* Two of its steps, for a caller that goes on after a failure. `path` is NULL to search. */
+Toolchain toolchain_defaults(const Settings *settings);
+bool clang_find(Arena *arena, const char *path, Toolchain *toolchain, Error *error);
 /* Asks clang for its version, and refuses one that cannot do the job. */
 bool clang_check(Arena *arena, Toolchain *toolchain, Error *error);
 

@@ -1,41 +1,130 @@
+/* Reads the layout of one toolkit. toolkit_search.c knows where to look for them. */
 #include "toolchain/toolkit.h"
 
 #include "toolchain/process.h"
 #include "util/file.h"
 #include "util/limits.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool open_toolkit(Arena *arena, const char *directory, Toolkit *toolkit, Error *error) {
-    const char *root = path_resolve(arena, directory);
-    Strings headers = {0};
-    if (root) headers = find_paths(arena, root, "include/cuda_runtime_api.h");
-    if (root && !headers.count) headers = find_paths(arena, root, "targets/*/include/cuda_runtime_api.h");
-    if (!headers.count)
+#define MAIN_HEADER "cuda_runtime_api.h"
+
+#ifdef __aarch64__
+#define HOST_TARGET "sbsa-linux"
+#else
+#define HOST_TARGET "x86_64-linux"
+#endif
+
+/* The include folder of the prefix or the wheels in `directory`; or NULL. */
+static const char *find_include(Arena *arena, const char *directory) {
+    const char *prefixes[] = {"", "targets/" HOST_TARGET "/", "targets/*/"};
+    for (size_t i = 0; i < COUNT(prefixes); i++) {
+        Strings found = find_paths(arena, directory, format(arena, "%sinclude/" MAIN_HEADER, prefixes[i]));
+        if (found.count && is_file(found.items[0])) return path_parent(arena, found.items[0]);
+    }
+    const char *holders[] = {"", "nvidia/", "lib*/python3*/*-packages/nvidia/"};
+    const char *wheels[] = {"cu[1-9][0-9]", "cuda_runtime"};
+    for (size_t i = 0; i < COUNT(holders); i++) {
+        for (size_t j = 0; j < COUNT(wheels); j++) {
+            Strings found = find_paths(arena, directory,
+                                       format(arena, "%s%s/include/" MAIN_HEADER, holders[i], wheels[j]));
+            if (found.count) return path_parent(arena, found.items[found.count - 1]);
+        }
+    }
+    return NULL;
+}
+
+/* Some folders that go by a toolkit's name hold no headers, and belong to a toolkit further up. */
+static const char *owner_of(Arena *arena, const char *directory) {
+    const char *parent = path_parent(arena, directory);
+    if (ends_with(directory, "/nvidia/cuda_nvcc")) return parent;
+    if (ends_with(directory, "/lib/cuda") || ends_with(directory, "/lib/nvidia-cuda-toolkit"))
+        return path_parent(arena, parent);
+    return NULL;
+}
+
+static void add_include(Arena *arena, Toolkit *toolkit, const char *folder) {
+    if (is_directory(folder)) list_add(arena, &toolkit->more_includes, folder);
+}
+
+static Toolkit read_layout(Arena *arena, const char *include) {
+    const char *holder = path_parent(arena, include), *above = path_parent(arena, holder);
+    Toolkit toolkit = {.root = holder, .clang_root = holder, .include = include};
+    const char *programs = holder;
+    if (ends_with(holder, "/nvidia/cuda_runtime")) {
+        toolkit.layout = LAYOUT_SPLIT_WHEELS;
+        toolkit.root = above;
+        programs = toolkit.clang_root = format(arena, "%s/cuda_nvcc", above);
+        list_add(arena, &toolkit.more_includes, include);
+        add_include(arena, &toolkit, format(arena, "%s/cuda_cccl/include", above));
+        add_include(arena, &toolkit, format(arena, "%s/curand/include", above));
+    } else {
+        if (equal(path_name(above), "targets")) programs = toolkit.root = path_parent(arena, above);
+        if (equal(path_name(above), "nvidia") && starts_with(path_name(holder), "cu1"))
+            toolkit.layout = LAYOUT_WHEELS;
+        else if (is_directory(format(arena, "%s/conda-meta", toolkit.root)))
+            toolkit.layout = LAYOUT_CONDA;
+        else if (equal(path_name(toolkit.root), "usr"))
+            toolkit.layout = LAYOUT_DISTRIBUTION;
+        add_include(arena, &toolkit, format(arena, "%s/cccl", include));
+    }
+    toolkit.nvcc = find_program(arena, format(arena, "%s/bin/nvcc", programs));
+    toolkit.ptxas = find_program(arena, format(arena, "%s/bin/ptxas", programs));
+    return toolkit;
+}
+
+/* From the header, since many toolkits have no version.json. */
+static bool read_version(Arena *arena, Toolkit *toolkit, Error *error) {
+    static const char macro[] = "define CUDART_VERSION";
+    const char *path = format(arena, "%s/" MAIN_HEADER, toolkit->include);
+    Text header;
+    if (!file_read(arena, path, LIMIT_SOURCE_BYTES, &header, error)) return false;
+    const char *definition = strstr(text_string(&header), macro);
+    long version = definition ? strtol(definition + strlen(macro), NULL, 10) : 0;
+    toolkit->version = format(arena, "%ld.%ld", version / 1000, version % 1000 / 10);
+    return version >= 1000 || fail(error, "%s defines no CUDART_VERSION. Install the toolkit again.", path);
+}
+
+bool toolkit_open(Arena *arena, const char *directory, Toolkit *toolkit, Error *error) {
+    const char *resolved = path_resolve(arena, directory);
+    const char *include = resolved ? find_include(arena, resolved) : NULL;
+    const char *owner = resolved && !include ? owner_of(arena, resolved) : NULL;
+    if (owner) include = find_include(arena, owner);
+    if (!include)
         return fail(error,
-                    "%s is not a CUDA toolkit: it has no include/cuda_runtime_api.h. Pass --cuda-path the "
+                    "%s is not a CUDA toolkit: it has no include/" MAIN_HEADER ". Pass --cuda-path the "
                     "directory that holds bin/nvcc.",
                     directory);
-    Text header;
-    if (!file_read(arena, headers.items[0], LIMIT_SOURCE_BYTES, &header, error)) return false;
-    const char *definition = strstr(text_string(&header), "define CUDART_VERSION");
-    long version = definition ? strtol(definition + strlen("define CUDART_VERSION"), NULL, 10) : 0;
-    const char *include = path_parent(arena, headers.items[0]);
-    *toolkit = (Toolkit){
-        .root = root,
-        .clang_root = path_parent(arena, include),
-        .include = include,
-        .nvcc = find_program(arena, format(arena, "%s/bin/nvcc", root)),
-        .ptxas = find_program(arena, format(arena, "%s/bin/ptxas", root)),
-        .version = format(arena, "%ld.%ld", version / 1000, version % 1000 / 10),
-    };
+    *toolkit = read_layout(arena, include);
+    if (!read_version(arena, toolkit, error)) return false;
+
+    /* PyTorch and CuPy bring the runtime's headers alone. clang also insists on a bin folder. */
+    const char *needs[] = {"include/crt/host_config.h", "bin"};
+    for (size_t i = 0; i < COUNT(needs); i++)
+        if (!path_resolve(arena, format(arena, "%s/%s", toolkit->clang_root, needs[i])))
+            return fail(error, "CUDA %s in %s lacks the compiler's part: it has no %s. Run `%s`.",
+                        toolkit->version, toolkit->root, needs[i], toolkit_nvcc_command(arena, toolkit));
     return true;
 }
 
-bool toolkit_find(Arena *arena, const char *directory, Toolkit *toolkit, Error *error) {
-    if (!directory) directory = getenv("CUDA_HOME");
-    if (directory && *directory) return open_toolkit(arena, directory, toolkit, error);
-    return open_toolkit(arena, "/usr/local/cuda", toolkit, error) ||
-           fail(error, "found no CUDA toolkit. Install one, or pass --cuda-path.");
+const char *shell_word(Arena *arena, const char *word) {
+    for (const char *at = word; *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr("/._+-", *at))
+            return format(arena, "'%s'", replace_all(arena, word, "'", "'\\''"));
+    return word;
+}
+
+const char *toolkit_nvcc_command(Arena *arena, const Toolkit *toolkit) {
+    const char *version = toolkit->version;
+    switch (toolkit->layout) {
+    case LAYOUT_CONDA:
+        return format(arena, "conda install -p %s -c conda-forge cuda-nvcc-impl cuda-version=%s",
+                      shell_word(arena, toolkit->root), version);
+    case LAYOUT_DISTRIBUTION: return "sudo apt-get install nvidia-cuda-toolkit";
+    case LAYOUT_WHEELS: return format(arena, "pip install 'cuda-toolkit[nvcc,crt,nvvm,cccl]==%s.*'", version);
+    case LAYOUT_SPLIT_WHEELS: return format(arena, "pip install 'nvidia-cuda-nvcc-cu12==%s.*'", version);
+    default: return format(arena, "sudo apt-get install cuda-nvcc-%s", replace_all(arena, version, ".", "-"));
+    }
 }

@@ -1,0 +1,53 @@
+"""clang reads the real headers when they are laid out as other installers do it."""
+
+import os
+
+import pytest
+
+
+@pytest.fixture
+def lay_out(toolkit_copy, tmp_path):
+    """Puts the headers, without cuRAND's, libdevice and an empty bin folder where it is told to."""
+
+    def call(runtime, compiler):
+        for folder in (f"{runtime}/include", f"{compiler}/include", f"{compiler}/bin"):
+            (tmp_path / folder).mkdir(parents=True, exist_ok=True)
+        (toolkit_copy.path / "nvvm").rename(tmp_path / compiler / "nvvm")
+        for header in (toolkit_copy.path / "include").iterdir():
+            if not header.name.startswith("curand"):
+                header.rename(
+                    tmp_path / (compiler if header.name == "crt" else runtime) / "include" / header.name
+                )
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("runtime", "compiler", "root"),
+    [
+        ("env/targets/x86_64-linux", "env/targets/x86_64-linux", "env"),
+        ("env/nvidia/cuda_runtime", "env/nvidia/cuda_nvcc", "env/nvidia"),
+    ],
+)
+def test_probe_compiles(texprobe, lay_out, tmp_path, runtime, compiler, root):
+    lay_out(runtime, compiler)
+    report = " ".join(texprobe("doctor", "--cuda-path", tmp_path / "env", status=None).stdout.split())
+    assert f" in {tmp_path / root} (--cuda-path)" in report
+    assert "probe ok clang finds" in report
+
+
+def test_with_several_it_says_which(texprobe, cuda_home, toolkit_copy, tmp_path):
+    toolkit_copy.edit("cuda_runtime_api.h", "define CUDART_VERSION", "define CUDART_VERSION 77010 //")
+    environment = {
+        "CUDA_HOME": "",
+        "CUDA_PATH": "",
+        "CONDA_PREFIX": toolkit_copy.path,
+        "PATH": f"{cuda_home}/bin:{os.environ['PATH']}",
+    }
+    # The choice comes before the search for clang, which ends the run.
+    argv = ["generate", "--clang", tmp_path / "absent"]
+    note = f" in {cuda_home.resolve()} (nvcc on PATH), the first of "
+    assert note in texprobe(*argv, env=environment, status=2).stderr
+    assert note not in texprobe(*argv, "--quiet", env=environment, status=2).stderr
+    report = texprobe("doctor", *argv[1:], "--arch", "sm_999", env=environment, status=2).stdout
+    assert f"not used: CUDA 77.1 in {toolkit_copy.path} (CONDA_PREFIX)" in report
