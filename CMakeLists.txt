@@ -2,9 +2,20 @@ cmake_minimum_required(VERSION 3.24)
 project(texprobe VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Inline-PTX wrappers and a runtime for CUDA textures and surfaces")
 
+# A project that takes texprobe in for its headers may have no nvcc.
+set(runtime_default ON)
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT DEFINED TEXPROBE_RUNTIME)
+  find_package(CUDAToolkit QUIET)
+  if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
+    message(STATUS "texprobe: found no nvcc, so there is only texprobe::device. TEXPROBE_RUNTIME adds the rest.")
+    set(runtime_default OFF)
+  endif()
+endif()
+
 option(TEXPROBE_TOOL "Build the texprobe program (needs clang, LLVM and Jansson)" ${PROJECT_IS_TOP_LEVEL})
-option(TEXPROBE_RUNTIME "Build libtexprobe and the texture-reference library (needs nvcc)" ON)
+option(TEXPROBE_RUNTIME "Build libtexprobe and the texture-reference library (needs nvcc)" ${runtime_default})
 option(TEXPROBE_TESTS "Build the tests, the examples and texprobe-bench" ${PROJECT_IS_TOP_LEVEL})
+option(TEXPROBE_INSTALL "Add the rules for `cmake --install` and CPack" ${PROJECT_IS_TOP_LEVEL})
 option(TEXPROBE_WERROR "Treat compiler warnings as errors" OFF)
 option(TEXPROBE_SANITIZE "Build C code with ASan and UBSan" OFF)
 
@@ -17,6 +28,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Options.cmake)
+include(cmake/TexprobeGenerate.cmake)
 
 add_library(texprobe_device INTERFACE)
 add_library(texprobe::device ALIAS texprobe_device)
@@ -27,6 +39,7 @@ target_include_directories(texprobe_device INTERFACE
 
 if(TEXPROBE_TOOL)
   texprobe_add_folders(src)
+  set_property(GLOBAL PROPERTY TEXPROBE_PROBES_DIR "${PROJECT_SOURCE_DIR}/probes")
 endif()
 if(TEXPROBE_RUNTIME)
   include(cmake/Cuda.cmake)
@@ -34,6 +47,9 @@ if(TEXPROBE_RUNTIME)
   if(TEXPROBE_TESTS)
     texprobe_add_folders(src/bench)
   endif()
+endif()
+if(TEXPROBE_INSTALL)
+  include(cmake/Install.cmake)
 endif()
 if(TEXPROBE_TESTS)
   enable_testing()

@@ -18,12 +18,16 @@ function(texprobe_target_options target)
   endif()
 endfunction()
 
-# Adds each of the folders that has a CMakeLists.txt.
+# Adds each of the folders that has a CMakeLists.txt. Inside another project, only what it uses is built.
 function(texprobe_add_folders)
+  set(exclusion "")
+  if(NOT PROJECT_IS_TOP_LEVEL AND NOT TEXPROBE_INSTALL)
+    set(exclusion EXCLUDE_FROM_ALL)
+  endif()
   foreach(folder IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH folder)
     if(EXISTS "${folder}/CMakeLists.txt")
-      add_subdirectory("${folder}")
+      add_subdirectory("${folder}" ${exclusion})
     endif()
   endforeach()
 endfunction()
