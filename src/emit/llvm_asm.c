@@ -1,0 +1,59 @@
+#include "emit/llvm_asm.h"
+
+#include "catalog/value.h"
+#include "ptx/template.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *ptx_constant(Arena *arena, const Value *constant) {
+    if (constant->machine == MACHINE_F32) return format(arena, "0f%08" PRIX64, constant->bits);
+    if (constant->machine == MACHINE_F64) return format(arena, "0d%016" PRIX64, constant->bits);
+    return format(arena, "%" PRId64, value_signed(constant));
+}
+
+LlvmAsm llvm_asm(Arena *arena, const Step *step, const Instruction *instruction) {
+    LlvmAsm result = {.key = instruction->id,
+                      .is_volatile = instruction->is_volatile,
+                      .is_pure = !instruction->is_volatile && !instruction->clobbers_memory,
+                      .is_convergent = !instruction_is_single(instruction)};
+    Strings operands = {0};
+    size_t registers = 0;
+    while (instruction->outputs[registers]) list_add(arena, &operands, format(arena, "$%zu", registers++));
+    for (size_t i = 0; i < step->inputs.count; i++) {
+        bool is_immediate = instruction->inputs[i] == 'n';
+        list_add(arena, &operands,
+                 is_immediate ? ptx_constant(arena, &step->inputs.items[i])
+                              : format(arena, "$%zu", registers++));
+        if (is_immediate) result.key = format(arena, "%s %s", result.key, operands.items[operands.count - 1]);
+    }
+    result.text = template_fill(arena, replace_all(arena, instruction->template, "$", "$$"), operands);
+    Instruction baked = *instruction;
+    baked.inputs = replace_all(arena, instruction->inputs, "n", "");
+    result.constraints = instruction_constraints(arena, &baked);
+    return result;
+}
+
+Values step_registers(Arena *arena, const Step *step) {
+    const char *letters = step->instructions.items[0]->inputs;
+    if (!strchr(letters, 'n')) return step->inputs;
+    Values registers = {0};
+    for (size_t i = 0; letters[i]; i++)
+        if (letters[i] != 'n') list_add(arena, &registers, step->inputs.items[i]);
+    return registers;
+}
+
+size_t step_choice_count(const Step *step) {
+    FOR_EACH(instruction, step->instructions) {
+        if (*instruction != step->instructions.items[0]) return step->instructions.count;
+    }
+    return 1;
+}
+
+unsigned step_output_count(const Step *step) {
+    return (unsigned)strlen(step->instructions.items[0]->outputs);
+}
+
+bool instruction_is_single(const Instruction *instruction) {
+    return ptx_operation(instruction->id);
+}

@@ -1,0 +1,29 @@
+/* A step as LLVM's inline asm, for the outputs that reach the GPU through LLVM: its own, Julia's and
+ * numba-cuda's. Results live in the arena. */
+#ifndef TEXPROBE_EMIT_LLVM_ASM_H
+#define TEXPROBE_EMIT_LLVM_ASM_H
+
+#include "catalog/catalog.h"
+
+typedef struct {
+    const char *key; /* the instruction's id, and its immediates */
+    const char *text, *constraints;
+    bool is_volatile;
+    bool is_pure;       /* its results depend on its inputs alone */
+    bool is_convergent; /* it may work across threads */
+} LlvmAsm;
+
+/* One of the step's instructions. Immediates are written into the text, and are no operands. */
+LlvmAsm llvm_asm(Arena *arena, const Step *step, const Instruction *instruction);
+/* The inputs that are not immediates. */
+Values step_registers(Arena *arena, const Step *step);
+/* An integer in decimal, and a float as PTX spells its bits. */
+const char *ptx_constant(Arena *arena, const Value *constant);
+
+/* How many of the step's instructions the selector chooses between: 1 if they are all the same. */
+size_t step_choice_count(const Step *step);
+unsigned step_output_count(const Step *step);
+/* Whether it is one texture or surface instruction, and so has that instruction's name. */
+bool instruction_is_single(const Instruction *instruction);
+
+#endif
