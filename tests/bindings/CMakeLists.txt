@@ -1,0 +1,53 @@
+# The Python package as a wheel lays it out, made of links so that it follows the sources.
+set(python_path "${PROJECT_BINARY_DIR}/bindings/python")
+file(REMOVE_RECURSE "${python_path}")
+file(MAKE_DIRECTORY "${python_path}/texprobe")
+file(GLOB modules CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/python/texprobe/*.*")
+foreach(target IN LISTS modules ITEMS "${PROJECT_SOURCE_DIR}/generated/include" "${PROJECT_BINARY_DIR}/libtexprobe.so.0")
+  cmake_path(GET target FILENAME name)
+  file(CREATE_LINK "${target}" "${python_path}/texprobe/${name}" SYMBOLIC)
+endforeach()
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/generated/bindings/python/texprobe_device" "${python_path}/texprobe/device"
+     SYMBOLIC)
+
+find_package(Python3 COMPONENTS Interpreter)
+
+# pytest exits with 0 when it skips, so this script gives CTest its 77.
+function(bindings_test name add file)
+  set(command "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/main.py" "${CMAKE_CURRENT_SOURCE_DIR}/${file}" ${ARGN})
+  if(add STREQUAL "gpu")
+    texprobe_gpu_test(bindings_${name} ${command})
+  else()
+    add_test(NAME bindings_${name} COMMAND ${command})
+    set_tests_properties(bindings_${name} PROPERTIES LABELS bindings SKIP_RETURN_CODE 77)
+  endif()
+  set_tests_properties(bindings_${name} PROPERTIES
+    ENVIRONMENT "TEXPROBE_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1"
+    ENVIRONMENT_MODIFICATION "PYTHONPATH=path_list_prepend:${python_path}")
+endfunction()
+
+if(TEXPROBE_TOOL)
+  foreach(name low_level julia numba probes)
+    bindings_test(${name} cpu test_${name}.py)
+  endforeach()
+endif()
+if(NOT TEXPROBE_RUNTIME OR NOT Python3_FOUND)
+  return()
+endif()
+if(TEXPROBE_TOOL)
+  bindings_test(package cpu test_package.py)
+  bindings_test(texture cpu test_texture.py)
+endif()
+
+if(TARGET CUDA::cuda_driver)
+  add_executable(example_ptx_host "${PROJECT_SOURCE_DIR}/docs/examples/ptx_host.c")
+  add_executable(bindings_reference reference.cu)
+  target_link_libraries(example_ptx_host PRIVATE texprobe::runtime CUDA::cuda_driver)
+  target_link_libraries(bindings_reference PRIVATE texprobe::runtime texprobe::device)
+  foreach(target example_ptx_host bindings_reference)
+    texprobe_target_options(${target})
+  endforeach()
+  foreach(group ptx llvm julia numba numpy cupy torch)
+    bindings_test(gpu_${group} gpu test_gpu.py -k ${group})
+  endforeach()
+endif()

@@ -1,0 +1,271 @@
+"""Runs the examples and the probes on a GPU. CTest groups the tests by the language in their names."""
+
+import importlib
+import io
+import json
+import os
+import re
+import runpy
+import shutil
+import sys
+from pathlib import Path
+
+import callers
+import numpy as np
+import pytest
+import texprobe
+import toolchains
+from toolchains import BINDINGS, BUILD, EXAMPLES, HERE, PROBES
+
+PROGRAMS = BUILD / "tests/bindings"
+PIXELS = np.arange(8 * 64 * 64 * 4, dtype=np.float32).reshape(8, 64, 64, 4)
+STEPS = np.arange(256, dtype=np.float32)
+COORDS = np.stack([0.23 * STEPS, 0.11 * STEPS], axis=-1)
+LAYERS = np.arange(256, dtype=np.int32) % 8
+
+
+def bits(texels):
+    """Nine digits tell any two floats apart."""
+    return (
+        (np.loadtxt(io.StringIO(texels), np.float32) if isinstance(texels, str) else texels)
+        .view(np.uint32)
+        .tolist()
+    )
+
+
+@pytest.fixture(scope="module", autouse=True)
+def from_c(run):
+    done = run(PROGRAMS / "bindings_reference", status=None)
+    if done.returncode == 77:
+        pytest.skip("there is no GPU")
+    assert done.returncode == 0, done.stderr
+    texels = bits(done.stdout)
+    assert texels[:256] == texels[256:]
+    assert len(set(map(tuple, texels))) > 200
+    return texels[:256]
+
+
+@pytest.fixture(scope="module")
+def cupy():
+    return pytest.importorskip("cupy")
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """The path of something that toolchains.py writes."""
+    carried = os.environ.get("TEXPROBE_KERNELS")
+    folder = Path(carried) if carried else tmp_path_factory.mktemp("kernels")
+
+    def path(name):
+        if not carried:
+            what, _, language = name.removesuffix(".ptx").partition(".")
+            if what != "example" and not (BUILD / "texprobe").exists():
+                pytest.skip("texprobe is not built")
+            if language:
+                getattr(toolchains, f"write_{what.rstrip('s')}_kernels")(folder, language)
+            else:
+                toolchains.generate_from_probes(folder / name)
+        return folder / name
+
+    return path
+
+
+@pytest.fixture(scope="module")
+def check_probes(built, cupy, run, tmp_path_factory):
+    """Compares a kernel that calls the bindings with one in which nvcc compiles the probe itself."""
+    catalog = json.loads((built("probes") / "catalog.json").read_text())
+    folder = tmp_path_factory.mktemp("nvcc")
+
+    def check(launcher_of):
+        for family in PROBES:
+            kernel = callers.probe_kernel(catalog, family)
+            if not (folder / f"{family}.ptx").exists():
+                (folder / f"{family}.cu").write_text(callers.cuda_source(kernel, HERE / f"{family}.cu"))
+                run(
+                    toolchains.cuda_tool("nvcc"),
+                    "-ptx",
+                    f"-arch={toolchains.ARCH}",
+                    f"{family}.cu",
+                    cwd=folder,
+                )
+            launchers = [from_ptx(cupy, folder / f"{family}.ptx", kernel), launcher_of(family, kernel)]
+            random = np.random.default_rng(1)
+            for _ in range(50):
+                slots = callers.random_slots(kernel, random)
+                wanted, got = cupy.array(slots), cupy.array(slots)
+                for launch, array in zip(launchers, (wanted, got)):
+                    launch(np.int64(array.data.ptr))
+                assert (wanted.get() != slots).any()
+                np.testing.assert_array_equal(got.get(), wanted.get())
+
+    return check
+
+
+def from_ptx(cupy, path, kernel):
+    function = cupy.RawModule(path=str(path)).get_function(kernel.name)
+    return lambda base: function((1,), (1,), (base,))
+
+
+def test_ptx_example(run, from_c):
+    done = run(PROGRAMS / "example_ptx_host", BINDINGS / "ptx/layered.ptx", EXAMPLES / "ptx_kernel.ptx")
+    assert bits(done.stdout) == from_c
+
+
+@pytest.mark.parametrize("language", ["llvm", "julia"])
+def test_example_from(language, run, built, from_c):
+    assert bits(run(PROGRAMS / "example_ptx_host", built(f"example.{language}.ptx")).stdout) == from_c
+
+
+@pytest.mark.parametrize("library", ["numba", "cupy"])
+def test_example_for(library, run, from_c):
+    pytest.importorskip({"numba": "numba_cuda"}.get(library, library))
+    assert bits(run(sys.executable, EXAMPLES / f"python_{library}.py").stdout) == from_c
+
+
+def test_ptx_probes(check_probes, built, cupy, tmp_path):
+    def launcher_of(family, kernel):
+        module = (built("probes") / f"bindings/ptx/{family}.ptx").read_text() + callers.ptx_source(kernel)
+        (tmp_path / f"{family}.ptx").write_text(module)
+        return from_ptx(cupy, tmp_path / f"{family}.ptx", kernel)
+
+    check_probes(launcher_of)
+
+
+@pytest.mark.parametrize("language", ["llvm", "julia"])
+def test_probes_from(language, check_probes, built, cupy):
+    module = built(f"probes.{language}.ptx")
+    check_probes(lambda _, kernel: from_ptx(cupy, module, kernel))
+
+
+def test_numba_probes(check_probes, built, monkeypatch):
+    from numba_kernels import cuda, function_of
+
+    monkeypatch.syspath_prepend(built("probes") / "bindings/python")
+    device = importlib.import_module("texprobe_device")
+    check_probes(lambda _, kernel: cuda.jit(function_of(kernel, device))[1, 1])
+
+
+def test_numba_takes_a_foreign_handle(cupy):
+    from numba_kernels import cuda
+    from texprobe.device import tex2D_float
+
+    texture, runtime = cupy.cuda.texture, cupy.cuda.runtime
+    array = texture.CUDAarray(
+        texture.ChannelFormatDescriptor(32, 0, 0, 0, runtime.cudaChannelFormatKindFloat), 2, 1
+    )
+    array.copy_from(np.float32([[10, 20]]))
+    reading = texture.TextureDescriptor([runtime.cudaAddressModeClamp] * 2, runtime.cudaFilterModeLinear)
+    made = texture.TextureObject(
+        texture.ResourceDescriptor(runtime.cudaResourceTypeArray, cuArr=array), reading
+    )
+
+    @cuda.jit
+    def kernel(handle, out):
+        i = cuda.grid(1)
+        out[i] = tex2D_float(handle, 0.5 + i / 4, 0.5)
+
+    out = cuda.device_array(3, np.float32)
+    kernel[1, 3](made.ptr, out)
+    assert out.copy_to_host().tolist() == [10, 12.5, 15]
+
+
+def test_numba_leaves_no_call_in_the_machine_code():
+    pytest.importorskip("numba_cuda")
+    if not shutil.which("nvdisasm"):
+        pytest.skip("nvdisasm is not installed")
+    example = runpy.run_path(EXAMPLES / "python_numba.py")
+    example["main"]()
+    (code,) = example["sample"].inspect_sass().values()
+    assert re.findall(r"\b(TEX|CALL|RET)\b", code) == ["TEX"]
+
+
+def test_numba_writes_a_surface_and_reads_it_again():
+    from numba_kernels import cuda
+    from texprobe import device
+
+    @cuda.jit
+    def kernel(surface, out):
+        out[0] = device.surf2Dread_short2(surface, 4, 1)[1]
+        device.surf2Dwrite_short2((0, -6), surface, 4, 1)
+        out[1] = device.surf2Dread_short2(surface, 4, 1)[1]
+        out[2] = device.surfWidth(surface)
+
+    out = cuda.device_array(3, np.int32)
+    with texprobe.Texture(np.full((2, 3, 2), 5, np.int16), writable=True) as texture:
+        kernel[1, 1](texture.surface, out)
+        assert texture.download()[1].tolist() == [[5, 5], [0, -6], [5, 5]]
+    assert out.copy_to_host().tolist() == [5, -6, 3]
+
+
+def check_arrays(to_device, to_host, from_c):
+    """A texture from the library's arrays, which are not contiguous."""
+    swapped = to_device(np.ascontiguousarray(PIXELS.swapaxes(0, 2))).swapaxes(0, 2)
+    with texprobe.Texture(swapped, "2d_layered", filter="linear") as texture:
+        assert bits(to_host(texture.sample(to_device(COORDS), layer=to_device(LAYERS)))) == from_c
+        texture.upload(swapped + 1)
+        assert (texture.download() == PIXELS + 1).all()
+        assert (to_host(texture.download(out=to_device(np.zeros_like(PIXELS)))) == PIXELS + 1).all()
+
+    rows = to_device(np.arange(3 * 16, dtype=np.int32).reshape(3, 16))
+    with texprobe.Texture(rows[:, :5], "pitched_2d") as texture:
+        rows[2, 4] = -1
+        assert to_host(texture.sample(to_device(np.float32([[1.5, 1.5], [9, 9]])))).tolist() == [17, -1]
+    with texprobe.Texture(rows.reshape(-1), "buffer") as texture:
+        assert to_host(texture.sample(to_device(np.int32([[3, 40]])))).tolist() == [[3, 40]]
+
+
+def test_cupy_arrays(cupy, from_c):
+    check_arrays(cupy.array, cupy.asnumpy, from_c)
+    with cupy.cuda.Stream(non_blocking=True):
+        check_arrays(cupy.array, cupy.asnumpy, from_c)
+
+
+def test_torch_tensors(from_c):
+    torch = pytest.importorskip("torch")
+    for stream in (torch.cuda.default_stream(), torch.cuda.Stream()):
+        with torch.cuda.stream(stream):
+            check_arrays(
+                lambda array: torch.tensor(array).cuda(), lambda tensor: tensor.cpu().numpy(), from_c
+            )
+    assert texprobe.Texture(torch.ones(2, 3, requires_grad=True)).download().sum() == 6
+
+
+@pytest.mark.parametrize("dtype", ["float16", "uint8", "int32", ">f4"])
+def test_numpy_arrays_of_every_kind(dtype):
+    kinds = {"1d": (5,), "2d": (3, 5), "3d": (2, 3, 5), "1d_layered": (3, 5), "2d_layered": (2, 3, 5)}
+    for kind, shape in {**kinds, "cubemap": (6, 3, 3), "cubemap_layered": (2, 6, 3, 3)}.items():
+        data = np.random.default_rng(1).integers(200, size=(*shape, 2)).astype(dtype)[..., ::-1]
+        assert (texprobe.Texture(data, kind).download() == data).all()
+
+
+def test_cupy_samples_mipmaps_and_mistakes_are_named(cupy):
+    data = np.float32([[0, 2, 4, 6], [2, 4, 6, 8]])
+    texture = texprobe.Texture(data, build_mipmaps=True, normalized_coords=True)
+    assert (texture.levels, texture.download(1).tolist()) == (3, [[2, 6]])
+    texture.upload(2 * data)
+    texture.build_mipmaps()
+    point = cupy.array([0.9, 0.9], np.float32)
+    assert [texture.sample(point, lod=lod).item() for lod in (0, 1, 2)] == [16, 12, 8]
+    mistakes = {
+        "coords is in host memory": lambda: texture.sample(point.get()),
+        r"coords is float64 of shape \(2,\). Pass float32": lambda: texture.sample(point.astype(float)),
+        r"Pass float32 of shape \(1, 2\)": lambda: texture.upload(data, level=1),
+        "level is 3": lambda: texture.download(3),
+        "Create it with writable=True": lambda: texture.surface,
+        "the texture is closed": lambda: (texture.close(), texture.close(), texture.handle),
+    }
+    for message, mistake in mistakes.items():
+        with pytest.raises(ValueError, match=message):
+            mistake()
+
+
+def test_torch_runs_the_manuals_example():
+    pytest.importorskip("torch")
+    scope = {}
+    exec(
+        re.search(
+            r"```python\n(import torch.*?)```", (HERE.parent.parent / "docs/python.md").read_text(), re.S
+        )[1],
+        scope,
+    )
+    assert scope["values"].tolist() == [10, 12.5, 15]

@@ -1,0 +1,83 @@
+import itertools
+import re
+
+import callers
+import dataflow
+import pytest
+import toolchains
+
+FACTS = """
+println("methods ", sum(length(methods(getfield(TexProbe, name))) for name in names(TexProbe)
+                        if getfield(TexProbe, name) isa Function))
+println("modes ", (BOUNDARY_ZERO, BOUNDARY_CLAMP, BOUNDARY_TRAP))
+example = Meta.parseall(read(raw"{example}", String))
+println("syntax errors ", count(part -> Meta.isexpr(part, (:error, :incomplete)), example.args))
+
+function loosely_typed(base::Ptr{{UInt8}})
+    at = load(Float64, base, 0)
+    texel = tex2DGrad(Float32, load(Int64, base, 32), at, 1, (at, 0), (0.5f0, at))
+    surf2Dwrite(texel, load(Int64, base, 32), load(Int64, base, 64), 0x01, load(Int64, base, 96))
+end
+show_kernel(loosely_typed, Tuple{{Ptr{{UInt8}}}})
+"""
+
+
+@pytest.fixture(scope="module")
+def kernels(catalog):
+    """A call of every method. Julia has none for schar, which is char's Int8."""
+    wrappers = [wrapper for wrapper in catalog["wrappers"] if wrapper.get("element") != "schar"]
+    found = []
+    for _, group in itertools.groupby(wrappers, lambda wrapper: (wrapper["function"], wrapper.get("sparse"))):
+        found.append(callers.Kernel(f"kernel{len(found)}", []))
+        for wrapper in group:
+            found[-1].add_each_case(wrapper)
+    return found
+
+
+@pytest.fixture(scope="module")
+def printed(kernels):
+    facts = FACTS.format(example=toolchains.EXAMPLES / "julia_layered.jl")
+    return toolchains.julia(toolchains.julia_kernels(kernels) + facts + toolchains.julia_example())
+
+
+@pytest.fixture(scope="module")
+def ptx(printed):
+    return toolchains.julia_to_ptx(printed)
+
+
+def body_of(ptx, name):
+    return re.search(rf"\.entry {name}\(.*?\n\}}", ptx, re.S)[0]
+
+
+def test_every_method_is_the_catalogs_instruction_on_the_catalogs_operands(kernels, ptx, catalog):
+    for kernel in kernels:
+        dataflow.check_kernel(ptx, kernel, catalog)
+
+
+def test_no_method_is_left_out(kernels, printed):
+    called = {
+        (call.wrapper["name"], any(argument.constant == "default" for argument in call.arguments))
+        for kernel in kernels
+        for call in kernel.calls
+    }
+    assert f"methods {len(called)}\n" in printed
+
+
+def test_every_method_assembles(ptx, tmp_path):
+    toolchains.assemble(ptx, tmp_path, "-O0")
+
+
+def test_other_numbers_and_a_run_time_mode_need_no_call(ptx):
+    body = body_of(ptx, "loosely_typed")
+    assert sorted(re.findall(r"sust\.b\.2d\.b32\.(\w+)", body)) == ["clamp", "trap", "zero"]
+    assert "tex.grad.2d.v4.f32.f32" in body
+    assert "call" not in body
+
+
+def test_the_boundary_modes_have_names(printed):
+    assert "modes (0, 1, 2)\n" in printed
+
+
+def test_the_example_parses_and_its_fetch_is_one_instruction(printed, ptx):
+    assert "syntax errors 0\n" in printed
+    assert re.findall(r"tex\.\S+|call", body_of(ptx, "sample")) == ["tex.a2d.v4.f32.f32"]

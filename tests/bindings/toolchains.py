@@ -1,0 +1,121 @@
+"""Compiles each language to PTX. As a program, writes to a folder the kernels that test_gpu.py needs, for a
+GPU machine that has no LLVM or Julia: set TEXPROBE_KERNELS there to a copy of that folder."""
+
+import json
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+import callers
+from conftest import BUILD, ROOT, run_program
+
+HERE = Path(__file__).resolve().parent
+BINDINGS = ROOT / "generated/bindings"
+EXAMPLES = ROOT / "docs/examples"
+PROBES = ("class", "conversions")
+ARCH = "sm_75"
+
+
+def llvm_tool(name):
+    found = shutil.which(f"{name}-22")
+    if not found and shutil.which("llvm-config"):
+        found = shutil.which(name, path=run_program("llvm-config", "--bindir").stdout.strip())
+    return found or pytest.skip(f"{name} is not installed")
+
+
+def cuda_tool(name):
+    home = os.environ.get("CUDA_HOME")
+    return (home and shutil.which(name, path=f"{home}/bin")) or name
+
+
+def assemble(ptx, folder, *flags):
+    (folder / "module.ptx").write_text(ptx)
+    return run_program(
+        cuda_tool("ptxas"), f"-arch={ARCH}", "-Werror", *flags, "module.ptx", "-o", "module.cubin", cwd=folder
+    )
+
+
+def llc(ir):
+    return run_program(
+        llvm_tool("llc"), "-mtriple=nvptx64-nvidia-cuda", f"-mcpu={ARCH}", "-mattr=+ptx84", input=ir
+    ).stdout
+
+
+def link(ir, *modules):
+    """The manual's commands."""
+    linked = run_program(
+        llvm_tool("llvm-link"), "-S", "--only-needed", "--internalize", "-", *modules, input=ir
+    )
+    return run_program(llvm_tool("opt"), "-S", "-passes=always-inline", input=linked.stdout).stdout
+
+
+def julia(script, bindings=BINDINGS):
+    """Runs a script with the package loaded, and returns what it prints."""
+    program = os.environ.get("JULIA") or shutil.which("julia") or pytest.skip("Julia is not installed")
+    prelude = (HERE / "prelude.jl").read_text()
+    depot = {"JULIA_DEPOT_PATH": f"{BUILD}/bindings/depot{os.pathsep}"}
+    flags = ["--startup-file=no", "--depwarn=error", f"--project={bindings}/julia"]
+    done = run_program(program, *flags, "-O1", "-", input=prelude + script, env=depot)
+    assert "warning" not in done.stderr.lower()
+    return done.stdout
+
+
+def julia_to_ptx(printed):
+    """Compiles what show_kernel printed, without the host's settings and Julia's calling code."""
+    functions = re.findall(r"^define [^@]*@julia_(\w+?)_\d+\((.*?)\) [^{]*\{\n(.*?)^\}", printed, re.M | re.S)
+    ir = "".join(
+        f"define ptx_kernel void @{name}({inputs}) {{\n{body}}}\n" for name, inputs, body in functions
+    )
+    ir = re.sub(r"(?<=\)) #\d+", "", ir)
+    return llc(ir + "".join(set(re.findall(r"^(declare .*?\))(?: #\d+)?\n", printed, re.M))))
+
+
+def julia_kernels(kernels):
+    shows = "".join(f"show_kernel({kernel.name}, Tuple{{Ptr{{UInt8}}}})\n" for kernel in kernels)
+    return "".join(map(callers.julia_source, kernels)) + shows
+
+
+def julia_example():
+    """The example's own sample_point, in a kernel that ptx_host.c can run."""
+    text = (EXAMPLES / "julia_layered.jl").read_text()
+    return text[text.index("const Texel") : text.index("function sample!")] + (HERE / "sample.jl").read_text()
+
+
+def generate_from_probes(out):
+    """Returns the catalog. The cache is kept between tests, so that only the first waits for clang."""
+    probes = [word for name in PROBES for word in ("--probe", HERE / f"{name}.cu")]
+    cache = {"XDG_CACHE_HOME": BUILD / "bindings/cache"}
+    run_program(BUILD / "texprobe", "generate", "--out", out, *probes, env=cache, cwd=HERE)
+    return json.loads((out / "catalog.json").read_text())
+
+
+def write_example_kernels(folder, language):
+    if language == "llvm":
+        ptx = llc(link((EXAMPLES / "llvm_kernel.ll").read_text(), BINDINGS / "llvm/layered.ll"))
+    else:
+        ptx = julia_to_ptx(julia(julia_example()))
+    (folder / f"example.{language}.ptx").write_text(ptx)
+
+
+def write_probe_kernels(folder, language):
+    catalog, bindings = generate_from_probes(folder / "probes"), folder / "probes/bindings"
+    kernels = [callers.probe_kernel(catalog, family) for family in PROBES]
+    if language == "julia":
+        ptx = julia_to_ptx(julia(julia_kernels(kernels), bindings))
+    else:
+        modules = [bindings / f"llvm/{family}.ll" for family in PROBES]
+        ptx = llc(link("".join(map(callers.llvm_source, kernels)), *modules))
+    (folder / f"probes.{language}.ptx").write_text(ptx)
+
+
+if __name__ == "__main__":
+    target = Path(sys.argv[1]).resolve()
+    target.mkdir(parents=True, exist_ok=True)
+    for each in ("llvm", "julia"):
+        write_example_kernels(target, each)
+        write_probe_kernels(target, each)
