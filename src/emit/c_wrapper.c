@@ -2,6 +2,7 @@
 
 #include "catalog/value.h"
 #include "emit/c_syntax.h"
+#include "ptx/template.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -43,31 +44,53 @@ static void add_comment(Text *text, const Wrapper *wrapper) {
              c_comment(arena, join(arena, steps, "; ")));
 }
 
+/* The input that starts an output off, or NULL. nvcc has no "0" constraint, so the pair becomes one "+"
+ * operand. */
+static const Value *tied_input(const Step *step, unsigned output) {
+    const char *inputs = step->instructions.items[0]->inputs,
+               *at = output < 10 ? strchr(inputs, '0' + (int)output) : NULL;
+    return at ? &step->inputs.items[at - inputs] : NULL;
+}
+
 static void add_asm(Text *text, const Wrapper *wrapper, const Step *step, const Instruction *instruction,
                     unsigned first_output, int indent) {
-    text_add(text, "%*s__asm__%s(", indent, "", instruction->is_volatile ? " volatile" : "");
-    text_add_literal(text, instruction->template);
-    text_add(text, "\n%*s:", indent + 8, "");
-    for (unsigned i = 0; instruction->outputs[i]; i++)
-        text_add(text, "%s \"=%c\"(r%u)", i ? "," : "", instruction->outputs[i], first_output + i);
-    text_add(text, " :");
+    Arena *arena = text->arena;
+    Strings outputs = {0}, inputs = {0}, numbers = {0};
+    for (unsigned i = 0; instruction->outputs[i]; i++) {
+        list_add(arena, &numbers, format(arena, "%%%u", i));
+        list_add(arena, &outputs,
+                 format(arena, " \"%c%c\"(r%u)", tied_input(step, i) ? '+' : '=', instruction->outputs[i],
+                        first_output + i));
+    }
     for (size_t i = 0; i < step->inputs.count; i++) {
         const Value *input = &step->inputs.items[i];
-        bool is_number = instruction->inputs[i] == 'n' && !machines[input->machine].is_float;
-        text_add(text, "%s \"%c\"(%s)", i ? "," : "", instruction->inputs[i],
-                 is_number ? format(text->arena, "%" PRId64, value_signed(input))
-                           : c_value(text->arena, wrapper, input, NULL));
+        char letter = instruction->inputs[i];
+        bool is_tied = letter <= '9', is_number = letter == 'n' && !machines[input->machine].is_float;
+        list_add(arena, &numbers,
+                 format(arena, "%%%zu", is_tied ? (size_t)(letter - '0') : outputs.count + inputs.count));
+        if (!is_tied)
+            list_add(arena, &inputs,
+                     format(arena, " \"%c\"(%s)", letter,
+                            is_number ? format(arena, "%" PRId64, value_signed(input))
+                                      : c_value(arena, wrapper, input, NULL)));
     }
-    text_add(text, "%s);\n", instruction->clobbers_memory ? " : \"memory\"" : "");
+    text_add(text, "%*sTP_ASM%s(", indent, "", instruction->is_volatile ? " volatile" : "");
+    text_add_literal(text,
+                     template_fill(arena, replace_all(arena, instruction->template, "%%", "%%%%"), numbers));
+    text_add(text, "\n%*s:%s :%s%s);\n", indent + 7, "", join(arena, outputs, ","), join(arena, inputs, ","),
+             instruction->clobbers_memory ? " : \"memory\"" : "");
 }
 
 static void add_step(Text *text, const Catalog *catalog, const Wrapper *wrapper, const Step *step,
                      unsigned first_output) {
     const char *outputs = step->instructions.items[0]->outputs;
     for (unsigned i = 0; outputs[i]; i++) {
-        if (i == 0 || outputs[i] != outputs[i - 1])
-            text_add(text, "    %s", machines[machine_of_constraint(outputs[i])].c_name);
-        text_add(text, " r%u%s", first_output + i, outputs[i + 1] == outputs[i] ? "," : ";\n");
+        const char *type = machines[machine_of_constraint(outputs[i])].c_name;
+        if (i == 0 || outputs[i] != outputs[i - 1]) text_add(text, "    %s", type);
+        text_add(text, " r%u", first_output + i);
+        if (tied_input(step, i))
+            text_add(text, " = %s", c_value(text->arena, wrapper, tied_input(step, i), type));
+        text_add(text, "%s", outputs[i + 1] == outputs[i] ? "," : ";\n");
     }
     size_t count = step->instructions.count;
     for (size_t i = 0; i < count; i++) {

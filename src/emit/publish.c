@@ -22,6 +22,11 @@ static bool is_same(const Text *a, const Text *b) {
     return a->size == b->size && memcmp(text_string(a), text_string(b), a->size) == 0;
 }
 
+/* Git may check text out with CRLF. */
+static bool differs_in_line_ends(Arena *arena, const Text *old, const Text *new) {
+    return equal(replace_all(arena, old->bytes, "\r\n", "\n"), text_string(new));
+}
+
 static Strings read_manifest(Arena *arena, const char *directory) {
     Text text;
     Error absent;
@@ -73,7 +78,9 @@ static bool compare(Outputs *outputs, const char *directory, Staleness *stalenes
         Text old;
         if (!file_read(arena, path, LIMIT_CATALOG_BYTES, &old, error)) return false;
         bool is_catalog = equal(file->path, OUTPUT_CATALOG);
-        if (is_same(&old, file->text) || (is_catalog && is_same_catalog(arena, &old, file->text))) continue;
+        if (is_same(&old, file->text) || differs_in_line_ends(arena, &old, file->text) ||
+            (is_catalog && is_same_catalog(arena, &old, file->text)))
+            continue;
         list_add(arena, &staleness->changed, file->path);
 
         Catalog newer;

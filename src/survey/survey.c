@@ -81,19 +81,27 @@ static bool scan_batch(Arena *arena, const Batch *batch, Catalog *catalog, Error
     return ok;
 }
 
-static bool build(Arena *arena, Toolchain *toolchain, Strings own_probes, Strings user_probes,
-                  Catalog *catalog, Strings *dependencies, Error *error) {
+/* Adds the calls of each probe file, which is the user's; or, with no such file, the toolkit's and texprobe's
+ * own. */
+static bool extend(Arena *arena, Toolchain *toolchain, Strings user_probes, Catalog *catalog,
+                   Strings *dependencies, Error *error) {
     if (!clang_check(arena, toolchain, error)) return false;
-    *catalog = (Catalog){.provenance = {toolchain->toolkit.version, toolchain->clang_version}};
     Unit *units = arena_new(arena, Unit, 2 + user_probes.count), *next = units;
-    progress_show("reading the toolkit's headers");
-    if (!discover_toolkit(arena, toolchain, catalog, next++, error)) return false;
-    if (own_probes.count &&
-        !discover_probes(arena, toolchain, ORIGIN_PTX, own_probes, catalog, next++, error))
-        return false;
+    progress_show("reading declarations");
+    if (!user_probes.count) {
+        *catalog = (Catalog){.provenance = {toolchain->toolkit.version, toolchain->clang_version}};
+        Strings own = find_paths(arena, toolchain->probes, "ptx/*.cu");
+        list_add(arena, dependencies, format(arena, "%s/ptx", toolchain->probes));
+        FOR_EACH(path, own) list_add(arena, dependencies, *path);
+        if (!discover_toolkit(arena, toolchain, catalog, next++, error)) return false;
+        if (own.count && !discover_probes(arena, toolchain, ORIGIN_PTX, own, catalog, next++, error))
+            return false;
+    }
     FOR_EACH(path, user_probes) {
-        Strings one = {.items = path, .count = 1};
-        if (!discover_probes(arena, toolchain, ORIGIN_USER, one, catalog, next++, error)) return false;
+        list_add(arena, dependencies, *path);
+        if (!discover_probes(arena, toolchain, ORIGIN_USER, (Strings){.items = path, .count = 1}, catalog,
+                             next++, error))
+            return false;
     }
 
     Batches batches;
@@ -102,7 +110,7 @@ static bool build(Arena *arena, Toolchain *toolchain, Strings own_probes, String
     FOR_EACH(batch, batches) {
         if (!scan_batch(arena, batch, catalog, error)) return false;
     }
-    if (catalog->unlowered.count == units[0].calls.count)
+    if (!user_probes.count && catalog->unlowered.count && catalog->unlowered.count == units[0].calls.count)
         return fail(error, "clang %s can lower no texture call of CUDA %s. Try a newer clang.\n%s: %s",
                     toolchain->clang_version, toolchain->toolkit.version, catalog->unlowered.items[0].call,
                     catalog->unlowered.items[0].reason);
@@ -111,27 +119,33 @@ static bool build(Arena *arena, Toolchain *toolchain, Strings own_probes, String
     return intrinsics_match(arena, catalog, error);
 }
 
+/* `base` is the JSON of the catalog that the probes are added to, and `json` is set to the result's. */
+static bool extend_cached(Arena *arena, Toolchain *toolchain, const char *base, Strings user_probes,
+                          Catalog *catalog, Text *json, Error *error) {
+    Strings key = {0};
+    strings_add(arena, &key, "catalog", base, user_probes.count ? path_resolve(arena, ".") : "", NULL);
+    FOR_EACH(path, user_probes) list_add(arena, &key, *path);
+    CacheEntry entry = cache_open(arena, toolchain, key);
+    Catalog cached;
+    if (cache_read(arena, &entry, json) &&
+        catalog_parse(arena, entry.path, json->bytes, json->size, &cached, error)) {
+        *catalog = cached;
+        return true;
+    }
+    if (!extend(arena, toolchain, user_probes, catalog, &entry.files, error)) return false;
+    *json = catalog_write(arena, catalog);
+    cache_write(arena, &entry, json);
+    return true;
+}
+
 bool survey(Arena *arena, Toolchain *toolchain, Strings user_probes, Catalog *catalog, Error *error) {
     if (user_probes.count > LIMIT_PROBE_FILES)
         return fail(error,
                     "there are %zu probe files, and the limit is %d. Put several functions in one file.",
                     user_probes.count, LIMIT_PROBE_FILES);
-    Strings own_probes = find_paths(arena, toolchain->probes, "ptx/*.cu"), key = {0};
-    strings_add(arena, &key, "catalog", user_probes.count ? path_resolve(arena, ".") : "", NULL);
-    FOR_EACH(path, own_probes) list_add(arena, &key, *path);
-    FOR_EACH(path, user_probes) list_add(arena, &key, *path);
-    CacheEntry entry = cache_open(arena, toolchain, key);
+    /* In two rounds, so that editing a probe does not compile the toolkit's calls again. */
     Text json;
-    if (cache_read(arena, &entry, &json) &&
-        catalog_parse(arena, entry.path, json.bytes, json.size, catalog, error))
-        return true;
-
-    FOR_EACH(path, own_probes) list_add(arena, &entry.files, *path);
-    FOR_EACH(path, user_probes) list_add(arena, &entry.files, *path);
-    if (!build(arena, toolchain, own_probes, user_probes, catalog, &entry.files, error)) return false;
-    if (entry.path) {
-        json = catalog_write(arena, catalog);
-        cache_write(arena, &entry, &json);
-    }
-    return true;
+    return extend_cached(arena, toolchain, "", (Strings){0}, catalog, &json, error) &&
+           (!user_probes.count ||
+            extend_cached(arena, toolchain, json.bytes, user_probes, catalog, &json, error));
 }

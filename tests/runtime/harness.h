@@ -3,7 +3,7 @@
 #ifndef TEXPROBE_TESTS_RUNTIME_HARNESS_H
 #define TEXPROBE_TESTS_RUNTIME_HARNESS_H
 
-#include "random.h"
+#include "../support/random.h"
 
 #include <texprobe/runtime.h>
 

@@ -1,5 +1,5 @@
+#include "../support/random.h"
 #include "layout.h"
-#include "random.h"
 #include "rules.h"
 #include "support/suite.h"
 

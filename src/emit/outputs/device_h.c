@@ -55,8 +55,10 @@ static void write_base(const Catalog *catalog, const Converters *converters, Tex
                    "typedef unsigned long long tp_handle;\n"
                    "#ifdef __cplusplus\n"
                    "typedef bool tp_bool;\n"
+                   "#define TP_ASM asm /* NVRTC has only this spelling, and strict C only the other */\n"
                    "#else\n"
                    "typedef _Bool tp_bool;\n"
+                   "#define TP_ASM __asm__\n"
                    "#endif\n\n");
     FOR_EACH(enumeration, catalog->enumerations) {
         text_add(text, "/* The values of %s. */\n", enumeration->name);

@@ -27,8 +27,10 @@
 typedef unsigned long long tp_handle;
 #ifdef __cplusplus
 typedef bool tp_bool;
+#define TP_ASM asm /* NVRTC has only this spelling, and strict C only the other */
 #else
 typedef _Bool tp_bool;
+#define TP_ASM __asm__
 #endif
 
 /* The values of cudaSurfaceBoundaryMode. */

@@ -7,8 +7,8 @@
 /* tex1D<int4>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32 */
 TP_INLINE int4 tp_tex1D_int4(tp_handle texture, float x) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x));
+    TP_ASM("tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -16,8 +16,8 @@ TP_INLINE int4 tp_tex1D_int4(tp_handle texture, float x) {
 /* tex1D<uint4>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32 */
 TP_INLINE uint4 tp_tex1D_uint4(tp_handle texture, float x) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x));
+    TP_ASM("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x));
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -25,8 +25,8 @@ TP_INLINE uint4 tp_tex1D_uint4(tp_handle texture, float x) {
 /* tex1D<float4>: tex.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.v4f32.f32 */
 TP_INLINE float4 tp_tex1D_float4(tp_handle texture, float x) {
     float r0, r1, r2, r3;
-    __asm__("tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x));
+    TP_ASM("tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x));
     float4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -164,8 +164,8 @@ TP_INLINE float2 tp_tex1D_float2(tp_handle texture, float x) {
 /* tex1Dfetch<int4>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32 */
 TP_INLINE int4 tp_tex1Dfetch_int4(tp_handle texture, int x) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(x));
+    TP_ASM("tex.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(x));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -173,8 +173,8 @@ TP_INLINE int4 tp_tex1Dfetch_int4(tp_handle texture, int x) {
 /* tex1Dfetch<uint4>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32 */
 TP_INLINE uint4 tp_tex1Dfetch_uint4(tp_handle texture, int x) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(x));
+    TP_ASM("tex.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(x));
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -182,8 +182,8 @@ TP_INLINE uint4 tp_tex1Dfetch_uint4(tp_handle texture, int x) {
 /* tex1Dfetch<float4>: tex.1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.v4f32.s32 */
 TP_INLINE float4 tp_tex1Dfetch_float4(tp_handle texture, int x) {
     float r0, r1, r2, r3;
-    __asm__("tex.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(x));
+    TP_ASM("tex.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(x));
     float4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -321,8 +321,8 @@ TP_INLINE float2 tp_tex1Dfetch_float2(tp_handle texture, int x) {
 /* tex2D<int4>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32 */
 TP_INLINE int4 tp_tex2D_int4(tp_handle texture, float x, float y) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y));
+    TP_ASM("tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -330,8 +330,8 @@ TP_INLINE int4 tp_tex2D_int4(tp_handle texture, float x, float y) {
 /* tex2D<uint4>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32 */
 TP_INLINE uint4 tp_tex2D_uint4(tp_handle texture, float x, float y) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y));
+    TP_ASM("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y));
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -339,8 +339,8 @@ TP_INLINE uint4 tp_tex2D_uint4(tp_handle texture, float x, float y) {
 /* tex2D<float4>: tex.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.v4f32.f32 */
 TP_INLINE float4 tp_tex2D_float4(tp_handle texture, float x, float y) {
     float r0, r1, r2, r3;
-    __asm__("tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y));
+    TP_ASM("tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y));
     float4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -478,8 +478,8 @@ TP_INLINE float2 tp_tex2D_float2(tp_handle texture, float x, float y) {
 /* tex3D<int4>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32 */
 TP_INLINE int4 tp_tex3D_int4(tp_handle texture, float x, float y, float z) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
+    TP_ASM("tex.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -487,8 +487,8 @@ TP_INLINE int4 tp_tex3D_int4(tp_handle texture, float x, float y, float z) {
 /* tex3D<uint4>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32 */
 TP_INLINE uint4 tp_tex3D_uint4(tp_handle texture, float x, float y, float z) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
+    TP_ASM("tex.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -496,8 +496,8 @@ TP_INLINE uint4 tp_tex3D_uint4(tp_handle texture, float x, float y, float z) {
 /* tex3D<float4>: tex.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.v4f32.f32 */
 TP_INLINE float4 tp_tex3D_float4(tp_handle texture, float x, float y, float z) {
     float r0, r1, r2, r3;
-    __asm__("tex.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
+    TP_ASM("tex.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     float4 result = {r0, r1, r2, r3};
     return result;
 }

@@ -7,40 +7,40 @@
 /* surf1DLayeredwriteFormatted<int4>: sust.p.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.array.v4i32.trap */
 TP_INLINE void tp_surf1DLayeredwriteFormatted_int4(int4 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.p.a1d.v4.b32.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.p.a1d.v4.b32.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.p.a1d.v4.b32.clamp [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.p.a1d.v4.b32.clamp [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else
-        __asm__ volatile("sust.p.a1d.v4.b32.trap [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.p.a1d.v4.b32.trap [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
 /* surf1DLayeredwriteFormatted<float>: sust.p.a1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.array.i32.trap */
 TP_INLINE void tp_surf1DLayeredwriteFormatted_float(float val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.p.a1d.b32.zero [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(tp_float_to_bits(val)));
+        TP_ASM volatile("sust.p.a1d.b32.zero [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(tp_float_to_bits(val)));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.p.a1d.b32.clamp [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(tp_float_to_bits(val)));
+        TP_ASM volatile("sust.p.a1d.b32.clamp [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(tp_float_to_bits(val)));
     else
-        __asm__ volatile("sust.p.a1d.b32.trap [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(tp_float_to_bits(val)));
+        TP_ASM volatile("sust.p.a1d.b32.trap [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(tp_float_to_bits(val)));
 }
 
 /* surf1DLayeredwriteFormatted<float2>: sust.p.a1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.array.v2i32.trap */
 TP_INLINE void tp_surf1DLayeredwriteFormatted_float2(float2 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.p.a1d.v2.b32.zero [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
+        TP_ASM volatile("sust.p.a1d.v2.b32.zero [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.p.a1d.v2.b32.clamp [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
+        TP_ASM volatile("sust.p.a1d.v2.b32.clamp [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
     else
-        __asm__ volatile("sust.p.a1d.v2.b32.trap [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
+        TP_ASM volatile("sust.p.a1d.v2.b32.trap [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
 }
 
 /* surf1DLayeredwriteFormatted<uint4>: sust.p.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.array.v4i32.trap */
@@ -56,40 +56,40 @@ TP_INLINE void tp_surf1DLayeredwriteFormatted_float4(float4 val, tp_handle surfa
 /* surf1DwriteFormatted<int4>: sust.p.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.v4i32.trap */
 TP_INLINE void tp_surf1DwriteFormatted_int4(int4 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.p.1d.v4.b32.zero [%0, {%1}], {%2, %3, %4, %5};"
-                : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.p.1d.v4.b32.zero [%0, {%1}], {%2, %3, %4, %5};"
+               : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.p.1d.v4.b32.clamp [%0, {%1}], {%2, %3, %4, %5};"
-                : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.p.1d.v4.b32.clamp [%0, {%1}], {%2, %3, %4, %5};"
+               : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else
-        __asm__ volatile("sust.p.1d.v4.b32.trap [%0, {%1}], {%2, %3, %4, %5};"
-                : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.p.1d.v4.b32.trap [%0, {%1}], {%2, %3, %4, %5};"
+               : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
 /* surf1DwriteFormatted<float>: sust.p.1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.i32.trap */
 TP_INLINE void tp_surf1DwriteFormatted_float(float val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.p.1d.b32.zero [%0, {%1}], {%2};"
-                : : "l"(surface), "r"(x), "r"(tp_float_to_bits(val)));
+        TP_ASM volatile("sust.p.1d.b32.zero [%0, {%1}], {%2};"
+               : : "l"(surface), "r"(x), "r"(tp_float_to_bits(val)));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.p.1d.b32.clamp [%0, {%1}], {%2};"
-                : : "l"(surface), "r"(x), "r"(tp_float_to_bits(val)));
+        TP_ASM volatile("sust.p.1d.b32.clamp [%0, {%1}], {%2};"
+               : : "l"(surface), "r"(x), "r"(tp_float_to_bits(val)));
     else
-        __asm__ volatile("sust.p.1d.b32.trap [%0, {%1}], {%2};"
-                : : "l"(surface), "r"(x), "r"(tp_float_to_bits(val)));
+        TP_ASM volatile("sust.p.1d.b32.trap [%0, {%1}], {%2};"
+               : : "l"(surface), "r"(x), "r"(tp_float_to_bits(val)));
 }
 
 /* surf1DwriteFormatted<float2>: sust.p.1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.v2i32.trap */
 TP_INLINE void tp_surf1DwriteFormatted_float2(float2 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.p.1d.v2.b32.zero [%0, {%1}], {%2, %3};"
-                : : "l"(surface), "r"(x), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
+        TP_ASM volatile("sust.p.1d.v2.b32.zero [%0, {%1}], {%2, %3};"
+               : : "l"(surface), "r"(x), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.p.1d.v2.b32.clamp [%0, {%1}], {%2, %3};"
-                : : "l"(surface), "r"(x), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
+        TP_ASM volatile("sust.p.1d.v2.b32.clamp [%0, {%1}], {%2, %3};"
+               : : "l"(surface), "r"(x), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
     else
-        __asm__ volatile("sust.p.1d.v2.b32.trap [%0, {%1}], {%2, %3};"
-                : : "l"(surface), "r"(x), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
+        TP_ASM volatile("sust.p.1d.v2.b32.trap [%0, {%1}], {%2, %3};"
+               : : "l"(surface), "r"(x), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
 }
 
 /* surf1DwriteFormatted<uint4>: sust.p.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.v4i32.trap */
@@ -105,40 +105,40 @@ TP_INLINE void tp_surf1DwriteFormatted_float4(float4 val, tp_handle surface, int
 /* surf2DLayeredwriteFormatted<int4>: sust.p.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.array.v4i32.trap */
 TP_INLINE void tp_surf2DLayeredwriteFormatted_int4(int4 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.p.a2d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.p.a2d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.p.a2d.v4.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.p.a2d.v4.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else
-        __asm__ volatile("sust.p.a2d.v4.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.p.a2d.v4.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
 /* surf2DLayeredwriteFormatted<float>: sust.p.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.array.i32.trap */
 TP_INLINE void tp_surf2DLayeredwriteFormatted_float(float val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.p.a2d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(tp_float_to_bits(val)));
+        TP_ASM volatile("sust.p.a2d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(tp_float_to_bits(val)));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.p.a2d.b32.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(tp_float_to_bits(val)));
+        TP_ASM volatile("sust.p.a2d.b32.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(tp_float_to_bits(val)));
     else
-        __asm__ volatile("sust.p.a2d.b32.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(tp_float_to_bits(val)));
+        TP_ASM volatile("sust.p.a2d.b32.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(tp_float_to_bits(val)));
 }
 
 /* surf2DLayeredwriteFormatted<float2>: sust.p.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.array.v2i32.trap */
 TP_INLINE void tp_surf2DLayeredwriteFormatted_float2(float2 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.p.a2d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
+        TP_ASM volatile("sust.p.a2d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.p.a2d.v2.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
+        TP_ASM volatile("sust.p.a2d.v2.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
     else
-        __asm__ volatile("sust.p.a2d.v2.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
+        TP_ASM volatile("sust.p.a2d.v2.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
 }
 
 /* surf2DLayeredwriteFormatted<uint4>: sust.p.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.array.v4i32.trap */
@@ -154,40 +154,40 @@ TP_INLINE void tp_surf2DLayeredwriteFormatted_float4(float4 val, tp_handle surfa
 /* surf2DwriteFormatted<int4>: sust.p.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.v4i32.trap */
 TP_INLINE void tp_surf2DwriteFormatted_int4(int4 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.p.2d.v4.b32.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.p.2d.v4.b32.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.p.2d.v4.b32.clamp [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.p.2d.v4.b32.clamp [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else
-        __asm__ volatile("sust.p.2d.v4.b32.trap [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.p.2d.v4.b32.trap [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
 /* surf2DwriteFormatted<float>: sust.p.2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.i32.trap */
 TP_INLINE void tp_surf2DwriteFormatted_float(float val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.p.2d.b32.zero [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(tp_float_to_bits(val)));
+        TP_ASM volatile("sust.p.2d.b32.zero [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(tp_float_to_bits(val)));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.p.2d.b32.clamp [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(tp_float_to_bits(val)));
+        TP_ASM volatile("sust.p.2d.b32.clamp [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(tp_float_to_bits(val)));
     else
-        __asm__ volatile("sust.p.2d.b32.trap [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(tp_float_to_bits(val)));
+        TP_ASM volatile("sust.p.2d.b32.trap [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(tp_float_to_bits(val)));
 }
 
 /* surf2DwriteFormatted<float2>: sust.p.2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.v2i32.trap */
 TP_INLINE void tp_surf2DwriteFormatted_float2(float2 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.p.2d.v2.b32.zero [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
+        TP_ASM volatile("sust.p.2d.v2.b32.zero [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.p.2d.v2.b32.clamp [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
+        TP_ASM volatile("sust.p.2d.v2.b32.clamp [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
     else
-        __asm__ volatile("sust.p.2d.v2.b32.trap [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
+        TP_ASM volatile("sust.p.2d.v2.b32.trap [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
 }
 
 /* surf2DwriteFormatted<uint4>: sust.p.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.v4i32.trap */
@@ -203,40 +203,40 @@ TP_INLINE void tp_surf2DwriteFormatted_float4(float4 val, tp_handle surface, int
 /* surf3DwriteFormatted<int4>: sust.p.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.3d.v4i32.trap */
 TP_INLINE void tp_surf3DwriteFormatted_int4(int4 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.p.3d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.p.3d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.p.3d.v4.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.p.3d.v4.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else
-        __asm__ volatile("sust.p.3d.v4.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.p.3d.v4.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
 /* surf3DwriteFormatted<float>: sust.p.3d.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.3d.i32.trap */
 TP_INLINE void tp_surf3DwriteFormatted_float(float val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.p.3d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(tp_float_to_bits(val)));
+        TP_ASM volatile("sust.p.3d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(tp_float_to_bits(val)));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.p.3d.b32.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(tp_float_to_bits(val)));
+        TP_ASM volatile("sust.p.3d.b32.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(tp_float_to_bits(val)));
     else
-        __asm__ volatile("sust.p.3d.b32.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(tp_float_to_bits(val)));
+        TP_ASM volatile("sust.p.3d.b32.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(tp_float_to_bits(val)));
 }
 
 /* surf3DwriteFormatted<float2>: sust.p.3d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.3d.v2i32.trap */
 TP_INLINE void tp_surf3DwriteFormatted_float2(float2 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.p.3d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
+        TP_ASM volatile("sust.p.3d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.p.3d.v2.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
+        TP_ASM volatile("sust.p.3d.v2.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
     else
-        __asm__ volatile("sust.p.3d.v2.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
+        TP_ASM volatile("sust.p.3d.v2.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
 }
 
 /* surf3DwriteFormatted<uint4>: sust.p.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.3d.v4i32.trap */

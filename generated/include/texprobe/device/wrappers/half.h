@@ -8,8 +8,8 @@
 /* tex1DGradHalf<ushort4>: tex.grad.1d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex1DGradHalf_ushort4(tp_handle texture, float x, float dPdx, float dPdy) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(dPdx), "f"(dPdy));
+    TP_ASM("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(dPdx), "f"(dPdy));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -17,8 +17,8 @@ TP_INLINE ushort4 tp_tex1DGradHalf_ushort4(tp_handle texture, float x, float dPd
 /* tex1DGradHalf<uint2>: tex.grad.1d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex1DGradHalf_uint2(tp_handle texture, float x, float dPdx, float dPdy) {
     unsigned r0, r1;
-    __asm__("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5};"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(dPdx), "f"(dPdy));
+    TP_ASM("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5};"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(dPdx), "f"(dPdy));
     uint2 result = {r0, r1};
     return result;
 }
@@ -26,8 +26,8 @@ TP_INLINE uint2 tp_tex1DGradHalf_uint2(tp_handle texture, float x, float dPdx, f
 /* tex1DHalf<ushort4>: tex.1d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex1DHalf_ushort4(tp_handle texture, float x) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}];"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x));
+    TP_ASM("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}];"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -35,8 +35,8 @@ TP_INLINE ushort4 tp_tex1DHalf_ushort4(tp_handle texture, float x) {
 /* tex1DHalf<uint2>: tex.1d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex1DHalf_uint2(tp_handle texture, float x) {
     unsigned r0, r1;
-    __asm__("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}];"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x));
+    TP_ASM("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}];"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x));
     uint2 result = {r0, r1};
     return result;
 }
@@ -44,8 +44,8 @@ TP_INLINE uint2 tp_tex1DHalf_uint2(tp_handle texture, float x) {
 /* tex1DLayeredGradHalf<ushort4>: tex.grad.a1d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex1DLayeredGradHalf_ushort4(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy));
+    TP_ASM("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -53,8 +53,8 @@ TP_INLINE ushort4 tp_tex1DLayeredGradHalf_ushort4(tp_handle texture, float x, in
 /* tex1DLayeredGradHalf<uint2>: tex.grad.a1d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex1DLayeredGradHalf_uint2(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     unsigned r0, r1;
-    __asm__("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6};"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy));
+    TP_ASM("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6};"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy));
     uint2 result = {r0, r1};
     return result;
 }
@@ -62,8 +62,8 @@ TP_INLINE uint2 tp_tex1DLayeredGradHalf_uint2(tp_handle texture, float x, int la
 /* tex1DLayeredHalf<ushort4>: tex.a1d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex1DLayeredHalf_ushort4(tp_handle texture, float x, int layer) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x));
+    TP_ASM("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -71,8 +71,8 @@ TP_INLINE ushort4 tp_tex1DLayeredHalf_ushort4(tp_handle texture, float x, int la
 /* tex1DLayeredHalf<uint2>: tex.a1d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex1DLayeredHalf_uint2(tp_handle texture, float x, int layer) {
     unsigned r0, r1;
-    __asm__("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x));
+    TP_ASM("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x));
     uint2 result = {r0, r1};
     return result;
 }
@@ -80,8 +80,8 @@ TP_INLINE uint2 tp_tex1DLayeredHalf_uint2(tp_handle texture, float x, int layer)
 /* tex1DLayeredLodHalf<ushort4>: tex.level.a1d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex1DLayeredLodHalf_ushort4(tp_handle texture, float x, int layer, float level) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(level));
+    TP_ASM("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -89,8 +89,8 @@ TP_INLINE ushort4 tp_tex1DLayeredLodHalf_ushort4(tp_handle texture, float x, int
 /* tex1DLayeredLodHalf<uint2>: tex.level.a1d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex1DLayeredLodHalf_uint2(tp_handle texture, float x, int layer, float level) {
     unsigned r0, r1;
-    __asm__("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(level));
+    TP_ASM("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(level));
     uint2 result = {r0, r1};
     return result;
 }
@@ -98,8 +98,8 @@ TP_INLINE uint2 tp_tex1DLayeredLodHalf_uint2(tp_handle texture, float x, int lay
 /* tex1DLodHalf<ushort4>: tex.level.1d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex1DLodHalf_ushort4(tp_handle texture, float x, float level) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(level));
+    TP_ASM("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -107,8 +107,8 @@ TP_INLINE ushort4 tp_tex1DLodHalf_ushort4(tp_handle texture, float x, float leve
 /* tex1DLodHalf<uint2>: tex.level.1d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex1DLodHalf_uint2(tp_handle texture, float x, float level) {
     unsigned r0, r1;
-    __asm__("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4;"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(level));
+    TP_ASM("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4;"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(level));
     uint2 result = {r0, r1};
     return result;
 }
@@ -116,8 +116,8 @@ TP_INLINE uint2 tp_tex1DLodHalf_uint2(tp_handle texture, float x, float level) {
 /* tex2DGradHalf<ushort4>: tex.grad.2d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex2DGradHalf_ushort4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
+    TP_ASM("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -125,8 +125,8 @@ TP_INLINE ushort4 tp_tex2DGradHalf_ushort4(tp_handle texture, float x, float y, 
 /* tex2DGradHalf<uint2>: tex.grad.2d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex2DGradHalf_uint2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     unsigned r0, r1;
-    __asm__("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8};"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
+    TP_ASM("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8};"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     uint2 result = {r0, r1};
     return result;
 }
@@ -134,8 +134,8 @@ TP_INLINE uint2 tp_tex2DGradHalf_uint2(tp_handle texture, float x, float y, floa
 /* tex2DHalf<ushort4>: tex.2d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex2DHalf_ushort4(tp_handle texture, float x, float y) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y));
+    TP_ASM("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -143,8 +143,8 @@ TP_INLINE ushort4 tp_tex2DHalf_ushort4(tp_handle texture, float x, float y) {
 /* tex2DHalf<uint2>: tex.2d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex2DHalf_uint2(tp_handle texture, float x, float y) {
     unsigned r0, r1;
-    __asm__("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y));
+    TP_ASM("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y));
     uint2 result = {r0, r1};
     return result;
 }
@@ -152,8 +152,8 @@ TP_INLINE uint2 tp_tex2DHalf_uint2(tp_handle texture, float x, float y) {
 /* tex2DLayeredGradHalf<ushort4>: tex.grad.a2d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex2DLayeredGradHalf_ushort4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
+    TP_ASM("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -161,8 +161,8 @@ TP_INLINE ushort4 tp_tex2DLayeredGradHalf_ushort4(tp_handle texture, float x, fl
 /* tex2DLayeredGradHalf<uint2>: tex.grad.a2d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex2DLayeredGradHalf_uint2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     unsigned r0, r1;
-    __asm__("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9};"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
+    TP_ASM("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9};"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     uint2 result = {r0, r1};
     return result;
 }
@@ -170,8 +170,8 @@ TP_INLINE uint2 tp_tex2DLayeredGradHalf_uint2(tp_handle texture, float x, float 
 /* tex2DLayeredHalf<ushort4>: tex.a2d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex2DLayeredHalf_ushort4(tp_handle texture, float x, float y, int layer) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
+    TP_ASM("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -179,8 +179,8 @@ TP_INLINE ushort4 tp_tex2DLayeredHalf_ushort4(tp_handle texture, float x, float 
 /* tex2DLayeredHalf<uint2>: tex.a2d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex2DLayeredHalf_uint2(tp_handle texture, float x, float y, int layer) {
     unsigned r0, r1;
-    __asm__("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y));
+    TP_ASM("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     uint2 result = {r0, r1};
     return result;
 }
@@ -188,8 +188,8 @@ TP_INLINE uint2 tp_tex2DLayeredHalf_uint2(tp_handle texture, float x, float y, i
 /* tex2DLayeredLodHalf<ushort4>: tex.level.a2d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex2DLayeredLodHalf_ushort4(tp_handle texture, float x, float y, int layer, float level) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
+    TP_ASM("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -197,8 +197,8 @@ TP_INLINE ushort4 tp_tex2DLayeredLodHalf_ushort4(tp_handle texture, float x, flo
 /* tex2DLayeredLodHalf<uint2>: tex.level.a2d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex2DLayeredLodHalf_uint2(tp_handle texture, float x, float y, int layer, float level) {
     unsigned r0, r1;
-    __asm__("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
+    TP_ASM("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
     uint2 result = {r0, r1};
     return result;
 }
@@ -206,8 +206,8 @@ TP_INLINE uint2 tp_tex2DLayeredLodHalf_uint2(tp_handle texture, float x, float y
 /* tex2DLodHalf<ushort4>: tex.level.2d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex2DLodHalf_ushort4(tp_handle texture, float x, float y, float level) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(level));
+    TP_ASM("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -215,8 +215,8 @@ TP_INLINE ushort4 tp_tex2DLodHalf_ushort4(tp_handle texture, float x, float y, f
 /* tex2DLodHalf<uint2>: tex.level.2d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex2DLodHalf_uint2(tp_handle texture, float x, float y, float level) {
     unsigned r0, r1;
-    __asm__("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(level));
+    TP_ASM("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(level));
     uint2 result = {r0, r1};
     return result;
 }
@@ -224,8 +224,8 @@ TP_INLINE uint2 tp_tex2DLodHalf_uint2(tp_handle texture, float x, float y, float
 /* tex3DGradHalf<ushort4>: tex.grad.3d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex3DGradHalf_ushort4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
+    TP_ASM("tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -233,8 +233,8 @@ TP_INLINE ushort4 tp_tex3DGradHalf_ushort4(tp_handle texture, float x, float y, 
 /* tex3DGradHalf<uint2>: tex.grad.3d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex3DGradHalf_uint2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned r0, r1;
-    __asm__("tex.grad.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7, %8, %8}, {%9, %10, %11, %11};"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
+    TP_ASM("tex.grad.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7, %8, %8}, {%9, %10, %11, %11};"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     uint2 result = {r0, r1};
     return result;
 }
@@ -242,8 +242,8 @@ TP_INLINE uint2 tp_tex3DGradHalf_uint2(tp_handle texture, float x, float y, floa
 /* tex3DHalf<ushort4>: tex.3d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex3DHalf_ushort4(tp_handle texture, float x, float y, float z) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
+    TP_ASM("tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -251,8 +251,8 @@ TP_INLINE ushort4 tp_tex3DHalf_ushort4(tp_handle texture, float x, float y, floa
 /* tex3DHalf<uint2>: tex.3d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex3DHalf_uint2(tp_handle texture, float x, float y, float z) {
     unsigned r0, r1;
-    __asm__("tex.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z));
+    TP_ASM("tex.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z));
     uint2 result = {r0, r1};
     return result;
 }
@@ -260,8 +260,8 @@ TP_INLINE uint2 tp_tex3DHalf_uint2(tp_handle texture, float x, float y, float z)
 /* tex3DLodHalf<ushort4>: tex.level.3d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex3DLodHalf_ushort4(tp_handle texture, float x, float y, float z, float level) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
+    TP_ASM("tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -269,8 +269,8 @@ TP_INLINE ushort4 tp_tex3DLodHalf_ushort4(tp_handle texture, float x, float y, f
 /* tex3DLodHalf<uint2>: tex.level.3d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex3DLodHalf_uint2(tp_handle texture, float x, float y, float z, float level) {
     unsigned r0, r1;
-    __asm__("tex.level.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
+    TP_ASM("tex.level.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     uint2 result = {r0, r1};
     return result;
 }
@@ -278,8 +278,8 @@ TP_INLINE uint2 tp_tex3DLodHalf_uint2(tp_handle texture, float x, float y, float
 /* texCubemapGradHalf<ushort4>: tex.grad.cube.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_texCubemapGradHalf_ushort4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
+    TP_ASM("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -287,8 +287,8 @@ TP_INLINE ushort4 tp_texCubemapGradHalf_ushort4(tp_handle texture, float x, floa
 /* texCubemapGradHalf<uint2>: tex.grad.cube.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_texCubemapGradHalf_uint2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned r0, r1;
-    __asm__("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7, %8, %8}, {%9, %10, %11, %11};"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
+    TP_ASM("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7, %8, %8}, {%9, %10, %11, %11};"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     uint2 result = {r0, r1};
     return result;
 }
@@ -296,8 +296,8 @@ TP_INLINE uint2 tp_texCubemapGradHalf_uint2(tp_handle texture, float x, float y,
 /* texCubemapHalf<ushort4>: tex.cube.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_texCubemapHalf_ushort4(tp_handle texture, float x, float y, float z) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
+    TP_ASM("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -305,8 +305,8 @@ TP_INLINE ushort4 tp_texCubemapHalf_ushort4(tp_handle texture, float x, float y,
 /* texCubemapHalf<uint2>: tex.cube.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_texCubemapHalf_uint2(tp_handle texture, float x, float y, float z) {
     unsigned r0, r1;
-    __asm__("tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z));
+    TP_ASM("tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z));
     uint2 result = {r0, r1};
     return result;
 }
@@ -314,8 +314,8 @@ TP_INLINE uint2 tp_texCubemapHalf_uint2(tp_handle texture, float x, float y, flo
 /* texCubemapLayeredGradHalf<ushort4>: tex.grad.acube.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_texCubemapLayeredGradHalf_ushort4(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14};"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
+    TP_ASM("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14};"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -323,8 +323,8 @@ TP_INLINE ushort4 tp_texCubemapLayeredGradHalf_ushort4(tp_handle texture, float 
 /* texCubemapLayeredGradHalf<uint2>: tex.grad.acube.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_texCubemapLayeredGradHalf_uint2(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     unsigned r0, r1;
-    __asm__("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %9}, {%10, %11, %12, %12};"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
+    TP_ASM("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %9}, {%10, %11, %12, %12};"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     uint2 result = {r0, r1};
     return result;
 }
@@ -332,8 +332,8 @@ TP_INLINE uint2 tp_texCubemapLayeredGradHalf_uint2(tp_handle texture, float x, f
 /* texCubemapLayeredHalf<ushort4>: tex.acube.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_texCubemapLayeredHalf_ushort4(tp_handle texture, float x, float y, float z, int layer) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
+    TP_ASM("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -341,8 +341,8 @@ TP_INLINE ushort4 tp_texCubemapLayeredHalf_ushort4(tp_handle texture, float x, f
 /* texCubemapLayeredHalf<uint2>: tex.acube.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_texCubemapLayeredHalf_uint2(tp_handle texture, float x, float y, float z, int layer) {
     unsigned r0, r1;
-    __asm__("tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
+    TP_ASM("tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     uint2 result = {r0, r1};
     return result;
 }
@@ -350,8 +350,8 @@ TP_INLINE uint2 tp_texCubemapLayeredHalf_uint2(tp_handle texture, float x, float
 /* texCubemapLayeredLodHalf<ushort4>: tex.level.acube.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_texCubemapLayeredLodHalf_ushort4(tp_handle texture, float x, float y, float z, int layer, float level) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(level));
+    TP_ASM("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -359,8 +359,8 @@ TP_INLINE ushort4 tp_texCubemapLayeredLodHalf_ushort4(tp_handle texture, float x
 /* texCubemapLayeredLodHalf<uint2>: tex.level.acube.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_texCubemapLayeredLodHalf_uint2(tp_handle texture, float x, float y, float z, int layer, float level) {
     unsigned r0, r1;
-    __asm__("tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(level));
+    TP_ASM("tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(level));
     uint2 result = {r0, r1};
     return result;
 }
@@ -368,8 +368,8 @@ TP_INLINE uint2 tp_texCubemapLayeredLodHalf_uint2(tp_handle texture, float x, fl
 /* texCubemapLodHalf<ushort4>: tex.level.cube.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_texCubemapLodHalf_ushort4(tp_handle texture, float x, float y, float z, float level) {
     unsigned short r0, r1, r2, r3;
-    __asm__("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
+    TP_ASM("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+           : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -377,8 +377,8 @@ TP_INLINE ushort4 tp_texCubemapLodHalf_ushort4(tp_handle texture, float x, float
 /* texCubemapLodHalf<uint2>: tex.level.cube.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_texCubemapLodHalf_uint2(tp_handle texture, float x, float y, float z, float level) {
     unsigned r0, r1;
-    __asm__("tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
-            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
+    TP_ASM("tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
+           : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     uint2 result = {r0, r1};
     return result;
 }

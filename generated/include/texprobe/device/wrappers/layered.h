@@ -7,8 +7,8 @@
 /* tex1DLayered<int4>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32 */
 TP_INLINE int4 tp_tex1DLayered_int4(tp_handle texture, float x, int layer) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x));
+    TP_ASM("tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -16,8 +16,8 @@ TP_INLINE int4 tp_tex1DLayered_int4(tp_handle texture, float x, int layer) {
 /* tex1DLayered<uint4>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32 */
 TP_INLINE uint4 tp_tex1DLayered_uint4(tp_handle texture, float x, int layer) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x));
+    TP_ASM("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x));
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -25,8 +25,8 @@ TP_INLINE uint4 tp_tex1DLayered_uint4(tp_handle texture, float x, int layer) {
 /* tex1DLayered<float4>: tex.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.v4f32.f32 */
 TP_INLINE float4 tp_tex1DLayered_float4(tp_handle texture, float x, int layer) {
     float r0, r1, r2, r3;
-    __asm__("tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x));
+    TP_ASM("tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x));
     float4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -164,8 +164,8 @@ TP_INLINE float2 tp_tex1DLayered_float2(tp_handle texture, float x, int layer) {
 /* tex1DLayeredGrad<int4>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32 */
 TP_INLINE int4 tp_tex1DLayeredGrad_int4(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy));
+    TP_ASM("tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -173,8 +173,8 @@ TP_INLINE int4 tp_tex1DLayeredGrad_int4(tp_handle texture, float x, int layer, f
 /* tex1DLayeredGrad<uint4>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32 */
 TP_INLINE uint4 tp_tex1DLayeredGrad_uint4(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy));
+    TP_ASM("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy));
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -182,8 +182,8 @@ TP_INLINE uint4 tp_tex1DLayeredGrad_uint4(tp_handle texture, float x, int layer,
 /* tex1DLayeredGrad<float4>: tex.grad.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4f32.f32 */
 TP_INLINE float4 tp_tex1DLayeredGrad_float4(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     float r0, r1, r2, r3;
-    __asm__("tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy));
+    TP_ASM("tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy));
     float4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -321,8 +321,8 @@ TP_INLINE float2 tp_tex1DLayeredGrad_float2(tp_handle texture, float x, int laye
 /* tex1DLayeredLod<int4>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32 */
 TP_INLINE int4 tp_tex1DLayeredLod_int4(tp_handle texture, float x, int layer, float level) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(level));
+    TP_ASM("tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(level));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -330,8 +330,8 @@ TP_INLINE int4 tp_tex1DLayeredLod_int4(tp_handle texture, float x, int layer, fl
 /* tex1DLayeredLod<uint4>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32 */
 TP_INLINE uint4 tp_tex1DLayeredLod_uint4(tp_handle texture, float x, int layer, float level) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(level));
+    TP_ASM("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(level));
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -339,8 +339,8 @@ TP_INLINE uint4 tp_tex1DLayeredLod_uint4(tp_handle texture, float x, int layer, 
 /* tex1DLayeredLod<float4>: tex.level.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.level.v4f32.f32 */
 TP_INLINE float4 tp_tex1DLayeredLod_float4(tp_handle texture, float x, int layer, float level) {
     float r0, r1, r2, r3;
-    __asm__("tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(level));
+    TP_ASM("tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(level));
     float4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -478,8 +478,8 @@ TP_INLINE float2 tp_tex1DLayeredLod_float2(tp_handle texture, float x, int layer
 /* tex2DLayered<int4>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32 */
 TP_INLINE int4 tp_tex2DLayered_int4(tp_handle texture, float x, float y, int layer) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
+    TP_ASM("tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -487,8 +487,8 @@ TP_INLINE int4 tp_tex2DLayered_int4(tp_handle texture, float x, float y, int lay
 /* tex2DLayered<uint4>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32 */
 TP_INLINE uint4 tp_tex2DLayered_uint4(tp_handle texture, float x, float y, int layer) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
+    TP_ASM("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -496,8 +496,8 @@ TP_INLINE uint4 tp_tex2DLayered_uint4(tp_handle texture, float x, float y, int l
 /* tex2DLayered<float4>: tex.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.v4f32.f32 */
 TP_INLINE float4 tp_tex2DLayered_float4(tp_handle texture, float x, float y, int layer) {
     float r0, r1, r2, r3;
-    __asm__("tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
+    TP_ASM("tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     float4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -635,8 +635,8 @@ TP_INLINE float2 tp_tex2DLayered_float2(tp_handle texture, float x, float y, int
 /* tex2DLayeredGrad<int4>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32 */
 TP_INLINE int4 tp_tex2DLayeredGrad_int4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
+    TP_ASM("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -644,8 +644,8 @@ TP_INLINE int4 tp_tex2DLayeredGrad_int4(tp_handle texture, float x, float y, int
 /* tex2DLayeredGrad<uint4>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32 */
 TP_INLINE uint4 tp_tex2DLayeredGrad_uint4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
+    TP_ASM("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -653,8 +653,8 @@ TP_INLINE uint4 tp_tex2DLayeredGrad_uint4(tp_handle texture, float x, float y, i
 /* tex2DLayeredGrad<float4>: tex.grad.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4f32.f32 */
 TP_INLINE float4 tp_tex2DLayeredGrad_float4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     float r0, r1, r2, r3;
-    __asm__("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
+    TP_ASM("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     float4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -792,8 +792,8 @@ TP_INLINE float2 tp_tex2DLayeredGrad_float2(tp_handle texture, float x, float y,
 /* tex2DLayeredLod<int4>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32 */
 TP_INLINE int4 tp_tex2DLayeredLod_int4(tp_handle texture, float x, float y, int layer, float level) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
+    TP_ASM("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -801,8 +801,8 @@ TP_INLINE int4 tp_tex2DLayeredLod_int4(tp_handle texture, float x, float y, int 
 /* tex2DLayeredLod<uint4>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32 */
 TP_INLINE uint4 tp_tex2DLayeredLod_uint4(tp_handle texture, float x, float y, int layer, float level) {
     unsigned r0, r1, r2, r3;
-    __asm__("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
+    TP_ASM("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -810,8 +810,8 @@ TP_INLINE uint4 tp_tex2DLayeredLod_uint4(tp_handle texture, float x, float y, in
 /* tex2DLayeredLod<float4>: tex.level.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.level.v4f32.f32 */
 TP_INLINE float4 tp_tex2DLayeredLod_float4(tp_handle texture, float x, float y, int layer, float level) {
     float r0, r1, r2, r3;
-    __asm__("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
+    TP_ASM("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
     float4 result = {r0, r1, r2, r3};
     return result;
 }

@@ -7,72 +7,72 @@
 /* surfDepth: suq.depth.b32, llvm.nvvm.suq.depth */
 TP_INLINE int tp_surfDepth(tp_handle surface) {
     unsigned r0;
-    __asm__("suq.depth.b32 %0, [%1];"
-            : "=r"(r0) : "l"(surface));
+    TP_ASM("suq.depth.b32 %0, [%1];"
+           : "=r"(r0) : "l"(surface));
     return (int)r0;
 }
 
 /* surfHeight: suq.height.b32, llvm.nvvm.suq.height */
 TP_INLINE int tp_surfHeight(tp_handle surface) {
     unsigned r0;
-    __asm__("suq.height.b32 %0, [%1];"
-            : "=r"(r0) : "l"(surface));
+    TP_ASM("suq.height.b32 %0, [%1];"
+           : "=r"(r0) : "l"(surface));
     return (int)r0;
 }
 
 /* surfWidth: suq.width.b32, llvm.nvvm.suq.width */
 TP_INLINE int tp_surfWidth(tp_handle surface) {
     unsigned r0;
-    __asm__("suq.width.b32 %0, [%1];"
-            : "=r"(r0) : "l"(surface));
+    TP_ASM("suq.width.b32 %0, [%1];"
+           : "=r"(r0) : "l"(surface));
     return (int)r0;
 }
 
 /* texDepth: txq.depth.b32, llvm.nvvm.txq.depth */
 TP_INLINE int tp_texDepth(tp_handle texture) {
     unsigned r0;
-    __asm__("txq.depth.b32 %0, [%1];"
-            : "=r"(r0) : "l"(texture));
+    TP_ASM("txq.depth.b32 %0, [%1];"
+           : "=r"(r0) : "l"(texture));
     return (int)r0;
 }
 
 /* texDepthLod: txq.level.depth.b32, no intrinsic */
 TP_INLINE int tp_texDepthLod(tp_handle texture, int level) {
     unsigned r0;
-    __asm__("txq.level.depth.b32 %0, [%1], %2;"
-            : "=r"(r0) : "l"(texture), "r"(level));
+    TP_ASM("txq.level.depth.b32 %0, [%1], %2;"
+           : "=r"(r0) : "l"(texture), "r"(level));
     return (int)r0;
 }
 
 /* texHeight: txq.height.b32, llvm.nvvm.txq.height */
 TP_INLINE int tp_texHeight(tp_handle texture) {
     unsigned r0;
-    __asm__("txq.height.b32 %0, [%1];"
-            : "=r"(r0) : "l"(texture));
+    TP_ASM("txq.height.b32 %0, [%1];"
+           : "=r"(r0) : "l"(texture));
     return (int)r0;
 }
 
 /* texHeightLod: txq.level.height.b32, no intrinsic */
 TP_INLINE int tp_texHeightLod(tp_handle texture, int level) {
     unsigned r0;
-    __asm__("txq.level.height.b32 %0, [%1], %2;"
-            : "=r"(r0) : "l"(texture), "r"(level));
+    TP_ASM("txq.level.height.b32 %0, [%1], %2;"
+           : "=r"(r0) : "l"(texture), "r"(level));
     return (int)r0;
 }
 
 /* texWidth: txq.width.b32, llvm.nvvm.txq.width */
 TP_INLINE int tp_texWidth(tp_handle texture) {
     unsigned r0;
-    __asm__("txq.width.b32 %0, [%1];"
-            : "=r"(r0) : "l"(texture));
+    TP_ASM("txq.width.b32 %0, [%1];"
+           : "=r"(r0) : "l"(texture));
     return (int)r0;
 }
 
 /* texWidthLod: txq.level.width.b32, no intrinsic */
 TP_INLINE int tp_texWidthLod(tp_handle texture, int level) {
     unsigned r0;
-    __asm__("txq.level.width.b32 %0, [%1], %2;"
-            : "=r"(r0) : "l"(texture), "r"(level));
+    TP_ASM("txq.level.width.b32 %0, [%1], %2;"
+           : "=r"(r0) : "l"(texture), "r"(level));
     return (int)r0;
 }
 

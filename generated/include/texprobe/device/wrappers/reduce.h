@@ -7,508 +7,508 @@
 /* surf1DAdd<int>: sured.b.add.1d.s32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf1DAdd_int(int val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.add.1d.s32.zero [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.add.1d.s32.zero [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.add.1d.s32.clamp [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.add.1d.s32.clamp [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
     else
-        __asm__ volatile("sured.b.add.1d.s32.trap [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.add.1d.s32.trap [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
 }
 
 /* surf1DAdd<unsigned>: sured.b.add.1d.u32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf1DAdd_uint(unsigned val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.add.1d.u32.zero [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.add.1d.u32.zero [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.add.1d.u32.clamp [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.add.1d.u32.clamp [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
     else
-        __asm__ volatile("sured.b.add.1d.u32.trap [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.add.1d.u32.trap [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
 }
 
 /* surf1DAdd<unsigned long long>: sured.b.add.1d.u64.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf1DAdd_ulonglong(unsigned long long val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.add.1d.u64.zero [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sured.b.add.1d.u64.zero [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.add.1d.u64.clamp [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sured.b.add.1d.u64.clamp [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "l"(val));
     else
-        __asm__ volatile("sured.b.add.1d.u64.trap [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sured.b.add.1d.u64.trap [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "l"(val));
 }
 
 /* surf1DAnd<unsigned>: sured.b.and.1d.b32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf1DAnd_uint(unsigned val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.and.1d.b32.zero [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.and.1d.b32.zero [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.and.1d.b32.clamp [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.and.1d.b32.clamp [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
     else
-        __asm__ volatile("sured.b.and.1d.b32.trap [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.and.1d.b32.trap [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
 }
 
 /* surf1DMax<int>: sured.b.max.1d.s32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf1DMax_int(int val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.max.1d.s32.zero [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.max.1d.s32.zero [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.max.1d.s32.clamp [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.max.1d.s32.clamp [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
     else
-        __asm__ volatile("sured.b.max.1d.s32.trap [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.max.1d.s32.trap [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
 }
 
 /* surf1DMax<unsigned>: sured.b.max.1d.u32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf1DMax_uint(unsigned val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.max.1d.u32.zero [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.max.1d.u32.zero [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.max.1d.u32.clamp [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.max.1d.u32.clamp [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
     else
-        __asm__ volatile("sured.b.max.1d.u32.trap [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.max.1d.u32.trap [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
 }
 
 /* surf1DMax<long long>: sured.b.max.1d.s64.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf1DMax_longlong(long long val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.max.1d.s64.zero [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sured.b.max.1d.s64.zero [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.max.1d.s64.clamp [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sured.b.max.1d.s64.clamp [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "l"(val));
     else
-        __asm__ volatile("sured.b.max.1d.s64.trap [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sured.b.max.1d.s64.trap [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "l"(val));
 }
 
 /* surf1DMax<unsigned long long>: sured.b.max.1d.u64.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf1DMax_ulonglong(unsigned long long val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.max.1d.u64.zero [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sured.b.max.1d.u64.zero [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.max.1d.u64.clamp [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sured.b.max.1d.u64.clamp [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "l"(val));
     else
-        __asm__ volatile("sured.b.max.1d.u64.trap [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sured.b.max.1d.u64.trap [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "l"(val));
 }
 
 /* surf1DMin<int>: sured.b.min.1d.s32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf1DMin_int(int val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.min.1d.s32.zero [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.min.1d.s32.zero [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.min.1d.s32.clamp [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.min.1d.s32.clamp [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
     else
-        __asm__ volatile("sured.b.min.1d.s32.trap [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.min.1d.s32.trap [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
 }
 
 /* surf1DMin<unsigned>: sured.b.min.1d.u32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf1DMin_uint(unsigned val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.min.1d.u32.zero [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.min.1d.u32.zero [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.min.1d.u32.clamp [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.min.1d.u32.clamp [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
     else
-        __asm__ volatile("sured.b.min.1d.u32.trap [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.min.1d.u32.trap [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
 }
 
 /* surf1DMin<long long>: sured.b.min.1d.s64.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf1DMin_longlong(long long val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.min.1d.s64.zero [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sured.b.min.1d.s64.zero [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.min.1d.s64.clamp [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sured.b.min.1d.s64.clamp [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "l"(val));
     else
-        __asm__ volatile("sured.b.min.1d.s64.trap [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sured.b.min.1d.s64.trap [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "l"(val));
 }
 
 /* surf1DMin<unsigned long long>: sured.b.min.1d.u64.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf1DMin_ulonglong(unsigned long long val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.min.1d.u64.zero [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sured.b.min.1d.u64.zero [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.min.1d.u64.clamp [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sured.b.min.1d.u64.clamp [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "l"(val));
     else
-        __asm__ volatile("sured.b.min.1d.u64.trap [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sured.b.min.1d.u64.trap [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "l"(val));
 }
 
 /* surf1DOr<unsigned>: sured.b.or.1d.b32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf1DOr_uint(unsigned val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.or.1d.b32.zero [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.or.1d.b32.zero [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.or.1d.b32.clamp [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.or.1d.b32.clamp [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
     else
-        __asm__ volatile("sured.b.or.1d.b32.trap [%0, {%1}], %2;"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sured.b.or.1d.b32.trap [%0, {%1}], %2;"
+               : : "l"(surface), "r"(x), "r"(val));
 }
 
 /* surf2DAdd<int>: sured.b.add.2d.s32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf2DAdd_int(int val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.add.2d.s32.zero [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.add.2d.s32.zero [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.add.2d.s32.clamp [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.add.2d.s32.clamp [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else
-        __asm__ volatile("sured.b.add.2d.s32.trap [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.add.2d.s32.trap [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
 /* surf2DAdd<unsigned>: sured.b.add.2d.u32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf2DAdd_uint(unsigned val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.add.2d.u32.zero [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.add.2d.u32.zero [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.add.2d.u32.clamp [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.add.2d.u32.clamp [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else
-        __asm__ volatile("sured.b.add.2d.u32.trap [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.add.2d.u32.trap [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
 /* surf2DAdd<unsigned long long>: sured.b.add.2d.u64.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf2DAdd_ulonglong(unsigned long long val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.add.2d.u64.zero [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sured.b.add.2d.u64.zero [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.add.2d.u64.clamp [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sured.b.add.2d.u64.clamp [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
     else
-        __asm__ volatile("sured.b.add.2d.u64.trap [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sured.b.add.2d.u64.trap [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
 }
 
 /* surf2DAnd<unsigned>: sured.b.and.2d.b32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf2DAnd_uint(unsigned val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.and.2d.b32.zero [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.and.2d.b32.zero [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.and.2d.b32.clamp [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.and.2d.b32.clamp [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else
-        __asm__ volatile("sured.b.and.2d.b32.trap [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.and.2d.b32.trap [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
 /* surf2DMax<int>: sured.b.max.2d.s32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf2DMax_int(int val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.max.2d.s32.zero [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.max.2d.s32.zero [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.max.2d.s32.clamp [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.max.2d.s32.clamp [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else
-        __asm__ volatile("sured.b.max.2d.s32.trap [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.max.2d.s32.trap [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
 /* surf2DMax<unsigned>: sured.b.max.2d.u32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf2DMax_uint(unsigned val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.max.2d.u32.zero [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.max.2d.u32.zero [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.max.2d.u32.clamp [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.max.2d.u32.clamp [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else
-        __asm__ volatile("sured.b.max.2d.u32.trap [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.max.2d.u32.trap [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
 /* surf2DMax<long long>: sured.b.max.2d.s64.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf2DMax_longlong(long long val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.max.2d.s64.zero [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sured.b.max.2d.s64.zero [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.max.2d.s64.clamp [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sured.b.max.2d.s64.clamp [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
     else
-        __asm__ volatile("sured.b.max.2d.s64.trap [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sured.b.max.2d.s64.trap [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
 }
 
 /* surf2DMax<unsigned long long>: sured.b.max.2d.u64.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf2DMax_ulonglong(unsigned long long val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.max.2d.u64.zero [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sured.b.max.2d.u64.zero [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.max.2d.u64.clamp [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sured.b.max.2d.u64.clamp [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
     else
-        __asm__ volatile("sured.b.max.2d.u64.trap [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sured.b.max.2d.u64.trap [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
 }
 
 /* surf2DMin<int>: sured.b.min.2d.s32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf2DMin_int(int val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.min.2d.s32.zero [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.min.2d.s32.zero [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.min.2d.s32.clamp [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.min.2d.s32.clamp [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else
-        __asm__ volatile("sured.b.min.2d.s32.trap [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.min.2d.s32.trap [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
 /* surf2DMin<unsigned>: sured.b.min.2d.u32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf2DMin_uint(unsigned val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.min.2d.u32.zero [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.min.2d.u32.zero [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.min.2d.u32.clamp [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.min.2d.u32.clamp [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else
-        __asm__ volatile("sured.b.min.2d.u32.trap [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.min.2d.u32.trap [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
 /* surf2DMin<long long>: sured.b.min.2d.s64.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf2DMin_longlong(long long val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.min.2d.s64.zero [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sured.b.min.2d.s64.zero [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.min.2d.s64.clamp [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sured.b.min.2d.s64.clamp [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
     else
-        __asm__ volatile("sured.b.min.2d.s64.trap [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sured.b.min.2d.s64.trap [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
 }
 
 /* surf2DMin<unsigned long long>: sured.b.min.2d.u64.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf2DMin_ulonglong(unsigned long long val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.min.2d.u64.zero [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sured.b.min.2d.u64.zero [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.min.2d.u64.clamp [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sured.b.min.2d.u64.clamp [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
     else
-        __asm__ volatile("sured.b.min.2d.u64.trap [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sured.b.min.2d.u64.trap [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
 }
 
 /* surf2DOr<unsigned>: sured.b.or.2d.b32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf2DOr_uint(unsigned val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.or.2d.b32.zero [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.or.2d.b32.zero [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.or.2d.b32.clamp [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.or.2d.b32.clamp [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else
-        __asm__ volatile("sured.b.or.2d.b32.trap [%0, {%1, %2}], %3;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sured.b.or.2d.b32.trap [%0, {%1, %2}], %3;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
 /* surf3DAdd<int>: sured.b.add.3d.s32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf3DAdd_int(int val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.add.3d.s32.zero [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.add.3d.s32.zero [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.add.3d.s32.clamp [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.add.3d.s32.clamp [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else
-        __asm__ volatile("sured.b.add.3d.s32.trap [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.add.3d.s32.trap [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
 }
 
 /* surf3DAdd<unsigned>: sured.b.add.3d.u32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf3DAdd_uint(unsigned val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.add.3d.u32.zero [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.add.3d.u32.zero [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.add.3d.u32.clamp [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.add.3d.u32.clamp [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else
-        __asm__ volatile("sured.b.add.3d.u32.trap [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.add.3d.u32.trap [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
 }
 
 /* surf3DAdd<unsigned long long>: sured.b.add.3d.u64.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf3DAdd_ulonglong(unsigned long long val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.add.3d.u64.zero [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sured.b.add.3d.u64.zero [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.add.3d.u64.clamp [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sured.b.add.3d.u64.clamp [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
     else
-        __asm__ volatile("sured.b.add.3d.u64.trap [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sured.b.add.3d.u64.trap [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
 }
 
 /* surf3DAnd<unsigned>: sured.b.and.3d.b32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf3DAnd_uint(unsigned val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.and.3d.b32.zero [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.and.3d.b32.zero [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.and.3d.b32.clamp [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.and.3d.b32.clamp [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else
-        __asm__ volatile("sured.b.and.3d.b32.trap [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.and.3d.b32.trap [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
 }
 
 /* surf3DMax<int>: sured.b.max.3d.s32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf3DMax_int(int val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.max.3d.s32.zero [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.max.3d.s32.zero [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.max.3d.s32.clamp [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.max.3d.s32.clamp [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else
-        __asm__ volatile("sured.b.max.3d.s32.trap [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.max.3d.s32.trap [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
 }
 
 /* surf3DMax<unsigned>: sured.b.max.3d.u32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf3DMax_uint(unsigned val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.max.3d.u32.zero [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.max.3d.u32.zero [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.max.3d.u32.clamp [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.max.3d.u32.clamp [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else
-        __asm__ volatile("sured.b.max.3d.u32.trap [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.max.3d.u32.trap [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
 }
 
 /* surf3DMax<long long>: sured.b.max.3d.s64.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf3DMax_longlong(long long val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.max.3d.s64.zero [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sured.b.max.3d.s64.zero [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.max.3d.s64.clamp [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sured.b.max.3d.s64.clamp [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
     else
-        __asm__ volatile("sured.b.max.3d.s64.trap [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sured.b.max.3d.s64.trap [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
 }
 
 /* surf3DMax<unsigned long long>: sured.b.max.3d.u64.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf3DMax_ulonglong(unsigned long long val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.max.3d.u64.zero [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sured.b.max.3d.u64.zero [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.max.3d.u64.clamp [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sured.b.max.3d.u64.clamp [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
     else
-        __asm__ volatile("sured.b.max.3d.u64.trap [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sured.b.max.3d.u64.trap [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
 }
 
 /* surf3DMin<int>: sured.b.min.3d.s32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf3DMin_int(int val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.min.3d.s32.zero [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.min.3d.s32.zero [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.min.3d.s32.clamp [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.min.3d.s32.clamp [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else
-        __asm__ volatile("sured.b.min.3d.s32.trap [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.min.3d.s32.trap [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
 }
 
 /* surf3DMin<unsigned>: sured.b.min.3d.u32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf3DMin_uint(unsigned val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.min.3d.u32.zero [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.min.3d.u32.zero [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.min.3d.u32.clamp [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.min.3d.u32.clamp [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else
-        __asm__ volatile("sured.b.min.3d.u32.trap [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.min.3d.u32.trap [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
 }
 
 /* surf3DMin<long long>: sured.b.min.3d.s64.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf3DMin_longlong(long long val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.min.3d.s64.zero [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sured.b.min.3d.s64.zero [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.min.3d.s64.clamp [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sured.b.min.3d.s64.clamp [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
     else
-        __asm__ volatile("sured.b.min.3d.s64.trap [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sured.b.min.3d.s64.trap [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
 }
 
 /* surf3DMin<unsigned long long>: sured.b.min.3d.u64.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf3DMin_ulonglong(unsigned long long val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.min.3d.u64.zero [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sured.b.min.3d.u64.zero [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.min.3d.u64.clamp [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sured.b.min.3d.u64.clamp [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
     else
-        __asm__ volatile("sured.b.min.3d.u64.trap [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sured.b.min.3d.u64.trap [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
 }
 
 /* surf3DOr<unsigned>: sured.b.or.3d.b32.{zero,clamp,trap}, no intrinsic */
 TP_INLINE void tp_surf3DOr_uint(unsigned val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sured.b.or.3d.b32.zero [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.or.3d.b32.zero [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sured.b.or.3d.b32.clamp [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.or.3d.b32.clamp [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else
-        __asm__ volatile("sured.b.or.3d.b32.trap [%0, {%1, %2, %3, %3}], %4;"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sured.b.or.3d.b32.trap [%0, {%1, %2, %3, %3}], %4;"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
 }
 
 #ifdef __NVCC_DIAG_PRAGMA_SUPPORT__

@@ -9,8 +9,8 @@
 TP_INLINE int4 tp_tex2D_sparse_int4(tp_handle texture, float x, float y, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
+    TP_ASM("{ .reg .pred p; tex.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -20,8 +20,8 @@ TP_INLINE int4 tp_tex2D_sparse_int4(tp_handle texture, float x, float y, tp_bool
 TP_INLINE uint4 tp_tex2D_sparse_uint4(tp_handle texture, float x, float y, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
+    TP_ASM("{ .reg .pred p; tex.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -31,8 +31,8 @@ TP_INLINE uint4 tp_tex2D_sparse_uint4(tp_handle texture, float x, float y, tp_bo
 TP_INLINE float4 tp_tex2D_sparse_float4(tp_handle texture, float x, float y, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
+    TP_ASM("{ .reg .pred p; tex.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -172,8 +172,8 @@ TP_INLINE float2 tp_tex2D_sparse_float2(tp_handle texture, float x, float y, tp_
 TP_INLINE int4 tp_tex2DGrad_sparse_int4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], {%8, %9}, {%10, %11}; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
+    TP_ASM("{ .reg .pred p; tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], {%8, %9}, {%10, %11}; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -183,8 +183,8 @@ TP_INLINE int4 tp_tex2DGrad_sparse_int4(tp_handle texture, float x, float y, flo
 TP_INLINE uint4 tp_tex2DGrad_sparse_uint4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], {%8, %9}, {%10, %11}; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
+    TP_ASM("{ .reg .pred p; tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], {%8, %9}, {%10, %11}; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -194,8 +194,8 @@ TP_INLINE uint4 tp_tex2DGrad_sparse_uint4(tp_handle texture, float x, float y, f
 TP_INLINE float4 tp_tex2DGrad_sparse_float4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], {%8, %9}, {%10, %11}; selp.u16 %4, 1, 0, p; }"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
+    TP_ASM("{ .reg .pred p; tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], {%8, %9}, {%10, %11}; selp.u16 %4, 1, 0, p; }"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -335,8 +335,8 @@ TP_INLINE float2 tp_tex2DGrad_sparse_float2(tp_handle texture, float x, float y,
 TP_INLINE int4 tp_tex2DLayered_sparse_int4(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.a2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y));
+    TP_ASM("{ .reg .pred p; tex.a2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -346,8 +346,8 @@ TP_INLINE int4 tp_tex2DLayered_sparse_int4(tp_handle texture, float x, float y, 
 TP_INLINE uint4 tp_tex2DLayered_sparse_uint4(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.a2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y));
+    TP_ASM("{ .reg .pred p; tex.a2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -357,8 +357,8 @@ TP_INLINE uint4 tp_tex2DLayered_sparse_uint4(tp_handle texture, float x, float y
 TP_INLINE float4 tp_tex2DLayered_sparse_float4(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.a2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y));
+    TP_ASM("{ .reg .pred p; tex.a2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -498,8 +498,8 @@ TP_INLINE float2 tp_tex2DLayered_sparse_float2(tp_handle texture, float x, float
 TP_INLINE int4 tp_tex2DLayeredGrad_sparse_int4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
+    TP_ASM("{ .reg .pred p; tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -509,8 +509,8 @@ TP_INLINE int4 tp_tex2DLayeredGrad_sparse_int4(tp_handle texture, float x, float
 TP_INLINE uint4 tp_tex2DLayeredGrad_sparse_uint4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
+    TP_ASM("{ .reg .pred p; tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -520,8 +520,8 @@ TP_INLINE uint4 tp_tex2DLayeredGrad_sparse_uint4(tp_handle texture, float x, flo
 TP_INLINE float4 tp_tex2DLayeredGrad_sparse_float4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}; selp.u16 %4, 1, 0, p; }"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
+    TP_ASM("{ .reg .pred p; tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}; selp.u16 %4, 1, 0, p; }"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -661,8 +661,8 @@ TP_INLINE float2 tp_tex2DLayeredGrad_sparse_float2(tp_handle texture, float x, f
 TP_INLINE int4 tp_tex2DLayeredLod_sparse_int4(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
+    TP_ASM("{ .reg .pred p; tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -672,8 +672,8 @@ TP_INLINE int4 tp_tex2DLayeredLod_sparse_int4(tp_handle texture, float x, float 
 TP_INLINE uint4 tp_tex2DLayeredLod_sparse_uint4(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
+    TP_ASM("{ .reg .pred p; tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -683,8 +683,8 @@ TP_INLINE uint4 tp_tex2DLayeredLod_sparse_uint4(tp_handle texture, float x, floa
 TP_INLINE float4 tp_tex2DLayeredLod_sparse_float4(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
+    TP_ASM("{ .reg .pred p; tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -824,8 +824,8 @@ TP_INLINE float2 tp_tex2DLayeredLod_sparse_float2(tp_handle texture, float x, fl
 TP_INLINE int4 tp_tex2DLod_sparse_int4(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], %8; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(level));
+    TP_ASM("{ .reg .pred p; tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], %8; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -835,8 +835,8 @@ TP_INLINE int4 tp_tex2DLod_sparse_int4(tp_handle texture, float x, float y, floa
 TP_INLINE uint4 tp_tex2DLod_sparse_uint4(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], %8; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(level));
+    TP_ASM("{ .reg .pred p; tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], %8; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -846,8 +846,8 @@ TP_INLINE uint4 tp_tex2DLod_sparse_uint4(tp_handle texture, float x, float y, fl
 TP_INLINE float4 tp_tex2DLod_sparse_float4(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], %8; selp.u16 %4, 1, 0, p; }"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(level));
+    TP_ASM("{ .reg .pred p; tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], %8; selp.u16 %4, 1, 0, p; }"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -988,17 +988,17 @@ TP_INLINE int4 tp_tex2Dgather_sparse_int4(tp_handle texture, float x, float y, t
     unsigned r0, r1, r2, r3;
     unsigned short r4;
     if (comp == 0)
-        __asm__("{ .reg .pred p; tld4.r.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
+        TP_ASM("{ .reg .pred p; tld4.r.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 1)
-        __asm__("{ .reg .pred p; tld4.g.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
+        TP_ASM("{ .reg .pred p; tld4.g.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 2)
-        __asm__("{ .reg .pred p; tld4.b.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
+        TP_ASM("{ .reg .pred p; tld4.b.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else
-        __asm__("{ .reg .pred p; tld4.a.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
+        TP_ASM("{ .reg .pred p; tld4.a.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -1009,17 +1009,17 @@ TP_INLINE uint4 tp_tex2Dgather_sparse_uint4(tp_handle texture, float x, float y,
     unsigned r0, r1, r2, r3;
     unsigned short r4;
     if (comp == 0)
-        __asm__("{ .reg .pred p; tld4.r.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
+        TP_ASM("{ .reg .pred p; tld4.r.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 1)
-        __asm__("{ .reg .pred p; tld4.g.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
+        TP_ASM("{ .reg .pred p; tld4.g.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 2)
-        __asm__("{ .reg .pred p; tld4.b.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
+        TP_ASM("{ .reg .pred p; tld4.b.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else
-        __asm__("{ .reg .pred p; tld4.a.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
+        TP_ASM("{ .reg .pred p; tld4.a.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -1030,17 +1030,17 @@ TP_INLINE float4 tp_tex2Dgather_sparse_float4(tp_handle texture, float x, float 
     float r0, r1, r2, r3;
     unsigned short r4;
     if (comp == 0)
-        __asm__("{ .reg .pred p; tld4.r.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
-                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
+        TP_ASM("{ .reg .pred p; tld4.r.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+               : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 1)
-        __asm__("{ .reg .pred p; tld4.g.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
-                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
+        TP_ASM("{ .reg .pred p; tld4.g.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+               : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 2)
-        __asm__("{ .reg .pred p; tld4.b.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
-                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
+        TP_ASM("{ .reg .pred p; tld4.b.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+               : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else
-        __asm__("{ .reg .pred p; tld4.a.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
-                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
+        TP_ASM("{ .reg .pred p; tld4.a.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+               : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -1180,8 +1180,8 @@ TP_INLINE float2 tp_tex2Dgather_sparse_float2(tp_handle texture, float x, float 
 TP_INLINE int4 tp_tex3D_sparse_int4(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.3d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z));
+    TP_ASM("{ .reg .pred p; tex.3d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -1191,8 +1191,8 @@ TP_INLINE int4 tp_tex3D_sparse_int4(tp_handle texture, float x, float y, float z
 TP_INLINE uint4 tp_tex3D_sparse_uint4(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.3d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z));
+    TP_ASM("{ .reg .pred p; tex.3d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -1202,8 +1202,8 @@ TP_INLINE uint4 tp_tex3D_sparse_uint4(tp_handle texture, float x, float y, float
 TP_INLINE float4 tp_tex3D_sparse_float4(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.3d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z));
+    TP_ASM("{ .reg .pred p; tex.3d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -1343,8 +1343,8 @@ TP_INLINE float2 tp_tex3D_sparse_float2(tp_handle texture, float x, float y, flo
 TP_INLINE int4 tp_tex3DGrad_sparse_int4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14}; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
+    TP_ASM("{ .reg .pred p; tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14}; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -1354,8 +1354,8 @@ TP_INLINE int4 tp_tex3DGrad_sparse_int4(tp_handle texture, float x, float y, flo
 TP_INLINE uint4 tp_tex3DGrad_sparse_uint4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14}; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
+    TP_ASM("{ .reg .pred p; tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14}; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -1365,8 +1365,8 @@ TP_INLINE uint4 tp_tex3DGrad_sparse_uint4(tp_handle texture, float x, float y, f
 TP_INLINE float4 tp_tex3DGrad_sparse_float4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14}; selp.u16 %4, 1, 0, p; }"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
+    TP_ASM("{ .reg .pred p; tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14}; selp.u16 %4, 1, 0, p; }"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -1506,8 +1506,8 @@ TP_INLINE float2 tp_tex3DGrad_sparse_float2(tp_handle texture, float x, float y,
 TP_INLINE int4 tp_tex3DLod_sparse_int4(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
+    TP_ASM("{ .reg .pred p; tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -1517,8 +1517,8 @@ TP_INLINE int4 tp_tex3DLod_sparse_int4(tp_handle texture, float x, float y, floa
 TP_INLINE uint4 tp_tex3DLod_sparse_uint4(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
-            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
+    TP_ASM("{ .reg .pred p; tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
+           : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -1528,8 +1528,8 @@ TP_INLINE uint4 tp_tex3DLod_sparse_uint4(tp_handle texture, float x, float y, fl
 TP_INLINE float4 tp_tex3DLod_sparse_float4(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    __asm__("{ .reg .pred p; tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
-            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
+    TP_ASM("{ .reg .pred p; tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
+           : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;

@@ -8,14 +8,14 @@
 TP_INLINE char tp_surf1DLayeredread_char(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a1d.b8.zero {%0}, [%1, {%2, %3}];"
-                : "=h"(r0) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.b8.zero {%0}, [%1, {%2, %3}];"
+               : "=h"(r0) : "l"(surface), "r"(layer), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a1d.b8.clamp {%0}, [%1, {%2, %3}];"
-                : "=h"(r0) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.b8.clamp {%0}, [%1, {%2, %3}];"
+               : "=h"(r0) : "l"(surface), "r"(layer), "r"(x));
     else
-        __asm__ volatile("suld.b.a1d.b8.trap {%0}, [%1, {%2, %3}];"
-                : "=h"(r0) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.b8.trap {%0}, [%1, {%2, %3}];"
+               : "=h"(r0) : "l"(surface), "r"(layer), "r"(x));
     return (char)r0;
 }
 
@@ -23,14 +23,14 @@ TP_INLINE char tp_surf1DLayeredread_char(tp_handle surface, int x, int layer, in
 TP_INLINE char2 tp_surf1DLayeredread_char2(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a1d.v2.b8.zero {%0, %1}, [%2, {%3, %4}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v2.b8.zero {%0, %1}, [%2, {%3, %4}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a1d.v2.b8.clamp {%0, %1}, [%2, {%3, %4}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v2.b8.clamp {%0, %1}, [%2, {%3, %4}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x));
     else
-        __asm__ volatile("suld.b.a1d.v2.b8.trap {%0, %1}, [%2, {%3, %4}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v2.b8.trap {%0, %1}, [%2, {%3, %4}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x));
     char2 result = {(signed char)r0, (signed char)r1};
     return result;
 }
@@ -39,14 +39,14 @@ TP_INLINE char2 tp_surf1DLayeredread_char2(tp_handle surface, int x, int layer, 
 TP_INLINE char4 tp_surf1DLayeredread_char4(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a1d.v4.b8.zero {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v4.b8.zero {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a1d.v4.b8.clamp {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v4.b8.clamp {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x));
     else
-        __asm__ volatile("suld.b.a1d.v4.b8.trap {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v4.b8.trap {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x));
     char4 result = {(signed char)r0, (signed char)r1, (signed char)r2, (signed char)r3};
     return result;
 }
@@ -55,14 +55,14 @@ TP_INLINE char4 tp_surf1DLayeredread_char4(tp_handle surface, int x, int layer, 
 TP_INLINE short tp_surf1DLayeredread_short(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a1d.b16.zero {%0}, [%1, {%2, %3}];"
-                : "=h"(r0) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.b16.zero {%0}, [%1, {%2, %3}];"
+               : "=h"(r0) : "l"(surface), "r"(layer), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a1d.b16.clamp {%0}, [%1, {%2, %3}];"
-                : "=h"(r0) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.b16.clamp {%0}, [%1, {%2, %3}];"
+               : "=h"(r0) : "l"(surface), "r"(layer), "r"(x));
     else
-        __asm__ volatile("suld.b.a1d.b16.trap {%0}, [%1, {%2, %3}];"
-                : "=h"(r0) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.b16.trap {%0}, [%1, {%2, %3}];"
+               : "=h"(r0) : "l"(surface), "r"(layer), "r"(x));
     return (short)r0;
 }
 
@@ -70,14 +70,14 @@ TP_INLINE short tp_surf1DLayeredread_short(tp_handle surface, int x, int layer, 
 TP_INLINE short2 tp_surf1DLayeredread_short2(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a1d.v2.b16.zero {%0, %1}, [%2, {%3, %4}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v2.b16.zero {%0, %1}, [%2, {%3, %4}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a1d.v2.b16.clamp {%0, %1}, [%2, {%3, %4}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v2.b16.clamp {%0, %1}, [%2, {%3, %4}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x));
     else
-        __asm__ volatile("suld.b.a1d.v2.b16.trap {%0, %1}, [%2, {%3, %4}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v2.b16.trap {%0, %1}, [%2, {%3, %4}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x));
     short2 result = {(short)r0, (short)r1};
     return result;
 }
@@ -86,14 +86,14 @@ TP_INLINE short2 tp_surf1DLayeredread_short2(tp_handle surface, int x, int layer
 TP_INLINE short4 tp_surf1DLayeredread_short4(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a1d.v4.b16.zero {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v4.b16.zero {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a1d.v4.b16.clamp {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v4.b16.clamp {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x));
     else
-        __asm__ volatile("suld.b.a1d.v4.b16.trap {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v4.b16.trap {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x));
     short4 result = {(short)r0, (short)r1, (short)r2, (short)r3};
     return result;
 }
@@ -102,14 +102,14 @@ TP_INLINE short4 tp_surf1DLayeredread_short4(tp_handle surface, int x, int layer
 TP_INLINE int tp_surf1DLayeredread_int(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a1d.b32.zero {%0}, [%1, {%2, %3}];"
-                : "=r"(r0) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.b32.zero {%0}, [%1, {%2, %3}];"
+               : "=r"(r0) : "l"(surface), "r"(layer), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a1d.b32.clamp {%0}, [%1, {%2, %3}];"
-                : "=r"(r0) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.b32.clamp {%0}, [%1, {%2, %3}];"
+               : "=r"(r0) : "l"(surface), "r"(layer), "r"(x));
     else
-        __asm__ volatile("suld.b.a1d.b32.trap {%0}, [%1, {%2, %3}];"
-                : "=r"(r0) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.b32.trap {%0}, [%1, {%2, %3}];"
+               : "=r"(r0) : "l"(surface), "r"(layer), "r"(x));
     return (int)r0;
 }
 
@@ -117,14 +117,14 @@ TP_INLINE int tp_surf1DLayeredread_int(tp_handle surface, int x, int layer, int 
 TP_INLINE int2 tp_surf1DLayeredread_int2(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a1d.v2.b32.zero {%0, %1}, [%2, {%3, %4}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v2.b32.zero {%0, %1}, [%2, {%3, %4}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layer), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a1d.v2.b32.clamp {%0, %1}, [%2, {%3, %4}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v2.b32.clamp {%0, %1}, [%2, {%3, %4}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layer), "r"(x));
     else
-        __asm__ volatile("suld.b.a1d.v2.b32.trap {%0, %1}, [%2, {%3, %4}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v2.b32.trap {%0, %1}, [%2, {%3, %4}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layer), "r"(x));
     int2 result = {(int)r0, (int)r1};
     return result;
 }
@@ -133,14 +133,14 @@ TP_INLINE int2 tp_surf1DLayeredread_int2(tp_handle surface, int x, int layer, in
 TP_INLINE int4 tp_surf1DLayeredread_int4(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a1d.v4.b32.zero {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v4.b32.zero {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layer), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a1d.v4.b32.clamp {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v4.b32.clamp {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layer), "r"(x));
     else
-        __asm__ volatile("suld.b.a1d.v4.b32.trap {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v4.b32.trap {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layer), "r"(x));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -149,14 +149,14 @@ TP_INLINE int4 tp_surf1DLayeredread_int4(tp_handle surface, int x, int layer, in
 TP_INLINE long long tp_surf1DLayeredread_longlong(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned long long r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a1d.b64.zero {%0}, [%1, {%2, %3}];"
-                : "=l"(r0) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.b64.zero {%0}, [%1, {%2, %3}];"
+               : "=l"(r0) : "l"(surface), "r"(layer), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a1d.b64.clamp {%0}, [%1, {%2, %3}];"
-                : "=l"(r0) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.b64.clamp {%0}, [%1, {%2, %3}];"
+               : "=l"(r0) : "l"(surface), "r"(layer), "r"(x));
     else
-        __asm__ volatile("suld.b.a1d.b64.trap {%0}, [%1, {%2, %3}];"
-                : "=l"(r0) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.b64.trap {%0}, [%1, {%2, %3}];"
+               : "=l"(r0) : "l"(surface), "r"(layer), "r"(x));
     return (long long)r0;
 }
 
@@ -164,14 +164,14 @@ TP_INLINE long long tp_surf1DLayeredread_longlong(tp_handle surface, int x, int 
 TP_INLINE longlong2 tp_surf1DLayeredread_longlong2(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned long long r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a1d.v2.b64.zero {%0, %1}, [%2, {%3, %4}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v2.b64.zero {%0, %1}, [%2, {%3, %4}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layer), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a1d.v2.b64.clamp {%0, %1}, [%2, {%3, %4}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v2.b64.clamp {%0, %1}, [%2, {%3, %4}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layer), "r"(x));
     else
-        __asm__ volatile("suld.b.a1d.v2.b64.trap {%0, %1}, [%2, {%3, %4}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layer), "r"(x));
+        TP_ASM volatile("suld.b.a1d.v2.b64.trap {%0, %1}, [%2, {%3, %4}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layer), "r"(x));
     longlong2 result = {(long long)r0, (long long)r1};
     return result;
 }
@@ -299,144 +299,144 @@ TP_INLINE float4 tp_surf1DLayeredread_float4(tp_handle surface, int x, int layer
 /* surf1DLayeredwrite<char>: sust.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i8.{zero,clamp,trap} */
 TP_INLINE void tp_surf1DLayeredwrite_char(char val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a1d.b8.zero [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.a1d.b8.zero [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a1d.b8.clamp [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.a1d.b8.clamp [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val));
     else
-        __asm__ volatile("sust.b.a1d.b8.trap [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.a1d.b8.trap [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val));
 }
 
 /* surf1DLayeredwrite<char2>: sust.b.a1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i8.{zero,clamp,trap} */
 TP_INLINE void tp_surf1DLayeredwrite_char2(char2 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a1d.v2.b8.zero [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.a1d.v2.b8.zero [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a1d.v2.b8.clamp [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.a1d.v2.b8.clamp [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
     else
-        __asm__ volatile("sust.b.a1d.v2.b8.trap [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.a1d.v2.b8.trap [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
 }
 
 /* surf1DLayeredwrite<char4>: sust.b.a1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v4i8.{zero,clamp,trap} */
 TP_INLINE void tp_surf1DLayeredwrite_char4(char4 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a1d.v4.b8.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.a1d.v4.b8.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a1d.v4.b8.clamp [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.a1d.v4.b8.clamp [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
     else
-        __asm__ volatile("sust.b.a1d.v4.b8.trap [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.a1d.v4.b8.trap [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
 }
 
 /* surf1DLayeredwrite<short>: sust.b.a1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i16.{zero,clamp,trap} */
 TP_INLINE void tp_surf1DLayeredwrite_short(short val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a1d.b16.zero [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"(val));
+        TP_ASM volatile("sust.b.a1d.b16.zero [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a1d.b16.clamp [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"(val));
+        TP_ASM volatile("sust.b.a1d.b16.clamp [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"(val));
     else
-        __asm__ volatile("sust.b.a1d.b16.trap [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"(val));
+        TP_ASM volatile("sust.b.a1d.b16.trap [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"(val));
 }
 
 /* surf1DLayeredwrite<short2>: sust.b.a1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i16.{zero,clamp,trap} */
 TP_INLINE void tp_surf1DLayeredwrite_short2(short2 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a1d.v2.b16.zero [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.a1d.v2.b16.zero [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"(val.x), "h"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a1d.v2.b16.clamp [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.a1d.v2.b16.clamp [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"(val.x), "h"(val.y));
     else
-        __asm__ volatile("sust.b.a1d.v2.b16.trap [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.a1d.v2.b16.trap [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"(val.x), "h"(val.y));
 }
 
 /* surf1DLayeredwrite<short4>: sust.b.a1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v4i16.{zero,clamp,trap} */
 TP_INLINE void tp_surf1DLayeredwrite_short4(short4 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a1d.v4.b16.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.a1d.v4.b16.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a1d.v4.b16.clamp [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.a1d.v4.b16.clamp [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
     else
-        __asm__ volatile("sust.b.a1d.v4.b16.trap [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(layer), "r"(x), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.a1d.v4.b16.trap [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(layer), "r"(x), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
 }
 
 /* surf1DLayeredwrite<int>: sust.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i32.{zero,clamp,trap} */
 TP_INLINE void tp_surf1DLayeredwrite_int(int val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a1d.b32.zero [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(val));
+        TP_ASM volatile("sust.b.a1d.b32.zero [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a1d.b32.clamp [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(val));
+        TP_ASM volatile("sust.b.a1d.b32.clamp [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(val));
     else
-        __asm__ volatile("sust.b.a1d.b32.trap [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(val));
+        TP_ASM volatile("sust.b.a1d.b32.trap [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(val));
 }
 
 /* surf1DLayeredwrite<int2>: sust.b.a1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i32.{zero,clamp,trap} */
 TP_INLINE void tp_surf1DLayeredwrite_int2(int2 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a1d.v2.b32.zero [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.a1d.v2.b32.zero [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a1d.v2.b32.clamp [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.a1d.v2.b32.clamp [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y));
     else
-        __asm__ volatile("sust.b.a1d.v2.b32.trap [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.a1d.v2.b32.trap [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y));
 }
 
 /* surf1DLayeredwrite<int4>: sust.b.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v4i32.{zero,clamp,trap} */
 TP_INLINE void tp_surf1DLayeredwrite_int4(int4 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a1d.v4.b32.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.a1d.v4.b32.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a1d.v4.b32.clamp [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.a1d.v4.b32.clamp [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else
-        __asm__ volatile("sust.b.a1d.v4.b32.trap [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.a1d.v4.b32.trap [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
 /* surf1DLayeredwrite<long long>: sust.b.a1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i64.{zero,clamp,trap} */
 TP_INLINE void tp_surf1DLayeredwrite_longlong(long long val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a1d.b64.zero [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(layer), "r"(x), "l"(val));
+        TP_ASM volatile("sust.b.a1d.b64.zero [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(layer), "r"(x), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a1d.b64.clamp [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(layer), "r"(x), "l"(val));
+        TP_ASM volatile("sust.b.a1d.b64.clamp [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(layer), "r"(x), "l"(val));
     else
-        __asm__ volatile("sust.b.a1d.b64.trap [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(layer), "r"(x), "l"(val));
+        TP_ASM volatile("sust.b.a1d.b64.trap [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(layer), "r"(x), "l"(val));
 }
 
 /* surf1DLayeredwrite<longlong2>: sust.b.a1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i64.{zero,clamp,trap} */
 TP_INLINE void tp_surf1DLayeredwrite_longlong2(longlong2 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a1d.v2.b64.zero [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(layer), "r"(x), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.a1d.v2.b64.zero [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(layer), "r"(x), "l"(val.x), "l"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a1d.v2.b64.clamp [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(layer), "r"(x), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.a1d.v2.b64.clamp [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(layer), "r"(x), "l"(val.x), "l"(val.y));
     else
-        __asm__ volatile("sust.b.a1d.v2.b64.trap [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(layer), "r"(x), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.a1d.v2.b64.trap [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(layer), "r"(x), "l"(val.x), "l"(val.y));
 }
 
 /* surf1DLayeredwrite<char1>: sust.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i8.{zero,clamp,trap} */
@@ -563,14 +563,14 @@ TP_INLINE void tp_surf1DLayeredwrite_float4(float4 val, tp_handle surface, int x
 TP_INLINE char tp_surf1Dread_char(tp_handle surface, int x, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.1d.b8.zero {%0}, [%1, {%2}];"
-                : "=h"(r0) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.b8.zero {%0}, [%1, {%2}];"
+               : "=h"(r0) : "l"(surface), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.1d.b8.clamp {%0}, [%1, {%2}];"
-                : "=h"(r0) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.b8.clamp {%0}, [%1, {%2}];"
+               : "=h"(r0) : "l"(surface), "r"(x));
     else
-        __asm__ volatile("suld.b.1d.b8.trap {%0}, [%1, {%2}];"
-                : "=h"(r0) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.b8.trap {%0}, [%1, {%2}];"
+               : "=h"(r0) : "l"(surface), "r"(x));
     return (char)r0;
 }
 
@@ -578,14 +578,14 @@ TP_INLINE char tp_surf1Dread_char(tp_handle surface, int x, int boundaryMode) {
 TP_INLINE char2 tp_surf1Dread_char2(tp_handle surface, int x, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.1d.v2.b8.zero {%0, %1}, [%2, {%3}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v2.b8.zero {%0, %1}, [%2, {%3}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.1d.v2.b8.clamp {%0, %1}, [%2, {%3}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v2.b8.clamp {%0, %1}, [%2, {%3}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x));
     else
-        __asm__ volatile("suld.b.1d.v2.b8.trap {%0, %1}, [%2, {%3}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v2.b8.trap {%0, %1}, [%2, {%3}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x));
     char2 result = {(signed char)r0, (signed char)r1};
     return result;
 }
@@ -594,14 +594,14 @@ TP_INLINE char2 tp_surf1Dread_char2(tp_handle surface, int x, int boundaryMode) 
 TP_INLINE char4 tp_surf1Dread_char4(tp_handle surface, int x, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.1d.v4.b8.zero {%0, %1, %2, %3}, [%4, {%5}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v4.b8.zero {%0, %1, %2, %3}, [%4, {%5}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.1d.v4.b8.clamp {%0, %1, %2, %3}, [%4, {%5}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v4.b8.clamp {%0, %1, %2, %3}, [%4, {%5}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x));
     else
-        __asm__ volatile("suld.b.1d.v4.b8.trap {%0, %1, %2, %3}, [%4, {%5}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v4.b8.trap {%0, %1, %2, %3}, [%4, {%5}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x));
     char4 result = {(signed char)r0, (signed char)r1, (signed char)r2, (signed char)r3};
     return result;
 }
@@ -610,14 +610,14 @@ TP_INLINE char4 tp_surf1Dread_char4(tp_handle surface, int x, int boundaryMode) 
 TP_INLINE short tp_surf1Dread_short(tp_handle surface, int x, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.1d.b16.zero {%0}, [%1, {%2}];"
-                : "=h"(r0) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.b16.zero {%0}, [%1, {%2}];"
+               : "=h"(r0) : "l"(surface), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.1d.b16.clamp {%0}, [%1, {%2}];"
-                : "=h"(r0) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.b16.clamp {%0}, [%1, {%2}];"
+               : "=h"(r0) : "l"(surface), "r"(x));
     else
-        __asm__ volatile("suld.b.1d.b16.trap {%0}, [%1, {%2}];"
-                : "=h"(r0) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.b16.trap {%0}, [%1, {%2}];"
+               : "=h"(r0) : "l"(surface), "r"(x));
     return (short)r0;
 }
 
@@ -625,14 +625,14 @@ TP_INLINE short tp_surf1Dread_short(tp_handle surface, int x, int boundaryMode) 
 TP_INLINE short2 tp_surf1Dread_short2(tp_handle surface, int x, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.1d.v2.b16.zero {%0, %1}, [%2, {%3}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v2.b16.zero {%0, %1}, [%2, {%3}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.1d.v2.b16.clamp {%0, %1}, [%2, {%3}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v2.b16.clamp {%0, %1}, [%2, {%3}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x));
     else
-        __asm__ volatile("suld.b.1d.v2.b16.trap {%0, %1}, [%2, {%3}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v2.b16.trap {%0, %1}, [%2, {%3}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x));
     short2 result = {(short)r0, (short)r1};
     return result;
 }
@@ -641,14 +641,14 @@ TP_INLINE short2 tp_surf1Dread_short2(tp_handle surface, int x, int boundaryMode
 TP_INLINE short4 tp_surf1Dread_short4(tp_handle surface, int x, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.1d.v4.b16.zero {%0, %1, %2, %3}, [%4, {%5}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v4.b16.zero {%0, %1, %2, %3}, [%4, {%5}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.1d.v4.b16.clamp {%0, %1, %2, %3}, [%4, {%5}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v4.b16.clamp {%0, %1, %2, %3}, [%4, {%5}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x));
     else
-        __asm__ volatile("suld.b.1d.v4.b16.trap {%0, %1, %2, %3}, [%4, {%5}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v4.b16.trap {%0, %1, %2, %3}, [%4, {%5}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x));
     short4 result = {(short)r0, (short)r1, (short)r2, (short)r3};
     return result;
 }
@@ -657,14 +657,14 @@ TP_INLINE short4 tp_surf1Dread_short4(tp_handle surface, int x, int boundaryMode
 TP_INLINE int tp_surf1Dread_int(tp_handle surface, int x, int boundaryMode) {
     unsigned r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.1d.b32.zero {%0}, [%1, {%2}];"
-                : "=r"(r0) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.b32.zero {%0}, [%1, {%2}];"
+               : "=r"(r0) : "l"(surface), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.1d.b32.clamp {%0}, [%1, {%2}];"
-                : "=r"(r0) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.b32.clamp {%0}, [%1, {%2}];"
+               : "=r"(r0) : "l"(surface), "r"(x));
     else
-        __asm__ volatile("suld.b.1d.b32.trap {%0}, [%1, {%2}];"
-                : "=r"(r0) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.b32.trap {%0}, [%1, {%2}];"
+               : "=r"(r0) : "l"(surface), "r"(x));
     return (int)r0;
 }
 
@@ -672,14 +672,14 @@ TP_INLINE int tp_surf1Dread_int(tp_handle surface, int x, int boundaryMode) {
 TP_INLINE int2 tp_surf1Dread_int2(tp_handle surface, int x, int boundaryMode) {
     unsigned r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.1d.v2.b32.zero {%0, %1}, [%2, {%3}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v2.b32.zero {%0, %1}, [%2, {%3}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.1d.v2.b32.clamp {%0, %1}, [%2, {%3}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v2.b32.clamp {%0, %1}, [%2, {%3}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x));
     else
-        __asm__ volatile("suld.b.1d.v2.b32.trap {%0, %1}, [%2, {%3}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v2.b32.trap {%0, %1}, [%2, {%3}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x));
     int2 result = {(int)r0, (int)r1};
     return result;
 }
@@ -688,14 +688,14 @@ TP_INLINE int2 tp_surf1Dread_int2(tp_handle surface, int x, int boundaryMode) {
 TP_INLINE int4 tp_surf1Dread_int4(tp_handle surface, int x, int boundaryMode) {
     unsigned r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.1d.v4.b32.zero {%0, %1, %2, %3}, [%4, {%5}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v4.b32.zero {%0, %1, %2, %3}, [%4, {%5}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.1d.v4.b32.clamp {%0, %1, %2, %3}, [%4, {%5}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v4.b32.clamp {%0, %1, %2, %3}, [%4, {%5}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x));
     else
-        __asm__ volatile("suld.b.1d.v4.b32.trap {%0, %1, %2, %3}, [%4, {%5}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v4.b32.trap {%0, %1, %2, %3}, [%4, {%5}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -704,14 +704,14 @@ TP_INLINE int4 tp_surf1Dread_int4(tp_handle surface, int x, int boundaryMode) {
 TP_INLINE long long tp_surf1Dread_longlong(tp_handle surface, int x, int boundaryMode) {
     unsigned long long r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.1d.b64.zero {%0}, [%1, {%2}];"
-                : "=l"(r0) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.b64.zero {%0}, [%1, {%2}];"
+               : "=l"(r0) : "l"(surface), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.1d.b64.clamp {%0}, [%1, {%2}];"
-                : "=l"(r0) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.b64.clamp {%0}, [%1, {%2}];"
+               : "=l"(r0) : "l"(surface), "r"(x));
     else
-        __asm__ volatile("suld.b.1d.b64.trap {%0}, [%1, {%2}];"
-                : "=l"(r0) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.b64.trap {%0}, [%1, {%2}];"
+               : "=l"(r0) : "l"(surface), "r"(x));
     return (long long)r0;
 }
 
@@ -719,14 +719,14 @@ TP_INLINE long long tp_surf1Dread_longlong(tp_handle surface, int x, int boundar
 TP_INLINE longlong2 tp_surf1Dread_longlong2(tp_handle surface, int x, int boundaryMode) {
     unsigned long long r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.1d.v2.b64.zero {%0, %1}, [%2, {%3}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v2.b64.zero {%0, %1}, [%2, {%3}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.1d.v2.b64.clamp {%0, %1}, [%2, {%3}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v2.b64.clamp {%0, %1}, [%2, {%3}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x));
     else
-        __asm__ volatile("suld.b.1d.v2.b64.trap {%0, %1}, [%2, {%3}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x));
+        TP_ASM volatile("suld.b.1d.v2.b64.trap {%0, %1}, [%2, {%3}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x));
     longlong2 result = {(long long)r0, (long long)r1};
     return result;
 }
@@ -854,144 +854,144 @@ TP_INLINE float4 tp_surf1Dread_float4(tp_handle surface, int x, int boundaryMode
 /* surf1Dwrite<char>: sust.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i8.{zero,clamp,trap} */
 TP_INLINE void tp_surf1Dwrite_char(char val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.1d.b8.zero [%0, {%1}], {%2};"
-                : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.1d.b8.zero [%0, {%1}], {%2};"
+               : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.1d.b8.clamp [%0, {%1}], {%2};"
-                : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.1d.b8.clamp [%0, {%1}], {%2};"
+               : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val));
     else
-        __asm__ volatile("sust.b.1d.b8.trap [%0, {%1}], {%2};"
-                : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.1d.b8.trap [%0, {%1}], {%2};"
+               : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val));
 }
 
 /* surf1Dwrite<char2>: sust.b.1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i8.{zero,clamp,trap} */
 TP_INLINE void tp_surf1Dwrite_char2(char2 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.1d.v2.b8.zero [%0, {%1}], {%2, %3};"
-                : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.1d.v2.b8.zero [%0, {%1}], {%2, %3};"
+               : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.1d.v2.b8.clamp [%0, {%1}], {%2, %3};"
-                : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.1d.v2.b8.clamp [%0, {%1}], {%2, %3};"
+               : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
     else
-        __asm__ volatile("sust.b.1d.v2.b8.trap [%0, {%1}], {%2, %3};"
-                : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.1d.v2.b8.trap [%0, {%1}], {%2, %3};"
+               : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
 }
 
 /* surf1Dwrite<char4>: sust.b.1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v4i8.{zero,clamp,trap} */
 TP_INLINE void tp_surf1Dwrite_char4(char4 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.1d.v4.b8.zero [%0, {%1}], {%2, %3, %4, %5};"
-                : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.1d.v4.b8.zero [%0, {%1}], {%2, %3, %4, %5};"
+               : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.1d.v4.b8.clamp [%0, {%1}], {%2, %3, %4, %5};"
-                : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.1d.v4.b8.clamp [%0, {%1}], {%2, %3, %4, %5};"
+               : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
     else
-        __asm__ volatile("sust.b.1d.v4.b8.trap [%0, {%1}], {%2, %3, %4, %5};"
-                : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.1d.v4.b8.trap [%0, {%1}], {%2, %3, %4, %5};"
+               : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
 }
 
 /* surf1Dwrite<short>: sust.b.1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i16.{zero,clamp,trap} */
 TP_INLINE void tp_surf1Dwrite_short(short val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.1d.b16.zero [%0, {%1}], {%2};"
-                : : "l"(surface), "r"(x), "h"(val));
+        TP_ASM volatile("sust.b.1d.b16.zero [%0, {%1}], {%2};"
+               : : "l"(surface), "r"(x), "h"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.1d.b16.clamp [%0, {%1}], {%2};"
-                : : "l"(surface), "r"(x), "h"(val));
+        TP_ASM volatile("sust.b.1d.b16.clamp [%0, {%1}], {%2};"
+               : : "l"(surface), "r"(x), "h"(val));
     else
-        __asm__ volatile("sust.b.1d.b16.trap [%0, {%1}], {%2};"
-                : : "l"(surface), "r"(x), "h"(val));
+        TP_ASM volatile("sust.b.1d.b16.trap [%0, {%1}], {%2};"
+               : : "l"(surface), "r"(x), "h"(val));
 }
 
 /* surf1Dwrite<short2>: sust.b.1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i16.{zero,clamp,trap} */
 TP_INLINE void tp_surf1Dwrite_short2(short2 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.1d.v2.b16.zero [%0, {%1}], {%2, %3};"
-                : : "l"(surface), "r"(x), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.1d.v2.b16.zero [%0, {%1}], {%2, %3};"
+               : : "l"(surface), "r"(x), "h"(val.x), "h"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.1d.v2.b16.clamp [%0, {%1}], {%2, %3};"
-                : : "l"(surface), "r"(x), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.1d.v2.b16.clamp [%0, {%1}], {%2, %3};"
+               : : "l"(surface), "r"(x), "h"(val.x), "h"(val.y));
     else
-        __asm__ volatile("sust.b.1d.v2.b16.trap [%0, {%1}], {%2, %3};"
-                : : "l"(surface), "r"(x), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.1d.v2.b16.trap [%0, {%1}], {%2, %3};"
+               : : "l"(surface), "r"(x), "h"(val.x), "h"(val.y));
 }
 
 /* surf1Dwrite<short4>: sust.b.1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v4i16.{zero,clamp,trap} */
 TP_INLINE void tp_surf1Dwrite_short4(short4 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.1d.v4.b16.zero [%0, {%1}], {%2, %3, %4, %5};"
-                : : "l"(surface), "r"(x), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.1d.v4.b16.zero [%0, {%1}], {%2, %3, %4, %5};"
+               : : "l"(surface), "r"(x), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.1d.v4.b16.clamp [%0, {%1}], {%2, %3, %4, %5};"
-                : : "l"(surface), "r"(x), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.1d.v4.b16.clamp [%0, {%1}], {%2, %3, %4, %5};"
+               : : "l"(surface), "r"(x), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
     else
-        __asm__ volatile("sust.b.1d.v4.b16.trap [%0, {%1}], {%2, %3, %4, %5};"
-                : : "l"(surface), "r"(x), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.1d.v4.b16.trap [%0, {%1}], {%2, %3, %4, %5};"
+               : : "l"(surface), "r"(x), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
 }
 
 /* surf1Dwrite<int>: sust.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i32.{zero,clamp,trap} */
 TP_INLINE void tp_surf1Dwrite_int(int val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.1d.b32.zero [%0, {%1}], {%2};"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sust.b.1d.b32.zero [%0, {%1}], {%2};"
+               : : "l"(surface), "r"(x), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.1d.b32.clamp [%0, {%1}], {%2};"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sust.b.1d.b32.clamp [%0, {%1}], {%2};"
+               : : "l"(surface), "r"(x), "r"(val));
     else
-        __asm__ volatile("sust.b.1d.b32.trap [%0, {%1}], {%2};"
-                : : "l"(surface), "r"(x), "r"(val));
+        TP_ASM volatile("sust.b.1d.b32.trap [%0, {%1}], {%2};"
+               : : "l"(surface), "r"(x), "r"(val));
 }
 
 /* surf1Dwrite<int2>: sust.b.1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i32.{zero,clamp,trap} */
 TP_INLINE void tp_surf1Dwrite_int2(int2 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.1d.v2.b32.zero [%0, {%1}], {%2, %3};"
-                : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.1d.v2.b32.zero [%0, {%1}], {%2, %3};"
+               : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.1d.v2.b32.clamp [%0, {%1}], {%2, %3};"
-                : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.1d.v2.b32.clamp [%0, {%1}], {%2, %3};"
+               : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y));
     else
-        __asm__ volatile("sust.b.1d.v2.b32.trap [%0, {%1}], {%2, %3};"
-                : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.1d.v2.b32.trap [%0, {%1}], {%2, %3};"
+               : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y));
 }
 
 /* surf1Dwrite<int4>: sust.b.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v4i32.{zero,clamp,trap} */
 TP_INLINE void tp_surf1Dwrite_int4(int4 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.1d.v4.b32.zero [%0, {%1}], {%2, %3, %4, %5};"
-                : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.1d.v4.b32.zero [%0, {%1}], {%2, %3, %4, %5};"
+               : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.1d.v4.b32.clamp [%0, {%1}], {%2, %3, %4, %5};"
-                : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.1d.v4.b32.clamp [%0, {%1}], {%2, %3, %4, %5};"
+               : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else
-        __asm__ volatile("sust.b.1d.v4.b32.trap [%0, {%1}], {%2, %3, %4, %5};"
-                : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.1d.v4.b32.trap [%0, {%1}], {%2, %3, %4, %5};"
+               : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
 /* surf1Dwrite<long long>: sust.b.1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i64.{zero,clamp,trap} */
 TP_INLINE void tp_surf1Dwrite_longlong(long long val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.1d.b64.zero [%0, {%1}], {%2};"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sust.b.1d.b64.zero [%0, {%1}], {%2};"
+               : : "l"(surface), "r"(x), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.1d.b64.clamp [%0, {%1}], {%2};"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sust.b.1d.b64.clamp [%0, {%1}], {%2};"
+               : : "l"(surface), "r"(x), "l"(val));
     else
-        __asm__ volatile("sust.b.1d.b64.trap [%0, {%1}], {%2};"
-                : : "l"(surface), "r"(x), "l"(val));
+        TP_ASM volatile("sust.b.1d.b64.trap [%0, {%1}], {%2};"
+               : : "l"(surface), "r"(x), "l"(val));
 }
 
 /* surf1Dwrite<longlong2>: sust.b.1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i64.{zero,clamp,trap} */
 TP_INLINE void tp_surf1Dwrite_longlong2(longlong2 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.1d.v2.b64.zero [%0, {%1}], {%2, %3};"
-                : : "l"(surface), "r"(x), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.1d.v2.b64.zero [%0, {%1}], {%2, %3};"
+               : : "l"(surface), "r"(x), "l"(val.x), "l"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.1d.v2.b64.clamp [%0, {%1}], {%2, %3};"
-                : : "l"(surface), "r"(x), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.1d.v2.b64.clamp [%0, {%1}], {%2, %3};"
+               : : "l"(surface), "r"(x), "l"(val.x), "l"(val.y));
     else
-        __asm__ volatile("sust.b.1d.v2.b64.trap [%0, {%1}], {%2, %3};"
-                : : "l"(surface), "r"(x), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.1d.v2.b64.trap [%0, {%1}], {%2, %3};"
+               : : "l"(surface), "r"(x), "l"(val.x), "l"(val.y));
 }
 
 /* surf1Dwrite<char1>: sust.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i8.{zero,clamp,trap} */
@@ -1118,14 +1118,14 @@ TP_INLINE void tp_surf1Dwrite_float4(float4 val, tp_handle surface, int x, int m
 TP_INLINE char tp_surf2DLayeredread_char(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.b8.zero {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b8.zero {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.b8.clamp {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b8.clamp {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.b8.trap {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b8.trap {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     return (char)r0;
 }
 
@@ -1133,14 +1133,14 @@ TP_INLINE char tp_surf2DLayeredread_char(tp_handle surface, int x, int y, int la
 TP_INLINE char2 tp_surf2DLayeredread_char2(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v2.b8.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b8.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v2.b8.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b8.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v2.b8.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b8.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     char2 result = {(signed char)r0, (signed char)r1};
     return result;
 }
@@ -1149,14 +1149,14 @@ TP_INLINE char2 tp_surf2DLayeredread_char2(tp_handle surface, int x, int y, int 
 TP_INLINE char4 tp_surf2DLayeredread_char4(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v4.b8.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b8.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v4.b8.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b8.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v4.b8.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b8.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     char4 result = {(signed char)r0, (signed char)r1, (signed char)r2, (signed char)r3};
     return result;
 }
@@ -1165,14 +1165,14 @@ TP_INLINE char4 tp_surf2DLayeredread_char4(tp_handle surface, int x, int y, int 
 TP_INLINE short tp_surf2DLayeredread_short(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.b16.zero {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b16.zero {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.b16.clamp {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b16.clamp {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.b16.trap {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b16.trap {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     return (short)r0;
 }
 
@@ -1180,14 +1180,14 @@ TP_INLINE short tp_surf2DLayeredread_short(tp_handle surface, int x, int y, int 
 TP_INLINE short2 tp_surf2DLayeredread_short2(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v2.b16.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b16.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v2.b16.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b16.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v2.b16.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b16.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     short2 result = {(short)r0, (short)r1};
     return result;
 }
@@ -1196,14 +1196,14 @@ TP_INLINE short2 tp_surf2DLayeredread_short2(tp_handle surface, int x, int y, in
 TP_INLINE short4 tp_surf2DLayeredread_short4(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v4.b16.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b16.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v4.b16.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b16.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v4.b16.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b16.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     short4 result = {(short)r0, (short)r1, (short)r2, (short)r3};
     return result;
 }
@@ -1212,14 +1212,14 @@ TP_INLINE short4 tp_surf2DLayeredread_short4(tp_handle surface, int x, int y, in
 TP_INLINE int tp_surf2DLayeredread_int(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.b32.zero {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=r"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b32.zero {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=r"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.b32.clamp {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=r"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b32.clamp {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=r"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.b32.trap {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=r"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b32.trap {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=r"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     return (int)r0;
 }
 
@@ -1227,14 +1227,14 @@ TP_INLINE int tp_surf2DLayeredread_int(tp_handle surface, int x, int y, int laye
 TP_INLINE int2 tp_surf2DLayeredread_int2(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v2.b32.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b32.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v2.b32.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b32.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v2.b32.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b32.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     int2 result = {(int)r0, (int)r1};
     return result;
 }
@@ -1243,14 +1243,14 @@ TP_INLINE int2 tp_surf2DLayeredread_int2(tp_handle surface, int x, int y, int la
 TP_INLINE int4 tp_surf2DLayeredread_int4(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v4.b32.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b32.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v4.b32.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b32.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v4.b32.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b32.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -1259,14 +1259,14 @@ TP_INLINE int4 tp_surf2DLayeredread_int4(tp_handle surface, int x, int y, int la
 TP_INLINE long long tp_surf2DLayeredread_longlong(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned long long r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.b64.zero {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=l"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b64.zero {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=l"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.b64.clamp {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=l"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b64.clamp {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=l"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.b64.trap {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=l"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b64.trap {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=l"(r0) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     return (long long)r0;
 }
 
@@ -1274,14 +1274,14 @@ TP_INLINE long long tp_surf2DLayeredread_longlong(tp_handle surface, int x, int 
 TP_INLINE longlong2 tp_surf2DLayeredread_longlong2(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned long long r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v2.b64.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b64.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v2.b64.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b64.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v2.b64.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b64.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layer), "r"(x), "r"(y));
     longlong2 result = {(long long)r0, (long long)r1};
     return result;
 }
@@ -1409,144 +1409,144 @@ TP_INLINE float4 tp_surf2DLayeredread_float4(tp_handle surface, int x, int y, in
 /* surf2DLayeredwrite<char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
 TP_INLINE void tp_surf2DLayeredwrite_char(char val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.b8.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.a2d.b8.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.b8.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.a2d.b8.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
     else
-        __asm__ volatile("sust.b.a2d.b8.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.a2d.b8.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
 }
 
 /* surf2DLayeredwrite<char2>: sust.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i8.{zero,clamp,trap} */
 TP_INLINE void tp_surf2DLayeredwrite_char2(char2 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v2.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v2.b8.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b8.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
     else
-        __asm__ volatile("sust.b.a2d.v2.b8.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b8.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
 }
 
 /* surf2DLayeredwrite<char4>: sust.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i8.{zero,clamp,trap} */
 TP_INLINE void tp_surf2DLayeredwrite_char4(char4 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v4.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v4.b8.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b8.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
     else
-        __asm__ volatile("sust.b.a2d.v4.b8.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b8.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
 }
 
 /* surf2DLayeredwrite<short>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap} */
 TP_INLINE void tp_surf2DLayeredwrite_short(short val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.b16.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val));
+        TP_ASM volatile("sust.b.a2d.b16.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.b16.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val));
+        TP_ASM volatile("sust.b.a2d.b16.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val));
     else
-        __asm__ volatile("sust.b.a2d.b16.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val));
+        TP_ASM volatile("sust.b.a2d.b16.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val));
 }
 
 /* surf2DLayeredwrite<short2>: sust.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i16.{zero,clamp,trap} */
 TP_INLINE void tp_surf2DLayeredwrite_short2(short2 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v2.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v2.b16.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b16.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
     else
-        __asm__ volatile("sust.b.a2d.v2.b16.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b16.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
 }
 
 /* surf2DLayeredwrite<short4>: sust.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i16.{zero,clamp,trap} */
 TP_INLINE void tp_surf2DLayeredwrite_short4(short4 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v4.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v4.b16.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b16.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
     else
-        __asm__ volatile("sust.b.a2d.v4.b16.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b16.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
 }
 
 /* surf2DLayeredwrite<int>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
 TP_INLINE void tp_surf2DLayeredwrite_int(int val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sust.b.a2d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.b32.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sust.b.a2d.b32.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val));
     else
-        __asm__ volatile("sust.b.a2d.b32.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sust.b.a2d.b32.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val));
 }
 
 /* surf2DLayeredwrite<int2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap} */
 TP_INLINE void tp_surf2DLayeredwrite_int2(int2 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v2.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
     else
-        __asm__ volatile("sust.b.a2d.v2.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
 }
 
 /* surf2DLayeredwrite<int4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap} */
 TP_INLINE void tp_surf2DLayeredwrite_int4(int4 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v4.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else
-        __asm__ volatile("sust.b.a2d.v4.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
 /* surf2DLayeredwrite<long long>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap} */
 TP_INLINE void tp_surf2DLayeredwrite_longlong(long long val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.b64.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sust.b.a2d.b64.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.b64.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sust.b.a2d.b64.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "l"(val));
     else
-        __asm__ volatile("sust.b.a2d.b64.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sust.b.a2d.b64.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "l"(val));
 }
 
 /* surf2DLayeredwrite<longlong2>: sust.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i64.{zero,clamp,trap} */
 TP_INLINE void tp_surf2DLayeredwrite_longlong2(longlong2 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v2.b64.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b64.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v2.b64.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b64.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
     else
-        __asm__ volatile("sust.b.a2d.v2.b64.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b64.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layer), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
 }
 
 /* surf2DLayeredwrite<char1>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
@@ -1673,14 +1673,14 @@ TP_INLINE void tp_surf2DLayeredwrite_float4(float4 val, tp_handle surface, int x
 TP_INLINE char tp_surf2Dread_char(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.2d.b8.zero {%0}, [%1, {%2, %3}];"
-                : "=h"(r0) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.b8.zero {%0}, [%1, {%2, %3}];"
+               : "=h"(r0) : "l"(surface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.2d.b8.clamp {%0}, [%1, {%2, %3}];"
-                : "=h"(r0) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.b8.clamp {%0}, [%1, {%2, %3}];"
+               : "=h"(r0) : "l"(surface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.2d.b8.trap {%0}, [%1, {%2, %3}];"
-                : "=h"(r0) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.b8.trap {%0}, [%1, {%2, %3}];"
+               : "=h"(r0) : "l"(surface), "r"(x), "r"(y));
     return (char)r0;
 }
 
@@ -1688,14 +1688,14 @@ TP_INLINE char tp_surf2Dread_char(tp_handle surface, int x, int y, int boundaryM
 TP_INLINE char2 tp_surf2Dread_char2(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.2d.v2.b8.zero {%0, %1}, [%2, {%3, %4}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v2.b8.zero {%0, %1}, [%2, {%3, %4}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.2d.v2.b8.clamp {%0, %1}, [%2, {%3, %4}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v2.b8.clamp {%0, %1}, [%2, {%3, %4}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.2d.v2.b8.trap {%0, %1}, [%2, {%3, %4}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v2.b8.trap {%0, %1}, [%2, {%3, %4}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y));
     char2 result = {(signed char)r0, (signed char)r1};
     return result;
 }
@@ -1704,14 +1704,14 @@ TP_INLINE char2 tp_surf2Dread_char2(tp_handle surface, int x, int y, int boundar
 TP_INLINE char4 tp_surf2Dread_char4(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.2d.v4.b8.zero {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v4.b8.zero {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.2d.v4.b8.clamp {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v4.b8.clamp {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.2d.v4.b8.trap {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v4.b8.trap {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y));
     char4 result = {(signed char)r0, (signed char)r1, (signed char)r2, (signed char)r3};
     return result;
 }
@@ -1720,14 +1720,14 @@ TP_INLINE char4 tp_surf2Dread_char4(tp_handle surface, int x, int y, int boundar
 TP_INLINE short tp_surf2Dread_short(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.2d.b16.zero {%0}, [%1, {%2, %3}];"
-                : "=h"(r0) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.b16.zero {%0}, [%1, {%2, %3}];"
+               : "=h"(r0) : "l"(surface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.2d.b16.clamp {%0}, [%1, {%2, %3}];"
-                : "=h"(r0) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.b16.clamp {%0}, [%1, {%2, %3}];"
+               : "=h"(r0) : "l"(surface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.2d.b16.trap {%0}, [%1, {%2, %3}];"
-                : "=h"(r0) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.b16.trap {%0}, [%1, {%2, %3}];"
+               : "=h"(r0) : "l"(surface), "r"(x), "r"(y));
     return (short)r0;
 }
 
@@ -1735,14 +1735,14 @@ TP_INLINE short tp_surf2Dread_short(tp_handle surface, int x, int y, int boundar
 TP_INLINE short2 tp_surf2Dread_short2(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.2d.v2.b16.zero {%0, %1}, [%2, {%3, %4}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v2.b16.zero {%0, %1}, [%2, {%3, %4}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.2d.v2.b16.clamp {%0, %1}, [%2, {%3, %4}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v2.b16.clamp {%0, %1}, [%2, {%3, %4}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.2d.v2.b16.trap {%0, %1}, [%2, {%3, %4}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v2.b16.trap {%0, %1}, [%2, {%3, %4}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y));
     short2 result = {(short)r0, (short)r1};
     return result;
 }
@@ -1751,14 +1751,14 @@ TP_INLINE short2 tp_surf2Dread_short2(tp_handle surface, int x, int y, int bound
 TP_INLINE short4 tp_surf2Dread_short4(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.2d.v4.b16.zero {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v4.b16.zero {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.2d.v4.b16.clamp {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v4.b16.clamp {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.2d.v4.b16.trap {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v4.b16.trap {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y));
     short4 result = {(short)r0, (short)r1, (short)r2, (short)r3};
     return result;
 }
@@ -1767,14 +1767,14 @@ TP_INLINE short4 tp_surf2Dread_short4(tp_handle surface, int x, int y, int bound
 TP_INLINE int tp_surf2Dread_int(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.2d.b32.zero {%0}, [%1, {%2, %3}];"
-                : "=r"(r0) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.b32.zero {%0}, [%1, {%2, %3}];"
+               : "=r"(r0) : "l"(surface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.2d.b32.clamp {%0}, [%1, {%2, %3}];"
-                : "=r"(r0) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.b32.clamp {%0}, [%1, {%2, %3}];"
+               : "=r"(r0) : "l"(surface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.2d.b32.trap {%0}, [%1, {%2, %3}];"
-                : "=r"(r0) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.b32.trap {%0}, [%1, {%2, %3}];"
+               : "=r"(r0) : "l"(surface), "r"(x), "r"(y));
     return (int)r0;
 }
 
@@ -1782,14 +1782,14 @@ TP_INLINE int tp_surf2Dread_int(tp_handle surface, int x, int y, int boundaryMod
 TP_INLINE int2 tp_surf2Dread_int2(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.2d.v2.b32.zero {%0, %1}, [%2, {%3, %4}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v2.b32.zero {%0, %1}, [%2, {%3, %4}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.2d.v2.b32.clamp {%0, %1}, [%2, {%3, %4}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v2.b32.clamp {%0, %1}, [%2, {%3, %4}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.2d.v2.b32.trap {%0, %1}, [%2, {%3, %4}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v2.b32.trap {%0, %1}, [%2, {%3, %4}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x), "r"(y));
     int2 result = {(int)r0, (int)r1};
     return result;
 }
@@ -1798,14 +1798,14 @@ TP_INLINE int2 tp_surf2Dread_int2(tp_handle surface, int x, int y, int boundaryM
 TP_INLINE int4 tp_surf2Dread_int4(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.2d.v4.b32.zero {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v4.b32.zero {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.2d.v4.b32.clamp {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v4.b32.clamp {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.2d.v4.b32.trap {%0, %1, %2, %3}, [%4, {%5, %6}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v4.b32.trap {%0, %1, %2, %3}, [%4, {%5, %6}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x), "r"(y));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -1814,14 +1814,14 @@ TP_INLINE int4 tp_surf2Dread_int4(tp_handle surface, int x, int y, int boundaryM
 TP_INLINE long long tp_surf2Dread_longlong(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned long long r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.2d.b64.zero {%0}, [%1, {%2, %3}];"
-                : "=l"(r0) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.b64.zero {%0}, [%1, {%2, %3}];"
+               : "=l"(r0) : "l"(surface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.2d.b64.clamp {%0}, [%1, {%2, %3}];"
-                : "=l"(r0) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.b64.clamp {%0}, [%1, {%2, %3}];"
+               : "=l"(r0) : "l"(surface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.2d.b64.trap {%0}, [%1, {%2, %3}];"
-                : "=l"(r0) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.b64.trap {%0}, [%1, {%2, %3}];"
+               : "=l"(r0) : "l"(surface), "r"(x), "r"(y));
     return (long long)r0;
 }
 
@@ -1829,14 +1829,14 @@ TP_INLINE long long tp_surf2Dread_longlong(tp_handle surface, int x, int y, int 
 TP_INLINE longlong2 tp_surf2Dread_longlong2(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned long long r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.2d.v2.b64.zero {%0, %1}, [%2, {%3, %4}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v2.b64.zero {%0, %1}, [%2, {%3, %4}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.2d.v2.b64.clamp {%0, %1}, [%2, {%3, %4}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v2.b64.clamp {%0, %1}, [%2, {%3, %4}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.2d.v2.b64.trap {%0, %1}, [%2, {%3, %4}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.2d.v2.b64.trap {%0, %1}, [%2, {%3, %4}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x), "r"(y));
     longlong2 result = {(long long)r0, (long long)r1};
     return result;
 }
@@ -1964,144 +1964,144 @@ TP_INLINE float4 tp_surf2Dread_float4(tp_handle surface, int x, int y, int bound
 /* surf2Dwrite<char>: sust.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i8.{zero,clamp,trap} */
 TP_INLINE void tp_surf2Dwrite_char(char val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.2d.b8.zero [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.2d.b8.zero [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.2d.b8.clamp [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.2d.b8.clamp [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
     else
-        __asm__ volatile("sust.b.2d.b8.trap [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.2d.b8.trap [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
 }
 
 /* surf2Dwrite<char2>: sust.b.2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i8.{zero,clamp,trap} */
 TP_INLINE void tp_surf2Dwrite_char2(char2 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.2d.v2.b8.zero [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.2d.v2.b8.zero [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.2d.v2.b8.clamp [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.2d.v2.b8.clamp [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
     else
-        __asm__ volatile("sust.b.2d.v2.b8.trap [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.2d.v2.b8.trap [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
 }
 
 /* surf2Dwrite<char4>: sust.b.2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v4i8.{zero,clamp,trap} */
 TP_INLINE void tp_surf2Dwrite_char4(char4 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.2d.v4.b8.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.2d.v4.b8.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.2d.v4.b8.clamp [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.2d.v4.b8.clamp [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
     else
-        __asm__ volatile("sust.b.2d.v4.b8.trap [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.2d.v4.b8.trap [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
 }
 
 /* surf2Dwrite<short>: sust.b.2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i16.{zero,clamp,trap} */
 TP_INLINE void tp_surf2Dwrite_short(short val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.2d.b16.zero [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(x), "r"(y), "h"(val));
+        TP_ASM volatile("sust.b.2d.b16.zero [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(x), "r"(y), "h"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.2d.b16.clamp [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(x), "r"(y), "h"(val));
+        TP_ASM volatile("sust.b.2d.b16.clamp [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(x), "r"(y), "h"(val));
     else
-        __asm__ volatile("sust.b.2d.b16.trap [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(x), "r"(y), "h"(val));
+        TP_ASM volatile("sust.b.2d.b16.trap [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(x), "r"(y), "h"(val));
 }
 
 /* surf2Dwrite<short2>: sust.b.2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i16.{zero,clamp,trap} */
 TP_INLINE void tp_surf2Dwrite_short2(short2 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.2d.v2.b16.zero [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.2d.v2.b16.zero [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.2d.v2.b16.clamp [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.2d.v2.b16.clamp [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
     else
-        __asm__ volatile("sust.b.2d.v2.b16.trap [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.2d.v2.b16.trap [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
 }
 
 /* surf2Dwrite<short4>: sust.b.2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v4i16.{zero,clamp,trap} */
 TP_INLINE void tp_surf2Dwrite_short4(short4 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.2d.v4.b16.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.2d.v4.b16.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.2d.v4.b16.clamp [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.2d.v4.b16.clamp [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
     else
-        __asm__ volatile("sust.b.2d.v4.b16.trap [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.2d.v4.b16.trap [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
 }
 
 /* surf2Dwrite<int>: sust.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i32.{zero,clamp,trap} */
 TP_INLINE void tp_surf2Dwrite_int(int val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.2d.b32.zero [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sust.b.2d.b32.zero [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.2d.b32.clamp [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sust.b.2d.b32.clamp [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
     else
-        __asm__ volatile("sust.b.2d.b32.trap [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sust.b.2d.b32.trap [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
 /* surf2Dwrite<int2>: sust.b.2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i32.{zero,clamp,trap} */
 TP_INLINE void tp_surf2Dwrite_int2(int2 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.2d.v2.b32.zero [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.2d.v2.b32.zero [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.2d.v2.b32.clamp [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.2d.v2.b32.clamp [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
     else
-        __asm__ volatile("sust.b.2d.v2.b32.trap [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.2d.v2.b32.trap [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
 }
 
 /* surf2Dwrite<int4>: sust.b.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v4i32.{zero,clamp,trap} */
 TP_INLINE void tp_surf2Dwrite_int4(int4 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.2d.v4.b32.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.2d.v4.b32.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.2d.v4.b32.clamp [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.2d.v4.b32.clamp [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else
-        __asm__ volatile("sust.b.2d.v4.b32.trap [%0, {%1, %2}], {%3, %4, %5, %6};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.2d.v4.b32.trap [%0, {%1, %2}], {%3, %4, %5, %6};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
 /* surf2Dwrite<long long>: sust.b.2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i64.{zero,clamp,trap} */
 TP_INLINE void tp_surf2Dwrite_longlong(long long val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.2d.b64.zero [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sust.b.2d.b64.zero [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.2d.b64.clamp [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sust.b.2d.b64.clamp [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
     else
-        __asm__ volatile("sust.b.2d.b64.trap [%0, {%1, %2}], {%3};"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sust.b.2d.b64.trap [%0, {%1, %2}], {%3};"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val));
 }
 
 /* surf2Dwrite<longlong2>: sust.b.2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i64.{zero,clamp,trap} */
 TP_INLINE void tp_surf2Dwrite_longlong2(longlong2 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.2d.v2.b64.zero [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.2d.v2.b64.zero [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.2d.v2.b64.clamp [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.2d.v2.b64.clamp [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
     else
-        __asm__ volatile("sust.b.2d.v2.b64.trap [%0, {%1, %2}], {%3, %4};"
-                : : "l"(surface), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.2d.v2.b64.trap [%0, {%1, %2}], {%3, %4};"
+               : : "l"(surface), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
 }
 
 /* surf2Dwrite<char1>: sust.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i8.{zero,clamp,trap} */
@@ -2228,14 +2228,14 @@ TP_INLINE void tp_surf2Dwrite_float4(float4 val, tp_handle surface, int x, int y
 TP_INLINE char tp_surf3Dread_char(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.3d.b8.zero {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.b8.zero {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.3d.b8.clamp {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.b8.clamp {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else
-        __asm__ volatile("suld.b.3d.b8.trap {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.b8.trap {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
     return (char)r0;
 }
 
@@ -2243,14 +2243,14 @@ TP_INLINE char tp_surf3Dread_char(tp_handle surface, int x, int y, int z, int bo
 TP_INLINE char2 tp_surf3Dread_char2(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.3d.v2.b8.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v2.b8.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.3d.v2.b8.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v2.b8.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else
-        __asm__ volatile("suld.b.3d.v2.b8.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v2.b8.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
     char2 result = {(signed char)r0, (signed char)r1};
     return result;
 }
@@ -2259,14 +2259,14 @@ TP_INLINE char2 tp_surf3Dread_char2(tp_handle surface, int x, int y, int z, int 
 TP_INLINE char4 tp_surf3Dread_char4(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.3d.v4.b8.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v4.b8.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.3d.v4.b8.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v4.b8.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else
-        __asm__ volatile("suld.b.3d.v4.b8.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v4.b8.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
     char4 result = {(signed char)r0, (signed char)r1, (signed char)r2, (signed char)r3};
     return result;
 }
@@ -2275,14 +2275,14 @@ TP_INLINE char4 tp_surf3Dread_char4(tp_handle surface, int x, int y, int z, int 
 TP_INLINE short tp_surf3Dread_short(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.3d.b16.zero {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.b16.zero {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.3d.b16.clamp {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.b16.clamp {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else
-        __asm__ volatile("suld.b.3d.b16.trap {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.b16.trap {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
     return (short)r0;
 }
 
@@ -2290,14 +2290,14 @@ TP_INLINE short tp_surf3Dread_short(tp_handle surface, int x, int y, int z, int 
 TP_INLINE short2 tp_surf3Dread_short2(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.3d.v2.b16.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v2.b16.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.3d.v2.b16.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v2.b16.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else
-        __asm__ volatile("suld.b.3d.v2.b16.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v2.b16.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
     short2 result = {(short)r0, (short)r1};
     return result;
 }
@@ -2306,14 +2306,14 @@ TP_INLINE short2 tp_surf3Dread_short2(tp_handle surface, int x, int y, int z, in
 TP_INLINE short4 tp_surf3Dread_short4(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.3d.v4.b16.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v4.b16.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.3d.v4.b16.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v4.b16.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else
-        __asm__ volatile("suld.b.3d.v4.b16.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v4.b16.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
     short4 result = {(short)r0, (short)r1, (short)r2, (short)r3};
     return result;
 }
@@ -2322,14 +2322,14 @@ TP_INLINE short4 tp_surf3Dread_short4(tp_handle surface, int x, int y, int z, in
 TP_INLINE int tp_surf3Dread_int(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.3d.b32.zero {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=r"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.b32.zero {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=r"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.3d.b32.clamp {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=r"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.b32.clamp {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=r"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else
-        __asm__ volatile("suld.b.3d.b32.trap {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=r"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.b32.trap {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=r"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
     return (int)r0;
 }
 
@@ -2337,14 +2337,14 @@ TP_INLINE int tp_surf3Dread_int(tp_handle surface, int x, int y, int z, int boun
 TP_INLINE int2 tp_surf3Dread_int2(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.3d.v2.b32.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v2.b32.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.3d.v2.b32.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v2.b32.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else
-        __asm__ volatile("suld.b.3d.v2.b32.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v2.b32.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
     int2 result = {(int)r0, (int)r1};
     return result;
 }
@@ -2353,14 +2353,14 @@ TP_INLINE int2 tp_surf3Dread_int2(tp_handle surface, int x, int y, int z, int bo
 TP_INLINE int4 tp_surf3Dread_int4(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.3d.v4.b32.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v4.b32.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.3d.v4.b32.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v4.b32.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else
-        __asm__ volatile("suld.b.3d.v4.b32.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v4.b32.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(x), "r"(y), "r"(z));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -2369,14 +2369,14 @@ TP_INLINE int4 tp_surf3Dread_int4(tp_handle surface, int x, int y, int z, int bo
 TP_INLINE long long tp_surf3Dread_longlong(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned long long r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.3d.b64.zero {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=l"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.b64.zero {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=l"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.3d.b64.clamp {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=l"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.b64.clamp {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=l"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else
-        __asm__ volatile("suld.b.3d.b64.trap {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=l"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.b64.trap {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=l"(r0) : "l"(surface), "r"(x), "r"(y), "r"(z));
     return (long long)r0;
 }
 
@@ -2384,14 +2384,14 @@ TP_INLINE long long tp_surf3Dread_longlong(tp_handle surface, int x, int y, int 
 TP_INLINE longlong2 tp_surf3Dread_longlong2(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned long long r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.3d.v2.b64.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v2.b64.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.3d.v2.b64.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v2.b64.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
     else
-        __asm__ volatile("suld.b.3d.v2.b64.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
+        TP_ASM volatile("suld.b.3d.v2.b64.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(x), "r"(y), "r"(z));
     longlong2 result = {(long long)r0, (long long)r1};
     return result;
 }
@@ -2519,144 +2519,144 @@ TP_INLINE float4 tp_surf3Dread_float4(tp_handle surface, int x, int y, int z, in
 /* surf3Dwrite<char>: sust.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i8.{zero,clamp,trap} */
 TP_INLINE void tp_surf3Dwrite_char(char val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.3d.b8.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.3d.b8.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.3d.b8.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.3d.b8.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val));
     else
-        __asm__ volatile("sust.b.3d.b8.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.3d.b8.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val));
 }
 
 /* surf3Dwrite<char2>: sust.b.3d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i8.{zero,clamp,trap} */
 TP_INLINE void tp_surf3Dwrite_char2(char2 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.3d.v2.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.3d.v2.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.3d.v2.b8.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.3d.v2.b8.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
     else
-        __asm__ volatile("sust.b.3d.v2.b8.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.3d.v2.b8.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
 }
 
 /* surf3Dwrite<char4>: sust.b.3d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v4i8.{zero,clamp,trap} */
 TP_INLINE void tp_surf3Dwrite_char4(char4 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.3d.v4.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.3d.v4.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.3d.v4.b8.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.3d.v4.b8.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
     else
-        __asm__ volatile("sust.b.3d.v4.b8.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.3d.v4.b8.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
 }
 
 /* surf3Dwrite<short>: sust.b.3d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i16.{zero,clamp,trap} */
 TP_INLINE void tp_surf3Dwrite_short(short val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.3d.b16.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val));
+        TP_ASM volatile("sust.b.3d.b16.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.3d.b16.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val));
+        TP_ASM volatile("sust.b.3d.b16.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val));
     else
-        __asm__ volatile("sust.b.3d.b16.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val));
+        TP_ASM volatile("sust.b.3d.b16.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val));
 }
 
 /* surf3Dwrite<short2>: sust.b.3d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i16.{zero,clamp,trap} */
 TP_INLINE void tp_surf3Dwrite_short2(short2 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.3d.v2.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.3d.v2.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val.x), "h"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.3d.v2.b16.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.3d.v2.b16.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val.x), "h"(val.y));
     else
-        __asm__ volatile("sust.b.3d.v2.b16.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.3d.v2.b16.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val.x), "h"(val.y));
 }
 
 /* surf3Dwrite<short4>: sust.b.3d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v4i16.{zero,clamp,trap} */
 TP_INLINE void tp_surf3Dwrite_short4(short4 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.3d.v4.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.3d.v4.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.3d.v4.b16.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.3d.v4.b16.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
     else
-        __asm__ volatile("sust.b.3d.v4.b16.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.3d.v4.b16.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
 }
 
 /* surf3Dwrite<int>: sust.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i32.{zero,clamp,trap} */
 TP_INLINE void tp_surf3Dwrite_int(int val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.3d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sust.b.3d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.3d.b32.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sust.b.3d.b32.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
     else
-        __asm__ volatile("sust.b.3d.b32.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
+        TP_ASM volatile("sust.b.3d.b32.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
 }
 
 /* surf3Dwrite<int2>: sust.b.3d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i32.{zero,clamp,trap} */
 TP_INLINE void tp_surf3Dwrite_int2(int2 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.3d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.3d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.3d.v2.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.3d.v2.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y));
     else
-        __asm__ volatile("sust.b.3d.v2.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.3d.v2.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y));
 }
 
 /* surf3Dwrite<int4>: sust.b.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v4i32.{zero,clamp,trap} */
 TP_INLINE void tp_surf3Dwrite_int4(int4 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.3d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.3d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.3d.v4.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.3d.v4.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else
-        __asm__ volatile("sust.b.3d.v4.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.3d.v4.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
 /* surf3Dwrite<long long>: sust.b.3d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i64.{zero,clamp,trap} */
 TP_INLINE void tp_surf3Dwrite_longlong(long long val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.3d.b64.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sust.b.3d.b64.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.3d.b64.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sust.b.3d.b64.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
     else
-        __asm__ volatile("sust.b.3d.b64.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
+        TP_ASM volatile("sust.b.3d.b64.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
 }
 
 /* surf3Dwrite<longlong2>: sust.b.3d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i64.{zero,clamp,trap} */
 TP_INLINE void tp_surf3Dwrite_longlong2(longlong2 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.3d.v2.b64.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.3d.v2.b64.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val.x), "l"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.3d.v2.b64.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.3d.v2.b64.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val.x), "l"(val.y));
     else
-        __asm__ volatile("sust.b.3d.v2.b64.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.3d.v2.b64.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val.x), "l"(val.y));
 }
 
 /* surf3Dwrite<char1>: sust.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i8.{zero,clamp,trap} */
@@ -2783,14 +2783,14 @@ TP_INLINE void tp_surf3Dwrite_float4(float4 val, tp_handle surface, int x, int y
 TP_INLINE char tp_surfCubemapLayeredread_char(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.b8.zero {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b8.zero {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.b8.clamp {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b8.clamp {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.b8.trap {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b8.trap {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     return (char)r0;
 }
 
@@ -2798,14 +2798,14 @@ TP_INLINE char tp_surfCubemapLayeredread_char(tp_handle surface, int x, int y, i
 TP_INLINE char2 tp_surfCubemapLayeredread_char2(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v2.b8.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b8.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v2.b8.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b8.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v2.b8.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b8.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     char2 result = {(signed char)r0, (signed char)r1};
     return result;
 }
@@ -2814,14 +2814,14 @@ TP_INLINE char2 tp_surfCubemapLayeredread_char2(tp_handle surface, int x, int y,
 TP_INLINE char4 tp_surfCubemapLayeredread_char4(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v4.b8.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b8.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v4.b8.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b8.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v4.b8.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b8.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     char4 result = {(signed char)r0, (signed char)r1, (signed char)r2, (signed char)r3};
     return result;
 }
@@ -2830,14 +2830,14 @@ TP_INLINE char4 tp_surfCubemapLayeredread_char4(tp_handle surface, int x, int y,
 TP_INLINE short tp_surfCubemapLayeredread_short(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.b16.zero {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b16.zero {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.b16.clamp {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b16.clamp {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.b16.trap {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b16.trap {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     return (short)r0;
 }
 
@@ -2845,14 +2845,14 @@ TP_INLINE short tp_surfCubemapLayeredread_short(tp_handle surface, int x, int y,
 TP_INLINE short2 tp_surfCubemapLayeredread_short2(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v2.b16.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b16.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v2.b16.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b16.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v2.b16.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b16.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     short2 result = {(short)r0, (short)r1};
     return result;
 }
@@ -2861,14 +2861,14 @@ TP_INLINE short2 tp_surfCubemapLayeredread_short2(tp_handle surface, int x, int 
 TP_INLINE short4 tp_surfCubemapLayeredread_short4(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v4.b16.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b16.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v4.b16.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b16.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v4.b16.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b16.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     short4 result = {(short)r0, (short)r1, (short)r2, (short)r3};
     return result;
 }
@@ -2877,14 +2877,14 @@ TP_INLINE short4 tp_surfCubemapLayeredread_short4(tp_handle surface, int x, int 
 TP_INLINE int tp_surfCubemapLayeredread_int(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.b32.zero {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=r"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b32.zero {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=r"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.b32.clamp {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=r"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b32.clamp {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=r"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.b32.trap {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=r"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b32.trap {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=r"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     return (int)r0;
 }
 
@@ -2892,14 +2892,14 @@ TP_INLINE int tp_surfCubemapLayeredread_int(tp_handle surface, int x, int y, int
 TP_INLINE int2 tp_surfCubemapLayeredread_int2(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v2.b32.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b32.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v2.b32.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b32.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v2.b32.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b32.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     int2 result = {(int)r0, (int)r1};
     return result;
 }
@@ -2908,14 +2908,14 @@ TP_INLINE int2 tp_surfCubemapLayeredread_int2(tp_handle surface, int x, int y, i
 TP_INLINE int4 tp_surfCubemapLayeredread_int4(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v4.b32.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b32.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v4.b32.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b32.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v4.b32.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b32.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -2924,14 +2924,14 @@ TP_INLINE int4 tp_surfCubemapLayeredread_int4(tp_handle surface, int x, int y, i
 TP_INLINE long long tp_surfCubemapLayeredread_longlong(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned long long r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.b64.zero {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=l"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b64.zero {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=l"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.b64.clamp {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=l"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b64.clamp {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=l"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.b64.trap {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=l"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b64.trap {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=l"(r0) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     return (long long)r0;
 }
 
@@ -2939,14 +2939,14 @@ TP_INLINE long long tp_surfCubemapLayeredread_longlong(tp_handle surface, int x,
 TP_INLINE longlong2 tp_surfCubemapLayeredread_longlong2(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned long long r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v2.b64.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b64.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v2.b64.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b64.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v2.b64.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b64.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(layerface), "r"(x), "r"(y));
     longlong2 result = {(long long)r0, (long long)r1};
     return result;
 }
@@ -3074,144 +3074,144 @@ TP_INLINE float4 tp_surfCubemapLayeredread_float4(tp_handle surface, int x, int 
 /* surfCubemapLayeredwrite<char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapLayeredwrite_char(char val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.b8.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.a2d.b8.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.b8.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.a2d.b8.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
     else
-        __asm__ volatile("sust.b.a2d.b8.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.a2d.b8.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
 }
 
 /* surfCubemapLayeredwrite<char2>: sust.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i8.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapLayeredwrite_char2(char2 val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v2.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v2.b8.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b8.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
     else
-        __asm__ volatile("sust.b.a2d.v2.b8.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b8.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
 }
 
 /* surfCubemapLayeredwrite<char4>: sust.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i8.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapLayeredwrite_char4(char4 val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v4.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v4.b8.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b8.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
     else
-        __asm__ volatile("sust.b.a2d.v4.b8.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b8.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
 }
 
 /* surfCubemapLayeredwrite<short>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapLayeredwrite_short(short val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.b16.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val));
+        TP_ASM volatile("sust.b.a2d.b16.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.b16.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val));
+        TP_ASM volatile("sust.b.a2d.b16.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val));
     else
-        __asm__ volatile("sust.b.a2d.b16.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val));
+        TP_ASM volatile("sust.b.a2d.b16.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val));
 }
 
 /* surfCubemapLayeredwrite<short2>: sust.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i16.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapLayeredwrite_short2(short2 val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v2.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v2.b16.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b16.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
     else
-        __asm__ volatile("sust.b.a2d.v2.b16.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b16.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
 }
 
 /* surfCubemapLayeredwrite<short4>: sust.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i16.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapLayeredwrite_short4(short4 val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v4.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v4.b16.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b16.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
     else
-        __asm__ volatile("sust.b.a2d.v4.b16.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b16.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
 }
 
 /* surfCubemapLayeredwrite<int>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapLayeredwrite_int(int val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sust.b.a2d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.b32.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sust.b.a2d.b32.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val));
     else
-        __asm__ volatile("sust.b.a2d.b32.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sust.b.a2d.b32.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val));
 }
 
 /* surfCubemapLayeredwrite<int2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapLayeredwrite_int2(int2 val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v2.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
     else
-        __asm__ volatile("sust.b.a2d.v2.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
 }
 
 /* surfCubemapLayeredwrite<int4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapLayeredwrite_int4(int4 val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v4.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else
-        __asm__ volatile("sust.b.a2d.v4.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
 /* surfCubemapLayeredwrite<long long>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapLayeredwrite_longlong(long long val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.b64.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sust.b.a2d.b64.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.b64.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sust.b.a2d.b64.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "l"(val));
     else
-        __asm__ volatile("sust.b.a2d.b64.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sust.b.a2d.b64.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "l"(val));
 }
 
 /* surfCubemapLayeredwrite<longlong2>: sust.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i64.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapLayeredwrite_longlong2(longlong2 val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v2.b64.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b64.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v2.b64.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b64.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
     else
-        __asm__ volatile("sust.b.a2d.v2.b64.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b64.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
 }
 
 /* surfCubemapLayeredwrite<char1>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
@@ -3338,14 +3338,14 @@ TP_INLINE void tp_surfCubemapLayeredwrite_float4(float4 val, tp_handle surface, 
 TP_INLINE char tp_surfCubemapread_char(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.b8.zero {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b8.zero {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.b8.clamp {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b8.clamp {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.b8.trap {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b8.trap {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
     return (char)r0;
 }
 
@@ -3353,14 +3353,14 @@ TP_INLINE char tp_surfCubemapread_char(tp_handle surface, int x, int y, int face
 TP_INLINE char2 tp_surfCubemapread_char2(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v2.b8.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b8.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v2.b8.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b8.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v2.b8.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b8.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
     char2 result = {(signed char)r0, (signed char)r1};
     return result;
 }
@@ -3369,14 +3369,14 @@ TP_INLINE char2 tp_surfCubemapread_char2(tp_handle surface, int x, int y, int fa
 TP_INLINE char4 tp_surfCubemapread_char4(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v4.b8.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b8.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v4.b8.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b8.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v4.b8.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b8.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
     char4 result = {(signed char)r0, (signed char)r1, (signed char)r2, (signed char)r3};
     return result;
 }
@@ -3385,14 +3385,14 @@ TP_INLINE char4 tp_surfCubemapread_char4(tp_handle surface, int x, int y, int fa
 TP_INLINE short tp_surfCubemapread_short(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.b16.zero {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b16.zero {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.b16.clamp {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b16.clamp {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.b16.trap {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=h"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b16.trap {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=h"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
     return (short)r0;
 }
 
@@ -3400,14 +3400,14 @@ TP_INLINE short tp_surfCubemapread_short(tp_handle surface, int x, int y, int fa
 TP_INLINE short2 tp_surfCubemapread_short2(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v2.b16.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b16.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v2.b16.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b16.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v2.b16.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=h"(r0), "=h"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b16.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=h"(r0), "=h"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
     short2 result = {(short)r0, (short)r1};
     return result;
 }
@@ -3416,14 +3416,14 @@ TP_INLINE short2 tp_surfCubemapread_short2(tp_handle surface, int x, int y, int 
 TP_INLINE short4 tp_surfCubemapread_short4(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v4.b16.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b16.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v4.b16.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b16.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v4.b16.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b16.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
     short4 result = {(short)r0, (short)r1, (short)r2, (short)r3};
     return result;
 }
@@ -3432,14 +3432,14 @@ TP_INLINE short4 tp_surfCubemapread_short4(tp_handle surface, int x, int y, int 
 TP_INLINE int tp_surfCubemapread_int(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.b32.zero {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=r"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b32.zero {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=r"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.b32.clamp {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=r"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b32.clamp {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=r"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.b32.trap {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=r"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b32.trap {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=r"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
     return (int)r0;
 }
 
@@ -3447,14 +3447,14 @@ TP_INLINE int tp_surfCubemapread_int(tp_handle surface, int x, int y, int face, 
 TP_INLINE int2 tp_surfCubemapread_int2(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v2.b32.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b32.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v2.b32.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b32.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v2.b32.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=r"(r0), "=r"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b32.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=r"(r0), "=r"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
     int2 result = {(int)r0, (int)r1};
     return result;
 }
@@ -3463,14 +3463,14 @@ TP_INLINE int2 tp_surfCubemapread_int2(tp_handle surface, int x, int y, int face
 TP_INLINE int4 tp_surfCubemapread_int4(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v4.b32.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b32.zero {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v4.b32.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b32.clamp {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v4.b32.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v4.b32.trap {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+               : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(surface), "r"(face), "r"(x), "r"(y));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -3479,14 +3479,14 @@ TP_INLINE int4 tp_surfCubemapread_int4(tp_handle surface, int x, int y, int face
 TP_INLINE long long tp_surfCubemapread_longlong(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned long long r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.b64.zero {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=l"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b64.zero {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=l"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.b64.clamp {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=l"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b64.clamp {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=l"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.b64.trap {%0}, [%1, {%2, %3, %4, %4}];"
-                : "=l"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.b64.trap {%0}, [%1, {%2, %3, %4, %4}];"
+               : "=l"(r0) : "l"(surface), "r"(face), "r"(x), "r"(y));
     return (long long)r0;
 }
 
@@ -3494,14 +3494,14 @@ TP_INLINE long long tp_surfCubemapread_longlong(tp_handle surface, int x, int y,
 TP_INLINE longlong2 tp_surfCubemapread_longlong2(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned long long r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("suld.b.a2d.v2.b64.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b64.zero {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else if (boundaryMode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("suld.b.a2d.v2.b64.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b64.clamp {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
     else
-        __asm__ volatile("suld.b.a2d.v2.b64.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
-                : "=l"(r0), "=l"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
+        TP_ASM volatile("suld.b.a2d.v2.b64.trap {%0, %1}, [%2, {%3, %4, %5, %5}];"
+               : "=l"(r0), "=l"(r1) : "l"(surface), "r"(face), "r"(x), "r"(y));
     longlong2 result = {(long long)r0, (long long)r1};
     return result;
 }
@@ -3629,144 +3629,144 @@ TP_INLINE float4 tp_surfCubemapread_float4(tp_handle surface, int x, int y, int 
 /* surfCubemapwrite<char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapwrite_char(char val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.b8.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.a2d.b8.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.b8.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.a2d.b8.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
     else
-        __asm__ volatile("sust.b.a2d.b8.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
+        TP_ASM volatile("sust.b.a2d.b8.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
 }
 
 /* surfCubemapwrite<char2>: sust.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i8.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapwrite_char2(char2 val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v2.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v2.b8.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b8.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
     else
-        __asm__ volatile("sust.b.a2d.v2.b8.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b8.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
 }
 
 /* surfCubemapwrite<char4>: sust.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i8.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapwrite_char4(char4 val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v4.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v4.b8.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b8.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
     else
-        __asm__ volatile("sust.b.a2d.v4.b8.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b8.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
 }
 
 /* surfCubemapwrite<short>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapwrite_short(short val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.b16.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val));
+        TP_ASM volatile("sust.b.a2d.b16.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.b16.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val));
+        TP_ASM volatile("sust.b.a2d.b16.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val));
     else
-        __asm__ volatile("sust.b.a2d.b16.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val));
+        TP_ASM volatile("sust.b.a2d.b16.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val));
 }
 
 /* surfCubemapwrite<short2>: sust.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i16.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapwrite_short2(short2 val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v2.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v2.b16.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b16.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
     else
-        __asm__ volatile("sust.b.a2d.v2.b16.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b16.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
 }
 
 /* surfCubemapwrite<short4>: sust.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i16.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapwrite_short4(short4 val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v4.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v4.b16.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b16.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
     else
-        __asm__ volatile("sust.b.a2d.v4.b16.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b16.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
 }
 
 /* surfCubemapwrite<int>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapwrite_int(int val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sust.b.a2d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.b32.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sust.b.a2d.b32.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val));
     else
-        __asm__ volatile("sust.b.a2d.b32.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val));
+        TP_ASM volatile("sust.b.a2d.b32.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val));
 }
 
 /* surfCubemapwrite<int2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapwrite_int2(int2 val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v2.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
     else
-        __asm__ volatile("sust.b.a2d.v2.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
 }
 
 /* surfCubemapwrite<int4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapwrite_int4(int4 val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v4.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b32.clamp [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
     else
-        __asm__ volatile("sust.b.a2d.v4.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
+        TP_ASM volatile("sust.b.a2d.v4.b32.trap [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
 /* surfCubemapwrite<long long>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapwrite_longlong(long long val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.b64.zero [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sust.b.a2d.b64.zero [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "l"(val));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.b64.clamp [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sust.b.a2d.b64.clamp [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "l"(val));
     else
-        __asm__ volatile("sust.b.a2d.b64.trap [%0, {%1, %2, %3, %3}], {%4};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "l"(val));
+        TP_ASM volatile("sust.b.a2d.b64.trap [%0, {%1, %2, %3, %3}], {%4};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "l"(val));
 }
 
 /* surfCubemapwrite<longlong2>: sust.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i64.{zero,clamp,trap} */
 TP_INLINE void tp_surfCubemapwrite_longlong2(longlong2 val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
-        __asm__ volatile("sust.b.a2d.v2.b64.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b64.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
     else if (mode == TP_BOUNDARY_CLAMP)
-        __asm__ volatile("sust.b.a2d.v2.b64.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b64.clamp [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
     else
-        __asm__ volatile("sust.b.a2d.v2.b64.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
-                : : "l"(surface), "r"(face), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
+        TP_ASM volatile("sust.b.a2d.v2.b64.trap [%0, {%1, %2, %3, %3}], {%4, %5};"
+               : : "l"(surface), "r"(face), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
 }
 
 /* surfCubemapwrite<char1>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */

@@ -1,6 +1,6 @@
 /* Seeded random numbers (splitmix64), the same on every machine. */
-#ifndef TEXPROBE_TESTS_RUNTIME_RANDOM_H
-#define TEXPROBE_TESTS_RUNTIME_RANDOM_H
+#ifndef TEXPROBE_TESTS_RANDOM_H
+#define TEXPROBE_TESTS_RANDOM_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,0 +1,38 @@
+"""What each header adds to `nvcc -c` on a file with one kernel."""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+from pathlib import Path
+
+from measure import ROOT, Command, measure, report
+
+KERNEL = "__global__ void k(float *out, cudaTextureObject_t t) {{ *out = {}; }}\n"
+SOURCES = {
+    "builtin": KERNEL.format("tex2D<float>(t, 1, 2)"),
+    "device.h": "#include <texprobe/device.h>\n" + KERNEL.format("tp_tex2D_float(t, 1, 2)"),
+    "device.hpp": "#include <texprobe/device.hpp>\n" + KERNEL.format("tp::tex2D<float>(t, 1, 2)"),
+    "legacy.h": "#include <texprobe/legacy.h>\ntexture<float, 2> image;\n"
+    + KERNEL.format("tex2D(image, 1, 2)"),
+}
+
+
+def main(work: Path) -> bool:
+    includes = [
+        f"-I{ROOT / folder}" for folder in ("generated/include", "src/legacy/include", "src/runtime/include")
+    ]
+    commands = {}
+    for name, source in SOURCES.items():
+        (work / f"{name}.cu").write_text(source)
+        commands[name] = Command(["nvcc", *includes, "-c", work / f"{name}.cu", "-o", work / "out.o"])
+    costs = measure(commands, repeats=21)
+    baseline = costs.pop("builtin").seconds
+    return all(
+        [report(f"nvcc with {name} / without", cost.seconds, baseline, 1.15) for name, cost in costs.items()]
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        sys.exit(0 if main(Path(folder)) else 1)

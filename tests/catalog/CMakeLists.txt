@@ -1,0 +1,2 @@
+texprobe_check_test(catalog SOURCES test_catalog.c LIBRARIES texprobe_stages)
+texprobe_check_test(catalog_values SOURCES test_values.c LIBRARIES texprobe_stages)

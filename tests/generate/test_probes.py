@@ -1,0 +1,121 @@
+"""generate --probe: a user's functions become wrappers, or are refused at their line."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+SHAPES = Path(__file__).with_name("shapes.cu")
+CALLS = {
+    "declared_first": ("unsigned *out, unsigned x", "*out = F(x)"),
+    "conversions": ("double *out, signed char a, unsigned short b, float c", "*out = F(a, b, c)"),
+    "constants": ("float *out, float x", "*out = F(x)"),
+    "pointers": ("const float *from, float2 *to", "F(from, to)"),
+    "padded": ("float *out, float x", "float4 v = F(x, 1); *out = v.x + v.y * v.z + v.w"),
+    "selected": ("int3 *out, float x", "*out = make_int3(F(x, 5), F(x, -1), F(x, 9))"),
+    "shuffled": ("int *out, int a, int b", "*out = F(a, b)"),
+    "composed": ("float *out, cudaTextureObject_t image, float2 at", "*out = F(image, at)"),
+    "quoted::text": ("unsigned *out", "*out = F()"),
+    "byte_permute": ("unsigned *out, unsigned a, unsigned b, unsigned c", "*out = F(a, b, c)"),
+    "thread_x": ("unsigned *out", "*out = F()"),
+    "fast_tanh": ("float *out, float x", "*out = F(x)"),
+}
+
+
+@pytest.fixture(scope="module")
+def wrapped(texprobe, root, tmp_path_factory):
+    """The output for the shapes, saved as on Windows, and for the manual's example."""
+    folder = tmp_path_factory.mktemp("probes")
+    shapes = folder / 'a "dir" é' / "my shapes.cu"
+    shapes.parent.mkdir()
+    shapes.with_name("beside.cuh").write_text("")
+    source = '#include "beside.cuh"\n' + SHAPES.read_text()
+    shapes.write_bytes(b"\xef\xbb\xbf" + source.replace("\n", "\r\n").encode())
+    example = root / "docs/examples/my_instructions.cu"
+    texprobe("generate", "--out", "wrappers", "--probe", shapes, "--probe", example, cwd=folder)
+    return folder / "wrappers"
+
+
+def test_the_catalog_describes_them(wrapped):
+    catalog = json.loads((wrapped / "catalog.json").read_text())
+    ours = {w["name"]: w for w in catalog["wrappers"] if w["origin"] == "user"}
+    instructions = {i["id"]: i for i in catalog["instructions"]}
+    assert ours.keys() == {"tp_" + name.replace("::", "_") for name in CALLS}
+    assert {w["family"] for w in ours.values()} == {"my_shapes", "my_instructions"}
+    assert (ours["tp_fast_tanh"]["min_arch"], ours["tp_thread_x"]["min_arch"]) == (75, 0)
+    assert ours["tp_selected"]["selector"] == {"parameter": "mode", "cases": [-1, 5, 0]}
+    assert instructions["tp_thread_x"]["intrinsic"] == "llvm.nvvm.read.ptx.sreg.tid.x"
+    assert instructions["tp_shuffled"]["volatile"] and instructions["tp_pointers"]["clobbers_memory"]
+    assert "volatile" not in instructions["tp_thread_x"]
+
+
+def test_each_gives_the_machine_code_of_the_function_itself(wrapped, run, root, tmp_path, machine_code):
+    def compile_calls(name, prelude, spell):
+        kernels = [
+            f'extern "C" __global__ void k{i}({parameters}) {{ {call.replace("F", spell(function))}; }}'
+            for i, (function, (parameters, call)) in enumerate(CALLS.items())
+        ]
+        source = tmp_path / f"{name}.cu"
+        source.write_text("\n".join([*prelude, *kernels]))
+        flags = ["-arch=sm_90", "-Werror=all-warnings", "-cubin", "-I", wrapped / "include"]
+        run("nvcc", *flags, source, "-o", source.with_suffix(".cubin"))
+        return machine_code(source.with_suffix(".cubin"))
+
+    originals = [f'#include "{path}"' for path in (SHAPES, root / "docs/examples/my_instructions.cu")]
+    theirs = compile_calls("theirs", originals, str)
+    ours = compile_calls("ours", ["#include <texprobe/device.hpp>"], lambda f: "tp::" + f.replace("::", "_"))
+    assert len(ours) == len(CALLS)
+    assert [name for i, name in enumerate(CALLS) if ours[f"k{i}"] != theirs[f"k{i}"]] == []
+
+
+MOVE = 'asm("mov.b32 %0, %0;" : "+r"(x));'
+
+
+@pytest.mark.parametrize(
+    "line, column, reason",
+    [
+        (
+            f"int f(int x) {{ {MOVE} return x + 1; }}",
+            "+ 1",
+            "`add` is more than an instruction or a conversion",
+        ),
+        (f"int f(int *p) {{ int x = *p; {MOVE} return x; }}", "*p;", "reads or writes memory"),
+        (f"int f(int x) {{ {MOVE} return (int)sinf((float)x); }}", "sinf", "neither inline asm nor"),
+        (f"int f(int x) {{ {MOVE} if (x) return 1; return x; }}", "x) return", "known only at run time"),
+        (f"int f(int x) {{ for (;;) {MOVE} }}", None, "loops or recurses"),
+        ("int f(int x) { return x; }", None, "no inline asm and no nvvm intrinsic"),
+        (f"int f(int x, int m) {{ if (m) {MOVE} {MOVE} return x; }}", "m) asm", "cases differ"),
+        ("int f(int &x) { return x; }", "f(", "the type int &"),
+        ("int tex2D_float(int x) { return x; }", "tex2D_", "a wrapper named tp_tex2D_float already"),
+        ("int größe(int x) { return x; }", "größe", "Use ASCII"),
+        ("int f(int x) { return y; }", "y;", "undeclared identifier 'y'"),
+        ("nothing f(int x);", "nothing", "unknown type name"),
+    ],
+)
+def test_a_function_that_is_more_is_refused(texprobe, tmp_path, line, column, reason):
+    line = "__device__ " + line
+    (tmp_path / "bad.cu").write_text(f"// a comment\n{line}\n")
+    message = texprobe("generate", "--probe", "bad.cu", cwd=tmp_path, status=2).stderr
+    assert reason in message and line in message
+    place = re.search(r"bad\.cu:(\d+):(\d+)", message)
+    assert int(place[1]) == 2
+    assert column is None or int(place[2]) == line.index(column) + 1
+    assert not (tmp_path / "generated").exists()
+
+
+@pytest.mark.parametrize(
+    "contents, reason",
+    [
+        (None, "cannot read"),
+        (b"", "defines no function to wrap"),
+        (b"__global__ void kernel() {}", "defines no function to wrap"),
+        ("__device__ int f();".encode("utf-16"), "save it as UTF-8"),
+        (65 << 20, "larger than 64 MiB"),
+    ],
+)
+def test_a_file_that_is_no_probe(texprobe, tmp_path, contents, reason):
+    if contents is not None:
+        with (tmp_path / "bad.cu").open("wb") as file:
+            file.truncate(contents) if isinstance(contents, int) else file.write(contents)
+    assert reason in texprobe("generate", "--probe", "bad.cu", cwd=tmp_path, status=2).stderr

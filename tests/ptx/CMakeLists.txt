@@ -1,0 +1,1 @@
+texprobe_check_test(ptx SOURCES test_ptx.c LIBRARIES texprobe_stages)

@@ -1,0 +1,1 @@
+texprobe_check_test(util SOURCES test_util.c LIBRARIES texprobe_stages)
