@@ -102,9 +102,6 @@ Strings clang_flags(Arena *arena, const Toolchain *toolchain, Headers headers) {
     else
         strings_add(arena, &flags, "-idirafter", format(arena, "%s/shims/missing", toolchain->probes),
                     "-include", format(arena, "%s/shims/sparse_gather.cuh", toolchain->probes), NULL);
-    /* clang searches the toolkit last, after /usr/local/include, which may hold another toolkit's headers. */
-    if (headers == HEADERS_FULL && !equal(toolchain->toolkit.include, "/usr/include"))
-        strings_add(arena, &flags, "-isystem", toolchain->toolkit.include, NULL);
     /* Unless told a version that it knows, clang turns <<<>>> into a call that CUDA 10 removed. */
     strings_add(arena, &flags, "-Xclang", "-target-sdk-version=12.0", NULL);
     return flags;
