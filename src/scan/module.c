@@ -5,11 +5,17 @@
 #include <llvm-c/ErrorHandling.h>
 #include <llvm-c/IRReader.h>
 #include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
 #include <stdlib.h>
 
 #define TRIPLE "nvptx64-nvidia-cuda"
 
 static void give_up(const char *reason) {
+    complain("LLVM cannot go on: %.500s.", reason);
+    _Exit(2);
+}
+
+static void give_up_on_target(const char *reason) {
     complain("LLVM cannot go on: %.500s. If the code needs a newer GPU, pass --arch.", reason);
     _Exit(2);
 }
@@ -27,8 +33,8 @@ bool module_parse(LLVMContextRef context, const char *name, const Text *bytes, L
     return ok;
 }
 
-bool module_to_ptx(Arena *arena, LLVMModuleRef module, const char *arch, const char *features,
-                   const char **ptx, Error *error) {
+static bool open_machine(Arena *arena, const char *arch, const char *features, LLVMTargetMachineRef *machine,
+                         Error *error) {
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
@@ -37,9 +43,39 @@ bool module_to_ptx(Arena *arena, LLVMModuleRef module, const char *arch, const c
     char *message = NULL;
     if (LLVMGetTargetFromTriple(TRIPLE, &target, &message))
         return fail(error, "this LLVM has no NVPTX back end: %s", take_message(arena, message));
-    LLVMInstallFatalErrorHandler(give_up);
-    LLVMTargetMachineRef machine = LLVMCreateTargetMachine(
-        target, TRIPLE, arch, features, LLVMCodeGenLevelLess, LLVMRelocDefault, LLVMCodeModelDefault);
+    LLVMInstallFatalErrorHandler(give_up_on_target);
+    *machine = LLVMCreateTargetMachine(target, TRIPLE, arch, features, LLVMCodeGenLevelLess, LLVMRelocDefault,
+                                       LLVMCodeModelDefault);
+    return true;
+}
+
+static void close_machine(LLVMTargetMachineRef machine) {
+    LLVMDisposeTargetMachine(machine);
+    LLVMResetFatalErrorHandler();
+}
+
+bool module_run_passes(Arena *arena, LLVMModuleRef module, const char *arch, const char *passes,
+                       Error *error) {
+    LLVMTargetMachineRef machine;
+    if (!open_machine(arena, arch, BACK_END_FEATURES, &machine, error)) return false;
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMPassBuilderOptionsSetSLPVectorization(options, true); /* as clang does */
+    LLVMErrorRef failure = LLVMRunPasses(module, passes, machine, options);
+    if (failure) {
+        char *message = LLVMGetErrorMessage(failure);
+        error_set(error, "LLVM cannot run %s: %s", passes, message);
+        LLVMDisposeErrorMessage(message);
+    }
+    LLVMDisposePassBuilderOptions(options);
+    close_machine(machine);
+    return !failure;
+}
+
+bool module_to_ptx(Arena *arena, LLVMModuleRef module, const char *arch, const char *features,
+                   const char **ptx, Error *error) {
+    LLVMTargetMachineRef machine;
+    if (!open_machine(arena, arch, features, &machine, error)) return false;
+    char *message = NULL;
     LLVMSetTarget(module, TRIPLE);
     LLVMMemoryBufferRef buffer;
     bool ok = !LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile, &message, &buffer) ||
@@ -48,8 +84,7 @@ bool module_to_ptx(Arena *arena, LLVMModuleRef module, const char *arch, const c
         *ptx = copy_bytes(arena, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
         LLVMDisposeMemoryBuffer(buffer);
     }
-    LLVMDisposeTargetMachine(machine);
-    LLVMResetFatalErrorHandler();
+    close_machine(machine);
     return ok;
 }
 

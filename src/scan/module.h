@@ -7,6 +7,10 @@
 
 #include <llvm-c/Core.h>
 
+/* For the back end, where nothing asks for another: they let it lower the most intrinsics. */
+#define BACK_END_ARCH "sm_90"
+#define BACK_END_FEATURES "+ptx90"
+
 /* Reads bitcode or text. The module belongs to `context`; `name` is for messages. */
 bool module_parse(LLVMContextRef context, const char *name, const Text *bytes, LLVMModuleRef *module,
                   Error *error);
@@ -14,6 +18,9 @@ bool module_parse(LLVMContextRef context, const char *name, const Text *bytes, L
  * pattern for, so that ends the program, with a message and status 2. */
 bool module_to_ptx(Arena *arena, LLVMModuleRef module, const char *arch, const char *features,
                    const char **ptx, Error *error);
+/* Runs a pipeline, spelled as for `opt -passes`, with what the NVPTX target adds to it. */
+bool module_run_passes(Arena *arena, LLVMModuleRef module, const char *arch, const char *passes,
+                       Error *error);
 
 /* Copies a string that LLVM allocated, and frees it. */
 const char *take_message(Arena *arena, char *message);

@@ -10,7 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { HASH_BYTES = 16, HASH_DIGITS = 2 * HASH_BYTES, KEEP_SECONDS = 30 * 24 * 3600 };
+#define FILE_SUFFIX ".file"
+
+enum { HASH_BYTES = 16, HASH_DIGITS = 2 * HASH_BYTES, KEEP_SECONDS = 30 * 24 * 3600, KEEP_FILES = 16 };
 
 static const char *hash(Arena *arena, const void *bytes, size_t size) {
     llvm_blake3_hasher hasher;
@@ -114,4 +116,39 @@ void cache_write(Arena *arena, const CacheEntry *entry, const Text *result) {
     if (make_directories(arena, folder, &unwritten))
         file_replace(arena, entry->path, file.bytes, file.size, &unwritten);
     remove_old_entries(arena, folder, entry->opened.tv_sec);
+}
+
+/* The entry's result is the file's stamp, so any damage to the file is a miss without a read of it. */
+const char *cache_read_file(Arena *arena, const CacheEntry *entry) {
+    Text recorded;
+    if (!cache_read(arena, entry, &recorded)) return NULL;
+    const char *path = format(arena, "%s" FILE_SUFFIX, entry->path);
+    return equal(recorded.bytes, stamp(arena, path)) && is_file(path) ? path : NULL;
+}
+
+static void make_room_for_file(Arena *arena, const char *folder) {
+    Strings paths = find_paths(arena, folder, "*" FILE_SUFFIX), by_age = {0};
+    FOR_EACH(path, paths) {
+        struct stat status;
+        if (stat(*path, &status) == 0)
+            list_add(arena, &by_age,
+                     format(arena, "%020ld%09ld %s", status.st_mtim.tv_sec, status.st_mtim.tv_nsec, *path));
+    }
+    strings_sort(&by_age);
+    for (size_t i = 0; i + KEEP_FILES <= by_age.count; i++) unlink(strchr(by_age.items[i], ' ') + 1);
+}
+
+const char *cache_write_file(Arena *arena, const CacheEntry *entry, const Text *result) {
+    if (!entry->path) return NULL;
+    const char *folder = path_parent(arena, entry->path),
+               *path = format(arena, "%s" FILE_SUFFIX, entry->path);
+    Error unwritten;
+    make_room_for_file(arena, folder);
+    if (!make_directories(arena, folder, &unwritten) ||
+        !file_replace(arena, path, result->bytes, result->size, &unwritten))
+        return NULL;
+    Text recorded = {.arena = arena};
+    text_add(&recorded, "%s", stamp(arena, path));
+    cache_write(arena, entry, &recorded);
+    return path;
 }

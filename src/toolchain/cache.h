@@ -20,4 +20,9 @@ CacheEntry cache_open(Arena *arena, const Toolchain *toolchain, Strings words);
 bool cache_read(Arena *arena, const CacheEntry *entry, Text *result);
 void cache_write(Arena *arena, const CacheEntry *entry, const Text *result);
 
+/* The same for a large result that another program reads: it stays in a file of its own. Each returns the
+ * path of that file, or NULL. Only the newest few are kept. */
+const char *cache_read_file(Arena *arena, const CacheEntry *entry);
+const char *cache_write_file(Arena *arena, const CacheEntry *entry, const Text *result);
+
 #endif
