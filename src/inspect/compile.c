@@ -1,0 +1,86 @@
+#include "inspect/compile.h"
+
+#include "inspect/advice.h"
+#include "inspect/library.h"
+#include "inspect/precompiled.h"
+#include "util/file.h"
+
+#include <string.h>
+
+static const char *advise(Arena *arena, const char *diagnostics) {
+    Strings lines = split(arena, diagnostics, "\n");
+    FOR_EACH(line, lines) {
+        if (!strstr(*line, "error: ")) continue;
+        Strings pieces = split(arena, strstr(*line, "error: "), "'");
+        bool is_unknown = strstr(*line, "no template named") ||
+                          strstr(*line, "undeclared identifier 'cuda") || strstr(*line, "unknown type name");
+        if (is_unknown && pieces.count > 1 && is_reference_name(pieces.items[1])) return reference_advice;
+        if (strstr(*line, "file not found")) return "Name the header's folder, as in: -- -I include";
+        if (strstr(*line, "multiple output files")) return "Choose the GPU with --arch, before the \"--\".";
+        if (strstr(*line, "unknown argument") || strstr(*line, "unsupported option"))
+            return "The flags after \"--\" are clang's, not nvcc's.";
+    }
+    return "";
+}
+
+static bool refuse(Arena *arena, const char *path, const Job *job, Error *error) {
+    enum { MOST_BYTES = 6000 }; /* which leaves room in the message for the advice */
+    const char *diagnostics = text_string(&job->errors);
+    size_t size = job->errors.size;
+    if (size > MOST_BYTES) {
+        const char *end = memrchr(diagnostics, '\n', MOST_BYTES);
+        size = end ? (size_t)(end + 1 - diagnostics) : MOST_BYTES;
+    }
+    return fail(error, "clang cannot compile %s:\n%s%s%s", path,
+                replace_all(arena, copy_bytes(arena, diagnostics, size), "\r", ""),
+                size < job->errors.size ? "...\n" : "", advise(arena, diagnostics));
+}
+
+static bool run_clang(Arena *arena, Strings command, const char *header, const char *path, Text source,
+                      Job *job, Error *error) {
+    *job = (Job){0};
+    FOR_EACH(word, command) list_add(arena, &job->argv, *word);
+    if (header) strings_add(arena, &job->argv, "-include-pch", header, NULL);
+    if (!is_file(path) || starts_with(path, "/dev/")) {
+        job->input = source;
+        path = JOB_INPUT_PATH;
+    }
+    strings_add(arena, &job->argv, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-",
+                *path == '-' || *path == '@' ? format(arena, "./%s", path) : path, NULL);
+    return run_jobs(arena, job, 1, 1, NULL, error);
+}
+
+bool compile_source(Arena *arena, Toolchain *toolchain, const char *path, Text source, const char *level,
+                    Strings flags, Text *bitcode, Error *error) {
+    Strings command = clang_job(arena, toolchain, HEADERS_FULL).argv, own = own_include_folders(arena);
+    strings_add(arena, &command, "-w", "-ferror-limit=5", "-fshow-overloads=best", NULL);
+    /* Without libdevice clang forgets the toolkit's version, and then reads a launch as CUDA 9.1 did.
+     * It does the same for a version that it does not know, so this is one that it does. */
+    strings_add(arena, &command, "-Xclang", "-target-sdk-version=12.0", NULL);
+    /* As nvcc does: these are no errors, and Thrust and CUB need no flag. */
+    strings_add(arena, &command, "-Wno-c++11-narrowing", "-Wno-register", "-idirafter",
+                format(arena, "%s/cccl", toolchain->toolkit.include), NULL);
+    FOR_EACH(flag, flags) list_add(arena, &command, *flag);
+    /* clang looks in /usr/local/include, which may hold another toolkit, before the one that it was given. */
+    if (!is_file(format(arena, "%s/stdio.h", toolchain->toolkit.include)))
+        strings_add(arena, &command, "-isystem", toolchain->toolkit.include, NULL);
+    FOR_EACH(folder, own) strings_add(arena, &command, "-idirafter", *folder, NULL);
+    strings_add(arena, &command, level, "-gline-tables-only", "-fdebug-compilation-dir=.", NULL);
+
+    const char *header;
+    Job job;
+    if (!precompiled_header(arena, toolchain, command, flags, &header, error) ||
+        !run_clang(arena, command, header, path, source, &job, error))
+        return false;
+    /* clang has checks of its own, and another texprobe may have cleared the header away just now. */
+    const char *said = text_string(&job.errors);
+    bool blames_header = header && job.status != 0 && (strstr(said, header) || strstr(said, "precompiled"));
+    if (blames_header && !run_clang(arena, command, NULL, path, source, &job, error)) return false;
+    /* legacy.h refuses clang, whose code would not run, but for a tool that only reads the code. */
+    if (job.status != 0 && strstr(text_string(&job.errors), "texprobe/legacy.h:")) {
+        list_add(arena, &command, "-D__clang_analyzer__");
+        if (!run_clang(arena, command, NULL, path, source, &job, error)) return false;
+    }
+    *bitcode = job.output;
+    return job.status == 0 || refuse(arena, path, &job, error);
+}

@@ -1,0 +1,12 @@
+/* Tells the headers of the toolkit, the compiler, the system and texprobe from a user's own. */
+#ifndef TEXPROBE_INSPECT_LIBRARY_H
+#define TEXPROBE_INSPECT_LIBRARY_H
+
+#include "util/text.h"
+
+/* Whether `path`, a file or a folder, is in such a library. */
+bool is_in_library(Arena *arena, const char *path);
+/* The folders that hold texprobe's own headers, in a build tree or installed. They live in the arena. */
+Strings own_include_folders(Arena *arena);
+
+#endif
