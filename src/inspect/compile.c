@@ -54,16 +54,10 @@ bool compile_source(Arena *arena, Toolchain *toolchain, const char *path, Text s
                     Strings flags, Text *bitcode, Error *error) {
     Strings command = clang_job(arena, toolchain, HEADERS_FULL).argv, own = own_include_folders(arena);
     strings_add(arena, &command, "-w", "-ferror-limit=5", "-fshow-overloads=best", NULL);
-    /* Without libdevice clang forgets the toolkit's version, and then reads a launch as CUDA 9.1 did.
-     * It does the same for a version that it does not know, so this is one that it does. */
-    strings_add(arena, &command, "-Xclang", "-target-sdk-version=12.0", NULL);
     /* As nvcc does: these are no errors, and Thrust and CUB need no flag. */
     strings_add(arena, &command, "-Wno-c++11-narrowing", "-Wno-register", "-idirafter",
                 format(arena, "%s/cccl", toolchain->toolkit.include), NULL);
     FOR_EACH(flag, flags) list_add(arena, &command, *flag);
-    /* clang looks in /usr/local/include, which may hold another toolkit, before the one that it was given. */
-    if (!is_file(format(arena, "%s/stdio.h", toolchain->toolkit.include)))
-        strings_add(arena, &command, "-isystem", toolchain->toolkit.include, NULL);
     FOR_EACH(folder, own) strings_add(arena, &command, "-idirafter", *folder, NULL);
     strings_add(arena, &command, level, "-gline-tables-only", "-fdebug-compilation-dir=.", NULL);
 

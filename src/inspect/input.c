@@ -54,6 +54,8 @@ bool input_read(Arena *arena, const char *path, Input *input, Error *error) {
         return fail(error, "%s is saved as UTF-16, which clang and LLVM do not read. Save it as UTF-8.",
                     path);
     if (strlen(text) < size) return fail(error, "%s is a binary file, and not bitcode. " KINDS, path);
+    if (!is_source && strstr(text, "\033["))
+        return fail(error, "%s has a terminal's colour codes in it. Write it again with colour off.", path);
     if (has_extension(path, ".ptx") || (!is_source && has_line(text, ".version ")))
         return fail(error, "%s is PTX. Inspect one of its opcodes, or the file that it was made from.", path);
     bool is_ir = has_extension(path, ".ll .bc") ||

@@ -35,3 +35,14 @@ def uses():
         return {use["name"]: (use["count"], use["lines"]) for use in function["uses"]}
 
     return find
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Writes text or bytes to a file, and returns its path."""
+
+    def write(contents, name="module.ll"):
+        (tmp_path / name).write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+        return tmp_path / name
+
+    return write

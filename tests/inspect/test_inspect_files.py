@@ -74,12 +74,8 @@ def report(inspect, folder):
 
 
 @pytest.fixture
-def source(tmp_path):
-    def write(text, name="k.cu"):
-        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return tmp_path / name
-
-    return write
+def source(save):
+    return lambda contents, name="k.cu": save(contents, name)
 
 
 def test_a_whole_program(report, uses):

@@ -41,15 +41,6 @@ declare i32 @vprintf(i8*, i8*)
 """
 
 
-@pytest.fixture
-def save(tmp_path):
-    def write(contents, name="module.ll"):
-        (tmp_path / name).write_bytes(contents if isinstance(contents, bytes) else contents.encode())
-        return tmp_path / name
-
-    return write
-
-
 @pytest.fixture(scope="module")
 def bitcode(llvm, tmp_path_factory):
     path = tmp_path_factory.mktemp("bitcode") / "old.bc"
@@ -146,6 +137,7 @@ def test_names_stay_text(texprobe, save):
         ("binary.ll", bytes(range(256)), "is a binary file"),
         ("binary.bc", bytes(range(256)), "is a binary file, and not bitcode"),
         ("magic.bc", b"BC\xc0\xde", "cannot read"),
+        ("colour.ll", OLD.replace("define", "\033[95mdefine\033[39m"), "colour codes"),
         ("prose.ll", b"Dear reader,\n", "prose.ll:1:1: error"),
         ("head.ll", OLD[: OLD.index("define")], "ends before its first function"),
         ("middle.ll", OLD[: OLD.index("store")], "middle.ll:10:"),
