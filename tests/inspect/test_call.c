@@ -1,5 +1,5 @@
 #include "inspect/call.h"
-#include "runtime/random.h"
+#include "support/random.h"
 #include "support/suite.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
