@@ -69,7 +69,10 @@ make_environment() {
     PATH=$deps/python/bin:$PATH
 }
 
-pip_install() { "$python" -m pip install --quiet --disable-pip-version-check "$@" >&2 || die "pip failed. Its reason is above."; }
+pip_install() {
+    PIP_ROOT_USER_ACTION=ignore "$python" -m pip install --quiet --disable-pip-version-check "$@" >&2 ||
+        die "pip failed. Its reason is above."
+}
 
 # ---- Compilers and libraries
 
@@ -160,7 +163,7 @@ install_wheels() {
     "$python" -m pip --version >/dev/null 2>&1 || make_environment || return 1
     say "installing NVIDIA's wheels into $deps/cuda: $wheels"
     rm -rf "$draft" "$deps/cuda"
-    pip_install --only-binary :all: --root-user-action ignore --target "$draft" "$wheels"
+    pip_install --only-binary :all: --target "$draft" "$wheels"
     # A wheel cannot hold the links that nvcc and CMake look for.
     root=$draft/nvidia/cu${cuda_release%%.*}
     ln -s lib "$root/lib64"
