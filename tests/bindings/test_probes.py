@@ -107,6 +107,9 @@ def test_julia_converts_as_c_does_and_assembles(kernels, out, inputs, answers, t
     assert (np.fromfile(file, np.uint8) == answers.ravel()).all()
     ptx = toolchains.julia_to_ptx(printed)
     check_awkward_asm(ptx)
+    assert ".b8" not in re.search(r"ld\.v2\.b16.*?(?=\.reg \.b32 \$t|mul\.lo)", ptx, re.S)[0], (
+        "swap_halves stores bytes"
+    )
     toolchains.assemble(ptx, tmp_path)
 
 

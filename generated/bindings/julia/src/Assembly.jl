@@ -4,7 +4,9 @@ module Assembly
 const Address = Union{Integer,Ptr,Core.LLVMPtr{<:Any,0},Core.LLVMPtr{<:Any,1}}
 @inline address(pointer::Integer) = pointer % UInt64
 @inline address(pointer::Address) = reinterpret(UInt64, pointer)
-@inline store!(pointer::Address, value::T) where {T} = unsafe_store!(reinterpret(Ptr{T}, address(pointer)), value)
+# Aligned, because unsafe_store! writes a byte at a time, and ptxas before 13.2 gets a float's low byte wrong.
+@inline store!(pointer::Address, value::T) where {T} =
+    Core.Intrinsics.pointerset(reinterpret(Ptr{T}, address(pointer)), value, 1, sizeof(eltype(T)))
 
 @inline register(::Type{T}, value::Integer) where {T<:Integer} = value % T
 @inline register(::Type{T}, value::Real) where {T<:AbstractFloat} = T(value)
