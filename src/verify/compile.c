@@ -38,7 +38,7 @@ typedef struct {
     const char *(*header)(const Batch *batch);
     const char *(*kernel)(const Compilation *compilation, const Batch *batch, const Case *item);
     void (*take)(Arena *arena, Batch *batch, const Text *output);
-    const char *flags[5];
+    const char *flags[6];
 } Stage;
 
 static const char *source_header(const Batch *batch) {
@@ -265,7 +265,8 @@ bool compile_cases(Arena *arena, const Toolchain *toolchain, const Catalog *cata
                           source_header,
                           source_kernel,
                           take_ptx,
-                          {"-ptx", "-allow-unsupported-compiler", "-Xcudafe", "--error_limit=100000"}};
+                          {"-ptx", format(arena, "-I%s/toolkit", directory), "-allow-unsupported-compiler",
+                           "-Xcudafe", "--error_limit=100000"}};
     const Stage to_cubin = {toolchain->toolkit.ptxas,
                             "assembling with ptxas",
                             "ptx",

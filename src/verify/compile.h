@@ -7,7 +7,8 @@
 
 typedef LIST(Case *) CasePointers;
 
-/* Fills in the builds of each case. `directory` is for temporary files, and has the wrappers under include/.
+/* Fills in the builds of each case. `directory` is for temporary files, and has the wrappers under include/
+ * and the toolkit's headers under toolkit/.
  * A kernel that a compiler refuses gets a rejection; any other failure is an error. */
 bool compile_cases(Arena *arena, const Toolchain *toolchain, const Catalog *catalog, const char *directory,
                    CasePointers cases, Error *error);

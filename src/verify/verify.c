@@ -24,14 +24,20 @@ static bool check_nvcc(Arena *arena, const Toolchain *toolchain, Error *error) {
                 toolchain->arch, join(arena, known, ", "));
 }
 
-/* A link, because nvcc would split an -I path at its commas and hand it to a shell. */
-static bool link_headers(Arena *arena, const char *include, const char *directory, Error *error) {
-    const char *target = path_resolve(arena, include);
-    if (!target || !is_file(format(arena, "%s/texprobe/device.h", target)))
-        return fail(error, "%s/texprobe/device.h is missing. `texprobe generate` writes it.", include);
-    return symlink(target, format(arena, "%s/include", directory)) == 0 ||
-           fail(error, "cannot make a link in %s: %s. Set TMPDIR to another directory.", directory,
+/* Headers are reached through links, because nvcc would split an -I path at its commas and hand it to a
+ * shell. */
+static bool make_link(Arena *arena, const char *target, const char *directory, const char *name,
+                      Error *error) {
+    const char *absolute = path_resolve(arena, target);
+    return (absolute && symlink(absolute, format(arena, "%s/%s", directory, name)) == 0) ||
+           fail(error, "cannot link %s into %s: %s. Set TMPDIR to another directory.", target, directory,
                 strerror(errno));
+}
+
+static bool link_headers(Arena *arena, const char *include, const char *directory, Error *error) {
+    if (!is_file(format(arena, "%s/texprobe/device.h", include)))
+        return fail(error, "%s/texprobe/device.h is missing. `texprobe generate` writes it.", include);
+    return make_link(arena, include, directory, "include", error);
 }
 
 static bool write_headers(Arena *arena, const Catalog *catalog, const char *directory, Error *error) {
@@ -51,6 +57,7 @@ static bool build_cases(Arena *arena, const Toolchain *toolchain, const Catalog 
     Scratch scratch;
     if (!scratch_open(arena, &scratch, error)) return false;
     bool ok = check_nvcc(arena, toolchain, error) &&
+              make_link(arena, toolchain->toolkit.include, scratch.path, "toolkit", error) &&
               (include ? link_headers(arena, include, scratch.path, error)
                        : write_headers(arena, catalog, scratch.path, error)) &&
               compile_cases(arena, toolchain, catalog, scratch.path, cases, error);
