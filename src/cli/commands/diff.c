@@ -1,0 +1,60 @@
+#include "cli/command.h"
+
+#include "catalog/compare.h"
+#include "catalog/json.h"
+#include "emit/emit.h"
+#include "survey/survey.h"
+#include "util/file.h"
+#include "util/progress.h"
+
+static bool load(Arena *arena, const char *path, const Arguments *arguments, Catalog *catalog, Error *error) {
+    if (!is_directory(path)) return catalog_read(arena, path, catalog, error);
+    const char *inside = format(arena, "%s/" OUTPUT_CATALOG, path);
+    if (is_file(inside)) return catalog_read(arena, inside, catalog, error);
+    Settings settings = arguments->settings;
+    settings.cuda_path = path;
+    Toolchain toolchain;
+    if (!toolkit_find(arena, path, &toolchain.toolkit, error))
+        return fail(error,
+                    "%s has no " OUTPUT_CATALOG " and is not a whole CUDA toolkit. Give diff a catalog file, "
+                    "or the directory that holds bin/nvcc.",
+                    path);
+    return toolchain_find(arena, &settings, &toolchain, error) &&
+           survey(arena, &toolchain, arguments->probes, catalog, error);
+}
+
+static Status run(Arena *arena, const Arguments *arguments, Error *error) {
+    Catalog old, new;
+    if (!load(arena, arguments->operands.items[0], arguments, &old, error) ||
+        !load(arena, arguments->operands.items[1], arguments, &new, error))
+        return STATUS_TROUBLE;
+    Changes changes = catalog_compare(arena, &old, &new);
+    progress_clear();
+    if (arguments->json) {
+        json_t *json = changes_to_json(changes, &old, &new);
+        json_dumpf(json, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+        json_decref(json);
+        putchar('\n');
+    } else {
+        FOR_EACH(change, changes) puts(printable(arena, change_text(arena, change)));
+    }
+    if (!changes.count) progress_note("no difference in %zu wrappers.", new.wrappers.count);
+    return changes.count ? STATUS_DIFFERENT : STATUS_OK;
+}
+
+const Command command_diff = {
+    .name = "diff",
+    .operands = "OLD NEW",
+    .summary = "Name the calls that were added, removed or changed between two toolkits or catalogs.",
+    .details = "Each of OLD and NEW is a catalog.json, a directory that holds one, or a CUDA toolkit.\n"
+               "It prints a line for each function that differs, and exits 1 if there is one.\n"
+               "A version number alone is no difference.\n"
+               "\n"
+               "Examples:\n"
+               "  texprobe diff generated /usr/local/cuda-13.2\n"
+               "  texprobe diff /usr/local/cuda-12.9 /usr/local/cuda-13.2 --json\n",
+    .options = OPTION_JSON | OPTION_PROBE | OPTION_CLANG | OPTION_ARCH | OPTION_JOBS | OPTION_NO_CACHE,
+    .fewest_operands = 2,
+    .most_operands = 2,
+    .run = run,
+};

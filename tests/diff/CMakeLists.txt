@@ -1,0 +1,1 @@
+texprobe_pytest(diff test_diff.py)
