@@ -1,6 +1,6 @@
 #include "points.h"
 
-#include "runtime/random.h"
+#include "support/random.h"
 
 #include <math.h>
 #include <string.h>
