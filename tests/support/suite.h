@@ -5,6 +5,8 @@
 #include <check.h>
 #include <string.h>
 
+#undef fail /* Check's deprecated macro; util/error.h has one of that name */
+
 void add_tests(TCase *tests);
 
 #define assert_contains(text, part) ck_assert_msg(strstr(text, part), "\"%s\" lacks \"%s\"", text, part)

@@ -1,6 +1,5 @@
 /* Toolkits of a few bytes each, in every layout and every place. */
 #include "support/suite.h"
-#undef fail /* Check's, which util/error.h also defines */
 #include "toolchain/toolkit.h"
 #include "util/file.h"
 
