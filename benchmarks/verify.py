@@ -28,9 +28,10 @@ def kernels(wrapper: dict[str, Any]) -> list[str]:
             suffix = "_t" if parameter["type"] in ("texture", "surface") else ""
             parameters.append(f"{parameter['type']}{suffix} {parameter['name']}")
             arguments.append(parameter["name"])
-    call = f"{'*result = ' if returns else ''}{wrapper['function']}<{wrapper['element']}>({', '.join(arguments)})"
+    store = "*result = " if returns else ""
+    call = f"{store}{wrapper['function']}<{wrapper['element']}>({', '.join(arguments)})"
     return [
-        f'extern "C" __global__ void {wrapper["name"]}_{case}({", ".join(parameters)}) {{ {call.format(case)}; }}\n'
+        f"__global__ void {wrapper['name']}_{case}({', '.join(parameters)}) {{ {call.format(case)}; }}\n"
         for case in selector["cases"]
     ]
 

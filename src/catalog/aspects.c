@@ -47,7 +47,8 @@ static const char *each_instruction(Arena *arena, const Wrapper *wrapper, Instru
             list_add(arena, &cases, text(arena, wrapper, step, *instruction));
             vary |= !equal(cases.items[0], cases.items[cases.count - 1]);
         }
-        list_add(arena, &steps, vary ? join(arena, cases, " | ") : cases.items[0]);
+        if (!vary && cases.count) cases.count = 1;
+        list_add(arena, &steps, join(arena, cases, " | "));
     }
     return join(arena, steps, "; ");
 }

@@ -119,8 +119,7 @@ bool inspect_file(Arena *arena, const FileRequest *request, json_t **answer, Err
         return fail(error,
                     "cannot inspect what clang made of %s: %s\nCheck the flags after \"--\", or try -O0.",
                     request->path, error->message);
-    return fail(error,
-                "cannot read %s as %s: %s\nIt may be truncated, damaged, or not for LLVM %d.",
+    return fail(error, "cannot read %s as %s: %s\nIt may be truncated, damaged, or not for LLVM %d.",
                 request->path, subject.input.kind == INPUT_IR ? "LLVM IR" : "bitcode", error->message,
                 LLVM_VERSION_MAJOR);
 }

@@ -158,9 +158,10 @@ static void add_step(Text *ptx, const Case *item, const Step *step, unsigned *ou
         const char *operand = letter == 'n' && !machines[input->machine].is_float
                                   ? format(arena, "%" PRId64, value_signed(input))
                                   : add_value(ptx, item, input);
-        if (isdigit((unsigned char)letter) && (size_t)(letter - '0') < operands.count) {
-            text_add(ptx, "mov.b64 %s, %s;\n", operands.items[letter - '0'], operand);
-            operand = operands.items[letter - '0'];
+        size_t tied = (size_t)(letter - '0');
+        if (isdigit((unsigned char)letter) && operands.items && tied < operands.count) {
+            text_add(ptx, "mov.b64 %s, %s;\n", operands.items[tied], operand);
+            operand = operands.items[tied];
         }
         list_add(arena, &operands, operand);
     }

@@ -38,7 +38,7 @@ typedef struct {
     const char *(*header)(const Batch *batch);
     const char *(*kernel)(const Compilation *compilation, const Batch *batch, const Case *item);
     void (*take)(Arena *arena, Batch *batch, const Text *output);
-    const char *flags[6];
+    const char *flags[7];
 } Stage;
 
 static const char *source_header(const Batch *batch) {
@@ -257,7 +257,8 @@ bool compile_cases(Arena *arena, const Toolchain *toolchain, const Catalog *cata
     add_batches(&compilation, cases, SIDE_WRAPPER, true);
     add_batches(&compilation, cases, SIDE_BUILTIN, true);
     add_batches(&compilation, cases, SIDE_WRAPPER, false);
-    /* The host compiler only preprocesses here, so one that is newer than the toolkit will do. */
+    /* The host compiler only preprocesses here, so one that is newer than the toolkit will do. nvcc 13
+     * has ptxas check the PTX as well; --version skips that, and leaves the verdict to the next stage. */
     const Stage to_ptx = {toolchain->toolkit.nvcc,
                           "compiling with nvcc",
                           "cu",
@@ -266,7 +267,7 @@ bool compile_cases(Arena *arena, const Toolchain *toolchain, const Catalog *cata
                           source_kernel,
                           take_ptx,
                           {"-ptx", format(arena, "-I%s/toolkit", directory), "-allow-unsupported-compiler",
-                           "-Xcudafe", "--error_limit=100000"}};
+                           "-Xcudafe", "--error_limit=100000", "-Xptxas=--version"}};
     const Stage to_cubin = {toolchain->toolkit.ptxas,
                             "assembling with ptxas",
                             "ptx",

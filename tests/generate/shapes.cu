@@ -43,6 +43,7 @@ __device__ float4 padded(float x, int unused) {
 __device__ int selected(float x, int mode) {
     int y;
     switch (mode) {
+    // NOLINTNEXTLINE(bugprone-branch-clone): the check does not read asm strings
     case 5: asm("cvt.rzi.s32.f32 %0, %1;" : "=r"(y) : "f"(x)); break;
     case -1: asm("cvt.rmi.s32.f32 %0, %1;" : "=r"(y) : "f"(x)); break;
     default: asm("cvt.rni.s32.f32 %0, %1;" : "=r"(y) : "f"(x));

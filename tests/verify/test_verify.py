@@ -38,7 +38,8 @@ class Output:
         (self.path / "catalog.json").write_text(json.dumps(self.catalog))
 
     def corrupt(self, name, old, new):
-        header = self.path / f"include/texprobe/device/{self.wrappers[name]['family']}.h"
+        """The wrappers for narrower types call the one for four channels, and would be corrupt with it."""
+        header = self.path / f"include/texprobe/device/wrappers/{self.wrappers[name]['family']}.h"
         text = header.read_text()
         body = re.search(rf"^TP_INLINE [^\n]*\b{name}\(.*?^}}", text, re.M | re.S)[0]
         assert old in body
@@ -96,13 +97,13 @@ def test_every_case_has_the_builtins_machine_code_or_shows_nvcc_wrong(report, ca
     [
         # These two opcodes have the same machine code.
         (
-            "tp_tex2D_int",
+            "tp_tex2D_int4",
             "v4.s32",
             "v4.u32",
             "instruction is {tex.2d.v4.s32.f32} in the builtin and {tex.2d.v4.u32.f32}",
         ),
         (
-            "tp_tex2D_int",
+            "tp_tex2D_int4",
             '"f"(x), "f"(y)',
             '"f"(y), "f"(x)',
             "coordinates is {x, y} in the builtin and {y, x}",
@@ -112,7 +113,7 @@ def test_every_case_has_the_builtins_machine_code_or_shows_nvcc_wrong(report, ca
     ids=["opcode", "operand order", "dropped field"],
 )
 def test_a_corrupt_wrapper_fails(texprobe, output, name, old, new, shown):
-    out = output("tp_tex2D_int", "tp_tex2D_int2", "tp_tex2D_float4")
+    out = output("tp_tex2D_int4", "tp_tex2D_uint2", "tp_tex2D_float4")
     out.corrupt(name, old, new)
     text = texprobe("verify", "--out", out.path, status=1).stdout
     assert re.findall(r"^FAILED: tex2D<\w+>\(texture, x, y\), against (\w+)$", text, re.M) == [name]
@@ -120,7 +121,8 @@ def test_a_corrupt_wrapper_fails(texprobe, output, name, old, new, shown):
     assert re.search(r"builtin: +tex\.2d.*\[texture, \{x, y\}\];", text)
     assert re.search(r"wrapper: +tex\.2d.*\[texture, \{., .\}\];", text)
     assert text.endswith(
-        "3 cases: 2 identical to the builtin, 0 assembled (no builtin), 0 unavailable, 0 wrong in nvcc, 1 failed.\n"
+        "3 cases: 2 identical to the builtin, 0 assembled (no builtin), 0 unavailable, "
+        "0 wrong in nvcc, 1 failed.\n"
     )
 
 
@@ -132,47 +134,45 @@ def test_each_fault_is_put_down_to_its_own_wrapper(report, output, catalog):
     sibling = FAULTY.replace("short", "int")
     out = output(
         *(
-            "tp_tex1D_int",
-            "tp_tex1D_uint",
-            "tp_tex1D_float",
+            "tp_tex1D_int4",
+            "tp_tex1D_uint4",
+            "tp_tex1D_float4",
             "tp_tex2D_float",
-            "tp_tex3D_float",
+            "tp_tex3D_float4",
             "tp_tex3D_int",
         ),
-        *("tp_tex3D_uint", "tp_surf1Dwrite_short2", "tp_tex2D_sparse_int", FAULTY, sibling, wrong, right),
+        *("tp_tex3D_uint", "tp_surf1Dwrite_short2", "tp_tex2D_sparse_int4", FAULTY, sibling, wrong, right),
     )
-    out.corrupt("tp_tex1D_int", "tex.1d.v4", "tex.1d.v2")
-    out.corrupt("tp_tex1D_uint", "[%4,", "[[%4,")
+    out.corrupt("tp_tex1D_int4", "tex.1d.v4", "tex.1d.v2")
+    out.corrupt("tp_tex1D_uint4", "[%4,", "[[%4,")
     out.corrupt("tp_surf1Dwrite_short2", "b16.clamp", "b16.zero")
-    out.corrupt("tp_tex2D_sparse_int", "1, 0, p", "0, 1, p")
-    out.corrupt(FAULTY, "(short)r0", "(short)r1")
+    out.corrupt("tp_tex2D_sparse_int4", "1, 0, p", "0, 1, p")
+    out.corrupt(FAULTY, "return ", "return ~")
     out.corrupt(wrong, "{r0, r1,", "{r1, r0,")
-    out.corrupt(
-        "tp_tex1D_float", "return r0;", 'asm volatile("{ .reg .b32 t; mov.u32 t, %clock; }"); return r0;'
-    )
+    out.corrupt("tp_tex1D_float4", "return", 'asm volatile("{ .reg .b32 t; mov.u32 t, %clock; }"); return')
     out.wrappers["tp_tex2D_float"]["steps"][0]["inputs"] = ["texture", "x", "x"]
-    out.corrupt("tp_tex3D_float", '"f"(x), "f"(y)', '"f"(y), "f"(x)')
-    out.wrappers["tp_tex3D_float"]["steps"][0]["inputs"] = ["texture", "y", "x", "z"]
+    out.corrupt("tp_tex3D_float4", '"f"(x), "f"(y)', '"f"(y), "f"(x)')
+    out.wrappers["tp_tex3D_float4"]["steps"][0]["inputs"] = ["texture", "y", "x", "z"]
     out.save()
 
     result, findings = report("--out", out.path, status=1)
     assert {name: finding["cause"] for name, finding in findings.items()} == {
-        "tp_tex1D_int": "wrapper_rejected",
-        "tp_tex1D_uint": "wrapper_rejected",
+        "tp_tex1D_int4": "wrapper_rejected",
+        "tp_tex1D_uint4": "wrapper_rejected",
         "tp_surf1Dwrite_short2": "differs_from_builtin",
-        "tp_tex2D_sparse_int": "differs_from_builtin",
+        "tp_tex2D_sparse_int4": "differs_from_builtin",
         FAULTY: "differs_from_builtin",
         wrong: "differs_from_catalog",
-        "tp_tex1D_float": "machine_code",
+        "tp_tex1D_float4": "machine_code",
         "tp_tex2D_float": "differs_from_catalog",
-        "tp_tex3D_float": "differs_from_builtin",
+        "tp_tex3D_float4": "differs_from_builtin",
     }
     assert result["counts"]["failed"] == len(findings)
-    assert findings["tp_tex1D_int"]["message"].startswith("ptxas: ")
+    assert findings["tp_tex1D_int4"]["message"].startswith("ptxas: ")
     assert "cudaBoundaryModeClamp" in findings["tp_surf1Dwrite_short2"]["call"]
-    assert parts(findings["tp_tex2D_sparse_int"]) == {"isResident": ("$4", "~$4")}
+    assert parts(findings["tp_tex2D_sparse_int4"]) == {"isResident": ("$4", "~$4")}
     assert parts(findings[wrong]) == {"result.x": ("$0", "$1"), "result.y": ("$1", "$0")}
-    assert findings["tp_tex3D_float"]["evidence"]["siblings_with_builtin"] == 2
+    assert findings["tp_tex3D_float4"]["evidence"]["siblings_with_builtin"] == 2
 
 
 def test_nvcc_is_blamed_on_evidence_alone(report, output, toolkit_copy):
@@ -207,7 +207,7 @@ def test_a_header_that_does_not_compile_is_one_failure(texprobe, output):
     out.corrupt("tp_tex2D_int", "return", "retrun")
     text = texprobe("verify", "--out", out.path, status=1).stdout
     assert text.count("FAILED") == 1
-    assert re.search(r"refused by nvcc: texprobe/device/fetch\.h\(\d+\): error.*retrun", text)
+    assert re.search(r"refused by nvcc: texprobe/device/wrappers/fetch\.h\(\d+\): error.*retrun", text)
 
 
 def test_user_wrappers_and_those_for_newer_gpus(texprobe, report, tmp_path):
