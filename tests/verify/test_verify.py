@@ -149,7 +149,8 @@ def test_each_fault_is_put_down_to_its_own_wrapper(report, output, catalog):
     out.corrupt("tp_tex2D_sparse_int4", "1, 0, p", "0, 1, p")
     out.corrupt(FAULTY, "return ", "return ~")
     out.corrupt(wrong, "{r0, r1,", "{r1, r0,")
-    out.corrupt("tp_tex1D_float4", "return", 'asm volatile("{ .reg .b32 t; mov.u32 t, %clock; }"); return')
+    unused = 'asm volatile("{ .reg .b32 t; shfl.sync.idx.b32 t, 0, 0, 31, -1; }");'
+    out.corrupt("tp_tex1D_float4", "return", f"{unused} return")
     out.wrappers["tp_tex2D_float"]["steps"][0]["inputs"] = ["texture", "x", "x"]
     out.corrupt("tp_tex3D_float4", '"f"(x), "f"(y)', '"f"(y), "f"(x)')
     out.wrappers["tp_tex3D_float4"]["steps"][0]["inputs"] = ["texture", "y", "x", "z"]
