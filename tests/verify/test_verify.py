@@ -149,7 +149,7 @@ def test_each_fault_is_put_down_to_its_own_wrapper(report, output, catalog):
     out.corrupt("tp_tex2D_sparse_int4", "1, 0, p", "0, 1, p")
     out.corrupt(FAULTY, "return ", "return ~")
     out.corrupt(wrong, "{r0, r1,", "{r1, r0,")
-    unused = 'asm volatile("{ .reg .b32 t; shfl.sync.idx.b32 t, 0, 0, 31, -1; }");'
+    unused = 'asm volatile("{ .reg .b32 t; .reg .pred p; bar.red.popc.u32 t, 0, p; }");'
     out.corrupt("tp_tex1D_float4", "return", f"{unused} return")
     out.wrappers["tp_tex2D_float"]["steps"][0]["inputs"] = ["texture", "x", "x"]
     out.corrupt("tp_tex3D_float4", '"f"(x), "f"(y)', '"f"(y), "f"(x)')
@@ -168,7 +168,7 @@ def test_each_fault_is_put_down_to_its_own_wrapper(report, output, catalog):
         "tp_tex2D_float": "differs_from_catalog",
         "tp_tex3D_float4": "differs_from_builtin",
     }
-    assert result["counts"]["failed"] == len(findings)
+    assert result["counts"]["failed"] == len(result["findings"])
     assert findings["tp_tex1D_int4"]["message"].startswith("ptxas: ")
     assert "cudaBoundaryModeClamp" in findings["tp_surf1Dwrite_short2"]["call"]
     assert parts(findings["tp_tex2D_sparse_int4"]) == {"isResident": ("$4", "~$4")}
