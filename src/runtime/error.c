@@ -2,29 +2,18 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
-
-static _Thread_local char last_error[1024];
-
-const char *tp_last_error(void) {
-    return last_error;
-}
-
-void tp_set_last_error(const char *message) {
-    tp_format_error("%s", message ? message : "");
-}
 
 void tp_format_error(const char *format, ...) {
-    char message[sizeof last_error]; /* an argument may be last_error itself */
+    char message[MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    memcpy(last_error, message, strlen(message) + 1);
+    tp_set_last_error(message);
 }
 
 tp_status tp_report(const char *function, tp_status status) {
-    if (status != TP_OK) tp_format_error("%s: %s", function, last_error);
+    if (status != TP_OK) tp_format_error("%s: %s", function, tp_last_error());
     return status;
 }
 

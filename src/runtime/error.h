@@ -6,6 +6,8 @@
 
 #include <cuda_runtime_api.h>
 
+enum { MESSAGE_BYTES = 1024 };
+
 /* Returns from the calling function unless `call` gives TP_OK. */
 #define TRY(call)                                                                                            \
     do {                                                                                                     \

@@ -25,7 +25,7 @@ def programs(run, root, includes, strict, tmp_path_factory):
     nvcc = Path(TOOLKIT) / "bin/nvcc"
     assert "release 12." in run(nvcc, "--version").stdout
     host = "-Xcompiler=-D_GNU_SOURCE,-fPIC,-fvisibility=hidden"
-    sources = [*(root / "src/legacy").glob("*.c"), root / "src/runtime/error.c"]
+    sources = [*(root / "src/legacy").glob("*.c"), root / "src/runtime/last_error.c"]
     run(
         nvcc,
         "-lib",

@@ -63,6 +63,19 @@ def test_gcc_alone_builds_the_manuals_program(
     assert "tp_texture_create: no GPU can be used" in run(program, env=NO_GPU, status=1).stderr
 
 
+def test_a_message_survives_a_second_copy_of_the_library(
+    run, root, build, include, cuda_home, sanitizers, tmp_path
+):
+    """A shared library with texture references has its own tp_last_error, which the program may get."""
+    source, program, other = tmp_path / "first.c", tmp_path / "first", tmp_path / "libother.so"
+    source.write_text(blocks(root / "docs/runtime.md", "c")[0])
+    cudart = next(cuda_home.glob("lib*/libcudart_static.a"))
+    run("gcc", "-shared", "-Wl,-u,tp_set_last_error", build / "libtexprobe.a", cudart, "-o", other)
+    libraries = [other, f"-L{build}", "-ltexprobe", f"-Wl,-rpath,{build}"]
+    run("gcc", *sanitizers, f"-I{include}", source, "-o", program, *libraries)
+    assert "tp_texture_create: no GPU can be used" in run(program, env=NO_GPU, status=1).stderr
+
+
 @pytest.mark.parametrize("page", ["runtime.md", "textures.md"])
 @pytest.mark.parametrize(("language", "compiler", "standard"), [("c", "gcc", "c99"), ("cpp", "g++", "c++11")])
 def test_the_manuals_code_compiles(run, root, include, page, language, compiler, standard):
