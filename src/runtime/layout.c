@@ -53,6 +53,10 @@ enum cudaChannelFormatKind tp_fetched_kind(const tp_texture_desc *desc) {
     return desc->normalized_values ? cudaChannelFormatKindFloat : formats[desc->format].kind;
 }
 
+bool tp_has_normalized_coords(const tp_texture_desc *desc) {
+    return desc->normalized_coords || shapes[desc->shape].cubemap;
+}
+
 size_t tp_possible_levels(const tp_texture_desc *desc) {
     size_t levels = 1;
     for (size_t size = desc->width | desc->height | desc->depth; size > 1; size /= 2) levels++;

@@ -42,6 +42,9 @@ struct cudaChannelFormatDesc tp_channel_desc(tp_format format);
 /* What a fetch returns. */
 enum cudaChannelFormatKind tp_fetched_kind(const tp_texture_desc *desc);
 
+/* A direction has no unit, so a cubemap has them whatever its flag says. */
+bool tp_has_normalized_coords(const tp_texture_desc *desc);
+
 /* The length of the whole mipmap chain. */
 size_t tp_possible_levels(const tp_texture_desc *desc);
 

@@ -115,7 +115,7 @@ tp_status tp_check_rules(const tp_texture_desc *desc, const tp_limits *device) {
     RULE(desc->levels > tp_possible_levels(desc),
          "levels is %zu, and %zu x %zu x %zu texels have at most %zu. Use that many, or fewer.",
          desc->levels, filled.width, filled.height, filled.depth, tp_possible_levels(desc));
-    RULE(filled.levels > 1 && !desc->normalized_coords && !shape->cubemap,
+    RULE(filled.levels > 1 && !tp_has_normalized_coords(desc),
          "levels is %zu without normalized_coords, and CUDA reads mipmaps only at coordinates from 0 to 1. "
          "Set normalized_coords.", filled.levels);
     RULE(desc->build_mipmaps && !desc->data,
@@ -144,7 +144,10 @@ tp_status tp_check_rules(const tp_texture_desc *desc, const tp_limits *device) {
         RULE(buffer && mode != TP_ADDRESS_CLAMP,
              "address[%d] is TP_ADDRESS_%s, and CUDA ignores the address mode of a buffer. Leave it 0, or use "
              "TP_SHAPE_1D.", axis, modes[mode]);
-        RULE((mode == TP_ADDRESS_WRAP || mode == TP_ADDRESS_MIRROR) && !desc->normalized_coords,
+        RULE(shape->cubemap && desc->seamless && mode != TP_ADDRESS_CLAMP,
+             "address[%d] is TP_ADDRESS_%s, and CUDA ignores the address mode of a seamless cubemap. Leave it 0, or "
+             "clear seamless.", axis, modes[mode]);
+        RULE((mode == TP_ADDRESS_WRAP || mode == TP_ADDRESS_MIRROR) && !tp_has_normalized_coords(desc),
              "address[%d] is TP_ADDRESS_%s without normalized_coords, where CUDA would silently clamp. Set "
              "normalized_coords, and divide coordinates by the size.", axis, modes[mode]);
     }

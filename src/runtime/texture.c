@@ -49,8 +49,7 @@ static struct cudaTextureDesc sampler_desc(const tp_texture_desc *desc) {
         .filterMode = filter_mode(desc->filter),
         .readMode = desc->normalized_values ? cudaReadModeNormalizedFloat : cudaReadModeElementType,
         .sRGB = desc->srgb,
-        /* A direction has no unit, so the flag means nothing to the user of a cubemap. */
-        .normalizedCoords = desc->normalized_coords || tp_find_shape(desc->shape)->cubemap,
+        .normalizedCoords = tp_has_normalized_coords(desc),
         .maxAnisotropy = desc->max_anisotropy,
         .mipmapFilterMode = filter_mode(desc->mipmap_filter),
         .mipmapLevelBias = desc->lod_bias,

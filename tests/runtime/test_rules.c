@@ -72,6 +72,8 @@ static const struct {
     {{MIPMAPPED, .min_lod = 3, .max_lod = 2}, {"max_lod is 2", "min_lod is 3"}},
     {{MIPMAPPED, .max_anisotropy = 17}, {"max_anisotropy is 17", "16"}},
     {{SQUARE, .seamless = true}, {"seamless", "TP_SHAPE_CUBEMAP"}},
+    {{.shape = TP_SHAPE_CUBEMAP, SQUARE, .seamless = true, .address[1] = TP_ADDRESS_BORDER},
+     {"address[1] is TP_ADDRESS_BORDER", "ignores", "seamless"}},
     {{.shape = TP_SHAPE_3D, SQUARE, .depth = 2, .gather = true}, {"gather", "only for TP_SHAPE_2D"}},
     {{SQUARE, .shape = (tp_shape)9}, {"shape is 9"}},
     {{SQUARE, .format = (tp_format)24}, {"format is 24", "three channels to four", "TP_FORMAT_S32X2"}},
@@ -97,6 +99,7 @@ static const tp_texture_desc accepted[] = {
     {.shape = TP_SHAPE_3D, .width = 2, .height = 2, .depth = 256, .levels = 9, .normalized_coords = true},
     {.shape = TP_SHAPE_2D_LAYERED, .format = TP_FORMAT_F32X4, SQUARE, .layers = 16},
     {.shape = TP_SHAPE_CUBEMAP_LAYERED, .width = 64, .layers = 1, .levels = 7, .seamless = true},
+    {.shape = TP_SHAPE_CUBEMAP, .width = 64, .address = {TP_ADDRESS_WRAP, TP_ADDRESS_MIRROR}},
 };
 
 START_TEST(a_mistake_is_refused_by_name) {
