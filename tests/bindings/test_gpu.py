@@ -220,6 +220,29 @@ def test_cupy_arrays(cupy, from_c):
         check_arrays(cupy.array, cupy.asnumpy, from_c)
 
 
+def test_cupy_streams_are_waited_for_by_work_that_has_none(cupy):
+    source = 'extern "C" __global__ void stall() { for (auto t = clock64(); clock64() - t < 100000000;); }'
+    stall = cupy.RawKernel(source, "stall")
+    zeros, twos = np.zeros((2, 2), np.float32), cupy.full((2, 2), 2, np.float32)
+    cupy.cuda.runtime.deviceSynchronize()
+    texture = texprobe.Texture(zeros, build_mipmaps=True, normalized_coords=True)
+
+    def upload_late():
+        texture.upload(zeros)
+        stall((1,), (1,), ())
+        texture.upload(twos)
+
+    with cupy.cuda.Stream(non_blocking=True):
+        upload_late()
+        assert texture.download().sum() == 8
+        upload_late()
+        texture.build_mipmaps()
+        assert texture.download(1).item() == 2
+        upload_late()
+        texture.upload(zeros + 1)
+        assert texture.download().sum() == 4
+
+
 def test_torch_tensors(from_c):
     torch = pytest.importorskip("torch")
     for stream in (torch.cuda.default_stream(), torch.cuda.Stream()):

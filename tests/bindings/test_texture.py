@@ -74,6 +74,8 @@ def test_the_last_axis_before_the_channels_is_x(kind, shape, sizes):
         ((4, 4), "float32", {"kind": "2D"}, "kind is '2D'. Use one of '2d'"),
         ((4, 4), "float32", {"filter": "cubic"}, "filter is 'cubic'. Use one of 'point', 'linear'"),
         ((4, 4), "float32", {"address": ["clamp"] * 4}, "address has at most 3 modes"),
+        ((4, 4), "uint8", {"border_color": 256}, "border_color[0] is 256"),
+        ((4, 4, 2), "uint8", {"border_color": [0, -1]}, "border_color[1] is -1"),
         ((4, 4), "float32", {"levels": -1}, "levels is -1"),
         ((4,), "float32", {"kind": "buffer"}, "Pass a device array"),
         ((0, 4), "float32", {}, "height is 0"),

@@ -78,6 +78,7 @@ class SampleDesc(ctypes.Structure):
 FUNCTIONS: dict[str, tuple[type | None, ...]] = {
     "tp_last_error": (ctypes.c_char_p,),
     "tp_texture_create_sized": (c_int, c_void_p, c_size_t, c_void_p),
+    "tp_texture_view_sized": (c_int, c_void_p, c_void_p, c_size_t, c_void_p),
     "tp_texture_destroy": (None, c_void_p),
     "tp_texture_handle": (c_ulonglong, c_void_p),
     "tp_texture_surface": (c_ulonglong, c_void_p),

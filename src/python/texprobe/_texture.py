@@ -91,7 +91,7 @@ class Texture:
         normalized_values: bool = False,
         srgb: bool = False,
         seamless: bool = False,
-        border_color: Sequence[float] = (),
+        border_color: float | Sequence[float] = 0,
         writable: bool = False,
         gather: bool = False,
         levels: int = 0,
@@ -115,12 +115,13 @@ class Texture:
         desc.stream = memory.stream
 
         modes = [address] * 3 if isinstance(address, str) else address
-        if len(modes) > 3 or len(border_color) > 4:
+        border = np.full(4, border_color) if np.ndim(border_color) == 0 else np.asarray(border_color)
+        if len(modes) > 3 or len(border) > 4:
             raise ValueError(
                 "address has at most 3 modes, for x, y and z, and border_color at most 4 channels."
             )
         desc.address = tuple(choose("address", mode, ADDRESSES) for mode in modes)
-        desc.border_color = tuple(border_color)
+        desc.border_color = tuple(border.tolist())
         desc.filter = choose("filter", filter, FILTERS)
         desc.mipmap_filter = choose("mipmap_filter", mipmap_filter, FILTERS)
         desc.normalized_coords, desc.normalized_values = normalized_coords, normalized_values
@@ -135,6 +136,7 @@ class Texture:
         self._destroy.atexit = False  # CUDA may have shut down by then
         self._viewed = memory.owner if in_place else None
         call("tp_texture_describe_sized", self._pointer, desc)
+        self._desc = desc
         self._reads_floats = normalized_values or memory.dtype.kind == "f"
         self.kind = kind
         self.shape = memory.shape
@@ -145,6 +147,17 @@ class Texture:
         if not self._destroy.alive:
             raise ValueError("the texture is closed.")
         return self._pointer
+
+    def _wait_for_device(self) -> None:
+        """The default stream does not wait for torch's and CuPy's. Destroying a view waits for them all."""
+        view = ctypes.c_void_p()
+        call("tp_texture_view_sized", self._open(), self._desc, ctypes.byref(view))
+        library().tp_texture_destroy(view)
+
+    def _copy(self, function: str, level: int, memory: arrays.Memory) -> None:
+        if not memory.on_device:
+            self._wait_for_device()
+        call(function, self._open(), Region(level=level), memory.address, memory.stream)
 
     @property
     def handle(self) -> np.uint64:
@@ -168,18 +181,18 @@ class Texture:
     def upload(self, data: Any, level: int = 0) -> None:
         """Replaces the texels of a level. A copy from the device is queued on the array's stream."""
         memory = arrays.expect("data", arrays.packed("data", data), self.level_shape(level), self.dtype)
-        call("tp_texture_upload_sized", self._open(), Region(level=level), memory.address, memory.stream)
+        self._copy("tp_texture_upload_sized", level, memory)
 
     def download(self, level: int = 0, out: Any = None) -> Any:
         """The texels of a level, in `out` or in a new NumPy array."""
         shape = self.level_shape(level)
         out = np.empty(shape, self.dtype) if out is None else out
-        memory = arrays.writable(out, shape, self.dtype)
-        call("tp_texture_download_sized", self._open(), Region(level=level), memory.address, memory.stream)
+        self._copy("tp_texture_download_sized", level, arrays.writable(out, shape, self.dtype))
         return out
 
     def build_mipmaps(self) -> None:
         """Computes the other levels from level 0 again."""
+        self._wait_for_device()
         call("tp_texture_build_mipmaps", self._open(), None)
 
     def sample(self, coords: Any, layer: Any = 0, lod: Any = 0.0, out: Any = None) -> Any:
