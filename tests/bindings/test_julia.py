@@ -19,6 +19,9 @@ function loosely_typed(base::Ptr{{UInt8}})
     surf2Dwrite(texel, load(Int64, base, 32), load(Int64, base, 64), 0x01, load(Int64, base, 96))
 end
 show_kernel(loosely_typed, Tuple{{Ptr{{UInt8}}}})
+
+{manual}
+show_kernel(blend, Tuple{{UInt64,UInt64,Int,Int,Int}})
 """
 
 
@@ -35,8 +38,9 @@ def kernels(catalog):
 
 
 @pytest.fixture(scope="module")
-def printed(kernels):
-    facts = FACTS.format(example=toolchains.EXAMPLES / "julia_layered.jl")
+def printed(kernels, root):
+    manual = re.search(r"```julia\n(.*?)```", (root / "docs/julia.md").read_text(), re.S)[1]
+    facts = FACTS.format(example=toolchains.EXAMPLES / "julia_layered.jl", manual=manual)
     return toolchains.julia(toolchains.julia_kernels(kernels) + facts + toolchains.julia_example())
 
 
@@ -72,6 +76,11 @@ def test_other_numbers_and_a_run_time_mode_need_no_call(ptx):
     assert sorted(re.findall(r"sust\.b\.2d\.b32\.(\w+)", body)) == ["clamp", "trap", "zero"]
     assert "tex.grad.2d.v4.f32.f32" in body
     assert "call" not in body
+
+
+def test_the_manuals_function_is_two_instructions(ptx):
+    found = re.findall(r"\b(?:tex|sust)\.\S+|call", body_of(ptx, "blend"))
+    assert found == ["tex.a2d.v4.f32.f32", "sust.b.2d.v4.b32.clamp"]
 
 
 def test_the_boundary_modes_have_names(printed):

@@ -88,6 +88,13 @@ def test_the_llvm_example_builds_by_the_manuals_commands(root, run, tmp_path):
     toolchains.assemble(ptx, tmp_path)
 
 
+def test_the_manuals_declaration_and_call_are_the_real_ones(root):
+    declaration = re.search(r"```llvm\ndeclare (.*)\n```", (root / "docs/llvm.md").read_text())[1]
+    assert f"define {declaration} " in (BINDINGS / "llvm/layered.ll").read_text()
+    call = re.search(r"```ptx\n(.*?)\n```", (root / "docs/ptx.md").read_text(), re.S)[1]
+    assert all(line in (EXAMPLES / "ptx_kernel.ptx").read_text() for line in call.splitlines())
+
+
 def test_the_ptx_example_keeps_only_the_function_that_it_calls(tmp_path):
     module = (BINDINGS / "ptx/layered.ptx").read_text() + (EXAMPLES / "ptx_kernel.ptx").read_text()
     log = toolchains.assemble(module, tmp_path, "-v").stderr
