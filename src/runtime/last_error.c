@@ -1,6 +1,6 @@
 /* The calling thread's message. A process may hold several copies of this file, because each library with
  * texture references links one, and the dynamic linker then picks one for all. So the rest of libtexprobe
- * reaches the message only through these two functions, which a file of their own keeps from being inlined. */
+ * reaches the message only through these two functions, which this file keeps from being inlined. */
 #include "error.h"
 
 #include <string.h>

@@ -60,6 +60,13 @@ def test_what_cannot_work_does_not_compile(run, nvcc, strict, tmp_path):
         assert any(at_line.search(error) and message in error for error in errors), f"{code}\n{output}"
 
 
+def test_a_reference_is_no_argument_of_a_kernel(run, nvcc, strict, tmp_path):
+    """The launch would pass the first fields of the host's struct as the handle."""
+    source = tmp_path / "argument.cu"
+    source.write_text("__global__ void read(texture<float> line, float *out) { *out = tex1Dfetch(line, 0); }")
+    assert "::__par0" in run(nvcc, "-c", *strict, source, cwd=tmp_path, status=1).stderr
+
+
 @pytest.mark.parametrize("flags", [["-std=c++03", "-DcudaThreadExit=cudaDeviceReset"], ["-std=c++20", "-G"]])
 def test_old_and_new_dialects_and_debug_builds_get_no_warning(run, nvcc, root, strict, flags, tmp_path):
     fussy = "-Xcompiler=-Wconversion,-Wshadow,-Wcast-qual"

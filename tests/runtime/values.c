@@ -1,6 +1,8 @@
 /* Small textures whose answers can be worked out by hand: one for each way of reading. */
 #include "model.h"
 
+#include <float.h>
+
 static const float *fetch(const tp_texture *texture, size_t axes, size_t count, const float *coords) {
     return sample_on_host(texture, axes, (tp_sample_desc){.count = count, .coords = coords});
 }
@@ -93,6 +95,7 @@ static const struct {
     {{.mipmap_filter = TP_FILTER_LINEAR, .filter = TP_FILTER_LINEAR}, 2.5F, 2.5F},
     {{.mipmap_filter = TP_FILTER_LINEAR, .min_lod = 1.5F}, 0, 1.5F},
     {{.mipmap_filter = TP_FILTER_LINEAR, .max_lod = 2.25F}, 4, 2.25F},
+    {{.mipmap_filter = TP_FILTER_LINEAR, .max_lod = FLT_MIN}, 3, 0},
     {{.mipmap_filter = TP_FILTER_LINEAR, .lod_bias = 0.5F}, 1, 1.5F},
 };
 
