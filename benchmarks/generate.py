@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import shutil
 import subprocess
 import sys
@@ -10,40 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from measure import ROOT, TEXPROBE, Command, clang_cuda, measure, report
-
-C_NAMES = {
-    "schar": "signed char",
-    "uchar": "unsigned char",
-    "longlong": "long long",
-    "ulonglong": "unsigned long long",
-    "texture": "cudaTextureObject_t",
-    "surface": "cudaSurfaceObject_t",
-}
-
-
-def all_cases() -> str:
-    """A kernel for each case that clang can compile unaided."""
-    kernels: list[str] = []
-    for wrapper in json.loads((ROOT / "generated/catalog.json").read_text())["wrappers"]:
-        if wrapper["origin"] != "toolkit" or "shim" in wrapper:
-            continue
-        selector = wrapper.get("selector", {"parameter": None, "cases": [0]})
-        element = C_NAMES.get(wrapper["element"], wrapper["element"])
-        for case in selector["cases"]:
-            parameters, arguments = [f"{element} *out"], []
-            for parameter in wrapper["parameters"]:
-                if parameter["name"] == selector["parameter"]:
-                    arguments.append(f"({parameter.get('enum', 'int')}){case}")
-                else:
-                    parameters.append(
-                        f"{C_NAMES.get(parameter['type'], parameter['type'])} {parameter['name']}"
-                    )
-                    arguments.append(parameter["name"])
-            store = "" if wrapper["result"] == "void" else "*out = "
-            call = f"{wrapper['function']}<{element}>({', '.join(arguments)})"
-            kernels.append(f"__global__ void k{len(kernels)}({', '.join(parameters)}) {{ {store}{call}; }}")
-    return "\n".join(kernels)
+from cases import builtin_kernels
+from measure import TEXPROBE, Command, clang_cuda, measure, report
 
 
 def resident_mebibytes(process: int) -> float:
@@ -66,7 +33,7 @@ def peak_mebibytes(argv: list[str | Path]) -> float:
 
 
 def main(work: Path) -> bool:
-    (work / "cases.cu").write_text(all_cases())
+    (work / "cases.cu").write_text("".join(builtin_kernels(for_clang=True)))
     generate: list[str | Path] = [TEXPROBE, "generate", "--quiet", "--out", work / "state/out"]
     cache = {"XDG_CACHE_HOME": str(work / "state")}
     costs = measure(

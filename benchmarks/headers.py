@@ -6,13 +6,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import ROOT, Command, measure, report
+from measure import ROOT, Command, cuda_home, measure, report
 
 KERNEL = "__global__ void k(float *out, cudaTextureObject_t t) {{ *out = {}; }}\n"
 SOURCES = {
     "builtin": KERNEL.format("tex2D<float>(t, 1, 2)"),
     "device.h": "#include <texprobe/device.h>\n" + KERNEL.format("tp_tex2D_float(t, 1, 2)"),
     "device.hpp": "#include <texprobe/device.hpp>\n" + KERNEL.format("tp::tex2D<float>(t, 1, 2)"),
+    "device/fetch.h": "#include <texprobe/device/fetch.h>\n" + KERNEL.format("tp_tex2D_float(t, 1, 2)"),
     "legacy.h": "#include <texprobe/legacy.h>\ntexture<float, 2> image;\n"
     + KERNEL.format("tex2D(image, 1, 2)"),
 }
@@ -23,9 +24,10 @@ def main(work: Path) -> bool:
         f"-I{ROOT / folder}" for folder in ("generated/include", "src/legacy/include", "src/runtime/include")
     ]
     commands = {}
-    for name, source in SOURCES.items():
-        (work / f"{name}.cu").write_text(source)
-        commands[name] = Command(["nvcc", *includes, "-c", work / f"{name}.cu", "-o", work / "out.o"])
+    for number, (name, source) in enumerate(SOURCES.items()):
+        path = work / f"{number}.cu"
+        path.write_text(source)
+        commands[name] = Command([cuda_home() / "bin/nvcc", *includes, "-c", path, "-o", work / "out.o"])
     costs = measure(commands, repeats=21)
     baseline = costs.pop("builtin").seconds
     return all(

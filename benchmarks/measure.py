@@ -36,7 +36,9 @@ def cuda_home() -> Path:
 def clang_cuda(*arguments: str | Path) -> list[str | Path]:
     """The hand recipe: clang on CUDA device code, to LLVM IR."""
     flags = ["-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=sm_90", "-w", "-emit-llvm", "-S"]
-    return [CLANG, *flags, f"--cuda-path={cuda_home()}", *arguments]
+    # A toolkit without cuRAND needs the stand-in for its header.
+    toolkit = [f"--cuda-path={cuda_home()}", f"-idirafter{ROOT}/probes/shims/missing"]
+    return [CLANG, *flags, *toolkit, *arguments]
 
 
 def run_once(command: Command) -> Cost:

@@ -1,0 +1,1 @@
+texprobe_pytest(docs test_docs.py)

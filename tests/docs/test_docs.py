@@ -1,0 +1,89 @@
+"""The README, the links between pages, and the commands that no other suite takes from its page."""
+
+import json
+import re
+import shlex
+import shutil
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def readme(root):
+    return (root / "README.md").read_text()
+
+
+def test_the_readmes_answer_is_real(texprobe, readme):
+    command, shown = re.search(r"^\$ build/texprobe (.*?)\n(.*?)^\.\.\.$", readme, re.M | re.S).groups()
+    assert "llvm.nvvm." in shown
+    assert texprobe(*shlex.split(command)).stdout.startswith(shown)
+
+
+def test_the_readmes_counts_are_the_catalogs(readme, catalog):
+    origins = [wrapper["origin"] for wrapper in catalog["wrappers"]]
+    counts = len(origins), origins.count("toolkit"), origins.count("ptx")
+    assert "{:,} wrappers: {:,} for the toolkit's calls and {:,} for".format(*counts) in readme
+
+
+def test_the_readme_lists_every_page(root, readme):
+    listed = re.findall(r"\(docs/(.*?)\)", readme[readme.index("## The manual") :])
+    assert sorted(listed) == sorted(page.name for page in root.glob("docs/*.md"))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_every_link_leads_somewhere(root):
+    links = [
+        (page, *link.partition("#")[::2])
+        for page in [root / "README.md", *root.glob("docs/*.md")]
+        for link in re.findall(
+            r"\]\(([^):]+)\)", re.sub(r"```.*?```|`.*?`", "", page.read_text(), flags=re.S)
+        )
+    ]
+    assert len(links) > 50
+    for page, path, anchor in links:
+        target = page.parent / path if path else page
+        assert target.exists(), f"{page.name}: {path}"
+        assert not anchor or anchor in anchors(target), f"{page.name}: {path}#{anchor}"
+
+
+def test_the_commands_for_upgrading(texprobe, root, cuda_home, tmp_path):
+    block = re.search(r"```sh\n(.*?)```", (root / "docs/upgrading.md").read_text(), re.S)[1]
+    lines = block.replace("/usr/local/cuda", shlex.quote(str(cuda_home))).splitlines()
+    diff, generate, verify = (shlex.split(line, comments=True)[1:] for line in lines)
+    shutil.copytree(root / "generated", tmp_path / "generated")
+    assert "no difference" in texprobe(*diff, cwd=tmp_path).stderr
+    assert "up to date" in texprobe(*generate, cwd=tmp_path).stderr
+
+    # tests/verify runs every case.
+    path = tmp_path / "generated/catalog.json"
+    catalog = json.loads(path.read_text())
+    path.write_text(json.dumps({**catalog, "wrappers": catalog["wrappers"][:2]}))
+    assert "2 identical" in texprobe(*verify, cwd=tmp_path).stdout
+
+
+def test_the_benchmarks_baseline_compiles(run, root, monkeypatch):
+    monkeypatch.syspath_prepend(root / "benchmarks")
+    import cases
+    import measure
+
+    assert len(cases.builtin_kernels(for_clang=False)) == 2601
+    source = "".join(cases.builtin_kernels(for_clang=True)[::10])
+    ir = run(*measure.clang_cuda("-o-", "-"), input=source).stdout
+    assert ir.count("ptx_kernel void") == source.count("__global__") > 200
+
+
+def test_a_benchmark_reports_ratios_and_misses(root, monkeypatch, capsys):
+    monkeypatch.syspath_prepend(root / "benchmarks")
+    import measure
+
+    assert [measure.report("job", seconds, 4, 0.5) for seconds in (2, 3)] == [True, False]
+    assert re.findall(r"= +(\S+) .*, (\w+)", capsys.readouterr().out) == [
+        ("0.500x", "met"),
+        ("0.750x", "MISSED"),
+    ]
+    with pytest.raises(SystemExit, match="false exited with 1"):
+        measure.measure({"broken": measure.Command(["false"])})
