@@ -44,6 +44,12 @@ def test_fetched_runtime_needs_no_llvm(run, configure, consumers, options, tmp_p
     assert not (tmp_path / "prefix").exists()
 
 
+def test_without_a_toolkit_cmake_names_the_ways_out(configure, root, tmp_path):
+    options = ["-DTEXPROBE_TOOL=OFF", "-DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON"]
+    said = " ".join(configure(root, tmp_path, *options, status=1).stderr.split())
+    assert "`./run build` installs" in said and "-DTEXPROBE_RUNTIME=OFF" in said
+
+
 def test_manuals_copied_headers(run, root, manual, consumers, tmp_path):
     (tmp_path / "texprobe").symlink_to(root)
     shutil.copy(consumers / "kernel.cu", tmp_path)
