@@ -133,10 +133,14 @@ provide_build_tools() {
 
 # ---- The CUDA toolkit
 
-# Whether the libraries can be built with it, which asks more than `texprobe generate` does: a working nvcc.
+any_file() { for file; do [ ! -f "$file" ] || return 0; done && false; }
+
+# Whether the libraries can be built with it, which asks more than `texprobe generate` does: a working nvcc, and
+# the libcudart.so that CMake looks for and pip's wheels lack.
 is_toolkit() {
-    local release
-    [ -f "$1/include/cuda_runtime_api.h" ] || compgen -G "$1/targets/*/include/cuda_runtime_api.h" >/dev/null || return 1
+    local release file
+    any_file "$1"/{.,targets/*}/include/cuda_runtime_api.h || return 1
+    any_file "$1"/{.,targets/*}/{lib,lib64,lib/*-linux-gnu}/libcudart.so || return 1
     release=$("$1/bin/nvcc" --version 2>/dev/null | sed -n 's/.*release \([0-9.]*\).*/\1/p')
     [ -n "$release" ] && at_least "$release" $oldest_cuda
 }
@@ -179,7 +183,7 @@ provide_toolkit() {
     local name packages=("cuda-version=$cuda_release" cuda-cudart-dev cuda-nvcc-impl cuda-nvrtc-dev)
     for name in CUDA_HOME CUDA_PATH; do
         if [ -n "${!name:-}" ] && ! is_toolkit "${!name}"; then
-            say "passing over $name: ${!name} has no working nvcc of CUDA $oldest_cuda or later, with its headers"
+            say "passing over $name: ${!name} lacks a working nvcc of CUDA $oldest_cuda or later, its headers or libcudart.so"
         fi
     done
     find_toolkit && return

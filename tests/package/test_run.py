@@ -37,6 +37,7 @@ class Machine:
             "llvm/llvm-c/Core.h",
             "llvm/clang-c/Index.h",
             "cuda/include/cuda_runtime_api.h",
+            "cuda/lib64/libcudart.so",
         ):
             self.add(name, "")
         (path / "absent").mkdir()
@@ -145,6 +146,14 @@ def test_without_an_installer_it_says_what_to_install(machine, installer):
 def test_a_stale_variable_is_passed_over_aloud(machine):
     said = machine.run("build", CUDA_HOME=machine.path / "gone", CUDA_PATH=machine.path / "cuda")
     assert "passing over CUDA_HOME" in said
+    assert f"-DCUDAToolkit_ROOT={machine.path}/cuda " in machine.log
+
+
+def test_a_toolkit_that_cmake_cannot_link_is_passed_over(machine):
+    shutil.copytree(machine.path / "cuda", machine.path / "wheels")
+    (machine.path / "wheels/lib64/libcudart.so").rename(machine.path / "wheels/lib64/libcudart.so.13")
+    said = machine.run("build", CUDA_HOME=machine.path / "wheels", CUDA_PATH=machine.path / "cuda")
+    assert "passing over CUDA_HOME" in said and "libcudart.so" in said
     assert f"-DCUDAToolkit_ROOT={machine.path}/cuda " in machine.log
 
 
