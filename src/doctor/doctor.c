@@ -17,6 +17,7 @@
 #define GOOD_CUDA "13.0"
 /* The last major version that compiles for GPUs before sm_75. */
 #define OLDER_CUDA "12.9"
+#define OLDEST_CUDA_MAJOR 12
 
 typedef struct {
     Arena *arena;
@@ -32,18 +33,20 @@ static bool report(Doctor *doctor, const char *subject, Health health, const cha
     return health == HEALTH_OK;
 }
 
+static bool uses_apt(Arena *arena) {
+    return find_program(arena, "apt-get") && !getenv("CONDA_PREFIX");
+}
+
 static const char *install_command(Arena *arena, const char *debian, const char *conda) {
-    return find_program(arena, "apt-get") && !getenv("CONDA_PREFIX")
-               ? format(arena, "sudo apt-get install %s", debian)
-               : format(arena, "conda install -c conda-forge %s", conda);
+    return uses_apt(arena) ? format(arena, "sudo apt-get install %s", debian)
+                           : format(arena, "%s install -c conda-forge %s", conda_program(arena), conda);
 }
 
 static const char *conda_toolkit_command(Arena *arena, const char *version) {
-    return format(
-        arena,
-        "conda create -p ~/cuda-%s -c conda-forge cuda-version=%s cuda-cudart-dev cuda-nvcc-impl && "
-        "export CUDA_HOME=~/cuda-%s",
-        version, version, version);
+    return format(arena,
+                  "%s create -p ~/cuda-%s -c conda-forge cuda-version=%s cuda-cudart-dev cuda-nvcc-impl && "
+                  "export CUDA_HOME=~/cuda-%s",
+                  conda_program(arena), version, version, version);
 }
 
 static const char *new_toolkit_command(Arena *arena) {
@@ -75,12 +78,16 @@ static const char *describe(Arena *arena, const Toolkit *toolkit) {
 static bool check_toolkits(Doctor *doctor, const char *directory) {
     Arena *arena = doctor->arena;
     Toolkits all = toolkit_search(arena, "");
-    Toolkit used;
+    Toolkit used = {0};
     Error error;
     bool ok = toolkit_choose(arena, directory, &all, &used, &error);
     if (ok) {
         doctor->toolchain.toolkit = used;
         report(doctor, "toolkit", HEALTH_OK, describe(arena, &used), NULL);
+    } else if (used.version) {
+        const char *fix = toolkit_nvcc_command(arena, &used);
+        report(doctor, "toolkit", HEALTH_PROBLEM,
+               replace_all(arena, error.message, format(arena, " Run `%s`.", fix), ""), fix);
     } else if (all.count) {
         report(doctor, "toolkit", HEALTH_PROBLEM, error.message,
                format(arena, directory ? "texprobe doctor --cuda-path %s" : "export CUDA_HOME=%s",
@@ -191,7 +198,8 @@ static bool judge_nvcc(Doctor *doctor, const Job *version, const Job *targets, c
         if (doctor->oldest_arch && !knows_arch)
             fix = format(arena, "texprobe doctor --arch sm_%d", doctor->oldest_arch);
         else if (strstr(errors, "unsupported GNU version"))
-            fix = format(arena, "%s && export NVCC_CCBIN=g++-12", install_command(arena, "g++-12", "gxx=12"));
+            fix = format(arena, "%s && export NVCC_PREPEND_FLAGS='-ccbin %s'",
+                         install_command(arena, "g++-12", "gxx=12"), uses_apt(arena) ? "g++-12" : "g++");
         else if (!find_program(arena, "gcc") || strstr(errors, "cc1plus"))
             fix = install_command(arena, "g++", "gxx");
         return report(
@@ -254,6 +262,29 @@ static void check_nvcc(Doctor *doctor) {
     scratch_close(&scratch);
 }
 
+static void check_gpu(Doctor *doctor, const Driver *driver, const Gpu *gpu) {
+    Arena *arena = doctor->arena;
+    const char *cuda = doctor->toolchain.toolkit.version;
+    const char *newest = format(arena, "%d.%d", driver->cuda_major, driver->cuda_minor);
+    const char *text = format(arena, "%s (sm_%d), with a driver for CUDA %s", gpu->name, gpu->arch, newest);
+    if (cuda && strtol(cuda, NULL, 10) > driver->cuda_major)
+        report(doctor, "gpu", HEALTH_PROBLEM, format(arena, "%s, cannot run what CUDA %s builds", text, cuda),
+               driver->cuda_major < OLDEST_CUDA_MAJOR
+                   ? "sudo apt-get install nvidia-driver  # or your distribution's newest"
+                   : conda_toolkit_command(arena, newest));
+    else if (gpu->arch < doctor->oldest_arch)
+        report(doctor, "gpu", HEALTH_PROBLEM,
+               format(arena, "%s, is older than sm_%d, the oldest that this nvcc compiles for", text,
+                      doctor->oldest_arch),
+               conda_toolkit_command(arena, OLDER_CUDA));
+    else if (cuda && strverscmp(cuda, newest) > 0)
+        report(doctor, "gpu", HEALTH_NOTE,
+               format(arena, "%s, runs the machine code of CUDA %s but not its PTX", text, cuda),
+               format(arena, "./run build -DCMAKE_CUDA_ARCHITECTURES=%d", gpu->arch));
+    else
+        report(doctor, "gpu", HEALTH_OK, text, NULL);
+}
+
 static void check_gpus(Doctor *doctor) {
     Arena *arena = doctor->arena;
     Driver driver;
@@ -269,25 +300,7 @@ static void check_gpus(Doctor *doctor) {
                       driver.is_installed ? "the driver sees none" : "no NVIDIA driver is installed"),
                getenv("CUDA_VISIBLE_DEVICES") && driver.is_installed ? "unset CUDA_VISIBLE_DEVICES" : NULL);
 
-    const char *cuda = doctor->toolchain.toolkit.version;
-    const char *newest = format(arena, "%d.%d", driver.cuda_major, driver.cuda_minor);
-    FOR_EACH(gpu, driver.gpus) {
-        const char *text =
-            format(arena, "%s (sm_%d), with a driver for CUDA %s", gpu->name, gpu->arch, newest);
-        if (cuda && strtol(cuda, NULL, 10) > driver.cuda_major)
-            report(doctor, "gpu", HEALTH_PROBLEM,
-                   format(arena,
-                          "%s, cannot run what CUDA %s builds. Update the driver, or use an older toolkit.",
-                          text, cuda),
-                   conda_toolkit_command(arena, newest));
-        else if (gpu->arch < doctor->oldest_arch)
-            report(doctor, "gpu", HEALTH_PROBLEM,
-                   format(arena, "%s, is older than sm_%d, the oldest that this nvcc compiles for", text,
-                          doctor->oldest_arch),
-                   conda_toolkit_command(arena, OLDER_CUDA));
-        else
-            report(doctor, "gpu", HEALTH_OK, text, NULL);
-    }
+    FOR_EACH(gpu, driver.gpus) check_gpu(doctor, &driver, gpu);
 }
 
 Findings doctor_examine(Arena *arena, const Settings *settings) {

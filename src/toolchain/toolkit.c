@@ -30,7 +30,9 @@ static const char *find_include(Arena *arena, const char *directory) {
         for (size_t j = 0; j < COUNT(wheels); j++) {
             Strings found = find_paths(arena, directory,
                                        format(arena, "%s%s/include/" MAIN_HEADER, holders[i], wheels[j]));
-            if (found.count) return path_parent(arena, found.items[found.count - 1]);
+            if (!found.count) continue;
+            /* Resolved, since a virtual environment's lib64 is a link to its lib. */
+            return path_resolve(arena, path_parent(arena, found.items[found.count - 1]));
         }
     }
     return NULL;
@@ -83,8 +85,9 @@ static bool read_version(Arena *arena, Toolkit *toolkit, Error *error) {
     if (!file_read(arena, path, LIMIT_SOURCE_BYTES, &header, error)) return false;
     const char *definition = strstr(text_string(&header), macro);
     long version = definition ? strtol(definition + strlen(macro), NULL, 10) : 0;
+    if (version < 1000) return fail(error, "%s defines no CUDART_VERSION. Install the toolkit again.", path);
     toolkit->version = format(arena, "%ld.%ld", version / 1000, version % 1000 / 10);
-    return version >= 1000 || fail(error, "%s defines no CUDART_VERSION. Install the toolkit again.", path);
+    return true;
 }
 
 bool toolkit_open(Arena *arena, const char *directory, Toolkit *toolkit, Error *error) {
@@ -116,15 +119,37 @@ const char *shell_word(Arena *arena, const char *word) {
     return word;
 }
 
+const char *conda_program(Arena *arena) {
+    const char *names[] = {"conda", "mamba", "micromamba"};
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (find_program(arena, names[i])) return names[i];
+    return names[0];
+}
+
+/* The pip of the environment that holds the wheels, which need not be the active one. */
+static const char *pip_program(Arena *arena, const Toolkit *toolkit) {
+    const char *wheels = toolkit->layout == LAYOUT_WHEELS ? path_parent(arena, toolkit->root) : toolkit->root;
+    const char *library = path_parent(arena, path_parent(arena, wheels)); /* PREFIX/lib/python3.N */
+    const char *python =
+        format(arena, "%s/bin/%s", path_parent(arena, path_parent(arena, library)), path_name(library));
+    return starts_with(path_name(library), "python3") && find_program(arena, python)
+               ? format(arena, "%s -m pip", shell_word(arena, python))
+               : "pip";
+}
+
 const char *toolkit_nvcc_command(Arena *arena, const Toolkit *toolkit) {
     const char *version = toolkit->version;
     switch (toolkit->layout) {
     case LAYOUT_CONDA:
-        return format(arena, "conda install -p %s -c conda-forge cuda-nvcc-impl cuda-version=%s",
-                      shell_word(arena, toolkit->root), version);
+        return format(arena, "%s install -p %s -c conda-forge cuda-nvcc-impl cuda-version=%s",
+                      conda_program(arena), shell_word(arena, toolkit->root), version);
     case LAYOUT_DISTRIBUTION: return "sudo apt-get install nvidia-cuda-toolkit";
-    case LAYOUT_WHEELS: return format(arena, "pip install 'cuda-toolkit[nvcc,crt,nvvm,cccl]==%s.*'", version);
-    case LAYOUT_SPLIT_WHEELS: return format(arena, "pip install 'nvidia-cuda-nvcc-cu12==%s.*'", version);
+    case LAYOUT_WHEELS:
+        return format(arena, "%s install 'cuda-toolkit[nvcc,crt,nvvm,cccl]==%s.*'",
+                      pip_program(arena, toolkit), version);
+    case LAYOUT_SPLIT_WHEELS:
+        return format(arena, "%s install 'nvidia-cuda-nvcc-cu12==%s.*'", pip_program(arena, toolkit),
+                      version);
     default: return format(arena, "sudo apt-get install cuda-nvcc-%s", replace_all(arena, version, ".", "-"));
     }
 }

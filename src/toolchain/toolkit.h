@@ -26,7 +26,8 @@ typedef struct {
 typedef LIST(Toolkit) Toolkits;
 
 /* Takes any directory that people would call the toolkit: a prefix, one of its targets, a Python environment,
- * its site-packages or one wheel's folder. */
+ * its site-packages or one wheel's folder. If it fails for want of the compiler's part, it has set `version`.
+ */
 bool toolkit_open(Arena *arena, const char *directory, Toolkit *toolkit, Error *error);
 /* Every usable toolkit, once each, the preferred one first. `system` is put before the fixed places such as
  * /usr/local/cuda, and is "" outside tests. */
@@ -39,6 +40,8 @@ bool toolkit_choose(Arena *arena, const char *directory, Toolkits *found, Toolki
 
 /* The shell command that adds nvcc and its headers to this toolkit, for a person to read. */
 const char *toolkit_nvcc_command(Arena *arena, const Toolkit *toolkit);
+/* conda, mamba or micromamba: the one that this machine has, for such a command. */
+const char *conda_program(Arena *arena);
 /* `word`, quoted if a shell would need that, for such a command. */
 const char *shell_word(Arena *arena, const char *word);
 

@@ -91,8 +91,28 @@ def test_headers_that_clang_cannot_compile(doctor, toolkit_copy):
 
 def test_a_host_compiler_that_nvcc_refuses(with_nvcc):
     findings = with_nvcc("echo '#error -- unsupported GNU version!' >&2; exit 1")
-    assert "NVCC_CCBIN" in fix_of(findings["nvcc"][0])
     assert "references" not in findings
+    # CUDA 12.4, which refuses the most compilers, does not read NVCC_CCBIN.
+    assert "export NVCC_PREPEND_FLAGS='-ccbin " in fix_of(findings["nvcc"][0])
+
+
+@pytest.mark.parametrize(
+    ("headers", "program", "fix"),
+    [
+        ("lib/python3.11/site-packages/nvidia/cu13", "python3.11", "{env}/bin/python3.11 -m pip install "),
+        ("targets/x86_64-linux", "micromamba", "micromamba install -p {env} "),
+    ],
+)
+def test_half_a_toolkit_is_completed_where_it_is(doctor, tmp_path, headers, program, fix):
+    env = tmp_path / "env"
+    for folder in (f"{headers}/include", "bin", "conda-meta"):
+        (env / folder).mkdir(parents=True)
+    (env / "lib64").symlink_to("lib")
+    (env / headers / "include/cuda_runtime_api.h").write_text("#define CUDART_VERSION 13000")
+    (env / "bin" / program).touch(0o755)
+    finding = doctor("--cuda-path", env, status=2, env={"PATH": env / "bin"})["toolkit"][0]
+    assert fix_of(finding).startswith(fix.format(env=env))
+    assert finding[1].count(" install ") == 1 and "lib64" not in finding[1]
 
 
 SIGNS = [
@@ -141,6 +161,20 @@ def test_gpus(with_nvcc, driver, health, text, count):
     assert [(found, text in words) for found, words in findings["gpu"]] == [(health, True)] * count
     assert count == 1 or findings["gpu"][1][1].startswith("Card 11")
     assert "\033" not in findings["gpu"][0][1]
+
+
+@pytest.mark.parametrize(
+    ("toolkit", "driver", "health", "fix"),
+    [
+        (13000, 12040, "PROBLEM", "cuda-version=12.4 "),
+        (13000, 11080, "PROBLEM", "nvidia-driver"),
+        (13020, 13000, "note", "-DCMAKE_CUDA_ARCHITECTURES=86"),
+    ],
+)
+def test_a_driver_that_is_older_than_the_toolkit(with_nvcc, toolkit_copy, toolkit, driver, health, fix):
+    toolkit_copy.edit("cuda_runtime_api.h", "define CUDART_VERSION", f"define CUDART_VERSION {toolkit} //")
+    finding = with_nvcc(nvcc_that_writes(SIGNS), driver=f"0 {driver} 86")["gpu"][0]
+    assert finding[0] == health and fix in fix_of(finding)
 
 
 def test_the_program_does_not_link_the_driver(run, build):

@@ -1,6 +1,9 @@
 """clang reads the real headers when they are laid out as other installers do it."""
 
 import os
+import re
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -51,3 +54,24 @@ def test_with_several_it_says_which(texprobe, cuda_home, toolkit_copy, tmp_path)
     assert note not in texprobe(*argv, "--quiet", env=environment, status=2).stderr
     report = texprobe("doctor", *argv[1:], "--arch", "sm_999", env=environment, status=2).stdout
     assert f"not used: CUDA 77.1 in {toolkit_copy.path} (CONDA_PREFIX)" in report
+
+
+def test_generate_on_a_machine_without_a_toolkit(run, texprobe, build, tmp_path):
+    """In a mount namespace of its own, each toolkit's main header is covered with /dev/null."""
+    unshare = ["unshare", "--map-root-user", "--mount"]
+    if not shutil.which("unshare") or run(*unshare, "true", status=None).returncode:
+        pytest.skip("no mount namespaces")
+    environment = {"CUDA_HOME": "", "CUDA_PATH": ""}
+    report = texprobe("doctor", "--cuda-path", tmp_path, env=environment, status=2).stdout
+    roots = [Path(root) for root in re.findall(r"not used: CUDA \S+ in (.*) \(", report)]
+    places = ("include", "targets/*/include", "cuda_runtime/include")
+    headers = [
+        path for root in roots for place in places for path in root.glob(f"{place}/cuda_runtime_api.h")
+    ]
+    script = 'until [ "$1" = -- ]; do mount --bind /dev/null "$1" || exit; shift; done; shift; exec "$@"'
+    (tmp_path / "catalog.json").write_text("earlier")
+    command = [build / "texprobe", "generate", "--out", tmp_path]
+    done = run(*unshare, "sh", "-c", script, "sh", *headers, "--", *command, env=environment, status=2)
+    assert done.stdout == ""
+    assert done.stderr == "texprobe: found no CUDA toolkit. Install one, or pass --cuda-path.\n"
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
