@@ -59,6 +59,7 @@ set(options [==[@options@]==])
 set(probes [==[@probes@]==])
 set(own_probes [==[@own_probes@]==])
 set(out [==[@arg_OUT@]==])
+set(earlier_lists [==[@CMAKE_CURRENT_BINARY_DIR@/CMakeFiles/@target@_generate.dir/compiler_depend.internal]==])
 ]])
   add_custom_command(
     OUTPUT "${state}/stamp"

@@ -21,6 +21,10 @@ foreach(folder IN LISTS folders)
 endforeach()
 file(GLOB_RECURSE files LIST_DIRECTORIES true "${own_probes}/*")
 list(APPEND inputs ${files})
+# The output's own folders show that a header was deleted.
+file(GLOB_RECURSE written LIST_DIRECTORIES true "${out}/include/*")
+list(FILTER written EXCLUDE REGEX "\\.h(pp)?$")
+list(APPEND inputs ${written})
 
 # A probe has no include path of its own, so it reaches its headers by their place beside the including file.
 set(unread ${probes})
@@ -51,4 +55,6 @@ foreach(file "${state}/stamp" ${inputs})
   endif()
 endforeach()
 file(WRITE "${state}/stamp.d" "${rule}\n")
+# For Make, CMake adds each new list to those before it, so a file that is gone would be missed in every build.
+file(REMOVE "${earlier_lists}")
 file(TOUCH "${state}/stamp")

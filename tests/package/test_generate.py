@@ -3,6 +3,8 @@
 import os
 import shutil
 
+import pytest
+
 PROBE = """#include "parts/opcode.cuh"
 __device__ int mine(cudaTextureObject_t texture) {
     int texels;
@@ -66,3 +68,39 @@ def test_regenerates_on_each_change_and_not_otherwise(
     (source / "mine.cu").write_text("not C++")
     assert "mine.cu:1:" in make(status=1)
     assert STEP in make("-n", "wrappers_generate")
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_deleted_files(run, root, tmp_path, generator):
+    """With a stand-in for the program, since only the build tool's choice matters."""
+    if not shutil.which("make"):
+        pytest.skip("no make")
+    (tmp_path / "program").write_text(
+        '#!/bin/sh\nmkdir -p "$3/include/texprobe/device"\ncd "$3"\n'
+        "touch catalog.json include/texprobe/device.h include/texprobe/device/mine.h\n"
+        'echo "texprobe: wrote 1 wrappers from CUDA 13.0 in /absent." >&2\n'
+    )
+    (tmp_path / "program").chmod(0o755)
+    (tmp_path / "mine.cu").write_text('#include "old.cuh"\n')
+    (tmp_path / "old.cuh").touch()
+    (tmp_path / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.24)
+        project(consumer NONE)
+        include("{root}/cmake/TexprobeGenerate.cmake")
+        set_property(GLOBAL PROPERTY TEXPROBE_PROBES_DIR "{root}/probes")
+        add_executable(texprobe::texprobe IMPORTED)
+        set_property(TARGET texprobe::texprobe PROPERTY IMPORTED_LOCATION "{tmp_path}/program")
+        texprobe_generate(wrappers PROBES mine.cu)""")
+    build = tmp_path / "build"
+    run("cmake", "-G", generator, "-S", tmp_path, "-B", build)
+
+    def runs_once():
+        return [STEP in run("cmake", "--build", build).stdout for _ in range(2)] == [True, False]
+
+    assert runs_once()
+    (tmp_path / "mine.cu").write_text("")
+    (tmp_path / "old.cuh").unlink()
+    assert runs_once()
+    (build / "wrappers/include/texprobe/device/mine.h").unlink()
+    assert runs_once()
+    shutil.rmtree(build / "wrappers")
+    assert runs_once()
