@@ -118,16 +118,23 @@ survey_build_tools() {
     [ ${#missing[@]} -eq 0 ]
 }
 
+# conda-forge's gcc, pkg-config and .pc files split their own path at a space.
+conda_would_work() { [[ $deps != *' '* || ! " ${conda[*]} " =~ \ (gcc=[0-9]+|pkg-config|jansson|check)\  ]]; }
+
 provide_build_tools() {
     survey_build_tools && return
     apt_install "${debian[@]}" && survey_build_tools && return
-    conda_install "$deps/tools" "${conda[@]}" && survey_build_tools && return
+    conda_would_work && conda_install "$deps/tools" "${conda[@]}" && survey_build_tools && return
     die "$(
         echo "these are missing:"
         printf '    %s\n' "${missing[@]}"
-        echo "Install them with your package manager, or with one of these, and run again:"
+        echo "Install them with your package manager and run again. For example:"
         echo "    sudo apt-get install ${debian[*]}"
-        echo "    conda create -p $(printf %q "$deps/tools") -c conda-forge ${conda[*]}"
+        if conda_would_work; then
+            echo "    conda create -p $(printf %q "$deps/tools") -c conda-forge ${conda[*]}"
+        else
+            echo "To have them from conda-forge instead, move the checkout to a path without a space."
+        fi
     )"
 }
 

@@ -77,7 +77,7 @@ def machine(root, run, tmp_path):
 def test_with_everything_present_it_installs_nothing(machine):
     machine.add("bin/id", "echo 1000")
     assert machine.run("test", "-R", "one two") == ""
-    assert "-DTEXPROBE_WERROR=ON" in machine.log
+    assert "-DTEXPROBE_WERROR=ON" in machine.log and "-DTEXPROBE_TESTS=ON" in machine.log
     assert machine.log.splitlines()[-1].endswith("-R one two")
     assert not any(word in machine.log for word in ("apt-get", "micromamba", "pip install"))
     assert not (machine.path / "checkout/.deps").exists()
@@ -136,11 +136,18 @@ def test_without_an_installer_it_says_what_to_install(machine, installer):
     if not installer:
         machine.lacks("apt-get", "micromamba")
     machine.add("bin/llvm-config", "echo 14.0.6")
-    machine.add("bin/pkg-config", '[ "$2" = check ]')
+    machine.lacks("ninja")
     said = machine.run("build", status=2, TEXPROBE_INSTALLER=installer)
-    assert "sudo apt-get install clang-22 libclang-22-dev llvm-22-dev libjansson-dev\n" in said
-    assert "-c conda-forge clangxx=22 clangdev=22 llvmdev=22 jansson\n" in said
+    assert "sudo apt-get install ninja-build clang-22 libclang-22-dev llvm-22-dev\n" in said
+    assert "-c conda-forge ninja clangxx=22 clangdev=22 llvmdev=22\n" in said
     assert "cmake -S" not in machine.log and "apt-get" not in machine.log
+
+
+def test_what_conda_cannot_put_in_a_path_with_a_space(machine):
+    machine.add("bin/pkg-config", '[ "$2" = check ]')
+    said = machine.run("build", status=2, TEXPROBE_INSTALLER="conda")
+    assert "sudo apt-get install libjansson-dev\n" in said and "a path without a space" in said
+    assert "micromamba" not in machine.log and "conda create" not in said
 
 
 def test_a_stale_variable_is_passed_over_aloud(machine):
