@@ -55,7 +55,7 @@ typedef struct {
     /* The opcode, then ".offset", ".compare" or ".sparse" for each such operand. Asm that is not one texture
      * or surface instruction is named after the first wrapper that uses it. */
     const char *id;
-    const char *opcode;   /* of the asm's first texture instruction, or else of its first instruction */
+    const char *opcode;   /* see template_opcode */
     const char *template; /* see ptx/template.h. Outputs are numbered first, then inputs. */
     const char *outputs;  /* a constraint letter for each: h, r, l, f or d */
     const char *inputs;   /* the same, or n for an immediate, or the digit of the output that it starts off */

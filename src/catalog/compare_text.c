@@ -1,6 +1,8 @@
 /* Changes as lines for people, and as JSON. */
 #include "catalog/compare.h"
 
+#include "util/json.h"
+
 static const char *const subject_names[SUBJECT_COUNT] = {"function", "elements", "enum", "unlowered"};
 
 static void add_subject(Text *text, const Change *change) {
@@ -39,12 +41,6 @@ const char *change_text(Arena *arena, const Change *change) {
     add_subject(&text, change);
     add_details(&text, change);
     return replace_all(arena, text.bytes, "\n", " ");
-}
-
-static json_t *strings_to_json(Strings strings) {
-    json_t *array = json_array();
-    FOR_EACH(string, strings) json_array_append_new(array, json_string(*string));
-    return array;
 }
 
 static json_t *change_to_json(const Change *change) {

@@ -6,17 +6,17 @@
 
 #include <jansson.h>
 
+#define CATALOG_FILE "catalog.json"
+
 /* One instruction or wrapper to a line, so that a change reads well in a diff. */
 Text catalog_write(Arena *arena, const Catalog *catalog);
-/* The entries alone, for commands that print them. The caller owns the reference. */
-json_t *instruction_to_json(const Instruction *instruction);
-json_t *wrapper_to_json(Arena *arena, const Wrapper *wrapper);
 
 /* Checks everything that the model promises, so that code which uses the result need not. `name` is for
  * messages. A BOM, other white space and unknown keys make no difference. */
 bool catalog_parse(Arena *arena, const char *name, const char *bytes, size_t size, Catalog *catalog,
                    Error *error);
-/* Reads the file at `path`, or, if that is NULL, the catalog that ships with texprobe. */
+/* Reads the file at `path`, or the catalog in that directory; if it is NULL, the one that ships with
+ * texprobe. */
 bool catalog_read(Arena *arena, const char *path, Catalog *catalog, Error *error);
 /* The "format" of a catalog, even of one that catalog_parse refuses; 0 if it has none. */
 long long catalog_format(const char *bytes, size_t size);

@@ -300,7 +300,8 @@ bool catalog_parse(Arena *arena, const char *name, const char *bytes, size_t siz
 
 bool catalog_read(Arena *arena, const char *path, Catalog *catalog, Error *error) {
     Text text;
-    return (path || data_path(arena, "catalog.json", &path, error)) &&
+    if (path && is_directory(path)) path = format(arena, "%s/" CATALOG_FILE, path);
+    return (path || data_path(arena, CATALOG_FILE, &path, error)) &&
            file_read(arena, path, LIMIT_CATALOG_BYTES, &text, error) &&
            catalog_parse(arena, path, text.bytes, text.size, catalog, error);
 }

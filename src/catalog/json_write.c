@@ -13,7 +13,7 @@ static json_t *flag(bool value) {
     return value ? json_true() : NULL;
 }
 
-json_t *instruction_to_json(const Instruction *instruction) {
+static json_t *instruction_to_json(const Instruction *instruction) {
     return json_pack("{ss ss ss ss ss so* so* ss* ss*}", "id", instruction->id, "opcode", instruction->opcode,
                      "asm", instruction->template, "outputs", instruction->outputs, "inputs",
                      instruction->inputs, "volatile", flag(instruction->is_volatile), "clobbers_memory",
@@ -36,7 +36,7 @@ static json_t *selector_to_json(const Wrapper *wrapper) {
                      cases);
 }
 
-json_t *wrapper_to_json(Arena *arena, const Wrapper *wrapper) {
+static json_t *wrapper_to_json(Arena *arena, const Wrapper *wrapper) {
     json_t *parameters = json_array(), *steps = json_array();
     FOR_EACH(parameter, wrapper->parameters) {
         json_array_append_new(parameters, parameter_to_json(arena, wrapper, parameter));

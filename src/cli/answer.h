@@ -1,4 +1,4 @@
-/* Prints the JSON answers of `inspect` and `list`, as they are or for people. */
+/* Prints JSON answers as they are, and those of `inspect` and `list` for people. */
 #ifndef TEXPROBE_CLI_ANSWER_H
 #define TEXPROBE_CLI_ANSWER_H
 

@@ -26,7 +26,7 @@ bool catalog_excerpt(Arena *arena, const char *word, Catalog *catalog) {
     const char *path;
     Text whole;
     Error unread;
-    if (!data_path(arena, "catalog.json", &path, &unread) ||
+    if (!data_path(arena, CATALOG_FILE, &path, &unread) ||
         !file_read(arena, path, LIMIT_CATALOG_BYTES, &whole, &unread))
         return false;
     Strings lines = {0};

@@ -3,10 +3,10 @@
 #include "inspect/compile.h"
 #include "inspect/input.h"
 #include "inspect/isolate.h"
-#include "inspect/names.h"
 #include "inspect/optimise.h"
 #include "inspect/survival.h"
 #include "util/file.h"
+#include "util/json.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Support.h>
@@ -19,18 +19,13 @@ typedef struct {
     const char *path;
     Input input;
     Text ir;
-    Optimisation
-        optimisation; /* for IR, which is read as it is, only `arch`, and that only if it was given */
+    Optimisation optimisation; /* for IR only `arch`, and that only if it was given */
 } Subject;
 
 static const char *arch_of(Arena *arena, LLVMModuleRef module) {
-    static const char key[] = "target-cpu";
     FOR_EACH_DEFINITION(function, module) {
-        LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(
-            function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, key, sizeof key - 1);
-        unsigned size = 0;
-        const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &size) : "";
-        if (arch_number(copy_bytes(arena, value, size))) return copy_bytes(arena, value, size);
+        const char *arch = string_attribute(arena, function, "target-cpu");
+        if (arch_number(arch)) return arch;
     }
     return BACK_END_ARCH;
 }
@@ -45,10 +40,9 @@ static bool examine(Arena *arena, const void *argument, Outbox *outbox, Error *e
     if (!module_parse(LLVMContextCreate(), subject->path, &subject->ir, &module, error)) return false;
     const char *arch = subject->optimisation.arch ? subject->optimisation.arch : arch_of(arena, module);
     json_t *functions = json_array(), *warnings = json_array();
-    json_t *report =
-        json_pack("{ss so so ss ss? so so}", "kind", "file", "file", text_to_json(arena, subject->path),
-                  "target", text_to_json(arena, LLVMGetTarget(module)), "arch", arch, "level",
-                  subject->optimisation.level, "functions", functions, "warnings", warnings);
+    json_t *report = json_pack("{ss so so ss ss? so so}", "kind", "file", "file", text_to_json(subject->path),
+                               "target", text_to_json(LLVMGetTarget(module)), "arch", arch, "level",
+                               subject->optimisation.level, "functions", functions, "warnings", warnings);
     if (subject->input.kind == INPUT_SOURCE) {
         if (!optimise_and_describe(arena, module, &subject->optimisation, functions, warnings, error))
             return false;
@@ -89,7 +83,9 @@ static const char *level_of(const FileRequest *request) {
 
 static bool prepare(Arena *arena, const FileRequest *request, Subject *subject, Error *error) {
     *subject = (Subject){.path = request->path, .optimisation.arch = request->settings.arch};
-    if (!input_read(arena, request->path, &subject->input, error)) return false;
+    double timeout; /* a wrong one is not to be taken for a fault of the file's */
+    if (!read_timeout(&timeout, error) || !input_read(arena, request->path, &subject->input, error))
+        return false;
     subject->ir = subject->input.contents;
     if (subject->input.kind != INPUT_SOURCE)
         return (!request->level && !request->flags.count) ||
@@ -111,7 +107,7 @@ bool inspect_file(Arena *arena, const FileRequest *request, json_t **answer, Err
     if (run_isolated(arena, examine, &subject, answer, error)) return true;
     if (*answer) {
         add_warning(
-            arena, json_object_get(*answer, "warnings"), "unchecked", NULL,
+            json_object_get(*answer, "warnings"), "unchecked", NULL,
             format(arena, "not checked for fetches that are lost on the way to PTX: %s", error->message));
         return true;
     }

@@ -1,7 +1,7 @@
 #include "inspect/isolate.h"
 
+#include "toolchain/process.h"
 #include "util/file.h"
-#include "util/limits.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -27,13 +27,7 @@ void outbox_send(Outbox *outbox, const json_t *result) {
     free(line);
 }
 
-static unsigned seconds_allowed(void) {
-    const char *setting = getenv("TEXPROBE_TIMEOUT");
-    double seconds = setting ? strtod(setting, NULL) : 0;
-    return seconds > 0 && seconds < INT32_MAX ? (unsigned)(seconds + 0.999) : LIMIT_RUN_SECONDS;
-}
-
-static void limit_child(pid_t parent) {
+static void limit_child(pid_t parent, double timeout) {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) _exit(1);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
 #ifndef __SANITIZE_ADDRESS__ /* which reserves terabytes */
@@ -41,7 +35,7 @@ static void limit_child(pid_t parent) {
     setrlimit(RLIMIT_DATA, &(struct rlimit){half, half});
 #endif
     (void)signal(SIGALRM, SIG_DFL);
-    alarm(seconds_allowed());
+    alarm(timeout < INT32_MAX ? (unsigned)timeout + 1 : 0);
 }
 
 static Text contents_of(Arena *arena, int descriptor) {
@@ -61,14 +55,12 @@ static json_t *last_result(Text lines) {
     return json_loadb(start, (size_t)(end - start), 0, NULL);
 }
 
-static bool explain(int status, Text said, Error *error) {
+static bool explain(int status, Text said, double timeout, Error *error) {
     if (WIFEXITED(status) && WEXITSTATUS(status) == 0) return true;
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-        return fail(error, "LLVM did not finish in %u s (TEXPROBE_TIMEOUT allows it longer)",
-                    seconds_allowed());
+        return fail(error, "LLVM did not finish in %g s (TEXPROBE_TIMEOUT allows it longer)", timeout);
     while (said.size && strchr("\n.", said.bytes[said.size - 1])) said.bytes[--said.size] = '\0';
-    static const char signature[] =
-        "texprobe: "; /* of complain, which the whole message goes through again */
+    static const char signature[] = "texprobe: "; /* complain will add it again */
     if (starts_with(said.bytes, signature)) said.bytes += strlen(signature);
     if (WIFEXITED(status) && said.size) return fail(error, "%.2000s", said.bytes);
     return fail(error, "LLVM crashed (%s)%s%.*s",
@@ -77,11 +69,14 @@ static bool explain(int status, Text said, Error *error) {
 }
 
 bool run_isolated(Arena *arena, Task *task, const void *argument, json_t **result, Error *error) {
+    double timeout;
+    *result = NULL;
+    if (!read_timeout(&timeout, error)) return false;
     Outbox outbox = {memfd_create("results", MFD_CLOEXEC), memfd_create("errors", MFD_CLOEXEC)};
     pid_t parent = getpid(), child = outbox.results >= 0 && outbox.errors >= 0 ? fork() : -1;
     int cause = errno, status = 0;
     if (child == 0) {
-        limit_child(parent);
+        limit_child(parent, timeout);
         dup2(outbox.errors, STDOUT_FILENO);
         dup2(outbox.errors, STDERR_FILENO);
         if (task(arena, argument, &outbox, error)) _exit(0);
@@ -91,6 +86,6 @@ bool run_isolated(Arena *arena, Task *task, const void *argument, json_t **resul
     while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
     *result = last_result(contents_of(arena, outbox.results));
     Text said = contents_of(arena, outbox.errors);
-    return child > 0 ? explain(status, said, error)
+    return child > 0 ? explain(status, said, timeout, error)
                      : fail(error, "no process could start (%s)", strerror(cause));
 }

@@ -1,5 +1,6 @@
 #include "inspect/library.h"
 
+#include "catalog/json.h"
 #include "util/file.h"
 
 #include <string.h>
@@ -33,7 +34,7 @@ Strings own_include_folders(Arena *arena) {
     Strings folders = {0};
     const char *catalog;
     Error missing;
-    if (!data_path(arena, "catalog.json", &catalog, &missing)) return folders;
+    if (!data_path(arena, CATALOG_FILE, &catalog, &missing)) return folders;
     for (size_t i = 0; i < COUNT(beside_catalog); i++) {
         const char *folder =
             path_resolve(arena, format(arena, "%s/%s", path_parent(arena, catalog), beside_catalog[i]));

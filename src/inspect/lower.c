@@ -2,7 +2,7 @@
 
 #include "inspect/describe.h"
 #include "inspect/isolate.h"
-#include "inspect/names.h"
+#include "ptx/template.h"
 #include "scan/intrinsic.h"
 
 #include <string.h>
@@ -16,7 +16,7 @@ bool llvm_has_intrinsic(const char *name) {
 }
 
 static void set_attribute(LLVMValueRef function, const char *key, const char *value) {
-    LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+    LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION,
                             LLVMCreateStringAttribute(LLVMGetValueContext(function), key,
                                                       (unsigned)strlen(key), value, (unsigned)strlen(value)));
 }
@@ -46,7 +46,7 @@ static bool lower(Arena *arena, const void *argument, Outbox *outbox, Error *err
     if (!intrinsic_to_asm(arena, make_call(arena, module, intrinsic, request->arch), &instruction, error))
         return false;
     if (!instruction.intrinsic) return fail(error, "its arguments are not those of its instruction");
-    instruction.opcode = asm_opcode(arena, instruction.template);
+    instruction.opcode = template_opcode(arena, instruction.template);
     json_t *entry = describe_instruction(arena, &instruction, NULL, NULL);
     json_object_set_new(entry, "wrappers", json_array());
     outbox_send(outbox, json_pack("{ss s[o]}", "kind", "instructions", "instructions", entry));

@@ -5,9 +5,6 @@
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>
-#include <string.h>
-
-#define WHOLE ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
 
 typedef struct {
     const char *symbol;
@@ -18,15 +15,12 @@ typedef struct {
 
 typedef LIST(Own) Owns;
 
-static unsigned kind_of(const char *attribute) {
-    return LLVMGetEnumAttributeKindForName(attribute, strlen(attribute));
-}
-
 static void always_inline(LLVMValueRef function) {
-    LLVMRemoveEnumAttributeAtIndex(function, WHOLE, kind_of("optnone"));
-    LLVMRemoveEnumAttributeAtIndex(function, WHOLE, kind_of("noinline"));
+    LLVMRemoveEnumAttributeAtIndex(function, WHOLE_FUNCTION, attribute_kind("optnone"));
+    LLVMRemoveEnumAttributeAtIndex(function, WHOLE_FUNCTION, attribute_kind("noinline"));
     LLVMAddAttributeAtIndex(
-        function, WHOLE, LLVMCreateEnumAttribute(LLVMGetValueContext(function), kind_of("alwaysinline"), 0));
+        function, WHOLE_FUNCTION,
+        LLVMCreateEnumAttribute(LLVMGetValueContext(function), attribute_kind("alwaysinline"), 0));
 }
 
 /* clang would read libdevice for every file. Few need it, and those need few of its functions. */
@@ -69,9 +63,9 @@ static Owns set_apart(Arena *arena, LLVMModuleRef module) {
             list_add(arena, &owns,
                      (Own){.symbol = format(arena, "%s", name_of(function)),
                            .is_users = is_own,
-                           .is_always_inlined =
-                               LLVMGetEnumAttributeAtIndex(function, WHOLE, kind_of("alwaysinline"))});
-            LLVMRemoveEnumAttributeAtIndex(function, WHOLE, kind_of("alwaysinline"));
+                           .is_always_inlined = LLVMGetEnumAttributeAtIndex(function, WHOLE_FUNCTION,
+                                                                            attribute_kind("alwaysinline"))});
+            LLVMRemoveEnumAttributeAtIndex(function, WHOLE_FUNCTION, attribute_kind("alwaysinline"));
         } else {
             always_inline(function);
         }
@@ -84,7 +78,7 @@ static Owns set_apart(Arena *arena, LLVMModuleRef module) {
 static Fetches own_fetches(Arena *arena, LLVMModuleRef module) {
     Fetches all = find_fetches(arena, module), own = {0};
     FOR_EACH(fetch, all) {
-        if (!LLVMGetEnumAttributeAtIndex(fetch->owner, WHOLE, kind_of("alwaysinline")))
+        if (!LLVMGetEnumAttributeAtIndex(fetch->owner, WHOLE_FUNCTION, attribute_kind("alwaysinline")))
             list_add(arena, &own, *fetch);
     }
     return own;

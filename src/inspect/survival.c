@@ -1,6 +1,7 @@
 #include "inspect/survival.h"
 
-#include "inspect/names.h"
+#include "scan/demangle.h"
+#include "util/json.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
@@ -9,13 +10,13 @@
 
 #define MARK "// texprobe fetch "
 
-void add_warning(Arena *arena, json_t *warnings, const char *kind, const Fetch *fetch, const char *message) {
+void add_warning(json_t *warnings, const char *kind, const Fetch *fetch, const char *message) {
     Place place = fetch ? fetch->use.place : (Place){0};
     json_array_append_new(warnings, json_pack("{ss so so so so}", "kind", kind, "function",
-                                              text_to_json(arena, fetch ? fetch->function : NULL), "file",
-                                              text_to_json(arena, place.file), "line",
+                                              text_to_json(fetch ? fetch->function : NULL), "file",
+                                              text_to_json(place.file), "line",
                                               place.line ? json_integer(place.line) : json_null(), "message",
-                                              text_to_json(arena, message)));
+                                              text_to_json(message)));
 }
 
 Fetches find_fetches(Arena *arena, LLVMModuleRef module) {
@@ -57,7 +58,7 @@ void warn_of_optimised_away(Arena *arena, Fetches written, LLVMModuleRef module,
         const char *key = place_key(arena, fetch->use.place);
         if (json_object_get(left, key)) continue;
         json_object_set_new_nocheck(left, key, json_true());
-        add_warning(arena, warnings, "lost_fetch", fetch,
+        add_warning(warnings, "lost_fetch", fetch,
                     format(arena,
                            "the fetch %s in %s does not survive into the PTX, so timing it measures nothing. "
                            "It is never reached, repeats another fetch, or has a result that nothing uses.",
@@ -155,7 +156,7 @@ static void warn_of_site(Arena *arena, const Site *site, json_t *warnings) {
                   "the fetch %s in %s does not survive into the PTX in %zu of its %zu copies, whose results "
                   "nothing uses. To time them all, store them or their sum.",
                   fetch->use.name, fetch->function, site->dropped, site->copies);
-    add_warning(arena, warnings, "lost_fetch", fetch, message);
+    add_warning(warnings, "lost_fetch", fetch, message);
 }
 
 static void warn_of_sites(Arena *arena, Fetches fetches, const bool *survives, json_t *warnings) {

@@ -23,6 +23,6 @@ void warn_of_optimised_away(Arena *arena, Fetches written, LLVMModuleRef module,
 bool warn_of_dropped(Arena *arena, LLVMModuleRef module, const char *arch, json_t *warnings, Error *error);
 
 /* `fetch` is NULL for a warning about the whole file. */
-void add_warning(Arena *arena, json_t *warnings, const char *kind, const Fetch *fetch, const char *message);
+void add_warning(json_t *warnings, const char *kind, const Fetch *fetch, const char *message);
 
 #endif

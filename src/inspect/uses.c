@@ -1,7 +1,8 @@
 #include "inspect/uses.h"
 
-#include "inspect/names.h"
 #include "ptx/template.h"
+#include "scan/demangle.h"
+#include "util/json.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
@@ -51,8 +52,8 @@ static void read_asm(Arena *arena, LLVMValueRef callee, Use *use) {
     use->template = template_from_llvm(arena, copy_bytes(arena, bytes, size));
     bytes = LLVMGetInlineAsmConstraintString(callee, &size);
     use->constraints = copy_bytes(arena, bytes, size);
-    use->name = asm_opcode(arena, use->template);
-    use->is_fetch = is_fetch(use->name);
+    use->name = template_opcode(arena, use->template);
+    use->is_fetch = ptx_is_fetch(use->name);
 }
 
 /* Returns false for an intrinsic that is not NVIDIA's, such as llvm.memcpy. */
@@ -67,7 +68,7 @@ static bool read_call(Arena *arena, LLVMValueRef call, Use *use) {
                     : LLVMIsDeclaration(callee)  ? USE_EXTERNAL
                                                  : USE_CALL;
         if (use->kind != USE_INTRINSIC && starts_with(use->name, "llvm.")) return false;
-        use->is_fetch = use->kind == USE_INTRINSIC && is_fetch(use->name + strlen(NVVM));
+        use->is_fetch = use->kind == USE_INTRINSIC && ptx_is_fetch(use->name + strlen(NVVM));
     }
     Places places = inlined_places(arena, call);
     if (places.count) use->place = places.items[places.count - 1];
@@ -94,12 +95,12 @@ static int compare_uses(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static json_t *start_entry(Arena *arena, const Use *use) {
+static json_t *start_entry(const Use *use) {
     json_t *entry = json_pack("{ss so si s[]}", "kind", kind_names[use->kind], "name",
-                              text_to_json(arena, use->name), "count", 0, "lines");
+                              text_to_json(use->name), "count", 0, "lines");
     if (use->kind == USE_ASM) {
-        json_object_set_new(entry, "asm", text_to_json(arena, use->template));
-        json_object_set_new(entry, "constraints", text_to_json(arena, use->constraints));
+        json_object_set_new(entry, "asm", text_to_json(use->template));
+        json_object_set_new(entry, "constraints", text_to_json(use->constraints));
     }
     return entry;
 }
@@ -114,7 +115,7 @@ static json_t *count_uses(Arena *arena, Uses uses) {
         const char *key = format(arena, "%d %s %s %s", use->kind, use->name, use->constraints, use->template);
         json_t *entry = json_object_get(known, key);
         if (!entry) {
-            entry = start_entry(arena, use);
+            entry = start_entry(use);
             json_object_set_nocheck(known, key, entry);
             json_array_append_new(entries, entry);
         }
@@ -130,9 +131,9 @@ static json_t *count_uses(Arena *arena, Uses uses) {
 
 json_t *describe_function(Arena *arena, LLVMValueRef function) {
     Place place = function_place(arena, function);
-    return json_pack(
-        "{so so ss so so sb so}", "name", text_to_json(arena, demangle(arena, name_of(function))), "symbol",
-        text_to_json(arena, name_of(function)), "kind", is_kernel(function) ? "kernel" : "device", "file",
-        text_to_json(arena, place.file), "line", place.line ? json_integer(place.line) : json_null(),
-        "inlined", false, "uses", count_uses(arena, find_uses(arena, function)));
+    return json_pack("{so so ss so so sb so}", "name", text_to_json(demangle(arena, name_of(function))),
+                     "symbol", text_to_json(name_of(function)), "kind",
+                     is_kernel(function) ? "kernel" : "device", "file", text_to_json(place.file), "line",
+                     place.line ? json_integer(place.line) : json_null(), "inlined", false, "uses",
+                     count_uses(arena, find_uses(arena, function)));
 }

@@ -43,6 +43,11 @@ const PtxOperation *ptx_operation(const char *text) {
     return NULL;
 }
 
+bool ptx_is_fetch(const char *text) {
+    const PtxOperation *operation = ptx_operation(text);
+    return operation && operation->has_result && !operation->is_query;
+}
+
 bool ptx_has_modifier(const char *opcode, const char *modifier) {
     size_t size = strlen(modifier);
     for (const char *dot = strchr(opcode, '.'); dot; dot = strchr(dot + 1, '.'))

@@ -46,6 +46,8 @@ typedef struct {
 
 /* The texture or surface operation with which `text` starts, as in "tex.2d..."; or NULL. */
 const PtxOperation *ptx_operation(const char *text);
+/* Whether that operation reads texels. */
+bool ptx_is_fetch(const char *text);
 bool ptx_has_modifier(const char *opcode, const char *modifier);
 /* "coordinates", "gradient_x" */
 const char *ptx_role_name(PtxRole role);

@@ -90,3 +90,25 @@ const char *template_print(Arena *arena, const PtxInstruction *instruction) {
     return format(arena, "{ .reg .pred p; %s selp.u16 %s, 1, 0, p; }", ptx_print(arena, &fetch),
                   instruction->operands[PTX_RESIDENT].items[0]);
 }
+
+Strings template_opcodes(Arena *arena, const char *template) {
+    Strings statements = ptx_statements(arena, template), opcodes = {0};
+    FOR_EACH(statement, statements) {
+        const char *start = **statement == '@' ? *statement + strcspn(*statement, " \t\n") : *statement;
+        start += strspn(start, " \t\n");
+        size_t size = strspn(start, "abcdefghijklmnopqrstuvwxyzBL0123456789_.:");
+        if (size && *start != '.') list_add(arena, &opcodes, copy_bytes(arena, start, size));
+    }
+    return opcodes;
+}
+
+const char *template_opcode(Arena *arena, const char *template) {
+    Strings opcodes = template_opcodes(arena, template);
+    const char *best = "";
+    int best_rank = 0;
+    FOR_EACH(opcode, opcodes) {
+        int rank = 1 + (ptx_operation(*opcode) != NULL) + ptx_is_fetch(*opcode);
+        if (rank > best_rank) best = *opcode, best_rank = rank;
+    }
+    return best;
+}

@@ -19,5 +19,10 @@ int template_operand(const char *item);
 bool template_parse(Arena *arena, const char *template, PtxInstruction *instruction);
 /* The reverse of template_parse. */
 const char *template_print(Arena *arena, const PtxInstruction *instruction);
+/* The opcode of each of its instructions. */
+Strings template_opcodes(Arena *arena, const char *template);
+/* The one that it goes by: its first fetch, or else its first texture or surface instruction, or else its
+ * first. "" if it has none. */
+const char *template_opcode(Arena *arena, const char *template);
 
 #endif

@@ -32,7 +32,7 @@ static void harness_close(Harness *harness) {
 }
 
 static LLVMAttributeRef attribute_of(LLVMValueRef function, LLVMAttributeIndex index, const char *name) {
-    return LLVMGetEnumAttributeAtIndex(function, index, LLVMGetEnumAttributeKindForName(name, strlen(name)));
+    return LLVMGetEnumAttributeAtIndex(function, index, attribute_kind(name));
 }
 
 bool intrinsic_bakes_in(LLVMValueRef function, unsigned argument) {
@@ -64,10 +64,9 @@ static void describe_effects(LLVMValueRef intrinsic, Instruction *instruction) {
     /* The memory attribute has two bits for each kind of memory; the second pair is for what no code can see.
      */
     enum { INACCESSIBLE_MEMORY = 3 << 2 };
-    LLVMAttributeIndex whole = (LLVMAttributeIndex)LLVMAttributeFunctionIndex;
-    LLVMAttributeRef memory = attribute_of(intrinsic, whole, "memory");
+    LLVMAttributeRef memory = attribute_of(intrinsic, WHOLE_FUNCTION, "memory");
     uint64_t effects = memory ? LLVMGetEnumAttributeValue(memory) : UINT64_MAX;
-    instruction->is_volatile = effects || attribute_of(intrinsic, whole, "convergent");
+    instruction->is_volatile = effects || attribute_of(intrinsic, WHOLE_FUNCTION, "convergent");
     instruction->clobbers_memory = effects & ~(uint64_t)INACCESSIBLE_MEMORY;
 }
 
@@ -194,14 +193,6 @@ static bool harness_lower(Harness *harness, const char *arch, const char *featur
     return true;
 }
 
-static const char *target_attribute(Arena *arena, LLVMValueRef function, const char *name) {
-    LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(
-        function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, name, (unsigned)strlen(name));
-    unsigned size = 0;
-    const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &size) : "";
-    return copy_bytes(arena, value, size);
-}
-
 bool intrinsic_to_asm(Arena *arena, LLVMValueRef call, Instruction *instruction, Error *error) {
     LLVMValueRef callee = LLVMGetCalledValue(call);
     LLVMValueRef caller = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
@@ -209,8 +200,8 @@ bool intrinsic_to_asm(Arena *arena, LLVMValueRef call, Instruction *instruction,
     LLVMValueRef intrinsic = LLVMAddFunction(harness.module, name_of(callee), LLVMGlobalGetValueType(callee));
     bool ok = harness_add(&harness, intrinsic, call) ||
               fail(error, "%s takes or returns a type that inline asm has no register for", name_of(callee));
-    ok = ok && harness_lower(&harness, target_attribute(arena, caller, "target-cpu"),
-                             target_attribute(arena, caller, "target-features"), error);
+    ok = ok && harness_lower(&harness, string_attribute(arena, caller, "target-cpu"),
+                             string_attribute(arena, caller, "target-features"), error);
     harness_close(&harness);
     if (!ok) return false;
     *instruction = harness.instructions.items[0];

@@ -7,6 +7,7 @@
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define TRIPLE "nvptx64-nvidia-cuda"
 
@@ -98,6 +99,18 @@ const char *name_of(LLVMValueRef value) {
     size_t size;
     const char *name = LLVMGetValueName2(value, &size);
     return size ? name : "";
+}
+
+unsigned attribute_kind(const char *name) {
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+const char *string_attribute(Arena *arena, LLVMValueRef function, const char *name) {
+    LLVMAttributeRef attribute =
+        LLVMGetStringAttributeAtIndex(function, WHOLE_FUNCTION, name, (unsigned)strlen(name));
+    unsigned size = 0;
+    const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &size) : "";
+    return copy_bytes(arena, value, size);
 }
 
 Machine machine_of(LLVMTypeRef type) {

@@ -11,6 +11,8 @@
 #define BACK_END_ARCH "sm_90"
 #define BACK_END_FEATURES "+ptx90"
 
+#define WHOLE_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
+
 /* Reads bitcode or text. The module belongs to `context`; `name` is for messages. */
 bool module_parse(LLVMContextRef context, const char *name, const Text *bytes, LLVMModuleRef *module,
                   Error *error);
@@ -26,6 +28,10 @@ bool module_run_passes(Arena *arena, LLVMModuleRef module, const char *arch, con
 const char *take_message(Arena *arena, char *message);
 /* A function's or a global's name. It belongs to the module. */
 const char *name_of(LLVMValueRef value);
+/* The kind of an attribute such as "byval". */
+unsigned attribute_kind(const char *name);
+/* The value of a function's attribute such as "target-cpu"; "" if it has none. */
+const char *string_attribute(Arena *arena, LLVMValueRef function, const char *name);
 /* MACHINE_COUNT for a type that is none. A pointer is MACHINE_I64. */
 Machine machine_of(LLVMTypeRef type);
 

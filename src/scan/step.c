@@ -88,20 +88,14 @@ static void renumber(Arena *arena, PtxInstruction parsed, Instruction *instructi
     *inputs = ordered;
 }
 
-static void read_opcodes(Arena *arena, Instruction *instruction) {
-    Strings statements = ptx_statements(arena, instruction->template);
-    instruction->opcode = "";
-    FOR_EACH(statement, statements) {
-        const char *start = **statement == '@' ? *statement + strcspn(*statement, " \t\n") : *statement;
-        start += strspn(start, " \t\n");
-        const char *opcode =
-            copy_bytes(arena, start, strspn(start, "abcdefghijklmnopqrstuvwxyzL0123456789_.:"));
-        const PtxOperation *operation = ptx_operation(opcode);
-        if (*opcode != '.' && (!*instruction->opcode || (operation && !ptx_operation(instruction->opcode))))
-            instruction->opcode = opcode;
-        /* A surface may change between two reads. */
-        instruction->is_volatile |= operation && operation->on_surface && !operation->is_query;
+/* A surface may change between two reads. */
+static bool touches_surface(Arena *arena, const char *template) {
+    Strings opcodes = template_opcodes(arena, template);
+    FOR_EACH(opcode, opcodes) {
+        const PtxOperation *operation = ptx_operation(*opcode);
+        if (operation && operation->on_surface && !operation->is_query) return true;
     }
+    return false;
 }
 
 bool step_make(Arena *arena, Instruction instruction, Values inputs, Step *step, unsigned *output_order,
@@ -116,7 +110,8 @@ bool step_make(Arena *arena, Instruction instruction, Values inputs, Step *step,
                         instruction.inputs[i]);
     }
     for (unsigned i = 0; instruction.outputs[i]; i++) output_order[i] = i;
-    read_opcodes(arena, &instruction);
+    instruction.opcode = template_opcode(arena, instruction.template);
+    instruction.is_volatile |= touches_surface(arena, instruction.template);
     PtxInstruction parsed;
     if (template_parse(arena, instruction.template, &parsed)) {
         zero_above_stored_bytes(&parsed, strlen(instruction.outputs), inputs);

@@ -162,7 +162,7 @@ static bool run_call(Trace *trace, LLVMValueRef call, Datum *arguments, Datum *r
         trace->lowered.shim = copy_bytes(trace->arena, shim, strspn(shim, "abcdefghijklmnopqrstuvwxyz_"));
     }
     /* A struct that is passed by value arrives as the address of a copy. */
-    unsigned by_value = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
+    unsigned by_value = attribute_kind("byval");
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
         LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(call, i + 1, by_value);
         if (!attribute) continue;

@@ -149,3 +149,18 @@ bool survey(Arena *arena, Toolchain *toolchain, Strings user_probes, Catalog *ca
            (!user_probes.count ||
             extend_cached(arena, toolchain, json.bytes, user_probes, catalog, &json, error));
 }
+
+bool survey_or_read(Arena *arena, const char *path, Settings settings, Strings user_probes, Catalog *catalog,
+                    Error *error) {
+    if (!is_directory(path) || is_file(format(arena, "%s/" CATALOG_FILE, path)))
+        return catalog_read(arena, path, catalog, error);
+    Toolchain toolchain;
+    settings.cuda_path = path;
+    if (!toolkit_find(arena, path, &toolchain.toolkit, error))
+        return fail(error,
+                    "%s has no " CATALOG_FILE " and is not a whole CUDA toolkit. Give a catalog file, "
+                    "or the directory that holds bin/nvcc.",
+                    path);
+    return toolchain_find(arena, &settings, &toolchain, error) &&
+           survey(arena, &toolchain, user_probes, catalog, error);
+}

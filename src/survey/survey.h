@@ -9,5 +9,8 @@
  * it from the cache. It lives in the arena. A toolkit call that cannot be lowered is listed in it as
  * unlowered; a probe's function that cannot is an error. */
 bool survey(Arena *arena, Toolchain *toolchain, Strings user_probes, Catalog *catalog, Error *error);
+/* Surveys the toolkit at `path`, unless that is a catalog or a directory that holds one. */
+bool survey_or_read(Arena *arena, const char *path, Settings settings, Strings user_probes, Catalog *catalog,
+                    Error *error);
 
 #endif

@@ -39,7 +39,7 @@ static double now(void) {
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-static bool read_timeout(double *seconds, Error *error) {
+bool read_timeout(double *seconds, Error *error) {
     const char *setting = getenv("TEXPROBE_TIMEOUT");
     *seconds = LIMIT_RUN_SECONDS;
     if (!setting || !*setting) return true;

@@ -22,6 +22,9 @@ typedef struct {
  * than zero is the caller's to judge. `activity`, unless NULL, is shown as progress. */
 bool run_jobs(Arena *arena, Job *jobs, size_t count, size_t at_once, const char *activity, Error *error);
 
+/* How long one run may take: TEXPROBE_TIMEOUT, or else the limit. */
+bool read_timeout(double *seconds, Error *error);
+
 /* The path of the program `name` on PATH, or `name` itself if it has a slash and can be run; or NULL. */
 const char *find_program(Arena *arena, const char *name);
 

@@ -1,28 +1,11 @@
 #include "verify/verify.h"
 
+#include "util/json.h"
+
 static const char *const verdict_names[VERDICT_COUNT] = {"identical", "assembled", "unavailable",
                                                          "nvcc_fault", "failed"};
 static const char *const cause_names[CAUSE_COUNT] = {
     "wrapper_rejected", "builtin_rejected", "differs_from_builtin", "differs_from_catalog", "machine_code"};
-
-/* A header or a compiler's message may hold bytes that are not UTF-8, which JSON cannot. */
-static json_t *text_to_json(const char *text) {
-    json_t *string = text ? json_string(text) : json_null();
-    if (string) return string;
-    Arena scratch = {0};
-    char *ascii = format(&scratch, "%s", text);
-    for (char *at = ascii; *at; at++)
-        if (*at & 0x80) *at = '?';
-    string = json_string(ascii);
-    arena_free(&scratch);
-    return string;
-}
-
-static json_t *lines_to_json(Strings lines) {
-    json_t *array = json_array();
-    FOR_EACH(line, lines) json_array_append_new(array, text_to_json(*line));
-    return array;
-}
 
 static json_t *evidence_to_json(const Evidence *evidence) {
     return json_pack("{sI sI so}", "siblings_with_wrapper", (json_int_t)evidence->siblings_with_wrapper,
@@ -46,11 +29,12 @@ static json_t *finding_to_json(const Finding *finding) {
                                         text_to_json(at->expected), "found", text_to_json(at->found)));
     }
     json_object_update_new(
-        object, json_pack("{so so so so* so*}", "expected", lines_to_json(finding->expected.lines), "found",
-                          lines_to_json(finding->found.lines), "mismatches", mismatches, "same_machine_code",
-                          finding->call ? json_boolean(finding->same_machine_code) : NULL, "evidence",
-                          finding->cause == CAUSE_DIFFERS_FROM_BUILTIN ? evidence_to_json(&finding->evidence)
-                                                                       : NULL));
+        object,
+        json_pack("{so so so so* so*}", "expected", strings_to_json(finding->expected.lines), "found",
+                  strings_to_json(finding->found.lines), "mismatches", mismatches, "same_machine_code",
+                  finding->call ? json_boolean(finding->same_machine_code) : NULL, "evidence",
+                  finding->cause == CAUSE_DIFFERS_FROM_BUILTIN ? evidence_to_json(&finding->evidence)
+                                                               : NULL));
     return object;
 }
 
@@ -62,5 +46,5 @@ json_t *report_to_json(const Report *report, const Toolchain *toolchain) {
     FOR_EACH(finding, report->findings) json_array_append_new(findings, finding_to_json(finding));
     return json_pack("{si ss ss sI so so so}", "format", 1, "toolkit", toolchain->toolkit.version, "arch",
                      toolchain->arch, "cases", (json_int_t)report->case_count, "counts", counts, "findings",
-                     findings, "unavailable", lines_to_json(report->unavailable));
+                     findings, "unavailable", strings_to_json(report->unavailable));
 }

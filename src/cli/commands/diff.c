@@ -1,40 +1,23 @@
 #include "cli/command.h"
 
 #include "catalog/compare.h"
-#include "catalog/json.h"
-#include "emit/emit.h"
+#include "cli/answer.h"
 #include "survey/survey.h"
-#include "util/file.h"
 #include "util/progress.h"
-
-static bool load(Arena *arena, const char *path, const Arguments *arguments, Catalog *catalog, Error *error) {
-    if (!is_directory(path)) return catalog_read(arena, path, catalog, error);
-    const char *inside = format(arena, "%s/" OUTPUT_CATALOG, path);
-    if (is_file(inside)) return catalog_read(arena, inside, catalog, error);
-    Settings settings = arguments->settings;
-    settings.cuda_path = path;
-    Toolchain toolchain;
-    if (!toolkit_find(arena, path, &toolchain.toolkit, error))
-        return fail(error,
-                    "%s has no " OUTPUT_CATALOG " and is not a whole CUDA toolkit. Give diff a catalog file, "
-                    "or the directory that holds bin/nvcc.",
-                    path);
-    return toolchain_find(arena, &settings, &toolchain, error) &&
-           survey(arena, &toolchain, arguments->probes, catalog, error);
-}
 
 static Status run(Arena *arena, const Arguments *arguments, Error *error) {
     Catalog old, new;
-    if (!load(arena, arguments->operands.items[0], arguments, &old, error) ||
-        !load(arena, arguments->operands.items[1], arguments, &new, error))
+    if (!survey_or_read(arena, arguments->operands.items[0], arguments->settings, arguments->probes, &old,
+                        error) ||
+        !survey_or_read(arena, arguments->operands.items[1], arguments->settings, arguments->probes, &new,
+                        error))
         return STATUS_TROUBLE;
     Changes changes = catalog_compare(arena, &old, &new);
     progress_clear();
     if (arguments->json) {
         json_t *json = changes_to_json(changes, &old, &new);
-        json_dumpf(json, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+        print_json(json);
         json_decref(json);
-        putchar('\n');
     } else {
         FOR_EACH(change, changes) puts(printable(arena, change_text(arena, change)));
     }

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 
 #include "catalog/json.h"
-#include "emit/emit.h"
+#include "cli/answer.h"
 #include "util/progress.h"
 #include "verify/verify.h"
 
@@ -73,8 +73,7 @@ static void print_report(Arena *arena, const Report *report, const Toolchain *to
 }
 
 static Status run(Arena *arena, const Arguments *arguments, Error *error) {
-    const char *out = arguments->out, *path = arguments->catalog;
-    if (out && !path) path = format(arena, "%s/" OUTPUT_CATALOG, out);
+    const char *out = arguments->out, *path = arguments->catalog ? arguments->catalog : out;
     Toolchain toolchain;
     Catalog catalog;
     Report report;
@@ -86,9 +85,8 @@ static Status run(Arena *arena, const Arguments *arguments, Error *error) {
     progress_clear();
     if (arguments->json) {
         json_t *json = report_to_json(&report, &toolchain);
-        json_dumpf(json, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+        print_json(json);
         json_decref(json);
-        putchar('\n');
     } else {
         print_report(arena, &report, &toolchain);
     }
