@@ -71,6 +71,12 @@ int type_compare(Type a, Type b) {
     return a.scalar != b.scalar ? (int)(a.scalar - b.scalar) : (int)a.lanes - (int)b.lanes;
 }
 
+bool is_type_name(const char *name) {
+    for (size_t i = 0; i < COUNT(scalars); i++)
+        if (equal(scalars[i].c_name, name)) return true;
+    return false;
+}
+
 bool type_equal(Type a, Type b) {
     return a.scalar == b.scalar && a.lanes == b.lanes && a.is_pointer == b.is_pointer &&
            a.points_to_const == b.points_to_const;

@@ -58,6 +58,8 @@ bool type_parse(const char *name, Type *type);
 const char *type_name(Arena *arena, Type type);
 /* As device.h spells it: "unsigned char", "float4", "tp_handle", "bool *". */
 const char *type_c_name(Arena *arena, Type type);
+/* Whether `name` is what type_c_name gives for a scalar. */
+bool is_type_name(const char *name);
 bool type_equal(Type a, Type b);
 /* Orders types as the manual lists them. */
 int type_compare(Type a, Type b);

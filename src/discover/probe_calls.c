@@ -67,6 +67,8 @@ static void collect_scope(const Search *search, CXCursor scope, const char *pref
         if (!is_identifier(call.wrapper.name))
             call.failure =
                 "its name is not one that every language can spell. Use ASCII letters, digits and _";
+        if (is_type_name(call.wrapper.name))
+            call.failure = format(arena, "%s is the name of a type. Give it another name", call.wrapper.name);
         list_add(arena, calls, call);
     }
 }

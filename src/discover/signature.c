@@ -1,5 +1,6 @@
 #include "discover/parse.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const struct {
@@ -53,18 +54,55 @@ bool read_type(Arena *arena, CXType type, Type element, Type *result) {
     return false;
 }
 
-static const char *read_enumeration(const Search *search, CXType type) {
-    Enumeration enumeration = {.name = declared_name(search->arena, type)};
-    if (!is_identifier(enumeration.name)) return NULL;
-    if (catalog_enumeration(search->catalog, enumeration.name)) return enumeration.name;
-    Cursors members = cursor_children(search->arena, clang_getTypeDeclaration(type));
-    FOR_EACH(member, members) {
-        const char *name = take_string(search->arena, clang_getCursorSpelling(*member));
-        if (member->kind == CXCursor_EnumConstantDecl && is_identifier(name))
-            list_add(search->arena, &enumeration.values,
-                     (Enumerator){name, clang_getEnumConstantDeclValue(*member)});
+/* Each output spells an enum's values in its own way, and all in one scope. */
+static bool is_spelled_alike(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, "_"), b += strspn(b, "_");
+        if (!*a || tolower((unsigned char)*a) != tolower((unsigned char)*b)) return *a == *b;
     }
-    list_add(search->arena, &search->catalog->enumerations, enumeration);
+}
+
+static bool has_same_values(const Enumeration *a, const Enumeration *b) {
+    bool same = a->values.count == b->values.count;
+    for (size_t i = 0; same && i < a->values.count; i++)
+        same = equal(a->values.items[i].name, b->values.items[i].name) &&
+               a->values.items[i].value == b->values.items[i].value;
+    return same;
+}
+
+/* Returns why the enum cannot stand beside the catalog's others; or NULL. */
+static const char *add_enumeration(Arena *arena, Catalog *catalog, Enumeration enumeration) {
+    const Enumeration *namesake = catalog_enumeration(catalog, enumeration.name);
+    if (namesake && has_same_values(namesake, &enumeration)) return NULL;
+    if (namesake) return format(arena, "another enum is named %s. Rename one", enumeration.name);
+    list_add(arena, &catalog->enumerations, enumeration);
+    FOR_EACH(new, enumeration.values) {
+        FOR_EACH(known, catalog->enumerations) {
+            FOR_EACH(old, known->values) {
+                if (old == new) break;
+                if (is_spelled_alike(old->name, new->name))
+                    return format(arena, "the enum value %s would share the name of %s. Rename one",
+                                  new->name, old->name);
+            }
+        }
+    }
+    return NULL;
+}
+
+static const char *read_enumeration(const Search *search, CXType type, Call *call) {
+    Arena *arena = search->arena;
+    Enumeration enumeration = {.name = declared_name(arena, type)};
+    if (!is_identifier(enumeration.name)) return NULL;
+    CXCursor declaration = clang_getTypeDeclaration(type);
+    const char *scope = clang_EnumDecl_isScoped(declaration) ? format(arena, "%s_", enumeration.name) : "";
+    Cursors members = cursor_children(arena, declaration);
+    FOR_EACH(member, members) {
+        const char *name = format(arena, "%s%s", scope, take_string(arena, clang_getCursorSpelling(*member)));
+        if (member->kind == CXCursor_EnumConstantDecl && is_identifier(name))
+            list_add(arena, &enumeration.values, (Enumerator){name, clang_getEnumConstantDeclValue(*member)});
+    }
+    const char *clash = add_enumeration(arena, search->catalog, enumeration);
+    if (clash) call->failure = clash;
     return enumeration.name;
 }
 
@@ -121,7 +159,7 @@ void read_signature(const Search *search, CXCursor function, Call *call) {
         const char *spelling;
         if (canonical.kind == CXType_Enum && clang_Type_getSizeOf(canonical) == sizeof(int)) {
             type_parse("int", &parameter.type);
-            parameter.enumeration = read_enumeration(search, canonical);
+            parameter.enumeration = read_enumeration(search, canonical, call);
             spelling = take_string(arena, clang_getTypeSpelling(canonical));
         } else if (read_type(arena, type, wrapper->element, &parameter.type)) {
             spelling = type_c_name(arena, parameter.type);

@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+#define NO_INSTRUCTION "it has no inline asm and no nvvm intrinsic"
+
 static LLVMTypeRef field_type(LLVMContextRef context, Type type) {
     Machine machine = type_field_machine(type);
     if (!machines[machine].is_float) return LLVMIntTypeInContext(context, machines[machine].bits);
@@ -72,7 +74,6 @@ static bool trace_probe(Trace *trace, LLVMValueRef probe, int64_t chosen) {
     }
     Datum nothing;
     if (!trace_call(trace, probe, arguments, &nothing)) return false;
-    if (!wrapper->steps.count) return fail(trace->error, "it has no inline asm and no nvvm intrinsic");
     for (size_t i = 0; i < count; i++)
         if (!read_stores(trace, context, pointees[i], &wrapper->parameters.items[i])) return false;
     return read_fields(trace, context, arguments[0], wrapper->result, &wrapper->results);
@@ -141,7 +142,7 @@ bool scan_probe(Arena *arena, LLVMValueRef probe, Wrapper *wrapper, Place *place
     Trace trace;
     if (run(arena, probe, &signature, 0, *place, &trace, error)) {
         *wrapper = trace.lowered;
-        return true;
+        return wrapper->steps.count || fail(error, NO_INSTRUCTION);
     }
     if (!trace.branch || !choose_selector(arena, &trace, &signature)) {
         *place = trace.place;
@@ -149,12 +150,23 @@ bool scan_probe(Arena *arena, LLVMValueRef probe, Wrapper *wrapper, Place *place
     }
     Place branch = trace.place;
     for (size_t i = 0; i < signature.cases.count; i++) {
-        if (!run(arena, probe, &signature, signature.cases.items[i], *place, &trace, error)) {
-            /* A switch need have no default. Other values then act as its last case. */
-            bool is_default = i > 1 && i + 1 == signature.cases.count && !trace.lowered.steps.count;
-            if (is_default) wrapper->cases.count--;
-            if (!is_default) *place = trace.place;
-            return is_default;
+        bool ok = run(arena, probe, &signature, signature.cases.items[i], *place, &trace, error);
+        if (i > 1 && i + 1 == signature.cases.count && !trace.lowered.steps.count) {
+            /* A switch need have no default, if the other values give nothing. They then act as its last
+             * case. */
+            if (ok ? type_is_void(signature.result) && !trace.has_stored : trace.is_undefined) {
+                wrapper->cases.count--;
+                return true;
+            }
+            *place = ok ? branch : trace.place;
+            return ok && fail(error,
+                              "it runs no instruction for the other values of `%s`, yet gives a value. Make "
+                              "one case the `default`",
+                              signature.parameters.items[signature.selector].name);
+        }
+        if (!ok) {
+            *place = trace.place;
+            return false;
         }
         if (i == 0) *wrapper = trace.lowered;
         if (!has_same_shape(wrapper, &trace.lowered)) {
@@ -165,5 +177,5 @@ bool scan_probe(Arena *arena, LLVMValueRef probe, Wrapper *wrapper, Place *place
             list_add(arena, &wrapper->steps.items[k].instructions,
                      trace.lowered.steps.items[k].instructions.items[0]);
     }
-    return true;
+    return wrapper->steps.count || fail(error, NO_INSTRUCTION);
 }

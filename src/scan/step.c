@@ -105,6 +105,9 @@ bool step_make(Arena *arena, Instruction instruction, Values inputs, Step *step,
             return fail(error, "its asm is not ASCII, which ptxas refuses. Remove the other characters");
     for (size_t i = 0; i < inputs.count; i++) {
         Machine machine = instruction_input_machine(&instruction, i);
+        if (machine == MACHINE_COUNT && inputs.items[i].source != SOURCE_CONSTANT)
+            return fail(
+                error, "the constraint \"n\" needs a constant. Use a register, or a function for each value");
         if (machine != MACHINE_COUNT && !value_fit(&inputs.items[i], machine))
             return fail(error, "an input of its asm does not fit the constraint \"%c\"",
                         instruction.inputs[i]);

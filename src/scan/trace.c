@@ -1,6 +1,7 @@
 #include "scan/trace.h"
 
 #include "catalog/value.h"
+#include "scan/demangle.h"
 #include "scan/fold.h"
 #include "scan/intrinsic.h"
 #include "scan/step.h"
@@ -77,8 +78,8 @@ static bool evaluate(Trace *trace, const Frame *frame, LLVMValueRef name, Datum 
 bool trace_value(Trace *trace, Datum datum, Value *value) {
     if (datum.kind == DATUM_ADDRESS && (!datum.object->is_callers || datum.offset))
         return fail(trace->error, "it computes an address. Do that in the asm, or in the caller");
-    if (datum.kind != DATUM_ADDRESS && datum.kind != DATUM_VALUE)
-        return fail(trace->error, "it uses a value that was never set");
+    trace->is_undefined = datum.kind != DATUM_ADDRESS && datum.kind != DATUM_VALUE;
+    if (trace->is_undefined) return fail(trace->error, "it uses a value that was never set");
     *value = datum.kind == DATUM_VALUE ? datum.value : datum.object->pointer;
     return true;
 }
@@ -150,11 +151,22 @@ static bool run_call(Trace *trace, LLVMValueRef call, Datum *arguments, Datum *r
             if (!check(trace, memory_store(&trace->memory, arguments[0], byte, arguments[1]))) return false;
         return true;
     }
+    /* __float_as_uint and its like, which are in libdevice. */
+    if (starts_with(name, "__nv_") && strstr(name, "_as_") && LLVMGetNumArgOperands(call) == 1) {
+        Machine machine = machine_of(LLVMTypeOf(call));
+        *result = datum_of((Value){0});
+        if (!trace_value(trace, arguments[0], &result->value)) return false;
+        if (machine != MACHINE_COUNT && value_convert(&result->value, CONVERT_BITCAST, machine)) return true;
+    }
+    trace->is_undefined = LLVMIsAFunction(callee) &&
+                          LLVMGetEnumAttributeAtIndex(callee, WHOLE_FUNCTION, attribute_kind("noreturn"));
+    if (trace->depth == 1 && LLVMIsAFunction(callee) && LLVMIsDeclaration(callee))
+        return fail(trace->error, "it is declared, but not defined. Give it a body, or make it static");
     if (!LLVMIsAFunction(callee) || LLVMIsDeclaration(callee) ||
         LLVMCountParams(callee) != LLVMGetNumArgOperands(call))
         return fail(trace->error,
                     "it calls %s, which is neither inline asm nor an nvvm intrinsic. Do that in the caller",
-                    *name ? name : "through a pointer");
+                    *name ? demangle(trace->arena, name) : "through a pointer");
 
     const char *shim = strstr(name, SHIM);
     if (shim) {
@@ -233,6 +245,9 @@ static bool run_operator(Trace *trace, LLVMValueRef instruction, const Datum *op
             fold(instruction, *value, right, value))
             return true;
     }
+    if (opcode == LLVMICmp)
+        return fail(trace->error,
+                    "it compares values. Write a `switch` on one argument, or compare in the asm");
     Strings words = split(trace->memory.arena,
                           take_message(trace->memory.arena, LLVMPrintValueToString(instruction)), " ");
     return fail(
@@ -264,6 +279,7 @@ static bool run_instruction(Trace *trace, Frame *frame, LLVMValueRef instruction
                                          LLVMTypeOf(LLVMGetOperand(instruction, 0)), operands[0]));
     case LLVMGetElementPtr: return run_address(trace, instruction, operands, result);
     case LLVMCall: return run_call(trace, instruction, operands, result);
+    case LLVMUnreachable: trace->is_undefined = true; return fail(trace->error, "it does not return");
     case LLVMRet: *result = operands[0]; return true;
     case LLVMSelect:
         *result = operands[is_constant(operands[0]) && operands[0].value.bits ? 1 : 2];

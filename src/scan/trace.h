@@ -17,7 +17,8 @@ typedef struct {
     Value condition;     /* and what it tests */
 
     unsigned output_count, depth, fuel;
-    bool has_stored; /* through a pointer parameter */
+    bool has_stored;   /* through a pointer parameter */
+    bool is_undefined; /* it stopped at a value that was never set, at a trap or at `unreachable` */
 } Trace;
 
 /* Returns false, with the reason in trace->error, if the function cannot be followed to its end. */

@@ -51,6 +51,30 @@ __device__ int selected(float x, int mode) {
     return y;
 }
 
+enum class Round { down, up };
+enum class Scale { up, down };
+
+// NOLINTBEGIN(bugprone-branch-clone): the check does not read asm strings
+__device__ int rounded(float x, Round way) {
+    int y;
+    switch (way) {
+    case Round::down: asm("cvt.rmi.s32.f32 %0, %1;" : "=r"(y) : "f"(x)); break;
+    case Round::up: asm("cvt.rpi.s32.f32 %0, %1;" : "=r"(y) : "f"(x)); break;
+    }
+    return y;
+}
+
+__device__ float scaled(float x, Scale way) {
+    unsigned bits = __float_as_uint(x);
+    switch (way) {
+    case Scale::up: asm("add.u32 %0, %0, 0x800000;" : "+r"(bits)); break;
+    case Scale::down: asm("sub.u32 %0, %0, 0x800000;" : "+r"(bits)); break;
+    default: __builtin_unreachable();
+    }
+    return __uint_as_float(bits);
+}
+// NOLINTEND(bugprone-branch-clone)
+
 __device__ int shuffled(int result, int r0) {
     return __shfl_xor_sync(0xffffffffu, result, r0);
 }

@@ -14,6 +14,8 @@ CALLS = {
     "pointers": ("const float *from, float2 *to", "F(from, to)"),
     "padded": ("float *out, float x", "float4 v = F(x, 1); *out = v.x + v.y * v.z + v.w"),
     "selected": ("int3 *out, float x", "*out = make_int3(F(x, 5), F(x, -1), F(x, 9))"),
+    "rounded": ("int2 *out, float x", "*out = make_int2(F(x, Round(0)), F(x, Round(1)))"),
+    "scaled": ("float2 *out, float x", "*out = make_float2(F(x, Scale(0)), F(x, Scale(1)))"),
     "shuffled": ("int *out, int a, int b", "*out = F(a, b)"),
     "composed": ("float *out, cudaTextureObject_t image, float2 at", "*out = F(image, at)"),
     "quoted::text": ("unsigned *out", "*out = F()"),
@@ -64,12 +66,14 @@ def test_each_gives_the_machine_code_of_the_function_itself(wrapped, run, root, 
 
     originals = [f'#include "{path}"' for path in (SHAPES, root / "docs/examples/my_instructions.cu")]
     theirs = compile_calls("theirs", originals, str)
-    ours = compile_calls("ours", ["#include <texprobe/device.hpp>"], lambda f: "tp::" + f.replace("::", "_"))
+    prelude = ["#include <texprobe/device.hpp>", "typedef int Round, Scale;"]
+    ours = compile_calls("ours", prelude, lambda f: "tp::" + f.replace("::", "_"))
     assert len(ours) == len(CALLS)
     assert [name for i, name in enumerate(CALLS) if ours[f"k{i}"] != theirs[f"k{i}"]] == []
 
 
 MOVE = 'asm("mov.b32 %0, %0;" : "+r"(x));'
+CASES = f"switch (m) {{ case 0: {MOVE} break; case 1: {MOVE} break;"
 
 
 @pytest.mark.parametrize(
@@ -86,6 +90,27 @@ MOVE = 'asm("mov.b32 %0, %0;" : "+r"(x));'
         (f"int f(int x) {{ for (;;) {MOVE} }}", None, "loops or recurses"),
         ("int f(int x) { return x; }", None, "no inline asm and no nvvm intrinsic"),
         (f"int f(int x, int m) {{ if (m) {MOVE} {MOVE} return x; }}", "m) asm", "cases differ"),
+        (f"int f(int x, int m) {{ {CASES} default: return -x; }} return x; }}", "-x", "`sub` is more"),
+        (
+            f"int f(int x, int m) {{ {CASES} }} return x; }}",
+            "switch",
+            "no instruction for the other values of `m`",
+        ),
+        (f"int f(int x, int m) {{ if (m == 2) {MOVE} return x; }}", "== 2", "Write a `switch`"),
+        (
+            'void f(int x) { asm volatile("bar.sync %0;" :: "n"(x)); }',
+            "asm",
+            'constraint "n" needs a constant',
+        ),
+        (f"int handle(int x) {{ {MOVE} return x; }}", "handle", "tp_handle is the name of a type"),
+        ("int f(int x);", "f(", "declared, but not defined"),
+        ("int f(int x) { __device__ int g(int); return g(x); }", "g(x)", "it calls g(int),"),
+        (
+            "enum A { fast_path }; enum B { FastPath = 1 }; int f(A a, B b);",
+            "f(",
+            "would share the name of fast_path",
+        ),
+        ("enum E { a }; namespace n { enum E { b }; } int f(E x, n::E y);", "f(", "another enum is named E"),
         ("int f(int &x) { return x; }", "f(", "the type int &"),
         ("int tex2D_float(int x) { return x; }", "tex2D_", "a wrapper named tp_tex2D_float already"),
         ("int größe(int x) { return x; }", "größe", "Use ASCII"),
@@ -94,7 +119,7 @@ MOVE = 'asm("mov.b32 %0, %0;" : "+r"(x));'
     ],
 )
 def test_a_function_that_is_more_is_refused(texprobe, tmp_path, line, column, reason):
-    line = "__device__ " + line
+    line = re.sub(r"\w+ [^ (]+\(", r"__device__ \g<0>", line, count=1)
     (tmp_path / "bad.cu").write_text(f"// a comment\n{line}\n")
     message = texprobe("generate", "--probe", "bad.cu", cwd=tmp_path, status=2).stderr
     assert reason in message and line in message
