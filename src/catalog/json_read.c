@@ -230,11 +230,14 @@ static void read_catalog(Reader *reader, const json_t *root) {
 
     for (size_t i = 0; !reader->fault && i < json_array_size(unlowered); i++) {
         const json_t *at = json_array_get(unlowered, i);
+        reader->entry = "an unlowered call";
         list_add(reader->arena, &reader->catalog->unlowered,
                  (Unlowered){read_string(reader, at, "call"), read_string(reader, at, "reason")});
     }
-    for (size_t i = 0; !reader->fault && i < json_array_size(enums); i++)
+    for (size_t i = 0; !reader->fault && i < json_array_size(enums); i++) {
+        reader->entry = "an enum";
         read_enumeration(reader, json_array_get(enums, i));
+    }
     json_t *positions = json_object(), *names = json_object();
     for (size_t i = 0; !reader->fault && i < json_array_size(instructions); i++) {
         reader->entry = "an instruction";

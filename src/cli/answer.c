@@ -87,7 +87,8 @@ static void print_operands(Arena *arena, const json_t *instruction) {
 static void add_asm(Table *table, const json_t *instruction) {
     add_field(table, "asm", STYLE_ACCENT, text_at(instruction, "asm"));
     add_field(table, "constraints", STYLE_PLAIN,
-              format(table->arena, "%s%s", text_at(instruction, "constraints"),
+              format(table->arena, "%s%s",
+                     *text_at(instruction, "constraints") ? text_at(instruction, "constraints") : "none",
                      flag_at(instruction, "volatile") ? " (volatile)" : ""));
     if (*text_at(instruction, "intrinsic"))
         add_field(table, "intrinsic", STYLE_ACCENT, text_at(instruction, "intrinsic"));
@@ -186,8 +187,20 @@ static void print_function(Arena *arena, const json_t *function) {
            styled(arena, STYLE_FAINT, format(arena, "For the operands: texprobe inspect '%s'", example)));
 }
 
+/* The opcode, and the operands that only some of its forms have. */
+static const char *form_of(Arena *arena, const json_t *instruction) {
+    Strings extras = {0};
+    EACH_IN(operand, json_object_get(instruction, "operands")) {
+        const char *role = text_at(operand, "role"), *extra = equal(role, "resident") ? "sparse" : role;
+        bool is_optional = extra != role || equal(role, "offset") || equal(role, "compare");
+        if (is_optional && !strings_contain(extras, extra)) list_add(arena, &extras, extra);
+    }
+    const char *opcode = text_at(instruction, "opcode");
+    return extras.count ? format(arena, "%s (%s)", opcode, join(arena, extras, ", ")) : opcode;
+}
+
 static void print_instruction(Arena *arena, const json_t *instruction) {
-    puts(styled(arena, STYLE_HEADING, text_at(instruction, "opcode")));
+    puts(styled(arena, STYLE_HEADING, form_of(arena, instruction)));
     Table table = {.arena = arena, .indent = INDENT};
     add_asm(&table, instruction);
     add_words(&table, "wrappers", split(arena, list_at(arena, instruction, "wrappers"), ", "));
@@ -206,7 +219,7 @@ static void print_instructions(Arena *arena, const json_t *instructions) {
         is_one_opcode &= equal(text_at(instruction, "opcode"), text_at(first, "opcode"));
         const json_t *wrappers = json_object_get(instruction, "wrappers");
         const char *example = json_string_value(json_array_get(wrappers, json_array_size(wrappers) - 1));
-        table_row(&table, text_at(instruction, "opcode"),
+        table_row(&table, form_of(arena, instruction),
                   *text_at(instruction, "intrinsic") ? text_at(instruction, "intrinsic") : "none",
                   example ? example : "", NULL);
     }

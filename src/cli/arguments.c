@@ -13,7 +13,7 @@ static const struct {
     char letter;
     const char *name, *value, *help;
 } options[] = {
-    {OPTION_OUT, 0, "out", "DIR", "where the files go (default: generated)"},
+    {OPTION_OUT, 0, "out", "DIR", "the directory of the generated files"},
     {OPTION_CHECK, 0, "check", NULL, "write nothing; name the stale files and exit 1 if there are any"},
     {OPTION_PROBE, 0, "probe", "FILE.cu", "wrap the device functions of this file too; may be repeated"},
     {OPTION_CATALOG, 0, "catalog", "FILE",
@@ -88,10 +88,13 @@ bool arguments_parse(Arena *arena, const Command *command, int argc, char **argv
         if (options[i].name)
             *next++ = (struct option){options[i].name, options[i].value != NULL, NULL, FIRST_CODE + (int)i};
     }
-    for (int code, at = 1; (code = getopt_long(argc, argv, letters.bytes, names, NULL)) != -1; at = optind) {
+    /* One dash will do, as in nvcc's -arch=sm_80. */
+    for (int code, at = 1; (code = getopt_long_only(argc, argv, letters.bytes, names, NULL)) != -1;
+         at = optind) {
         if (code == 1) list_add(arena, &arguments->operands, (const char *)optarg);
         if (code == '?')
-            return fail(error, "%s has no option %s. See `texprobe %s --help`.", command->name, argv[at],
+            return fail(error, "%s has no option %s.%s See `texprobe %s --help`.", command->name, argv[at],
+                        takes(command, OPTION_LEVEL) ? " Flags for clang go after \"--\"." : "",
                         command->name);
         if (code == ':' || (code != 1 && optarg && !*optarg))
             return fail(error, "%s needs a value. See `texprobe %s --help`.", argv[at], command->name);

@@ -5,8 +5,7 @@
 
 const char reference_advice[] =
     "CUDA 12 removed texture and surface references. To keep them, add #include <texprobe/legacy.h> above "
-    "the "
-    "declaration and link texprobe::legacy (see docs/legacy.md); or pass a cudaTextureObject_t instead.";
+    "the declaration and link texprobe::legacy (see docs/legacy.md); or pass a cudaTextureObject_t instead.";
 
 bool is_reference_name(const char *name) {
     return equal(name, "texture") || equal(name, "surface") || equal(name, "textureReference") ||

@@ -131,8 +131,25 @@ static const char *find_opcode(Arena *arena, const char *text) {
     return opcode;
 }
 
+static const char *without_comments(Arena *arena, const char *at) {
+    Text text = {.arena = arena};
+    while (*at) {
+        if (starts_with(at, "//")) {
+            at += strcspn(at, "\n");
+        } else if (starts_with(at, "/*")) {
+            const char *end = strstr(at + 2, "*/");
+            at = end ? end + 2 : at + strlen(at);
+            text_add(&text, " ");
+        } else {
+            text_add_bytes(&text, at++, 1);
+        }
+    }
+    return text_string(&text);
+}
+
 bool query_parse(Arena *arena, const char *text, Query *query, Error *error) {
     *query = (Query){0};
+    text = without_comments(arena, text);
     const char *opcode = find_opcode(arena, text), *intrinsic = strcasestr(text, "llvm.nvvm.");
     if (intrinsic) {
         query->kind = QUERY_INTRINSIC;
@@ -146,6 +163,21 @@ bool query_parse(Arena *arena, const char *text, Query *query, Error *error) {
         return parse_call(arena, text, query, error);
     }
     return true;
+}
+
+Strings query_parts(Arena *arena, const char *line) {
+    enum { MOST_PARTS = 200 };
+    Strings parts = {0};
+    const char *at = without_comments(arena, line);
+    while (*(at += strcspn(at, WORD)) && parts.count < MOST_PARTS) {
+        const char *start = at, *end = at += strspn(at, WORD);
+        if (*end == '.') end += strcspn(end, ";\"`");
+        if (*end == '<') end += strcspn(end, ">");
+        if (*end == '>') end++;
+        if (*end == '(') end = find_outside(end + 1, ")");
+        list_add(arena, &parts, copy_bytes(arena, start, (size_t)(end - start) + (*end == ')')));
+    }
+    return parts;
 }
 
 const char *query_print(Arena *arena, const Query *query) {

@@ -18,6 +18,8 @@ typedef struct {
 } Query;
 
 bool query_parse(Arena *arena, const char *text, Query *query, Error *error);
+/* Each name in a line of code, with the type, arguments or operands that follow it. */
+Strings query_parts(Arena *arena, const char *line);
 /* The shortest text that query_parse reads as the same name, type, arguments and predicate. */
 const char *query_print(Arena *arena, const Query *query);
 

@@ -16,11 +16,11 @@ static const char *advise(Arena *arena, const char *diagnostics) {
                           strstr(*line, "undeclared identifier 'cuda") || strstr(*line, "unknown type name");
         if (is_unknown && pieces.count > 1 && is_reference_name(pieces.items[1])) return reference_advice;
         if (strstr(*line, "file not found")) return "Name the header's folder, as in: -- -I include";
-        if (strstr(*line, "multiple output files")) return "Choose the GPU with --arch, before the \"--\".";
         if (strstr(*line, "unknown argument") || strstr(*line, "unsupported option"))
             return "The flags after \"--\" are clang's, not nvcc's.";
     }
-    return "";
+    return strstr(diagnostics, "multiple output files") ? "Choose the GPU with --arch, before the \"--\"."
+                                                        : "";
 }
 
 static bool refuse(Arena *arena, const char *path, const Job *job, Error *error) {

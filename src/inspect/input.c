@@ -22,7 +22,7 @@ bool names_a_file(const char *operand) {
         has_extension(operand, ".ll .bc .ptx .cubin"))
         return true;
     if (strpbrk(operand, "./") && (is_file(operand) || is_directory(operand))) return true;
-    return strchr(operand, '/') && !strpbrk(operand, "(;");
+    return strchr(operand, '/') && !strpbrk(operand, "(;<");
 }
 
 static bool has_line(const char *text, const char *start) {

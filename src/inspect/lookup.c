@@ -12,6 +12,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#define OTHER_CALLS "`texprobe list` shows those in use. For other CUDA code, inspect a .cu file that has it."
+
 static const char *without_prefix(const char *name) {
     return starts_with(name, "tp_") ? name + strlen("tp_") : name;
 }
@@ -59,7 +61,7 @@ static bool refuse_name(Arena *arena, const Catalog *catalog, const Query *query
     Query nearest = {.name = nearest_name(arena, query->name, names), .type = query->type};
     if (nearest.name)
         return fail(error, "there is no %.100s. Did you mean %s?", query->name, query_print(arena, &nearest));
-    return fail(error, "there is no call %.100s, and no such file. `texprobe list` shows the calls.",
+    return fail(error, "there is no texture or surface call %.100s, and no such file. " OTHER_CALLS,
                 query->name);
 }
 
@@ -149,7 +151,7 @@ static json_t *find_instructions(Arena *arena, const Catalog *catalog, const Que
 }
 
 static bool answer_instruction(Arena *arena, const Catalog *catalog, const char *arch, const Query *query,
-                               json_t **answer, Error *error) {
+                               const char *typed, json_t **answer, Error *error) {
     bool is_intrinsic = query->kind == QUERY_INTRINSIC;
     *answer = find_instructions(arena, catalog, query, true);
     if (!*answer && is_intrinsic && llvm_has_intrinsic(query->name))
@@ -162,13 +164,12 @@ static bool answer_instruction(Arena *arena, const Catalog *catalog, const char 
             list_add(arena, &names, is_intrinsic ? (*at)->intrinsic : (*at)->opcode);
     }
     const char *nearest = nearest_name(arena, query->name, names);
-    return fail(error, "%s %.200s%s. %s",
-                is_intrinsic                 ? "LLVM has no nvvm intrinsic"
-                : ptx_operation(query->name) ? "no wrapper uses"
-                                             : "there is no file, and no texture or surface opcode,",
-                query->name, query->has_predicate ? " with a residency predicate" : "",
-                nearest ? format(arena, "The nearest is %s.", nearest)
-                        : "`texprobe list` shows those in use.");
+    const char *advice = nearest ? format(arena, "The nearest is %s.", nearest) : OTHER_CALLS;
+    if (is_intrinsic) return fail(error, "LLVM has no nvvm intrinsic %.200s. %s", query->name, advice);
+    if (!ptx_operation(query->name))
+        return fail(error, "there is no file, and no texture or surface opcode, %.200s. %s", typed, advice);
+    return fail(error, "no wrapper uses %.200s%s. %s", query->name,
+                query->has_predicate ? " with a residency predicate" : "", advice);
 }
 
 /* Only for what an excerpt answers as the whole catalog would. */
@@ -183,25 +184,52 @@ static bool answer_quickly(Arena *arena, const Query *query, json_t **answer) {
     return *answer;
 }
 
+static bool names_a_function(const Catalog *catalog, const Query *query) {
+    return query->kind == QUERY_CALL &&
+           (find_function(catalog, query->name) || find_function(catalog, without_prefix(query->name)));
+}
+
+/* The first texture call in a line of code; or else, as in an asm statement, the first such opcode. */
+static bool find_in_line(Arena *arena, const Catalog *catalog, const char *line, Query *query) {
+    Strings parts = query_parts(arena, line);
+    for (QueryKind kind = QUERY_CALL; kind <= QUERY_OPCODE; kind++) {
+        FOR_EACH(part, parts) {
+            Query found;
+            Error unparsed;
+            if (!query_parse(arena, *part, &found, &unparsed) || found.kind != kind) continue;
+            if (kind == QUERY_CALL ? !names_a_function(catalog, &found) : !ptx_operation(found.name))
+                continue;
+            *query = found;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool inspect_name(Arena *arena, const char *catalog_path, const Settings *settings, const char *text,
                   json_t **answer, Error *error) {
     Query query;
+    Error unparsed;
+    bool is_parsed = query_parse(arena, text, &query, &unparsed);
+    if (is_parsed && ptx_operation(format(arena, "%s.", text))) query.kind = QUERY_OPCODE;
     Catalog catalog;
-    if (!query_parse(arena, text, &query, error)) return false;
-    if (query.kind == QUERY_CALL && ptx_operation(format(arena, "%s.", text))) query.kind = QUERY_OPCODE;
     if (!catalog_path && (settings->cuda_path || settings->clang_path)) {
         Toolchain toolchain;
         if (!toolchain_find(arena, settings, &toolchain, error) ||
             !survey(arena, &toolchain, (Strings){0}, &catalog, error))
             return false;
-    } else if (!catalog_path && answer_quickly(arena, &query, answer)) {
+    } else if (!catalog_path && is_parsed && answer_quickly(arena, &query, answer)) {
         return true;
     } else if (!catalog_read(arena, catalog_path, &catalog, error)) {
         return false;
     }
+    /* A line that starts with a texture call, and cannot be read, is to be refused for its own fault. */
+    bool is_other = query.kind == QUERY_CALL && !(query.name && names_a_function(&catalog, &query));
+    if (is_other && find_in_line(arena, &catalog, text, &query)) is_parsed = true;
+    if (!is_parsed) return fail(error, "%s", unparsed.message);
     return query.kind == QUERY_CALL
                ? answer_call(arena, &catalog, &query, answer, error)
-               : answer_instruction(arena, &catalog, settings->arch, &query, answer, error);
+               : answer_instruction(arena, &catalog, settings->arch, &query, text, answer, error);
 }
 
 static bool matches(const char *pattern, const char *text) {

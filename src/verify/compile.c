@@ -194,8 +194,11 @@ static bool finish(const Compilation *compilation, const Stage *stage, Batch *ba
     const char *diagnostics = format(arena, "%s%s", text_string(&job->errors), text_string(&job->output));
     if (job->status != 0)
         return blame(compilation, stage, batch, diagnostics) ||
-               fail(error, "%s cannot compile for %s. `texprobe doctor` checks the toolchain.\n%.2000s",
-                    stage->program, compilation->toolchain->arch, diagnostics);
+               fail(error,
+                    "%s cannot compile for %s. If %s is full, set TMPDIR; else run `texprobe "
+                    "doctor`.\n%.2000s",
+                    stage->program, compilation->toolchain->arch, path_parent(arena, compilation->directory),
+                    diagnostics);
     Text output;
     if (!file_read(arena, output_path(arena, stage, batch), LIMIT_IR_BYTES, &output, error)) return false;
     stage->take(arena, batch, &output);

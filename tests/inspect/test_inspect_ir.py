@@ -173,3 +173,10 @@ def test_damaged_bitcode_never_crashes(texprobe, save, bitcode):
             "inspect", save(bytes(damaged), "damaged.bc"), status=None, env={"TEXPROBE_TIMEOUT": 5}
         )
         assert done.returncode == 0 or (done.returncode == 2 and "cannot read" in done.stderr)
+
+
+def test_a_name_with_a_concept_is_demangled(inspect, save):
+    (function,) = inspect(save("define void @_Z1kITkSt14floating_pointfEvPT_(ptr %p) { ret void }"))[
+        "functions"
+    ]
+    assert function["name"] == "void k<float>(float*)"

@@ -46,6 +46,11 @@ def test_a_call_shows_all_that_a_binding_needs(texprobe):
         ("surf2Dread<int2>(&v, s, x, y, cudaBoundaryModeZero)", "surf2Dread_int2", "suld.b.2d.v2.b32.zero"),
         ("tp_surf2Dread_int2(s, x, y, TP_BOUNDARY_CLAMP)", "surf2Dread_int2", "suld.b.2d.v2.b32.clamp"),
         ("surf1Dwrite(make_short2(1, 2), s, x)", "surf1Dwrite_short2", "sust.b.1d.v2.b16.trap"),
+        ("tex2D<float>(t, x, /* row, from 0 */ y) // a, b", "tex2D_float", "tex.2d.v4.f32.f32"),
+        ("tex2D<float> // one channel", "tex2D_float", "tex.2d.v4.f32.f32"),
+        ("out[i] = tex.x * (float)tex2D<uchar>(t, u, v) + 1;", "tex2D_uchar", "tex.2d.v4.u32.f32"),
+        ("if (tex2Dgather<int4>(t, x, y, 2).x >= 0) {", "tex2Dgather_int4", "tld4.b.2d.v4.s32.f32"),
+        ("`tp_tex2D_uchar`", "tex2D_uchar", "tex.2d.v4.u32.f32"),
         ("texWidth", "texWidth", "txq.width.b32"),
     ],
 )
@@ -97,6 +102,37 @@ def test_without_an_intrinsic_it_says_why_and_offers_the_asm(texprobe, typed, wh
     assert why in shown
     assert re.search(r"%result = call \{.*\} asm \"", shown)
     assert "declare" not in shown
+
+
+def test_a_pasted_declaration_or_asm(inspect):
+    assert inspect(
+        "template <class T> T tex3D(cudaTextureObject_t t, float x, float y, float z);"
+    ) == inspect("tex3D")
+    assert inspect('asm("txq.width.b32 %0, [%1];" : "=r"(w) : "l"(t));') == inspect("txq.width.b32")
+
+
+def test_a_table_of_opcodes_tells_their_forms_apart(texprobe):
+    rows = re.findall(r"^tex\.2d\.v4\.f32\.f32( \(.*\))? +(\S+)", texprobe("inspect", "tex.2d").stdout, re.M)
+    assert sorted(rows) == [
+        ("", "llvm.nvvm.tex.unified.2d.v4f32.f32"),
+        (" (offset)", "none"),
+        (" (sparse)", "none"),
+    ]
+
+
+@pytest.mark.parametrize("typed", ["threadIdx.x", "__syncthreads()"])
+def test_other_cuda_is_inspected_in_a_file(texprobe, typed):
+    message = texprobe("inspect", typed, status=2).stderr
+    assert typed.strip("()") in message and "inspect a .cu file" in message
+
+
+def test_flags_as_nvcc_takes_them(texprobe, inspect, save):
+    assert inspect("-arch=sm_80", save("define void @f() { ret void }"))["arch"] == "sm_80"
+    assert 'go after "--"' in texprobe("inspect", "a.cu", "-Iinclude", status=2).stderr
+
+
+def test_a_catalog_by_its_directory(texprobe, root):
+    assert "tp_tex3D_float4" in texprobe("list", "tex3D", "--catalog", root / "generated").stdout
 
 
 def test_in_reverse(inspect):

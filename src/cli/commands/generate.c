@@ -48,12 +48,14 @@ const Command command_generate = {
     .name = "generate",
     .operands = "",
     .summary = "Write the catalog, the wrapper headers and the bindings from a CUDA toolkit.",
-    .details = "Only files that differ are replaced, and only those that texprobe wrote.\n"
-               "\n"
-               "Examples:\n"
-               "  texprobe generate\n"
-               "  texprobe generate --check --cuda-path /usr/local/cuda-12.9\n"
-               "  texprobe generate --out wrappers --probe my_instructions.cu\n",
+    .details =
+        "The files go to --out, or else to ./generated. Only those that differ are replaced, and only\n"
+        "those that texprobe wrote.\n"
+        "\n"
+        "Examples:\n"
+        "  texprobe generate\n"
+        "  texprobe generate --check --cuda-path /usr/local/cuda-12.9\n"
+        "  texprobe generate --out wrappers --probe my_instructions.cu\n",
     .options = OPTION_OUT | OPTION_CHECK | OPTION_PROBE | OPTIONS_TOOLCHAIN,
     .run = run,
 };
