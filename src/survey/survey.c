@@ -56,8 +56,6 @@ static bool add_call(Arena *arena, Call *call, LLVMValueRef probe, Catalog *cata
         list_add(arena, &catalog->unlowered, (Unlowered){name, call->failure});
         return true;
     }
-    if (catalog->wrappers.count == LIMIT_WRAPPERS)
-        return fail(error, "there are more than %d wrappers, the limit. Pass fewer probes.", LIMIT_WRAPPERS);
     if (!wrapper->family) wrapper->family = family_of(arena, wrapper);
     FOR_EACH(step, wrapper->steps) {
         FOR_EACH(instruction, step->instructions) *instruction = share(arena, catalog, wrapper, *instruction);
@@ -103,6 +101,12 @@ static bool extend(Arena *arena, Toolchain *toolchain, Strings user_probes, Cata
                              next++, error))
             return false;
     }
+
+    size_t total = catalog->wrappers.count;
+    for (const Unit *unit = units; unit < next; unit++) total += unit->calls.count;
+    if (total > LIMIT_WRAPPERS)
+        return fail(error, "there would be %zu wrappers, and the limit is %d. Pass fewer probes.", total,
+                    LIMIT_WRAPPERS);
 
     Batches batches;
     if (!probe_compile(arena, toolchain, units, (size_t)(next - units), &batches, dependencies, error))

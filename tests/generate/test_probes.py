@@ -144,3 +144,10 @@ def test_a_file_that_is_no_probe(texprobe, tmp_path, contents, reason):
         with (tmp_path / "bad.cu").open("wb") as file:
             file.truncate(contents) if isinstance(contents, int) else file.write(contents)
     assert reason in texprobe("generate", "--probe", "bad.cu", cwd=tmp_path, status=2).stderr
+
+
+def test_too_many_wrappers_are_refused_before_any_is_compiled(texprobe, catalog, tmp_path):
+    count = 20001 - len(catalog["wrappers"])
+    (tmp_path / "many.cu").write_text("".join(f"__device__ void f{i}();\n" for i in range(count)))
+    message = texprobe("generate", "--probe", "many.cu", cwd=tmp_path, status=2).stderr
+    assert "20001 wrappers, and the limit is 20000" in message
