@@ -17,7 +17,7 @@ static const struct {
     {OPTION_CHECK, 0, "check", NULL, "write nothing; name the stale files and exit 1 if there are any"},
     {OPTION_PROBE, 0, "probe", "FILE.cu", "wrap the device functions of this file too; may be repeated"},
     {OPTION_CATALOG, 0, "catalog", "FILE",
-     "read this catalog.json instead of the one that ships with texprobe"},
+     "a catalog.json, or its directory (default: the one that ships with texprobe)"},
     {OPTION_JSON, 0, "json", NULL, "print JSON"},
     {OPTION_LEVEL, 'O', NULL, "0|1|2|3", "optimise a .cu file at this level; flags after -- go to clang"},
     {OPTION_CUDA_PATH, 0, "cuda-path", "DIR", "the CUDA toolkit (default: searched for)"},

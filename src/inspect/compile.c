@@ -1,15 +1,48 @@
 #include "inspect/compile.h"
 
+#include "catalog/json.h"
 #include "inspect/advice.h"
-#include "inspect/library.h"
+#include "inspect/lookup.h"
 #include "inspect/precompiled.h"
 #include "util/file.h"
 
 #include <string.h>
 
+#define INSTANCE "function template specialization '"
+
+/* The folders that hold texprobe's own headers, in a build tree or installed. */
+static Strings own_include_folders(Arena *arena) {
+    static const char *const beside_catalog[] = {"include", "../src/legacy/include", "../src/runtime/include",
+                                                 "../../include"};
+    Strings folders = {0};
+    const char *catalog;
+    Error missing;
+    if (!data_path(arena, CATALOG_FILE, &catalog, &missing)) return folders;
+    for (size_t i = 0; i < COUNT(beside_catalog); i++) {
+        const char *folder =
+            path_resolve(arena, format(arena, "%s/%s", path_parent(arena, catalog), beside_catalog[i]));
+        if (folder && is_directory(format(arena, "%s/texprobe", folder))) list_add(arena, &folders, folder);
+    }
+    return folders;
+}
+
+/* Of a call such as tex2D<double>, clang says only that a trait in the toolkit's header has no member. */
+static const char *advise_on_call(Arena *arena, const char *call) {
+    json_t *answer = NULL;
+    Error error;
+    bool exists = inspect_name(arena, NULL, &(Settings){0}, call, &answer, &error);
+    json_decref(answer);
+    if (exists || !starts_with(error.message, NO_OVERLOAD)) return NULL;
+    return format(arena, "T%s", error.message + 1); /* as a sentence of its own */
+}
+
 static const char *advise(Arena *arena, const char *diagnostics) {
     Strings lines = split(arena, diagnostics, "\n");
     FOR_EACH(line, lines) {
+        const char *call = strstr(*line, INSTANCE);
+        if (call) call += strlen(INSTANCE);
+        const char *advice = call ? advise_on_call(arena, copy_bytes(arena, call, strcspn(call, "'"))) : NULL;
+        if (advice) return advice;
         if (!strstr(*line, "error: ")) continue;
         Strings pieces = split(arena, strstr(*line, "error: "), "'");
         bool is_unknown = strstr(*line, "no template named") ||

@@ -1,6 +1,5 @@
 #include "inspect/library.h"
 
-#include "catalog/json.h"
 #include "util/file.h"
 
 #include <string.h>
@@ -26,19 +25,4 @@ bool is_in_library(Arena *arena, const char *path) {
     for (; !equal(path, path_parent(arena, path)); path = path_parent(arena, path))
         if (is_library_root(arena, path)) return true;
     return false;
-}
-
-Strings own_include_folders(Arena *arena) {
-    static const char *const beside_catalog[] = {"include", "../src/legacy/include", "../src/runtime/include",
-                                                 "../../include"};
-    Strings folders = {0};
-    const char *catalog;
-    Error missing;
-    if (!data_path(arena, CATALOG_FILE, &catalog, &missing)) return folders;
-    for (size_t i = 0; i < COUNT(beside_catalog); i++) {
-        const char *folder =
-            path_resolve(arena, format(arena, "%s/%s", path_parent(arena, catalog), beside_catalog[i]));
-        if (folder && is_directory(format(arena, "%s/texprobe", folder))) list_add(arena, &folders, folder);
-    }
-    return folders;
 }

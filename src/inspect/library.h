@@ -6,7 +6,5 @@
 
 /* Whether `path`, a file or a folder, is in such a library. */
 bool is_in_library(Arena *arena, const char *path);
-/* The folders that hold texprobe's own headers, in a build tree or installed. They live in the arena. */
-Strings own_include_folders(Arena *arena);
 
 #endif

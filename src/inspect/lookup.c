@@ -107,7 +107,7 @@ static bool answer_call(Arena *arena, const Catalog *catalog, const Query *query
                     wants_sparse ? "with" : "without", function);
     Wrappers typed = of_type(arena, overloads, type ? type : query->implied_type);
     if (type && !typed.count)
-        return fail(error, "there is no overload %s<%.100s>. %s", function, type,
+        return fail(error, NO_OVERLOAD " %s<%.100s>. %s", function, type,
                     advise_on_type(arena, catalog, function, type));
     if (!typed.count && overloads.count > 1) {
         *answer = function_answer(arena, catalog, overloads);

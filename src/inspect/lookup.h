@@ -8,6 +8,9 @@
 
 #include <jansson.h>
 
+/* How the error starts if a call is known, and its type is not. */
+#define NO_OVERLOAD "there is no overload"
+
 /* `text` names a call, an opcode or an intrinsic. The answer comes from the catalog at `catalog_path`; or
  * else from the toolkit and clang that `settings` name, if they name either; or else from the catalog that
  * ships with texprobe. */

@@ -257,3 +257,8 @@ def test_what_is_no_source_file(texprobe, source, tmp_path):
 
 def test_host_code_alone(texprobe, source):
     assert "no kernel or device function" in texprobe("inspect", source("int main() {}\n")).stdout
+
+
+def test_a_type_without_an_overload_gets_advice_in_a_file_too(texprobe, save):
+    path = save("__global__ void k(double *out) { *out = tex2D<double>(1, 0, 0); }", "double.cu")
+    assert "no overload tex2D<double>. Use tex2D<int2>" in texprobe("inspect", path, status=2).stderr
