@@ -73,7 +73,8 @@ static void print_report(Arena *arena, const Report *report, const Toolchain *to
 }
 
 static Status run(Arena *arena, const Arguments *arguments, Error *error) {
-    const char *out = arguments->out, *path = arguments->catalog ? arguments->catalog : out;
+    const char *out = arguments->out, *path = arguments->catalog;
+    if (out && !path) path = format(arena, "%s/" CATALOG_FILE, out);
     Toolchain toolchain;
     Catalog catalog;
     Report report;
