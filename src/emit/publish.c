@@ -57,7 +57,7 @@ static const char *after_provenance(const Text *catalog) {
 static bool is_same_catalog(Arena *arena, const Text *old, const Text *new) {
     Catalog catalog;
     Error unreadable;
-    if (!catalog_parse(arena, OUTPUT_CATALOG, old->bytes, old->size, &catalog, &unreadable)) return false;
+    if (!catalog_parse(arena, CATALOG_FILE, old->bytes, old->size, &catalog, &unreadable)) return false;
     Text rewritten = catalog_write(arena, &catalog);
     return equal(after_provenance(&rewritten), after_provenance(new));
 }
@@ -77,7 +77,7 @@ static bool compare(Outputs *outputs, const char *directory, Staleness *stalenes
         }
         Text old;
         if (!file_read(arena, path, LIMIT_CATALOG_BYTES, &old, error)) return false;
-        bool is_catalog = equal(file->path, OUTPUT_CATALOG);
+        bool is_catalog = equal(file->path, CATALOG_FILE);
         if (is_same(&old, file->text) || differs_in_line_ends(arena, &old, file->text) ||
             (is_catalog && is_same_catalog(arena, &old, file->text)))
             continue;

@@ -19,6 +19,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
                               is_same(&arena, &query, &again)
                         : *error.message != '\0';
     if (!is_sound) abort();
+    Strings parts = query_parts(&arena, copy_bytes(&arena, bytes, size));
+    FOR_EACH(part, parts) query_parse(&arena, *part, &query, &error);
     arena_free(&arena);
     return 0;
 }

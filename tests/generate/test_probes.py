@@ -151,3 +151,30 @@ def test_too_many_wrappers_are_refused_before_any_is_compiled(texprobe, catalog,
     (tmp_path / "many.cu").write_text("".join(f"__device__ void f{i}();\n" for i in range(count)))
     message = texprobe("generate", "--probe", "many.cu", cwd=tmp_path, status=2).stderr
     assert "20001 wrappers, and the limit is 20000" in message
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (
+            "enum E { Inline }; __device__ int f(int x, E)",
+            "a TP_INLINE of its own. Rename the value Inline of E",
+        ),
+        ("__device__ int char_of_int4(int x)", "a tp_char_of_int4 of its own. Rename that function"),
+    ],
+)
+def test_a_name_that_the_header_uses_is_refused(texprobe, tmp_path, source, message):
+    (tmp_path / "bad.cu").write_text(f"{source} {{ {MOVE} return x; }}")
+    assert message in texprobe("generate", "--probe", "bad.cu", cwd=tmp_path, status=2).stderr
+    assert not (tmp_path / "generated").exists()
+
+
+def test_a_value_cannot_silently_replace_one_of_the_runtimes(texprobe, run, root, tmp_path):
+    source = f"enum class Filter {{ linear }}; __device__ int f(int x, Filter) {{ {MOVE} return x; }}"
+    (tmp_path / "mine.cu").write_text(source)
+    texprobe("generate", "--probe", "mine.cu", cwd=tmp_path)
+    gcc = ["gcc", "-fsyntax-only", "-xc", "-Igenerated/include", f"-I{root}/src/runtime/include", "-"]
+    base = "#include <texprobe/device/base.h>\n"
+    run(*gcc, input=base + '_Static_assert(TP_FILTER_LINEAR == 0, "");', cwd=tmp_path)
+    clash = run(*gcc, input="#include <texprobe/runtime.h>\n" + base, cwd=tmp_path, status=1)
+    assert re.search("redeclaration of .*TP_FILTER_LINEAR", clash.stderr)

@@ -3,6 +3,6 @@
 
 bool emit_catalog_json(const Catalog *catalog, Outputs *outputs, Error *error) {
     (void)error;
-    *output_open(outputs, OUTPUT_CATALOG) = catalog_write(outputs->arena, catalog);
+    *output_open(outputs, CATALOG_FILE) = catalog_write(outputs->arena, catalog);
     return true;
 }

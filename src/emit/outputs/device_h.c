@@ -26,6 +26,19 @@ static void add_vector(Text *text, Strings *declared, Type type) {
              (int)type.lanes * 3 - 2, "x, y, z, w", name);
 }
 
+/* The toolkit's values are macros, which compare with its own enumerators without a warning. A user's are
+ * enumerators if they fit, because a macro would silently replace a name of runtime.h such as
+ * TP_FILTER_LINEAR. */
+static void add_enumeration(Text *text, const Enumeration *enumeration) {
+    text_add(text, "/* The values of %s. */\n", enumeration->name);
+    FOR_EACH(at, enumeration->values) {
+        bool is_macro = starts_with(at->name, "cuda") || at->value < INT32_MIN || at->value > INT32_MAX;
+        text_add(text, is_macro ? "#define %s (%" PRId64 ")\n" : "enum { %s = %" PRId64 " };\n",
+                 c_enumerator(text->arena, at->name), at->value);
+    }
+    text_add(text, "\n");
+}
+
 static void write_base(const Catalog *catalog, const Converters *converters, Text *text) {
     text_add(text, "/* The types, constants and macros that every family's header needs. */\n"
                    "#ifndef TEXPROBE_DEVICE_BASE_H\n"
@@ -60,13 +73,7 @@ static void write_base(const Catalog *catalog, const Converters *converters, Tex
                    "typedef _Bool tp_bool;\n"
                    "#define TP_ASM __asm__\n"
                    "#endif\n\n");
-    FOR_EACH(enumeration, catalog->enumerations) {
-        text_add(text, "/* The values of %s. */\n", enumeration->name);
-        FOR_EACH(at, enumeration->values) {
-            text_add(text, "#define %s (%" PRId64 ")\n", c_enumerator(text->arena, at->name), at->value);
-        }
-        text_add(text, "\n");
-    }
+    FOR_EACH(enumeration, catalog->enumerations) add_enumeration(text, enumeration);
     text_add(
         text,
         "/* CUDA's vector types, where neither the compiler nor an earlier header has declared them. */\n"
@@ -140,8 +147,32 @@ static void write_family(const Catalog *catalog, const char *family, Outputs *ou
     text_add(bodies, "\n#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__\n#pragma nv_diagnostic pop\n#endif\n");
 }
 
+/* base.h has each enumerator once, and no wrapper. Any other use of those names there is its own. */
+static bool check_names(const Catalog *catalog, const Text *base, Error *error) {
+    Arena *arena = base->arena;
+    Strings words = split(arena, base->bytes, " \n!(),.;"), names = {0}, taken = {0};
+    FOR_EACH(word, words) {
+        if (!starts_with(*word, "tp_") && !starts_with(*word, "TP_")) continue;
+        Strings *list = strings_contain(names, *word) ? &taken : &names;
+        if (!strings_contain(*list, *word)) list_add(arena, list, *word);
+    }
+    FOR_EACH(wrapper, catalog->wrappers) {
+        if (wrapper->origin == ORIGIN_USER && strings_contain(names, wrapper->name))
+            return fail(error, "device.h has a %s of its own. Rename that function in the probe file.",
+                        wrapper->name);
+    }
+    FOR_EACH(enumeration, catalog->enumerations) {
+        FOR_EACH(at, enumeration->values) {
+            if (strings_contain(taken, c_enumerator(arena, at->name)))
+                return fail(error,
+                            "device.h has a %s of its own. Rename the value %s of %s in the probe file.",
+                            c_enumerator(arena, at->name), at->name, enumeration->name);
+        }
+    }
+    return true;
+}
+
 bool emit_device_h(const Catalog *catalog, Outputs *outputs, Error *error) {
-    (void)error;
     Text *text = output_open(outputs, "include/texprobe/device.h");
     text_add(
         text,
@@ -159,6 +190,7 @@ bool emit_device_h(const Catalog *catalog, Outputs *outputs, Error *error) {
         write_family(catalog, *family, outputs, &converters);
     }
     text_add(text, "\n#endif\n");
-    write_base(catalog, &converters, output_open(outputs, "include/texprobe/device/base.h"));
-    return true;
+    Text *base = output_open(outputs, "include/texprobe/device/base.h");
+    write_base(catalog, &converters, base);
+    return check_names(catalog, base, error);
 }
