@@ -1,5 +1,6 @@
 /* Each intrinsic is called from a function of its own. Its arguments come out of, and its results go into,
- * inline asm that is only a comment, so the PTX says which register is which and has no parameter code. */
+ * inline asm that is only a comment, so the PTX says which register is which. A 64-bit argument is a
+ * parameter that such a comment names: LLVM's back end may crash on a handle that was not loaded. */
 #include "scan/intrinsic.h"
 
 #include "ptx/template.h"
@@ -90,7 +91,8 @@ static bool harness_add(Harness *harness, LLVMValueRef intrinsic, LLVMValueRef c
 
     LLVMValueRef function =
         LLVMAddFunction(harness->module, format(arena, "harness_%zu_", harness->instructions.count),
-                        LLVMFunctionType(LLVMVoidTypeInContext(harness->context), NULL, 0, false));
+                        LLVMFunctionType(LLVMVoidTypeInContext(harness->context), types + output_count,
+                                         argument_count, false));
     LLVMPositionBuilderAtEnd(harness->builder, LLVMAppendBasicBlockInContext(harness->context, function, ""));
     Text inputs = {.arena = arena}, outputs = {.arena = arena};
     Strings parameters = {0};
@@ -98,9 +100,11 @@ static bool harness_add(Harness *harness, LLVMValueRef intrinsic, LLVMValueRef c
     for (unsigned i = 0; i < argument_count; i++) {
         bool is_baked = call && intrinsic_bakes_in(intrinsic, i);
         is_exact &= !is_baked;
+        LLVMValueRef loaded = LLVMGetParam(function, i);
+        if (LLVMTypeOf(loaded) != LLVMInt64TypeInContext(harness->context)) loaded = NULL;
         arguments[i] =
             is_baked ? LLVMGetOperand(call, i)
-                     : mark(harness, output_count + inputs.size, types[output_count + i], NULL, &inputs);
+                     : mark(harness, output_count + inputs.size, types[output_count + i], loaded, &inputs);
         list_add(arena, &parameters, type_text(arena, types[output_count + i]));
     }
     LLVMValueRef returned = LLVMBuildCall2(harness->builder, type, intrinsic, arguments, argument_count, "");
@@ -163,6 +167,7 @@ static const char *body_to_template(Arena *arena, const char *body) {
             list_add(arena, &registers.classes, (Register){class, words.items[1]});
             continue;
         }
+        if (starts_with(*statement, "ld.param")) continue;
         if (**statement == '.' || starts_with(*statement, "call") || strstr(*statement, "$L")) return NULL;
         if (code.size) text_add(&code, " ");
         for (const char *at = join(arena, words, " "); *at;) {

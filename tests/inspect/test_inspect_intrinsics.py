@@ -10,9 +10,12 @@ def caller(number, declaration):
     result, name, parameters = re.fullmatch(r"declare (.*) @(\S+)\((.*)\)", declaration).groups()
     outputs = [] if result == "void" else result.strip("{ }").split(", ")
     letters = {name: letter for letter, name in LLVM_TYPES.items()}
-    lines, arguments = [f"define void @f{number}() {{"], []
+    lines, arguments = [f"define void @f{number}(i64 %v{len(outputs)}) {{"], []
     for i, kind in enumerate(parameters.split(", "), len(outputs)):
-        lines.append(f'%v{i} = call {kind} asm sideeffect "// operand {i} $0", "={letters[kind]}"()')
+        if arguments:
+            lines.append(f'%v{i} = call {kind} asm sideeffect "// operand {i} $0", "={letters[kind]}"()')
+        else:  # the handle, which must not come from asm: see docs/compiler-faults.md
+            lines.append(f'call void asm sideeffect "// operand {i} $0", "l"(i64 %v{i})')
         arguments.append(f"{kind} %v{i}")
     target = "" if not outputs else "%all = " if result.startswith("{") else "%v0 = "
     lines.append(f"{target}call {result} @{name}({', '.join(arguments)})")
@@ -48,7 +51,7 @@ def test_each_declaration_lowers_to_its_instruction(catalog, llvm):
         assert f"@{entry['intrinsic']}(" in entry["declaration"]
         assert types == [LLVM_TYPES[letter] for letter in entry["outputs"] + entry["inputs"]]
         numbers = {register: number for number, register in re.findall(r"// operand (\d+) (%\w+)", body)}
-        (statement,) = re.findall(r"^\s*([a-z].*;)", body.removesuffix("ret;"), re.M)
+        (statement,) = re.findall(r"^\s*(?!ld\.param)([a-z].*;)", body.removesuffix("ret;"), re.M)
         statement = re.sub(r"%\w+", lambda register, known=numbers: "%" + known[register[0]], statement)
         assert " ".join(statement.split()) == entry["asm"]
 

@@ -26,7 +26,7 @@ def command(root, cuda_home, run, tmp_path):
         if wrapper:
             argv += ["-DWRAPPER", "-I", root / "generated/include"]
         done = run(*argv, status=status, cwd=tmp_path)
-        return done.stderr if status else (tmp_path / argv[argv.index("-o") + 1]).read_text()
+        return done.stderr if done.returncode else (tmp_path / argv[argv.index("-o") + 1]).read_text()
 
     return call
 
@@ -60,3 +60,8 @@ def test_clang_merges_surface_reads_across_a_write(command):
 def test_llvm_emits_a_store_that_ptxas_refuses(command):
     assert "sust.p.1d.b8.trap" in command("clang-", "formatted_store.ll")
     assert "Unexpected instruction types" in command("ptxas", "formatted_store.ptx", status=255)
+
+
+def test_a_constant_handle_compiles_or_crashes_the_back_end(command):
+    output = command("clang-", "constant_handle.ll", status=None)
+    assert re.search(r"^\s*tex\.1d\.v4\.f32\.f32\s|Running pass 'NVPTX", output, re.M)
