@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import statistics
 import sys
 import tempfile
 from pathlib import Path
 
-from measure import ROOT, Command, cuda_home, measure, report
+from measure import ROOT, Command, cuda_home, report, take_turns
 
 KERNEL = "__global__ void k(float *out, cudaTextureObject_t t) {{ *out = {}; }}\n"
 SOURCES = {
@@ -28,11 +29,21 @@ def main(work: Path) -> bool:
         path = work / f"{number}.cu"
         path.write_text(source)
         commands[name] = Command([cuda_home() / "bin/nvcc", *includes, "-c", path, "-o", work / "out.o"])
-    costs = measure(commands, repeats=21)
-    baseline = costs.pop("builtin").seconds
-    return all(
-        [report(f"nvcc with {name} / without", cost.seconds, baseline, 1.15) for name, cost in costs.items()]
-    )
+    commands["control"] = commands["builtin"]
+    runs = take_turns(commands, repeats=61)
+    bare = [cost.seconds for cost in runs.pop("builtin")]
+    # The differences are smaller than a shared machine's drift, so each run is held against its own round's.
+    ratios = {
+        name: statistics.median(cost.seconds / seconds for cost, seconds in zip(costs, bare, strict=True))
+        for name, costs in runs.items()
+    }
+    print(f"noise: the file without a header / itself = {ratios.pop('control'):.3f}x")
+    baseline = statistics.median(bare)
+    met = [
+        report(f"nvcc with {name} / without", ratio * baseline, baseline, 1.15)
+        for name, ratio in ratios.items()
+    ]
+    return all(met)
 
 
 if __name__ == "__main__":

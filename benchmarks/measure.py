@@ -55,15 +55,20 @@ def run_once(command: Command) -> Cost:
     return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
 
 
-def measure(commands: Mapping[str, Command], repeats: int = 5) -> dict[str, Cost]:
-    """Median costs. The commands take turns, so that a change in the machine's load falls on all alike."""
+def take_turns(commands: Mapping[str, Command], repeats: int) -> dict[str, list[Cost]]:
+    """Every run's cost. The commands take turns, so that a change in the load falls on all alike."""
     runs: dict[str, list[Cost]] = {name: [] for name in commands}
     for _ in range(repeats):
         for name, command in commands.items():
             runs[name].append(run_once(command))
+    return runs
+
+
+def measure(commands: Mapping[str, Command], repeats: int = 5) -> dict[str, Cost]:
+    """Median costs."""
     return {
         name: Cost(statistics.median(c.seconds for c in costs), statistics.median(c.mebibytes for c in costs))
-        for name, costs in runs.items()
+        for name, costs in take_turns(commands, repeats).items()
     }
 
 

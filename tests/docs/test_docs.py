@@ -87,3 +87,18 @@ def test_a_benchmark_reports_ratios_and_misses(root, monkeypatch, capsys):
     ]
     with pytest.raises(SystemExit, match="false exited with 1"):
         measure.measure({"broken": measure.Command(["false"])})
+
+
+def test_a_header_is_held_against_its_own_round(root, monkeypatch, capsys, tmp_path):
+    monkeypatch.syspath_prepend(root / "benchmarks")
+    import headers
+    import measure
+
+    # A header adds a tenth. The machine drifts, and one run stalls: a ratio of medians would be 1.65.
+    def take_turns(commands, repeats):
+        times = dict.fromkeys(commands, (9, 2.2, 3.3)) | dict.fromkeys(("builtin", "control"), (1, 2, 3))
+        return {name: [measure.Cost(seconds, 0) for seconds in runs] for name, runs in times.items()}
+
+    monkeypatch.setattr(headers, "take_turns", take_turns)
+    assert headers.main(tmp_path)
+    assert re.findall(r"= +(\S+)x", capsys.readouterr().out) == ["1.000"] + ["1.100"] * 4
