@@ -164,12 +164,9 @@ static const struct {
 
 /* `new`, with the names that its parameters had in `old` at the same positions. */
 static Wrapper with_old_names(Arena *arena, const Wrapper *old, const Wrapper *new) {
-    Wrapper renamed = *new;
-    renamed.parameters.items = arena_new(arena, Parameter, new->parameters.count);
-    for (size_t i = 0; i < new->parameters.count; i++) {
-        renamed.parameters.items[i] = new->parameters.items[i];
-        if (i < old->parameters.count) renamed.parameters.items[i].name = old->parameters.items[i].name;
-    }
+    Wrapper renamed = wrapper_copy(arena, new);
+    for (size_t i = 0; i < new->parameters.count && i < old->parameters.count; i++)
+        renamed.parameters.items[i].name = old->parameters.items[i].name;
     return renamed;
 }
 

@@ -1,6 +1,7 @@
 #include "catalog/catalog.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,6 +67,42 @@ void catalog_sort(Catalog *catalog) {
     if (catalog->instructions.count)
         qsort(catalog->instructions.items, catalog->instructions.count, sizeof(Instruction *),
               compare_instructions);
+}
+
+const char *parameter_enumerator(const Catalog *catalog, const Parameter *parameter, int64_t value) {
+    const Enumeration *enumeration = catalog_enumeration(catalog, parameter->enumeration);
+    for (size_t i = 0; enumeration && i < enumeration->values.count; i++)
+        if (enumeration->values.items[i].value == value) return enumeration->values.items[i].name;
+    return NULL;
+}
+
+const char *parameter_argument(Arena *arena, const Catalog *catalog, const Parameter *parameter,
+                               int64_t value) {
+    const char *name = parameter_enumerator(catalog, parameter, value);
+    return name ? name : format(arena, "%" PRId64, value);
+}
+
+Wrapper wrapper_copy(Arena *arena, const Wrapper *wrapper) {
+    Wrapper copy = *wrapper;
+    copy.parameters.items = NULL;
+    copy.parameters.count = 0;
+    FOR_EACH(parameter, wrapper->parameters) list_add(arena, &copy.parameters, *parameter);
+    return copy;
+}
+
+static bool reads(Values values, size_t parameter) {
+    FOR_EACH(value, values) {
+        if (value->source == SOURCE_PARAMETER && value->index == parameter) return true;
+    }
+    return false;
+}
+
+bool wrapper_reads(const Wrapper *wrapper, const Parameter *parameter) {
+    size_t index = (size_t)(parameter - wrapper->parameters.items);
+    bool is_read = reads(wrapper->results, index);
+    FOR_EACH(step, wrapper->steps) is_read |= reads(step->inputs, index);
+    FOR_EACH(other, wrapper->parameters) is_read |= reads(other->stores, index);
+    return is_read;
 }
 
 size_t wrapper_case_count(const Wrapper *wrapper) {

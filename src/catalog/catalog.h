@@ -147,6 +147,16 @@ Strings catalog_families(Arena *arena, const Catalog *catalog);
 size_t catalog_group_size(const Catalog *catalog, const Wrapper *first);
 void catalog_sort(Catalog *catalog);
 
+/* The name that the parameter's enum has for a value; NULL if it has no enum, or that has no such value. */
+const char *parameter_enumerator(const Catalog *catalog, const Parameter *parameter, int64_t value);
+/* That name, or else the number. */
+const char *parameter_argument(Arena *arena, const Catalog *catalog, const Parameter *parameter,
+                               int64_t value);
+
+/* A copy whose parameters can be changed. It shares all else with `wrapper`. */
+Wrapper wrapper_copy(Arena *arena, const Wrapper *wrapper);
+/* Whether an operand, a result or a store comes from the parameter. */
+bool wrapper_reads(const Wrapper *wrapper, const Parameter *parameter);
 /* At least 1. */
 size_t wrapper_case_count(const Wrapper *wrapper);
 /* The call as C++ spells it: "tex2D<unsigned char>". Without an element type, the function's name. */

@@ -14,6 +14,13 @@ Value value_constant(Machine machine, uint64_t bits) {
     return (Value){.source = SOURCE_CONSTANT, .bits = bits & mask, .machine = machine};
 }
 
+Value value_parameter(const Wrapper *wrapper, unsigned parameter, unsigned field) {
+    return (Value){.source = SOURCE_PARAMETER,
+                   .index = parameter,
+                   .field = field,
+                   .machine = type_field_machine(wrapper->parameters.items[parameter].type)};
+}
+
 int64_t value_signed(const Value *constant) {
     uint64_t sign = UINT64_C(1) << (machines[constant->machine].bits - 1);
     return (int64_t)((constant->bits ^ sign) - sign);
@@ -112,9 +119,7 @@ static bool parse_parameter(const Wrapper *wrapper, const char **at, Value *valu
     size_t size = strcspn(*at, ".)");
     FOR_EACH(parameter, wrapper->parameters) {
         if (strlen(parameter->name) != size || !starts_with(*at, parameter->name)) continue;
-        *value = (Value){.source = SOURCE_PARAMETER,
-                         .index = (unsigned)(parameter - wrapper->parameters.items),
-                         .machine = type_field_machine(parameter->type)};
+        *value = value_parameter(wrapper, (unsigned)(parameter - wrapper->parameters.items), 0);
         *at += size;
         if (!parameter->type.lanes || parameter->type.is_pointer) return true;
         if (!accept(at, "", '.')) return false;

@@ -8,6 +8,8 @@
 extern const char *const conversion_names[CONVERT_COUNT];
 
 Value value_constant(Machine machine, uint64_t bits);
+/* A field of a parameter, with no conversions. */
+Value value_parameter(const Wrapper *wrapper, unsigned parameter, unsigned field);
 /* The constant's bits, extended by their sign. */
 int64_t value_signed(const Value *constant);
 /* The type after the conversions. */

@@ -29,20 +29,8 @@ const char *binding_string(Arena *arena, const char *string) {
     return text.bytes;
 }
 
-static bool reads(const Wrapper *wrapper, Values values, const Parameter *parameter) {
-    FOR_EACH(value, values) {
-        if (value->source == SOURCE_PARAMETER && &wrapper->parameters.items[value->index] == parameter)
-            return true;
-    }
-    return false;
-}
-
 bool binding_returns(const Wrapper *wrapper, const Parameter *parameter) {
-    if (!parameter->stores.count) return false;
-    bool is_read = reads(wrapper, wrapper->results, parameter);
-    FOR_EACH(step, wrapper->steps) is_read |= reads(wrapper, step->inputs, parameter);
-    FOR_EACH(other, wrapper->parameters) is_read |= reads(wrapper, other->stores, parameter);
-    return !is_read;
+    return parameter->stores.count && !wrapper_reads(wrapper, parameter);
 }
 
 bool binding_has_default(const Wrapper *wrapper, const Parameter *parameter) {

@@ -38,10 +38,8 @@ const char *c_enumerator(Arena *arena, const char *name) {
 }
 
 const char *c_argument(Arena *arena, const Catalog *catalog, const Parameter *parameter, int64_t value) {
-    const Enumeration *enumeration = catalog_enumeration(catalog, parameter->enumeration);
-    for (size_t i = 0; enumeration && i < enumeration->values.count; i++)
-        if (enumeration->values.items[i].value == value)
-            return c_enumerator(arena, enumeration->values.items[i].name);
+    const char *name = parameter_enumerator(catalog, parameter, value);
+    if (name) return c_enumerator(arena, name);
     if (value < 0 && parameter->type.scalar->kind == SCALAR_UNSIGNED)
         return format(arena, "(%s)%" PRId64, parameter->type.scalar->c_name, value);
     return format(arena, "%" PRId64, value);

@@ -105,19 +105,10 @@ static void add_step(Text *text, const Catalog *catalog, const Wrapper *wrapper,
     }
 }
 
-static bool uses(Values values, unsigned parameter) {
-    FOR_EACH(value, values) {
-        if (value->source == SOURCE_PARAMETER && value->index == parameter) return true;
-    }
-    return false;
-}
-
 static bool is_used(const Wrapper *wrapper, unsigned index) {
-    bool used = uses(wrapper->results, index) || wrapper->parameters.items[index].stores.count ||
-                ((int)index == wrapper->selector && wrapper->cases.count > 1);
-    FOR_EACH(step, wrapper->steps) used |= uses(step->inputs, index);
-    FOR_EACH(parameter, wrapper->parameters) used |= uses(parameter->stores, index);
-    return used;
+    const Parameter *parameter = &wrapper->parameters.items[index];
+    return wrapper_reads(wrapper, parameter) || parameter->stores.count ||
+           ((int)index == wrapper->selector && wrapper->cases.count > 1);
 }
 
 static void add_return(Text *text, Type type, Strings fields) {

@@ -13,8 +13,7 @@ const char *ptx_constant(Arena *arena, const Value *constant) {
 }
 
 LlvmAsm llvm_asm(Arena *arena, const Step *step, const Instruction *instruction) {
-    LlvmAsm result = {.key = instruction->id,
-                      .is_volatile = instruction->is_volatile,
+    LlvmAsm result = {.is_volatile = instruction->is_volatile,
                       .is_pure = !instruction->is_volatile && !instruction->clobbers_memory,
                       .is_convergent = !instruction_is_single(instruction)};
     Strings operands = {0};
@@ -25,13 +24,43 @@ LlvmAsm llvm_asm(Arena *arena, const Step *step, const Instruction *instruction)
         list_add(arena, &operands,
                  is_immediate ? ptx_constant(arena, &step->inputs.items[i])
                               : format(arena, "$%zu", registers++));
-        if (is_immediate) result.key = format(arena, "%s %s", result.key, operands.items[operands.count - 1]);
     }
     result.text = template_fill(arena, replace_all(arena, instruction->template, "$", "$$"), operands);
     Instruction baked = *instruction;
     baked.inputs = replace_all(arena, instruction->inputs, "n", "");
     result.constraints = instruction_constraints(arena, &baked);
     return result;
+}
+
+const char *llvm_asm_key(Arena *arena, const Step *step, const Instruction *instruction) {
+    const char *key = instruction->id;
+    for (size_t i = 0; i < step->inputs.count; i++)
+        if (instruction->inputs[i] == 'n')
+            key = format(arena, "%s %s", key, ptx_constant(arena, &step->inputs.items[i]));
+    return key;
+}
+
+const char *llvm_string(Arena *arena, const char *string) {
+    Text text = {.arena = arena};
+    for (const char *at = string; *at; at++) {
+        if (*at < ' ' || *at > '~' || *at == '"' || *at == '\\')
+            text_add(&text, "\\%02X", (unsigned char)*at);
+        else
+            text_add_bytes(&text, at, 1);
+    }
+    return format(arena, "\"%s\"", text_string(&text));
+}
+
+Strings llvm_output_types(Arena *arena, const Instruction *instruction) {
+    Strings types = {0};
+    for (const char *at = instruction->outputs; *at; at++)
+        list_add(arena, &types, machines[machine_of_constraint(*at)].llvm);
+    return types;
+}
+
+const char *llvm_aggregate(Arena *arena, Strings types) {
+    if (types.count < 2) return types.count ? types.items[0] : "void";
+    return format(arena, "{ %s }", join(arena, types, ", "));
 }
 
 Values step_registers(Arena *arena, const Step *step) {

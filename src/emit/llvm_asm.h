@@ -6,7 +6,6 @@
 #include "catalog/catalog.h"
 
 typedef struct {
-    const char *key; /* the instruction's id, and its immediates */
     const char *text, *constraints;
     bool is_volatile;
     bool is_pure;       /* its results depend on its inputs alone */
@@ -15,6 +14,13 @@ typedef struct {
 
 /* One of the step's instructions. Immediates are written into the text, and are no operands. */
 LlvmAsm llvm_asm(Arena *arena, const Step *step, const Instruction *instruction);
+/* What tells it from any other: the instruction's id, and its immediates. */
+const char *llvm_asm_key(Arena *arena, const Step *step, const Instruction *instruction);
+/* A string literal, quotes included. */
+const char *llvm_string(Arena *arena, const char *string);
+Strings llvm_output_types(Arena *arena, const Instruction *instruction);
+/* One type alone, several as a struct, none as void. */
+const char *llvm_aggregate(Arena *arena, Strings types);
 /* The inputs that are not immediates. */
 Values step_registers(Arena *arena, const Step *step);
 /* An integer in decimal, and a float as PTX spells its bits. */

@@ -83,10 +83,10 @@ static bool compare(Outputs *outputs, const char *directory, Staleness *stalenes
             continue;
         list_add(arena, &staleness->changed, file->path);
 
+        long long version = is_catalog ? catalog_format(old.bytes, old.size) : 0;
         Catalog newer;
-        if (is_catalog && catalog_format(old.bytes, old.size) > CATALOG_FORMAT)
-            return catalog_parse(arena, path, old.bytes, old.size, &newer, error);
-        bool is_marked = is_catalog ? catalog_format(old.bytes, old.size) && strstr(old.bytes, "\"wrappers\"")
+        if (version > CATALOG_FORMAT) return catalog_parse(arena, path, old.bytes, old.size, &newer, error);
+        bool is_marked = is_catalog ? version && strstr(old.bytes, "\"wrappers\"")
                                     : strstr(copy_bytes(arena, old.bytes, strcspn(old.bytes, "\n")),
                                              OUTPUT_BANNER) != NULL;
         if (!is_marked && !strings_contain(listed, file->path) && !*foreign) *foreign = path;

@@ -14,13 +14,6 @@ static bool is_one_instruction(const Wrapper *wrapper) {
     return true;
 }
 
-Value routine_field(const Wrapper *routine, unsigned parameter, unsigned field) {
-    return (Value){.source = SOURCE_PARAMETER,
-                   .index = parameter,
-                   .field = field,
-                   .machine = type_field_machine(routine->parameters.items[parameter].type)};
-}
-
 /* Its parameters are named after what `wrapper` passes. */
 static Wrapper instruction_routine(Arena *arena, const Wrapper *wrapper, Instruction *instruction) {
     static const char *const register_types[MACHINE_COUNT] = {
@@ -46,7 +39,7 @@ static Wrapper instruction_routine(Arena *arena, const Wrapper *wrapper, Instruc
         list_add(arena, &names, parameter.name);
         type_parse(register_types[value_machine(input)], &parameter.type);
         list_add(arena, &routine.parameters, parameter);
-        list_add(arena, &step.inputs, routine_field(&routine, (unsigned)step.inputs.count, 0));
+        list_add(arena, &step.inputs, value_parameter(&routine, (unsigned)step.inputs.count, 0));
     }
     list_add(arena, &routine.steps, step);
     for (unsigned i = 0; instruction->outputs[i]; i++) {

@@ -14,7 +14,5 @@ typedef LIST(Wrapper) Routines;
 Routines routines_of(Arena *arena, const Catalog *catalog);
 /* For the comment above it: "tex2D: tex.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.v4f32.f32" */
 const char *routine_summary(Arena *arena, const Wrapper *routine);
-/* A field of a parameter, with no conversions. */
-Value routine_field(const Wrapper *routine, unsigned parameter, unsigned field);
 
 #endif

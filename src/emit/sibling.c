@@ -69,9 +69,8 @@ static bool match(Arena *arena, const Wrapper *wrapper, const Wrapper *sibling, 
         /* A parameter of the same type is passed on. The fields of another are zero until an operand needs
          * them. */
         for (unsigned field = 0; field < type_field_count(theirs->type); field++) {
-            Machine machine = type_field_machine(theirs->type);
-            Value passed = {.source = SOURCE_PARAMETER, .index = i, .field = field, .machine = machine};
-            list_add(arena, &found.arguments[i], same_type ? passed : value_constant(machine, 0));
+            Value passed = value_parameter(sibling, i, field);
+            list_add(arena, &found.arguments[i], same_type ? passed : value_constant(passed.machine, 0));
         }
     }
     for (size_t i = 0; i < wrapper->steps.count; i++) {

@@ -2,6 +2,7 @@
 
 #include "catalog/value.h"
 #include "emit/c_syntax.h"
+#include "emit/llvm_asm.h"
 #include "inspect/meaning.h"
 #include "ptx/template.h"
 
@@ -18,14 +19,6 @@ size_t default_case(const Wrapper *wrapper) {
     if (wrapper->selector < 0) return 0;
     const Parameter *selector = &wrapper->parameters.items[wrapper->selector];
     return selector->has_default ? case_of(wrapper, selector->default_value) : 0;
-}
-
-static const char *argument_text(Arena *arena, const Catalog *catalog, const Parameter *parameter,
-                                 int64_t value) {
-    const Enumeration *enumeration = catalog_enumeration(catalog, parameter->enumeration);
-    for (size_t i = 0; enumeration && i < enumeration->values.count; i++)
-        if (enumeration->values.items[i].value == value) return enumeration->values.items[i].name;
-    return format(arena, "%" PRId64, value);
 }
 
 static const char *cuda_type(Arena *arena, Type type) {
@@ -49,7 +42,7 @@ const char *call_signature(Arena *arena, const Catalog *catalog, const Wrapper *
         const char *text = c_declaration(arena, type, parameter->name);
         if (parameter->has_default)
             text = format(arena, "%s = %s", text,
-                          argument_text(arena, catalog, parameter, parameter->default_value));
+                          parameter_argument(arena, catalog, parameter, parameter->default_value));
         list_add(arena, &parameters, text);
     }
     bool returns_element =
@@ -58,14 +51,6 @@ const char *call_signature(Arena *arena, const Catalog *catalog, const Wrapper *
                   wrapper->origin == ORIGIN_TOOLKIT ? "" : "tp::",
                   other ? format(arena, "%s<T>", wrapper->function) : wrapper_call(arena, wrapper),
                   join(arena, parameters, ", "));
-}
-
-static const char *llvm_result_type(Arena *arena, const Instruction *instruction) {
-    Strings types = {0};
-    for (const char *at = instruction->outputs; *at; at++)
-        list_add(arena, &types, machines[machine_of_constraint(*at)].llvm);
-    if (types.count > 1) return format(arena, "{ %s }", join(arena, types, ", "));
-    return types.count ? types.items[0] : "void";
 }
 
 static const char *llvm_arguments(Arena *arena, const Instruction *instruction, const Wrapper *wrapper,
@@ -86,15 +71,11 @@ static const char *llvm_arguments(Arena *arena, const Instruction *instruction, 
     return join(arena, arguments, ", ");
 }
 
-static const char *llvm_asm(Arena *arena, const Instruction *instruction) {
-    Text text = {.arena = arena};
-    text_add(&text, "asm %s\"", instruction->is_volatile ? "sideeffect " : "");
-    for (const char *at = template_to_llvm(arena, instruction->template); *at; at++) {
-        bool is_plain = *at >= ' ' && *at <= '~' && *at != '"' && *at != '\\';
-        text_add(&text, is_plain ? "%c" : "\\%02X", (unsigned char)*at);
-    }
-    text_add(&text, "\", \"%s\"", instruction_constraints(arena, instruction));
-    return text.bytes;
+/* Immediates stay operands, because an instruction by itself has no values for them. */
+static const char *llvm_callee(Arena *arena, const Instruction *instruction) {
+    return format(arena, "asm %s%s, \"%s\"", instruction->is_volatile ? "sideeffect " : "",
+                  llvm_string(arena, template_to_llvm(arena, instruction->template)),
+                  instruction_constraints(arena, instruction));
 }
 
 static json_t *describe_operands(Arena *arena, const Instruction *instruction, const Wrapper *wrapper,
@@ -117,7 +98,7 @@ static json_t *describe_operands(Arena *arena, const Instruction *instruction, c
 json_t *describe_instruction(Arena *arena, const Instruction *instruction, const Wrapper *wrapper,
                              const Values *inputs) {
     const char *call = format(arena, "%scall %s", *instruction->outputs ? "%result = " : "",
-                              llvm_result_type(arena, instruction));
+                              llvm_aggregate(arena, llvm_output_types(arena, instruction)));
     const char *arguments = llvm_arguments(arena, instruction, wrapper, inputs);
     return json_pack(
         "{ss ss ss sb ss? ss? ss? ss? ss so}", "opcode", instruction->opcode, "asm", instruction->template,
@@ -125,7 +106,7 @@ json_t *describe_instruction(Arena *arena, const Instruction *instruction, const
         "intrinsic", instruction->intrinsic, "declaration", instruction->declaration, "no_intrinsic",
         instruction->intrinsic ? NULL : why_no_intrinsic(arena, instruction), "llvm_call",
         instruction->intrinsic ? format(arena, "%s @%s(%s)", call, instruction->intrinsic, arguments) : NULL,
-        "llvm_asm", format(arena, "%s %s(%s)", call, llvm_asm(arena, instruction), arguments), "operands",
+        "llvm_asm", format(arena, "%s %s(%s)", call, llvm_callee(arena, instruction), arguments), "operands",
         describe_operands(arena, instruction, wrapper, inputs));
 }
 
@@ -156,7 +137,7 @@ static json_t *describe_selector(Arena *arena, const Catalog *catalog, const Wra
     for (size_t i = 0; i < wrapper->cases.count; i++) {
         int64_t value = wrapper->cases.items[i];
         json_t *entry = json_pack("{sI ss sb}", "value", (json_int_t)value, "name",
-                                  argument_text(arena, catalog, selector, value), "shown", i == shown);
+                                  parameter_argument(arena, catalog, selector, value), "shown", i == shown);
         json_object_update_new(entry, summarise_case(wrapper, i));
         json_array_append_new(cases, entry);
     }

@@ -60,8 +60,7 @@ static bool trace_probe(Trace *trace, LLVMValueRef probe, int64_t chosen) {
         Type type = wrapper->parameters.items[i].type;
         arguments[1 + i] = memory_allocate(&trace->memory);
         for (unsigned field = 0; field < type_field_count(type); field++) {
-            Value value = {
-                .source = SOURCE_PARAMETER, .index = i, .field = field, .machine = type_field_machine(type)};
+            Value value = value_parameter(wrapper, i, field);
             Datum datum = datum_of(
                 (int)i == wrapper->selector ? value_constant(value.machine, (uint64_t)chosen) : value);
             if (type.is_pointer) {
@@ -85,11 +84,8 @@ static bool run(Arena *arena, LLVMValueRef probe, const Wrapper *signature, int6
     *trace = (Trace){.arena = arena,
                      .memory = {&scratch, LLVMGetModuleDataLayout(LLVMGetGlobalParent(probe))},
                      .error = error,
-                     .lowered = *signature,
+                     .lowered = wrapper_copy(arena, signature),
                      .place = place};
-    trace->lowered.parameters.items = NULL;
-    trace->lowered.parameters.count = 0;
-    FOR_EACH(parameter, signature->parameters) list_add(arena, &trace->lowered.parameters, *parameter);
     bool ok = trace_probe(trace, probe, chosen);
     arena_free(&scratch);
     trace->memory.arena = NULL;

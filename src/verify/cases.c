@@ -50,12 +50,9 @@ bool case_has_side(const Case *item, Side side) {
 static const char *selector_text(Arena *arena, const Catalog *catalog, const Case *item, Side side) {
     const Parameter *selector = &item->wrapper->parameters.items[item->wrapper->selector];
     int64_t value = item->wrapper->cases.items[item->index];
-    const Enumeration *enumeration = catalog_enumeration(catalog, selector->enumeration);
-    if (side == SIDE_WRAPPER || !enumeration) return c_argument(arena, catalog, selector, value);
-    FOR_EACH(at, enumeration->values) {
-        if (at->value == value) return at->name;
-    }
-    return format(arena, "(%s)%" PRId64, enumeration->name, value);
+    if (side == SIDE_WRAPPER || !selector->enumeration) return c_argument(arena, catalog, selector, value);
+    const char *name = parameter_enumerator(catalog, selector, value);
+    return name ? name : format(arena, "(%s)%" PRId64, selector->enumeration, value);
 }
 
 /* The kernel's parameters are numbered: a parameter's own name might hide the function or the result. */

@@ -106,7 +106,6 @@ const Command command_verify = {
         "Examples:\n"
         "  texprobe verify\n"
         "  texprobe verify --out generated --cuda-path /usr/local/cuda-12.9 --arch sm_75\n",
-    .options = OPTION_OUT | OPTION_CATALOG | OPTION_JSON | OPTION_CUDA_PATH | OPTION_CLANG | OPTION_ARCH |
-               OPTION_JOBS | OPTION_NO_CACHE,
+    .options = OPTION_OUT | OPTION_CATALOG | OPTION_JSON | OPTIONS_TOOLCHAIN,
     .run = run,
 };

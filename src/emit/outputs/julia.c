@@ -86,8 +86,7 @@ typedef struct {
 /* Defines the function for an asm, the first time. Its name has a dot, so no other has it. */
 static const char *asm_function(Package *package, const Step *step, const Instruction *instruction) {
     Arena *arena = package->arena;
-    bool has_immediates = strchr(instruction->inputs, 'n');
-    const char *key = has_immediates ? llvm_asm(arena, step, instruction).key : instruction->id;
+    const char *key = llvm_asm_key(arena, step, instruction);
     const char *name = format(arena, "var\"%s%s\"", instruction_is_single(instruction) ? "" : "asm.", key);
     if (name_set_add(arena, &package->asms, key)) {
         LlvmAsm code = llvm_asm(arena, step, instruction);

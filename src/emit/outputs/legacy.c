@@ -35,7 +35,7 @@ static bool recognize(const Wrapper *wrapper, Function *function) {
     const PtxOperation *operation = ptx_operation(opcode);
     if (!operation) return false;
     *function = (Function){wrapper, 0, NULL, operation->on_surface, equal(operation->name, "tld4")};
-    for (size_t i = 0; i < sizeof geometries / sizeof *geometries; i++) {
+    for (size_t i = 0; i < COUNT(geometries); i++) {
         const char *type = geometries[i].type;
         /* To the hardware a cubemap surface is a layered one, so only its name tells the two apart. */
         bool named = function->on_surface && starts_with(type, "Cubemap") && strstr(wrapper->function, type);
@@ -85,15 +85,6 @@ static void add_traits(Text *text, const Function *function, Type element, Strin
     }
 }
 
-static const char *default_of(Arena *arena, const Catalog *catalog, const Parameter *parameter) {
-    const Enumeration *enumeration =
-        parameter->enumeration ? catalog_enumeration(catalog, parameter->enumeration) : NULL;
-    for (size_t i = 0; enumeration && i < enumeration->values.count; i++)
-        if (enumeration->values.items[i].value == parameter->default_value)
-            return enumeration->values.items[i].name;
-    return format(arena, "%lld", (long long)parameter->default_value);
-}
-
 /* What a surface write stores is its one parameter before the handle. */
 static bool is_stored(const Function *function, size_t index) {
     return function->on_surface && index < function->handle && type_is_void(function->wrapper->result);
@@ -115,7 +106,8 @@ static const char *parameters_of(Arena *arena, const Catalog *catalog, const Fun
                     ? format(arena, "surface<void, cudaSurfaceType%s> reference", function->type)
                     : format(arena, "texture<T, cudaTextureType%s, read_mode> reference", function->type);
         if (parameter->has_default)
-            declaration = format(arena, "%s = %s", declaration, default_of(arena, catalog, parameter));
+            declaration = format(arena, "%s = %s", declaration,
+                                 parameter_argument(arena, catalog, parameter, parameter->default_value));
         if (sized && i + 1 == wrapper->parameters.count) list_add(arena, &parameters, "int size");
         list_add(arena, &parameters, declaration);
     }

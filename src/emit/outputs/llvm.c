@@ -15,23 +15,6 @@ typedef struct {
     unsigned temporaries;
 } Body;
 
-static const char *quoted(Arena *arena, const char *string) {
-    Text text = {.arena = arena};
-    for (const char *at = string; *at; at++) {
-        if (*at < ' ' || *at > '~' || *at == '"' || *at == '\\')
-            text_add(&text, "\\%02X", (unsigned char)*at);
-        else
-            text_add_bytes(&text, at, 1);
-    }
-    return format(arena, "\"%s\"", text_string(&text));
-}
-
-/* One type alone, several as a struct, none as void. */
-static const char *aggregate(Arena *arena, Strings types) {
-    if (types.count < 2) return types.count ? types.items[0] : "void";
-    return format(arena, "{ %s }", join(arena, types, ", "));
-}
-
 static const char *temporary(Body *body) {
     return format(body->arena, "%%.%u", body->temporaries++);
 }
@@ -72,9 +55,9 @@ static const char *operand(Body *body, const Value *value) {
 /* `result` names what it returns, or is NULL. */
 static void add_call(Body *body, const char *result, const char *type, LlvmAsm code, const char *arguments) {
     text_add(body->text, "  %s%scall %s asm%s %s, \"%s\"(%s)%s%s\n", result ? result : "",
-             result ? " = " : "", type, code.is_volatile ? " sideeffect" : "", quoted(body->arena, code.text),
-             code.constraints, arguments, code.is_pure ? " readnone willreturn" : "",
-             code.is_convergent ? " convergent" : "");
+             result ? " = " : "", type, code.is_volatile ? " sideeffect" : "",
+             llvm_string(body->arena, code.text), code.constraints, arguments,
+             code.is_pure ? " readnone willreturn" : "", code.is_convergent ? " convergent" : "");
 }
 
 /* Branches to the call that the selector chooses. */
@@ -82,7 +65,7 @@ static void add_choice(Body *body, const Step *step, const char *result, const c
                        const char *arguments) {
     Arena *arena = body->arena;
     const Wrapper *routine = body->routine;
-    Value selector = routine_field(routine, (unsigned)routine->selector, 0);
+    Value selector = value_parameter(routine, (unsigned)routine->selector, 0);
     size_t number = (size_t)(step - routine->steps.items), count = step->instructions.count;
     Strings incoming = {0};
     for (size_t i = 0; i < count; i++) {
@@ -109,12 +92,10 @@ static void add_choice(Body *body, const Step *step, const char *result, const c
 /* Returns the type and name of all the step's outputs together. */
 static const char *add_step(Body *body, const Step *step, unsigned first_output, bool extracts) {
     Arena *arena = body->arena;
-    Strings types = {0}, arguments = {0};
-    for (const char *at = step->instructions.items[0]->outputs; *at; at++)
-        list_add(arena, &types, machines[machine_of_constraint(*at)].llvm);
+    Strings types = llvm_output_types(arena, step->instructions.items[0]), arguments = {0};
     Values registers = step_registers(arena, step);
     FOR_EACH(input, registers) list_add(arena, &arguments, operand(body, input));
-    const char *type = aggregate(arena, types), *result = NULL;
+    const char *type = llvm_aggregate(arena, types), *result = NULL;
     if (types.count) result = types.count == 1 ? format(arena, "%%r%u", first_output) : temporary(body);
 
     if (step_choice_count(step) > 1)
@@ -177,7 +158,7 @@ static void add_routine(Text *text, const Wrapper *routine) {
     FOR_EACH(step, routine->steps) {
         FOR_EACH(instruction, step->instructions) is_convergent |= !instruction_is_single(*instruction);
     }
-    const char *type = aggregate(arena, types), *returned = NULL;
+    const char *type = llvm_aggregate(arena, types), *returned = NULL;
     text_add(text, "\n; %s\ndefine %s @%s(%s) #0%s {\n", routine_summary(arena, routine), type, routine->name,
              join(arena, parameters, ", "), is_convergent ? " convergent" : "");
     unsigned output_count = 0;

@@ -143,7 +143,7 @@ static void add_step(Body *body, const Step *step, unsigned first_output) {
     for (size_t i = 0; i < count; i++) {
         if (i) text_add(body->text, "$tp_step%zu_case%zu:\n", number, i);
         if (i + 1 < count) {
-            Value selector = routine_field(routine, (unsigned)routine->selector, 0);
+            Value selector = value_parameter(routine, (unsigned)routine->selector, 0);
             const char *differs = compare(body, "ne", field_register(body, &selector), selector.machine,
                                           (uint64_t)routine->cases.items[i]);
             text_add(body->text, "    @%s bra $tp_step%zu_case%zu;\n", differs, number, i + 1);
@@ -225,7 +225,7 @@ static void add_routine(Text *text, const Wrapper *routine) {
     Strings parameters = {0};
     for (unsigned i = 0; i < routine->parameters.count; i++) {
         for (unsigned field = 0; field < type_field_count(routine->parameters.items[i].type); field++) {
-            Value value = routine_field(routine, i, field);
+            Value value = value_parameter(routine, i, field);
             list_add(arena, &parameters,
                      format(arena, ".reg %s %s", register_type(arena, value.machine),
                             field_register(&body, &value)));

@@ -76,8 +76,7 @@ static const char *step_text(Package *package, const Wrapper *wrapper, const Ste
     Text text = {.arena = arena};
     for (size_t i = 0; i < step_choice_count(step); i++) {
         const Instruction *instruction = step->instructions.items[i];
-        bool has_immediates = strchr(instruction->inputs, 'n');
-        const char *key = has_immediates ? llvm_asm(arena, step, instruction).key : instruction->id;
+        const char *key = llvm_asm_key(arena, step, instruction);
         text_add(&text, "\"%s\", ", key);
         if (!name_set_add(arena, &package->keys, key)) continue;
         LlvmAsm code = llvm_asm(arena, step, instruction);
@@ -119,12 +118,8 @@ static void add_decorator(Package *package, const Wrapper *wrapper) {
 
 static void add_wrapper(Package *package, const Wrapper *original, const char *name) {
     Arena *arena = package->arena;
-    Wrapper wrapper = *original;
-    wrapper.parameters.items = arena_new(arena, Parameter, wrapper.parameters.count);
-    for (size_t i = 0; i < wrapper.parameters.count; i++) {
-        wrapper.parameters.items[i] = original->parameters.items[i];
-        wrapper.parameters.items[i].name = binding_name(arena, original->parameters.items[i].name, reserved);
-    }
+    Wrapper wrapper = wrapper_copy(arena, original);
+    FOR_EACH(parameter, wrapper.parameters) parameter->name = binding_name(arena, parameter->name, reserved);
     add_decorator(package, &wrapper);
 
     Strings parameters = {0}, results = {0};
