@@ -5,7 +5,6 @@ import resource
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -32,13 +31,6 @@ def recovers(texprobe, out, snapshot, stale):
         assert stale.items() <= snapshot(out).items()
 
     return check
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def is_running(process):
@@ -109,7 +101,7 @@ def test_a_clang_that_crashes(texprobe, out, script, snapshot):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL, "timeout"])
-def test_a_clang_that_hangs_leaves_no_process(build, out, script, tmp_path, ending):
+def test_a_clang_that_hangs_leaves_no_process(build, out, script, tmp_path, ending, wait_until):
     record = tmp_path / "processes"
     clang = clang_that(script, f"sleep 600 & echo $$ $! >>{record}; wait")
     env = {**os.environ, "TEXPROBE_TIMEOUT": "3" if ending == "timeout" else "600"}

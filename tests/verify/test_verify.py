@@ -8,7 +8,6 @@ import re
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -245,14 +244,7 @@ def test_bad_input(texprobe, output, tmp_path):
     assert "no wrapper to verify" in message("--out", out.path)
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def test_a_kill_leaves_no_files(build, tmp_path):
+def test_a_kill_leaves_no_files(build, tmp_path, wait_until):
     with subprocess.Popen(
         [build / "texprobe", "verify"], env={**os.environ, "TMPDIR": str(tmp_path)}
     ) as child:
