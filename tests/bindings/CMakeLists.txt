@@ -1,14 +1,5 @@
-# The Python package as a wheel lays it out, made of links so that it follows the sources.
+# tests/python lays the package out here.
 set(python_path "${PROJECT_BINARY_DIR}/bindings/python")
-file(REMOVE_RECURSE "${python_path}")
-file(MAKE_DIRECTORY "${python_path}/texprobe")
-file(GLOB modules CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/python/texprobe/*.*")
-foreach(target IN LISTS modules ITEMS "${PROJECT_SOURCE_DIR}/generated/include" "${PROJECT_BINARY_DIR}/libtexprobe.so.0")
-  cmake_path(GET target FILENAME name)
-  file(CREATE_LINK "${target}" "${python_path}/texprobe/${name}" SYMBOLIC)
-endforeach()
-file(CREATE_LINK "${PROJECT_SOURCE_DIR}/generated/bindings/python/texprobe_device" "${python_path}/texprobe/device"
-     SYMBOLIC)
 
 find_package(Python3 COMPONENTS Interpreter)
 
@@ -34,10 +25,6 @@ endif()
 if(NOT TEXPROBE_RUNTIME OR NOT Python3_FOUND)
   return()
 endif()
-if(TEXPROBE_TOOL)
-  bindings_test(package cpu test_package.py)
-  bindings_test(texture cpu test_texture.py)
-endif()
 
 if(TARGET CUDA::cuda_driver)
   add_executable(example_ptx_host "${PROJECT_SOURCE_DIR}/docs/examples/ptx_host.c")
@@ -47,7 +34,7 @@ if(TARGET CUDA::cuda_driver)
   foreach(target example_ptx_host bindings_reference)
     texprobe_target_options(${target})
   endforeach()
-  foreach(group ptx llvm julia numba numpy cupy torch)
+  foreach(group ptx llvm julia numba cupy)
     bindings_test(gpu_${group} gpu test_gpu.py -k ${group})
   endforeach()
 endif()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, get_args
+from typing import Any, Callable, get_args
 
 from llvmlite import ir
 from numba.cuda import cgutils, types
@@ -14,7 +14,7 @@ from numba.cuda.extending import lower_builtin
 from numba.cuda.typing.templates import AbstractTemplate, signature
 from numba.cuda.vector_types import VectorType
 
-from ._wrapper import Asm, DeviceFunction, Kind, Lowering
+from ._lowering import Asm, Kind, Lowering
 
 MACHINES = {f"i{bits}": ir.IntType(bits) for bits in (1, 8, 16, 32, 64)}
 MACHINES.update(f32=ir.FloatType(), f64=ir.DoubleType())
@@ -152,9 +152,10 @@ class Body:
         return self.builder.trunc(next(fields), MACHINES["i1"]) if kind.scalar == "boolean" else next(fields)
 
 
-def function_type(function: DeviceFunction) -> Any:
-    name = function.declaration.__name__
-    declared = inspect.signature(function.declaration)
+def function_type(function: object, declaration: Callable[..., Any], lowering: Lowering) -> Any:
+    """Numba's type for `function`, the object that a kernel calls."""
+    name = declaration.__name__
+    declared = inspect.signature(declaration)
     kinds = result_kinds(declared.return_annotation)
     results = [numba_type(kind) for kind in kinds]
     result = types.Tuple(results) if len(results) > 1 else (*results, types.none)[0]
@@ -170,11 +171,11 @@ def function_type(function: DeviceFunction) -> Any:
         return signature(result, *wanted).replace(pysig=declared)
 
     def lower(context: Any, builder: Any, call: Any, values: Sequence[Any]) -> Any:
-        body = Body(context, builder, function.lowering)
+        body = Body(context, builder, lowering)
         for parameter, given, value in zip(declared.parameters.values(), call.args, values):
             body.add_argument(parameter.name, kind_of(parameter.annotation), given, value)
         body.run()
-        fields = iter(body.values(function.lowering.returns))
+        fields = iter(body.values(lowering.returns))
         parts = [body.pack(kind, fields) for kind in kinds]
         if len(parts) > 1:
             return context.make_tuple(builder, result, parts)

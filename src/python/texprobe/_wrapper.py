@@ -4,37 +4,13 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Mapping
-from typing import Any, Callable, NamedTuple, NoReturn, TypeVar, cast
+from typing import Any, Callable, NoReturn, TypeVar, cast
+
+from ._lowering import Asm, Kind, Lowering
+
+__all__ = ["Asm", "Family", "Kind"]  # what the generated modules import
 
 Declaration = TypeVar("Declaration", bound=Callable[..., Any])
-
-
-class Kind(NamedTuple):
-    """A C type. `scalar` is numba's name for a field, and `lanes` is 0 unless the type is a vector."""
-
-    scalar: str
-    lanes: int = 0
-    is_pointer: bool = False
-
-
-class Asm(NamedTuple):
-    """One inline asm, as LLVM spells it."""
-
-    text: str
-    constraints: str
-    volatile: bool = False
-    pure: bool = False
-    convergent: bool = False
-
-
-class Lowering(NamedTuple):
-    """A wrapper's body. Values are spelled as in the catalog, with spaces between them."""
-
-    asms: Mapping[str, Asm]
-    steps: tuple[tuple[str, ...], ...]  # each is the asm for each case, then the inputs
-    returns: str
-    stores: Mapping[str, str]
-    selector: tuple[Any, ...]  # the parameter's name, then its cases
 
 
 class DeviceFunction:
@@ -50,7 +26,7 @@ class DeviceFunction:
     def _numba_type_(self) -> Any:
         from ._numba import function_type
 
-        return function_type(self)
+        return function_type(self, self.declaration, self.lowering)
 
     def __call__(self, *arguments: object, **keywords: object) -> NoReturn:
         raise TypeError(f"{self.declaration.__name__} runs on the GPU. Call it from a @cuda.jit function.")

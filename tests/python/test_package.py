@@ -6,7 +6,6 @@ import sysconfig
 import zipfile
 
 import pytest
-import toolchains
 
 IMPORTS = """
 import pathlib, sys, texprobe, texprobe.device
@@ -60,11 +59,13 @@ def test_a_wheel_has_everything(repository, install, run, catalog, tmp_path):
     assert "ValueError: tp_texture_create: address[0]" in python(TEXTURE, status=1).stderr
 
 
-def test_a_git_url_without_nvcc_and_then_a_users_probes(repository, install, catalog, tmp_path):
+def test_a_git_url_without_nvcc_and_then_a_users_probes(repository, install, texprobe, catalog, tmp_path):
     python = install(f"git+file://{repository}", "--config-settings=cmake.define.TEXPROBE_RUNTIME=OFF")
     check_imports(python, catalog)
     assert "Install texprobe again with nvcc on PATH" in python(TEXTURE, status=1).stderr
 
-    toolchains.generate_from_probes(tmp_path / "mine")
+    texprobe(
+        "generate", "--out", tmp_path / "mine", "--probe", repository / "docs/examples/my_instructions.cu"
+    )
     python = install(tmp_path / "mine/bindings/python")
-    assert "two_steps" in python("from texprobe_device import two_steps; print(two_steps)").stdout
+    assert "byte_permute" in python("from texprobe_device import byte_permute; print(byte_permute)").stdout

@@ -7,7 +7,6 @@ import sys
 import numpy as np
 import pytest
 import texprobe
-import toolchains
 from texprobe import _library, device
 from texprobe._texture import describe_texels
 
@@ -38,7 +37,7 @@ def test_the_structs_and_enums_are_those_of_the_header(root, run):
         f'_Static_assert({fact}, "{fact}");\n' for fact in facts
     )
     run(
-        toolchains.llvm_tool("clang"),
+        "cc",
         "-fsyntax-only",
         f"-I{root}/src/runtime/include",
         "-xc",
