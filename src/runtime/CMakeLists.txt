@@ -2,8 +2,8 @@
 # needs only -ltexprobe and the driver.
 
 add_library(texprobe_runtime_objects OBJECT
-  copy.c error.c gpu.c last_error.c layout.c mipmap.c mipmap_kernel.cu rules.c sample.c sample_kernels.cu sized.c
-  storage.c texture.c)
+  copy.c create.c error.c gpu.c last_error.c layout.c mipmap.c mipmap_kernel.cu rules.c sample.c sample_kernels.cu
+  sized.c storage.c texture.c)
 texprobe_target_options(texprobe_runtime_objects)
 set_target_properties(texprobe_runtime_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)

@@ -11,6 +11,9 @@ struct tp_texture {
     cudaTextureObject_t handle;
 };
 
+/* Adds a reference to `storage`, whose device is current. */
+tp_status tp_texture_new(Storage *storage, const tp_texture_desc *filled, tp_texture **result);
+
 static inline tp_status check_texture(const tp_texture *texture) {
     return texture ? TP_OK
                    : INVALID("texture is NULL. Check the status of the call that should have made it.");
