@@ -1,4 +1,5 @@
-# What `cmake --install` and CPack put where. Every path in the result is relative, so a prefix can be moved.
+# What `cmake --install` and CPack put where, but for the products, which each use the functions here. Every path
+# in the result is relative, so a prefix can be moved.
 
 include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/texprobe")
@@ -14,7 +15,7 @@ endfunction()
 function(texprobe_install_pkg_config name)
   set(folder "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig")
   file(RELATIVE_PATH to_include "${folder}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
-  configure_file(packaging/${name}.pc.in packaging/${name}.pc @ONLY)
+  configure_file("${PROJECT_SOURCE_DIR}/packaging/${name}.pc.in" "${PROJECT_BINARY_DIR}/packaging/${name}.pc" @ONLY)
   install(FILES "${PROJECT_BINARY_DIR}/packaging/${name}.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 endfunction()
 
@@ -25,29 +26,7 @@ install(FILES generated/catalog.json DESTINATION "${data_dir}")
 install(DIRECTORY generated/bindings src/python DESTINATION "${data_dir}" OPTIONAL
         PATTERN __pycache__ EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
 install(DIRECTORY docs TYPE DOC PATTERN ".*" EXCLUDE)
-install(FILES README.md LICENSE TYPE DOC OPTIONAL)
-
-if(TEXPROBE_RUNTIME)
-  texprobe_install_target(texprobe_runtime runtime)
-  texprobe_install_target(texprobe_runtime_static runtime_static)
-  texprobe_install_target(texprobe_legacy legacy)
-  texprobe_install_pkg_config(texprobe)
-  texprobe_install_pkg_config(texprobe-legacy)
-  install(DIRECTORY src/runtime/include/ src/legacy/include/ TYPE INCLUDE)
-endif()
-if(TARGET texprobe-bench)
-  install(TARGETS texprobe-bench)
-endif()
-
-if(TEXPROBE_TOOL)
-  texprobe_install_target(texprobe tool)
-  install(DIRECTORY probes DESTINATION "${data_dir}")
-  configure_file(packaging/texprobe.1.in packaging/texprobe.1 @ONLY)
-  install(FILES "${PROJECT_BINARY_DIR}/packaging/texprobe.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
-  install(FILES packaging/completion.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions"
-          RENAME texprobe)
-  install(FILES packaging/completion.zsh DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/site-functions" RENAME _texprobe)
-endif()
+install(FILES README.md LICENSE TYPE DOC)
 
 configure_package_config_file(cmake/texprobeConfig.cmake.in packaging/texprobeConfig.cmake
                               INSTALL_DESTINATION "${package_dir}" PATH_VARS probes_dir NO_SET_AND_CHECK_MACRO)

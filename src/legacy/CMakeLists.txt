@@ -20,3 +20,9 @@ target_link_libraries(texprobe_legacy PUBLIC texprobe::device CUDA::toolkit ${CM
 set(host_files "$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<NOT:$<BOOL:$<TARGET_PROPERTY:TEXPROBE_LEGACY_CUDA_ONLY>>>>")
 target_compile_options(texprobe_legacy INTERFACE
   "$<$<OR:$<COMPILE_LANGUAGE:CUDA>,${host_files}>:SHELL:-include texprobe/legacy.h>")
+
+if(TEXPROBE_INSTALL)
+  texprobe_install_target(texprobe_legacy legacy)
+  texprobe_install_pkg_config(texprobe-legacy)
+  install(DIRECTORY include/ TYPE INCLUDE)
+endif()

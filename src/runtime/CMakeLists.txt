@@ -31,3 +31,10 @@ set_target_properties(texprobe_runtime PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 target_link_options(texprobe_runtime PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:--as-needed")
+
+if(TEXPROBE_INSTALL)
+  texprobe_install_target(texprobe_runtime runtime)
+  texprobe_install_target(texprobe_runtime_static runtime_static)
+  texprobe_install_pkg_config(texprobe)
+  install(DIRECTORY include/ TYPE INCLUDE)
+endif()

@@ -1,11 +1,50 @@
-// Finds the generated kernel for a texture, and launches it.
+// The kernels of tp_sample and tp_resample: each loop, around each wrapper in the generated list of fetches.
 #include "sample_loops.cuh"
 
-#include <sample.cuh>
+#include <texprobe/device.h>
 
 #include <cstring>
+#include <type_traits>
 
 namespace {
+
+#define FETCH(wrapper, Value, Channel, channels, geometry, Coordinate, axes, cube, layered, has_lod,         \
+              arguments)                                                                                     \
+    struct fetch_##wrapper : FetchOf<Value, Coordinate, axes, layered, has_lod> {                            \
+        static __device__ Value fetch(tp_handle handle, const Point &point) {                                \
+            [[maybe_unused]] const auto &[coordinates, layer, level] = point;                                \
+            return wrapper arguments;                                                                        \
+        }                                                                                                    \
+    };
+#include <sample.cuh>
+#undef FETCH
+
+struct Kernels {
+    FetchKey key;
+    void (*sample)(SampleJob);
+    void (*resample)(ResampleJob); // null for a geometry that is not an image or a volume
+};
+
+template <class Fetch, bool cube> constexpr Kernels kernels_of(FetchKey key) {
+    if constexpr (Fetch::axes > 1 && !cube)
+        return {key, sample<Fetch>, resample<Fetch>};
+    else
+        return {key, sample<Fetch>, nullptr};
+}
+
+template <class Channel>
+constexpr cudaChannelFormatKind kind_of = std::is_floating_point_v<Channel> ? cudaChannelFormatKindFloat
+                                          : std::is_signed_v<Channel>       ? cudaChannelFormatKindSigned
+                                                                            : cudaChannelFormatKindUnsigned;
+
+const Kernels kernels[] = {
+#define FETCH(wrapper, Value, Channel, channels, geometry, Coordinate, axes, cube, layered, has_lod,         \
+              arguments)                                                                                     \
+    kernels_of<fetch_##wrapper, cube>(                                                                       \
+        {geometry, std::is_integral_v<Coordinate>, has_lod, kind_of<Channel>, channels}),
+#include <sample.cuh> // NOLINT(readability-duplicate-include): the same list, read for another purpose
+#undef FETCH
+};
 
 Kernels find_kernels(const FetchKey *wanted) {
     for (const Kernels &entry : kernels) {

@@ -1,4 +1,4 @@
-// The loops of tp_sample and tp_resample. generated/kernels/sample.cuh instantiates them for each wrapper,
+// The loops of tp_sample and tp_resample. sample_kernels.cu instantiates them for each wrapper,
 // with a struct that derives from FetchOf and calls the wrapper in its `fetch`.
 #ifndef TEXPROBE_RUNTIME_SAMPLE_LOOPS_CUH
 #define TEXPROBE_RUNTIME_SAMPLE_LOOPS_CUH
@@ -84,12 +84,6 @@ template <class Fetch> __global__ void resample(ResampleJob job) {
         if (y < job.height) static_cast<typename Fetch::Value *>(row)[x] = values[i];
     }
 }
-
-struct Kernels {
-    FetchKey key;
-    void (*sample)(SampleJob);
-    void (*resample)(ResampleJob); // null for a geometry that is not an image or a volume
-};
 
 } // namespace
 

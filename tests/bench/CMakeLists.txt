@@ -1,4 +1,4 @@
-if(NOT TEXPROBE_RUNTIME)
+if(NOT TEXPROBE_BENCH)
   return()
 endif()
 

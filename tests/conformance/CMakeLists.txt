@@ -4,10 +4,10 @@ endif()
 
 # The part that needs no GPU. The tool's types and strings depend on nothing, so they build without it.
 add_library(conformance_model STATIC formula.c image.c judge.c meaning.c points.c
-  "${PROJECT_SOURCE_DIR}/src/catalog/type.c" "${PROJECT_SOURCE_DIR}/src/util/arena.c"
-  "${PROJECT_SOURCE_DIR}/src/util/text.c")
+  "${PROJECT_SOURCE_DIR}/src/tool/catalog/type.c" "${PROJECT_SOURCE_DIR}/src/tool/util/arena.c"
+  "${PROJECT_SOURCE_DIR}/src/tool/util/text.c")
 texprobe_target_options(conformance_model)
-target_include_directories(conformance_model PUBLIC "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/tests")
+target_include_directories(conformance_model PUBLIC "${PROJECT_SOURCE_DIR}/src/tool" "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(conformance_model PUBLIC CUDA::cudart_static m)
 
 add_executable(conformance gpu.c kernels.cu main.c sparse.c)

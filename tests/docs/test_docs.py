@@ -58,7 +58,7 @@ def test_the_commands_for_upgrading(texprobe, root, cuda_home, tmp_path):
     assert "no difference" in texprobe(*diff, cwd=tmp_path).stderr
     assert "up to date" in texprobe(*generate, cwd=tmp_path).stderr
 
-    # tests/verify runs every case.
+    # tests/tool/jobs/verify runs every case.
     path = tmp_path / "generated/catalog.json"
     catalog = json.loads(path.read_text())
     path.write_text(json.dumps({**catalog, "wrappers": catalog["wrappers"][:2]}))

@@ -7,7 +7,6 @@ if(TARGET test_runtime_rules)
   target_include_directories(test_runtime_rules PRIVATE "${PROJECT_SOURCE_DIR}/src/runtime")
 endif()
 
-texprobe_check_test(runtime_kernel_emitter SOURCES test_kernel_emitter.c LIBRARIES texprobe_stages)
 texprobe_pytest(runtime_library test_library.py)
 
 add_executable(test_runtime_gpu

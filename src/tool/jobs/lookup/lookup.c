@@ -1,0 +1,262 @@
+#include "jobs/lookup/lookup.h"
+
+#include "catalog/json.h"
+#include "jobs/lookup/advice.h"
+#include "jobs/lookup/describe.h"
+#include "jobs/lookup/excerpt.h"
+#include "jobs/lookup/lower.h"
+#include "jobs/lookup/overload.h"
+#include "ptx/template.h"
+#include "survey/survey.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#define OTHER_CALLS "`texprobe list` shows those in use. For other CUDA code, inspect a .cu file that has it."
+
+static const char *without_prefix(const char *name) {
+    return starts_with(name, "tp_") ? name + strlen("tp_") : name;
+}
+
+/* Whether `name` is `stem`, or `stem` and more after a `mark`. */
+static bool has_stem(const char *name, const char *stem, char mark) {
+    return starts_with(name, stem) && (!name[strlen(stem)] || name[strlen(stem)] == mark);
+}
+
+static json_t *answer_of(const char *kind, json_t *keys) {
+    json_t *answer = json_pack("{ss}", "kind", kind);
+    json_object_update_new(answer, keys);
+    return answer;
+}
+
+static json_t *summarise(Arena *arena, Wrappers wrappers) {
+    json_t *summaries = json_array();
+    FOR_EACH(wrapper, wrappers) json_array_append_new(summaries, summarise_wrapper(arena, *wrapper));
+    return summaries;
+}
+
+static json_t *function_answer(Arena *arena, const Catalog *catalog, Wrappers wrappers) {
+    json_t *signatures = json_array();
+    for (size_t i = 0, size; i < wrappers.count; i += size) {
+        size = catalog_group_size(catalog, wrappers.items[i]);
+        const char *signature =
+            call_signature(arena, catalog, wrappers.items[i], wrappers.items[i] + size - 1);
+        json_array_append_new(signatures, json_string(signature));
+    }
+    return json_pack("{ss ss so so}", "kind", "function", "function", wrappers.items[0]->function,
+                     "signatures", signatures, "wrappers", summarise(arena, wrappers));
+}
+
+static bool refuse_name(Arena *arena, const Catalog *catalog, const Query *query, Error *error) {
+    if (is_reference_name(query->name)) return fail(error, "%s", reference_advice);
+    FOR_EACH(unlowered, catalog->unlowered) {
+        if (has_stem(unlowered->call, query->name, '<'))
+            return fail(error, "clang could not lower %s: %s.", unlowered->call, unlowered->reason);
+    }
+    Strings names = {0};
+    FOR_EACH(wrapper, catalog->wrappers) {
+        const char *name = strchr(query->name, '_') && !query->type ? wrapper->name : wrapper->function;
+        if (!names.count || !equal(names.items[names.count - 1], name)) list_add(arena, &names, name);
+    }
+    Query nearest = {.name = nearest_name(arena, query->name, names), .type = query->type};
+    if (nearest.name)
+        return fail(error, "there is no %.100s. Did you mean %s?", query->name, query_print(arena, &nearest));
+    return fail(error, "there is no texture or surface call %.100s, and no such file. " OTHER_CALLS,
+                query->name);
+}
+
+/* The longest function with which a name such as "tex2D_sparse_float4" starts; or NULL. */
+static const char *find_function(const Catalog *catalog, const char *name) {
+    const char *function = NULL;
+    FOR_EACH(wrapper, catalog->wrappers) {
+        if (has_stem(name, wrapper->function, '_') &&
+            (!function || strlen(wrapper->function) > strlen(function)))
+            function = wrapper->function;
+    }
+    return function;
+}
+
+static Wrappers of_type(Arena *arena, Wrappers wrappers, const char *name) {
+    Wrappers found = {0};
+    Type type;
+    if (!name || !type_parse(name, &type)) return found;
+    FOR_EACH(wrapper, wrappers) {
+        if (type_equal((*wrapper)->element, type)) list_add(arena, &found, *wrapper);
+    }
+    return found;
+}
+
+static bool answer_call(Arena *arena, const Catalog *catalog, const Query *query, json_t **answer,
+                        Error *error) {
+    const char *name = find_function(catalog, query->name) ? query->name : without_prefix(query->name);
+    const char *function = find_function(catalog, name);
+    if (!function) return refuse_name(arena, catalog, query, error);
+    const char *suffix = name + strlen(function);
+    bool wants_sparse = has_stem(suffix, "_sparse", '_');
+    if (wants_sparse) suffix += strlen("_sparse");
+    const char *type = *suffix && suffix[1] ? suffix + 1 : query->type;
+
+    Wrappers overloads = {0};
+    FOR_EACH(wrapper, catalog->wrappers) {
+        /* A wrapper's full name says whether it is sparse, and a call leaves that to its arguments. */
+        bool fits = wrapper->is_sparse == wants_sparse || (wrapper->is_sparse && !*suffix);
+        if (fits && equal(wrapper->function, function)) list_add(arena, &overloads, wrapper);
+    }
+    if (!overloads.count)
+        return fail(error, "%s has no overload %s a residency flag. See `texprobe inspect %s`.", function,
+                    wants_sparse ? "with" : "without", function);
+    Wrappers typed = of_type(arena, overloads, type ? type : query->implied_type);
+    if (type && !typed.count)
+        return fail(error, NO_OVERLOAD " %s<%.100s>. %s", function, type,
+                    advise_on_type(arena, catalog, function, type));
+    if (!typed.count && overloads.count > 1) {
+        *answer = function_answer(arena, catalog, overloads);
+        return true;
+    }
+    Overload chosen;
+    if (!choose_overload(arena, catalog, typed.count ? typed : overloads, query, &chosen, error))
+        return false;
+    *answer = answer_of("call", describe_wrapper(arena, catalog, chosen.wrapper, chosen.case_index));
+    return true;
+}
+
+static json_t *users_of(const Catalog *catalog, const Instruction *instruction) {
+    json_t *names = json_array();
+    FOR_EACH(wrapper, catalog->wrappers) {
+        bool uses = false;
+        FOR_EACH(step, wrapper->steps) {
+            FOR_EACH(used, step->instructions) uses |= *used == instruction;
+        }
+        if (uses) json_array_append_new(names, json_string(wrapper->name));
+    }
+    return names;
+}
+
+/* With `whole` false, also those whose name only starts with the query's. Returns NULL if there are none. */
+static json_t *find_instructions(Arena *arena, const Catalog *catalog, const Query *query, bool whole) {
+    json_t *found = json_array();
+    FOR_EACH(at, catalog->instructions) {
+        const char *name = query->kind == QUERY_INTRINSIC ? (*at)->intrinsic : (*at)->opcode;
+        bool matches = name && (whole ? equal(name, query->name)
+                                      : has_stem(name, query->name, '.') ||
+                                            (ends_with(query->name, ".") && starts_with(name, query->name)));
+        if (!matches || (query->has_predicate && !strchr((*at)->template, '|'))) continue;
+        json_t *entry = describe_instruction(arena, *at, NULL, NULL);
+        json_object_set_new(entry, "wrappers", users_of(catalog, *at));
+        json_array_append_new(found, entry);
+    }
+    if (json_array_size(found)) return json_pack("{ss so}", "kind", "instructions", "instructions", found);
+    json_decref(found);
+    return NULL;
+}
+
+static bool answer_instruction(Arena *arena, const Catalog *catalog, const char *arch, const Query *query,
+                               const char *typed, json_t **answer, Error *error) {
+    bool is_intrinsic = query->kind == QUERY_INTRINSIC;
+    *answer = find_instructions(arena, catalog, query, true);
+    if (!*answer && is_intrinsic && llvm_has_intrinsic(query->name))
+        return lower_intrinsic(arena, query->name, arch, answer, error);
+    if (!*answer) *answer = find_instructions(arena, catalog, query, false);
+    if (*answer) return true;
+    Strings names = {0};
+    FOR_EACH(at, catalog->instructions) {
+        if (!is_intrinsic || (*at)->intrinsic)
+            list_add(arena, &names, is_intrinsic ? (*at)->intrinsic : (*at)->opcode);
+    }
+    const char *nearest = nearest_name(arena, query->name, names);
+    const char *advice = nearest ? format(arena, "The nearest is %s.", nearest) : OTHER_CALLS;
+    if (is_intrinsic) return fail(error, "LLVM has no nvvm intrinsic %.200s. %s", query->name, advice);
+    if (!ptx_operation(query->name))
+        return fail(error, "there is no file, and no texture or surface opcode, %.200s. %s", typed, advice);
+    return fail(error, "no wrapper uses %.200s%s. %s", query->name,
+                query->has_predicate ? " with a residency predicate" : "", advice);
+}
+
+/* Only for what an excerpt answers as the whole catalog would. */
+static bool answer_quickly(Arena *arena, const Query *query, json_t **answer) {
+    const char *word = without_prefix(query->name);
+    if (query->kind == QUERY_CALL) word = copy_bytes(arena, word, strcspn(word, "_"));
+    Catalog excerpt;
+    Error unanswered;
+    if (!catalog_excerpt(arena, word, &excerpt)) return false;
+    if (query->kind == QUERY_CALL) return answer_call(arena, &excerpt, query, answer, &unanswered);
+    *answer = find_instructions(arena, &excerpt, query, true);
+    return *answer;
+}
+
+static bool names_a_function(const Catalog *catalog, const Query *query) {
+    return query->kind == QUERY_CALL &&
+           (find_function(catalog, query->name) || find_function(catalog, without_prefix(query->name)));
+}
+
+/* The first texture call in a line of code; or else, as in an asm statement, the first such opcode. */
+static bool find_in_line(Arena *arena, const Catalog *catalog, const char *line, Query *query) {
+    Strings parts = query_parts(arena, line);
+    for (QueryKind kind = QUERY_CALL; kind <= QUERY_OPCODE; kind++) {
+        FOR_EACH(part, parts) {
+            Query found;
+            Error unparsed;
+            if (!query_parse(arena, *part, &found, &unparsed) || found.kind != kind) continue;
+            if (kind == QUERY_CALL ? !names_a_function(catalog, &found) : !ptx_operation(found.name))
+                continue;
+            *query = found;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool inspect_name(Arena *arena, const char *catalog_path, const Settings *settings, const char *text,
+                  json_t **answer, Error *error) {
+    Query query;
+    Error unparsed;
+    bool is_parsed = query_parse(arena, text, &query, &unparsed);
+    if (is_parsed && ptx_operation(format(arena, "%s.", text))) query.kind = QUERY_OPCODE;
+    Catalog catalog;
+    if (!catalog_path && (settings->cuda_path || settings->clang_path)) {
+        Toolchain toolchain;
+        if (!toolchain_find(arena, settings, &toolchain, error) ||
+            !survey(arena, &toolchain, (Strings){0}, &catalog, error))
+            return false;
+    } else if (!catalog_path && is_parsed && answer_quickly(arena, &query, answer)) {
+        return true;
+    } else if (!catalog_read(arena, catalog_path, &catalog, error)) {
+        return false;
+    }
+    /* A line that starts with a texture call, and cannot be read, is to be refused for its own fault. */
+    bool is_other = query.kind == QUERY_CALL && !(query.name && names_a_function(&catalog, &query));
+    if (is_other && find_in_line(arena, &catalog, text, &query)) is_parsed = true;
+    if (!is_parsed) return fail(error, "%s", unparsed.message);
+    return query.kind == QUERY_CALL
+               ? answer_call(arena, &catalog, &query, answer, error)
+               : answer_instruction(arena, &catalog, settings->arch, &query, text, answer, error);
+}
+
+static bool matches(const char *pattern, const char *text) {
+    if (!text) return false;
+    return strpbrk(pattern, "*?[") ? fnmatch(pattern, text, FNM_CASEFOLD) == 0
+                                   : strcasestr(text, pattern) != NULL;
+}
+
+static bool wrapper_matches(Arena *arena, const Wrapper *wrapper, const char *pattern) {
+    bool found = matches(pattern, wrapper->name) || matches(pattern, without_prefix(wrapper->name)) ||
+                 matches(pattern, wrapper->function) || matches(pattern, wrapper->family) ||
+                 matches(pattern, wrapper_call(arena, wrapper));
+    if (wrapper->element.scalar)
+        found |=
+            matches(pattern, format(arena, "%s<%s>", wrapper->function, type_name(arena, wrapper->element)));
+    FOR_EACH(step, wrapper->steps) {
+        FOR_EACH(at, step->instructions) {
+            found |= matches(pattern, (*at)->opcode) || matches(pattern, (*at)->intrinsic);
+        }
+    }
+    return found;
+}
+
+json_t *list_wrappers(Arena *arena, const Catalog *catalog, const char *pattern) {
+    Wrappers found = {0};
+    FOR_EACH(wrapper, catalog->wrappers) {
+        if (!pattern || wrapper_matches(arena, wrapper, pattern)) list_add(arena, &found, wrapper);
+    }
+    return json_pack("{so}", "wrappers", summarise(arena, found));
+}

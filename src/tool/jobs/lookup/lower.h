@@ -1,0 +1,13 @@
+/* Shows an nvvm intrinsic that no wrapper uses, by sending it through LLVM's back end. */
+#ifndef TEXPROBE_JOBS_LOOKUP_LOWER_H
+#define TEXPROBE_JOBS_LOOKUP_LOWER_H
+
+#include "util/error.h"
+
+#include <jansson.h>
+
+bool llvm_has_intrinsic(const char *name);
+/* `arch` may be NULL. The answer is of the kind "instructions", and the caller owns the reference. */
+bool lower_intrinsic(Arena *arena, const char *name, const char *arch, json_t **answer, Error *error);
+
+#endif

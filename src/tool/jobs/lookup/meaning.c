@@ -1,0 +1,102 @@
+#include "jobs/lookup/meaning.h"
+
+#include "ptx/template.h"
+
+static Meaning coordinate_meaning(Arena *arena, const PtxInstruction *ptx, size_t index) {
+    const PtxGeometry *geometry = ptx->geometry;
+    if (geometry->multisample && index-- == 0) return (Meaning){"sample", "sample number"};
+    if (geometry->layered && index-- == 0)
+        return (Meaning){"layer", "layer, an integer; it comes before the coordinates"};
+    if (index >= geometry->dimensions) return (Meaning){"padding", "padding, which the hardware ignores"};
+    const char *unit = "";
+    if (ptx->operation->on_surface && index == 0)
+        unit = ptx_has_modifier(ptx->opcode, "b") ? ", in bytes" : ", in texels";
+    if (!ptx->operation->on_surface && ends_with(ptx->opcode, ".s32")) unit = ", a texel's index";
+    return (Meaning){"coordinate", format(arena, geometry->cube ? "%c of the direction%s" : "%c coordinate%s",
+                                          "xyz"[index], unit)};
+}
+
+static const char *result_meaning(Arena *arena, const PtxInstruction *ptx, size_t index) {
+    static const char *const corners[] = {"(i, j+1)", "(i+1, j+1)", "(i+1, j)", "(i, j)"};
+    if (ptx->operation->is_query) return "the answer to the query";
+    if (equal(ptx->operation->name, "tld4"))
+        return format(arena, "the chosen channel of texel %s", corners[index]);
+    if (ptx_has_modifier(ptx->opcode, "f16x2"))
+        return format(arena, "channels %.2s of the texel, as two packed halves", index ? "zw" : "xy");
+    return format(arena, "channel %c of the texel%s", "xyzw"[index],
+                  ptx_has_modifier(ptx->opcode, "b8")    ? ", in the low byte"
+                  : ptx_has_modifier(ptx->opcode, "f16") ? ", as a half"
+                                                         : "");
+}
+
+static const char *role_meaning(Arena *arena, const PtxInstruction *ptx, PtxRole role, size_t index) {
+    char axis = "xyzw"[index];
+    bool is_vector = role == PTX_GRADIENT_X || role == PTX_GRADIENT_Y || role == PTX_OFFSET;
+    if (is_vector && ptx->geometry && index >= ptx->geometry->dimensions)
+        return "padding, which the hardware ignores";
+    switch (role) {
+    case PTX_RESULT: return result_meaning(arena, ptx, index);
+    case PTX_RESIDENT: return "1 if the texels are resident, else 0";
+    case PTX_HANDLE: return ptx->operation->on_surface ? "the surface object" : "the texture object";
+    case PTX_SAMPLER: return "the sampler";
+    case PTX_LEVEL: return "mipmap level";
+    case PTX_GRADIENT_X: return format(arena, "change in %c for a step along the screen's x", axis);
+    case PTX_GRADIENT_Y: return format(arena, "change in %c for a step along the screen's y", axis);
+    case PTX_OFFSET: return format(arena, "offset in %c, in texels", axis);
+    case PTX_COMPARE: return "depth to compare with";
+    default:
+        if (equal(ptx->operation->name, "sured")) return "the value to combine with the texel";
+        return format(arena, "channel %c to store%s", axis,
+                      ptx_has_modifier(ptx->opcode, "b8") ? ", in the low byte" : "");
+    }
+}
+
+Meaning operand_meaning(Arena *arena, const Instruction *instruction, size_t operand) {
+    PtxInstruction ptx;
+    Meaning meaning = {0};
+    if (!template_parse(arena, instruction->template, &ptx)) return meaning;
+    for (PtxRole role = 0; role < PTX_ROLE_COUNT; role++) {
+        for (size_t i = 0; i < ptx.operands[role].count; i++) {
+            if (template_operand(ptx.operands[role].items[i]) != (int)operand) continue;
+            Meaning here = role == PTX_COORDINATES
+                               ? coordinate_meaning(arena, &ptx, i)
+                               : (Meaning){ptx_role_name(role), role_meaning(arena, &ptx, role, i)};
+            if (!meaning.text)
+                meaning = here;
+            else if (starts_with(here.text, "padding"))
+                meaning.text = format(arena, "%s; repeated to pad the vector to four", meaning.text);
+            else
+                meaning.text = format(arena, "%s; also %s", meaning.text, here.text);
+        }
+    }
+    return meaning;
+}
+
+const char *conversion_meaning(Arena *arena, const Value *value) {
+    Strings steps = {0};
+    for (const Conversion *at = value->conversions; at < value->conversions + value->conversion_count; at++) {
+        const MachineInfo *to = &machines[at->to];
+        const char *step;
+        switch (at->kind) {
+        case CONVERT_TRUNC: step = format(arena, "cut to its low %u bits", to->bits); break;
+        case CONVERT_ZEXT: step = format(arena, "widened with zeros to %u bits", to->bits); break;
+        case CONVERT_SEXT: step = format(arena, "widened by its sign to %u bits", to->bits); break;
+        case CONVERT_BITCAST: step = format(arena, "its bits read as %s", to->c_name); break;
+        case CONVERT_NONZERO: step = "compared with 0"; break;
+        case CONVERT_FPTOSI: step = format(arena, "converted to %s", to->signed_name); break;
+        default: step = format(arena, "converted to %s", to->c_name);
+        }
+        list_add(arena, &steps, step);
+    }
+    return steps.count ? join(arena, steps, ", then ") : NULL;
+}
+
+const char *why_no_intrinsic(Arena *arena, const Instruction *instruction) {
+    PtxInstruction ptx;
+    if (!template_parse(arena, instruction->template, &ptx))
+        return "only texture and surface instructions are matched with intrinsics";
+    if (ptx.operands[PTX_RESIDENT].count) return "no intrinsic returns the residency predicate";
+    if (ptx.operands[PTX_OFFSET].count) return "no intrinsic takes an offset";
+    if (ptx.operands[PTX_COMPARE].count) return "no intrinsic takes a depth to compare with";
+    return format(arena, "LLVM lowers no intrinsic to %s with these operands", instruction->opcode);
+}

@@ -1,0 +1,50 @@
+#include "jobs/verify/verify.h"
+
+#include "util/json.h"
+
+static const char *const verdict_names[VERDICT_COUNT] = {"identical", "assembled", "unavailable",
+                                                         "nvcc_fault", "failed"};
+static const char *const cause_names[CAUSE_COUNT] = {
+    "wrapper_rejected", "builtin_rejected", "differs_from_builtin", "differs_from_catalog", "machine_code"};
+
+static json_t *evidence_to_json(const Evidence *evidence) {
+    return json_pack("{sI sI so}", "siblings_with_wrapper", (json_int_t)evidence->siblings_with_wrapper,
+                     "siblings_with_builtin", (json_int_t)evidence->siblings_with_builtin,
+                     "clang_with_wrapper",
+                     evidence->asked_clang ? json_boolean(evidence->clang_with_wrapper) : json_null());
+}
+
+static json_t *finding_to_json(const Finding *finding) {
+    json_t *object = json_pack("{ss ss ss ss? ss}", "verdict", verdict_names[finding->verdict], "cause",
+                               cause_names[finding->cause], "wrapper", finding->item->wrapper->name, "call",
+                               finding->call, "wrapper_call", finding->wrapper_call);
+    if (finding->rejection) {
+        json_object_set_new(object, "message", text_to_json(finding->rejection));
+        return object;
+    }
+    json_t *mismatches = json_array();
+    FOR_EACH(at, finding->mismatches) {
+        json_array_append_new(mismatches,
+                              json_pack("{ss so so}", "part", at->part, "expected",
+                                        text_to_json(at->expected), "found", text_to_json(at->found)));
+    }
+    json_object_update_new(
+        object,
+        json_pack("{so so so so* so*}", "expected", strings_to_json(finding->expected.lines), "found",
+                  strings_to_json(finding->found.lines), "mismatches", mismatches, "same_machine_code",
+                  finding->call ? json_boolean(finding->same_machine_code) : NULL, "evidence",
+                  finding->cause == CAUSE_DIFFERS_FROM_BUILTIN ? evidence_to_json(&finding->evidence)
+                                                               : NULL));
+    return object;
+}
+
+json_t *report_to_json(const Report *report, const Toolchain *toolchain) {
+    json_t *counts = json_object(), *findings = json_array();
+    for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        json_object_set_new(counts, verdict_names[verdict],
+                            json_integer((json_int_t)report->counts[verdict]));
+    FOR_EACH(finding, report->findings) json_array_append_new(findings, finding_to_json(finding));
+    return json_pack("{si ss ss sI so so so}", "format", 1, "toolkit", toolchain->toolkit.version, "arch",
+                     toolchain->arch, "cases", (json_int_t)report->case_count, "counts", counts, "findings",
+                     findings, "unavailable", strings_to_json(report->unavailable));
+}

@@ -1,0 +1,37 @@
+/* Which calls exist: reads declarations with libclang. Results live in the arena. */
+#ifndef TEXPROBE_SURVEY_DISCOVER_DISCOVER_H
+#define TEXPROBE_SURVEY_DISCOVER_DISCOVER_H
+
+#include "catalog/catalog.h"
+#include "toolchain/clang.h"
+#include "util/place.h"
+
+typedef struct {
+    Wrapper wrapper;        /* its name and signature; the scan adds the rest */
+    const char *callee;     /* as C++ calls it: "tex2D<float4>" */
+    Strings argument_types; /* as C++ spells them */
+    Place place;
+    const char *failure; /* why it cannot be lowered, once that is known */
+} Call;
+
+typedef LIST(Call) Calls;
+
+/* Calls that are compiled together: the toolkit's, those of the probes that ship with texprobe, or those of
+ * one file of the user's. */
+typedef struct {
+    Origin origin;
+    Text source;   /* what must come before the calls' probes */
+    Strings flags; /* for clang, beside the usual ones */
+    Headers headers;
+    const char *arch; /* the toolchain's, or a newer one if some call needs it */
+    Calls calls;
+} Unit;
+
+/* Every call that the toolkit hands to the compiler's texture handler, for each of its element types. The
+ * enums that the calls take go into `catalog`. */
+bool discover_toolkit(Arena *arena, const Toolchain *toolchain, Catalog *catalog, Unit *unit, Error *error);
+/* Every __device__ function in the files that is neither static nor a template. */
+bool discover_probes(Arena *arena, const Toolchain *toolchain, Origin origin, Strings paths, Catalog *catalog,
+                     Unit *unit, Error *error);
+
+#endif

@@ -1,0 +1,102 @@
+#include "survey/discover/parse.h"
+
+#include "util/file.h"
+#include "util/limits.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static bool has_attribute(Arena *arena, CXCursor function, enum CXCursorKind attribute) {
+    Cursors children = cursor_children(arena, function);
+    FOR_EACH(child, children) {
+        if (child->kind == attribute) return true;
+    }
+    return false;
+}
+
+/* The file's name, made an identifier. */
+static const char *family_of(Arena *arena, const char *path) {
+    const char *name = path_name(path);
+    char *family = copy_bytes(arena, name, strcspn(name, "."));
+    for (char *at = family; *at; at++)
+        if (!isalnum((unsigned char)*at)) *at = '_';
+    return is_identifier(family) ? family : format(arena, "probe_%s", family);
+}
+
+/* Takes "tex2DOffset_sparse_float4" apart as the toolkit's wrappers are put together. */
+static void split_name(Arena *arena, const char *name, Wrapper *wrapper) {
+    if (starts_with(name, "tp_") && is_identifier(name + 3)) name += 3;
+    wrapper->name = format(arena, "tp_%s", name);
+    wrapper->function = name;
+    const char *last = strrchr(name, '_');
+    Type element;
+    if (!last || last == name || !type_parse(last + 1, &element)) return;
+    if (element.scalar->kind < SCALAR_SIGNED || element.scalar->kind > SCALAR_FLOAT) return;
+    char *function = copy_bytes(arena, name, (size_t)(last - name));
+    wrapper->is_sparse = ends_with(function + 1, "_sparse");
+    if (wrapper->is_sparse) *strrchr(function, '_') = '\0';
+    wrapper->element = element;
+    wrapper->function = function;
+}
+
+static void collect_scope(const Search *search, CXCursor scope, const char *prefix, Calls *calls) {
+    Arena *arena = search->arena;
+    Cursors cursors = cursor_children(arena, scope);
+    FOR_EACH(cursor, cursors) {
+        if (clang_Location_isInSystemHeader(clang_getCursorLocation(*cursor))) continue;
+        const char *file = cursor_place(arena, *cursor).file;
+        if (!strings_contain(search->paths, file)) continue;
+        const char *name =
+            format(arena, "%s%s", prefix, take_string(arena, clang_getCursorSpelling(*cursor)));
+        if (cursor->kind == CXCursor_LinkageSpec) collect_scope(search, *cursor, prefix, calls);
+        if (cursor->kind == CXCursor_Namespace)
+            collect_scope(search, *cursor, format(arena, "%s::", name), calls);
+        if (cursor->kind != CXCursor_FunctionDecl || clang_getCursorLinkage(*cursor) != CXLinkage_External ||
+            !has_attribute(arena, *cursor, CXCursor_CUDADeviceAttr) ||
+            !clang_Cursor_isNull(clang_getSpecializedCursorTemplate(*cursor)))
+            continue;
+        CXCursor first = clang_getCanonicalCursor(*cursor);
+        if (!clang_equalCursors(first, *cursor) &&
+            strings_contain(search->paths, cursor_place(arena, first).file))
+            continue;
+
+        Call call = {.callee = format(arena, "::%s", name),
+                     .wrapper = {.family = family_of(arena, file), .origin = search->origin}};
+        split_name(arena, replace_all(arena, name, "::", "_"), &call.wrapper);
+        read_signature(search, *cursor, &call);
+        if (!is_identifier(call.wrapper.name))
+            call.failure =
+                "its name is not one that every language can spell. Use ASCII letters, digits and _";
+        if (is_type_name(call.wrapper.name))
+            call.failure = format(arena, "%s is the name of a type. Give it another name", call.wrapper.name);
+        list_add(arena, calls, call);
+    }
+}
+
+static void collect(const Search *search, CXCursor root, Calls *calls) {
+    collect_scope(search, root, "", calls);
+}
+
+bool discover_probes(Arena *arena, const Toolchain *toolchain, Origin origin, Strings paths, Catalog *catalog,
+                     Unit *unit, Error *error) {
+    *unit = (Unit){.origin = origin,
+                   .source = {.arena = arena},
+                   .headers = origin == ORIGIN_USER ? HEADERS_FULL : HEADERS_LEAN};
+    FOR_EACH(path, paths) {
+        Text text;
+        if (!file_read(arena, *path, LIMIT_SOURCE_BYTES, &text, error)) return false;
+        if (strlen(text.bytes) != text.size)
+            return fail(error, "%s is binary or UTF-16. A probe is CUDA source: save it as UTF-8.", *path);
+        text_add(&unit->source, "#line 1 ");
+        text_add_literal(&unit->source, *path);
+        text_add(&unit->source, "\n%s\n\n", skip_bom(text.bytes));
+        strings_add(arena, &unit->flags, "-iquote", path_parent(arena, *path), NULL);
+    }
+    Search search = {arena,         toolchain, catalog, text_string(&unit->source),
+                     unit->headers, paths,     collect, origin};
+    if (!search_run(&search, unit, error)) return false;
+    return unit->calls.count ||
+           fail(error,
+                "%s defines no function to wrap. Write one that is __device__, and not static or a template.",
+                paths.items[0]);
+}

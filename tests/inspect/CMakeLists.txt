@@ -1,5 +1,0 @@
-texprobe_check_test(call SOURCES test_call.c ../fuzz/call.c LIBRARIES texprobe_stages)
-
-foreach(name names intrinsics files ir cache manual)
-  texprobe_pytest(inspect_${name} test_inspect_${name}.py LABELS cli)
-endforeach()

@@ -1,0 +1,1 @@
+texprobe_check_test(fetch_list SOURCES test_fetch_list.c LIBRARIES texprobe_stages)

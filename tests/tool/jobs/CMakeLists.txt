@@ -1,0 +1,1 @@
+texprobe_add_test_folders()

@@ -1,0 +1,2 @@
+texprobe_pytest(toolkit_layouts test_toolkit_layouts.py LABELS quick)
+texprobe_check_test(toolkit_search SOURCES test_toolkit_search.c LIBRARIES texprobe_stages)
