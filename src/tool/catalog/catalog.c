@@ -116,11 +116,19 @@ const char *wrapper_call(Arena *arena, const Wrapper *wrapper) {
 
 Machine wrapper_output_machine(const Wrapper *wrapper, unsigned output) {
     FOR_EACH(step, wrapper->steps) {
-        const char *outputs = step->instructions.items[0]->outputs;
+        const char *outputs = step_instruction(step)->outputs;
         if (output < strlen(outputs)) return machine_of_constraint(outputs[output]);
         output -= (unsigned)strlen(outputs);
     }
     return MACHINE_COUNT;
+}
+
+const Instruction *wrapper_instruction(const Wrapper *wrapper) {
+    return step_instruction(&wrapper->steps.items[0]);
+}
+
+const Instruction *step_instruction(const Step *step) {
+    return step->instructions.items[0];
 }
 
 Machine instruction_input_machine(const Instruction *instruction, size_t input) {

@@ -163,6 +163,10 @@ size_t wrapper_case_count(const Wrapper *wrapper);
 const char *wrapper_call(Arena *arena, const Wrapper *wrapper);
 /* The type of an output, counting through all steps; MACHINE_COUNT past the last. */
 Machine wrapper_output_machine(const Wrapper *wrapper, unsigned output);
+/* The instruction that a wrapper goes by: that of its first step, for its first case. */
+const Instruction *wrapper_instruction(const Wrapper *wrapper);
+/* The step's instruction for the first case. Those for the others have the same constraints. */
+const Instruction *step_instruction(const Step *step);
 
 /* The type of the register of an input; MACHINE_COUNT for an immediate. */
 Machine instruction_input_machine(const Instruction *instruction, size_t input);

@@ -161,7 +161,7 @@ static void read_step(Reader *reader, const json_t *object, const json_t *positi
         if (!expect(reader, position, "instructions", "ids from the catalog's \"instructions\"")) return;
         Instruction *instruction = reader->catalog->instructions.items[json_integer_value(position)];
         list_add(reader->arena, &step.instructions, instruction);
-        const Instruction *first = step.instructions.items[0];
+        const Instruction *first = step_instruction(&step);
         expect(reader,
                equal(first->outputs, instruction->outputs) && equal(first->inputs, instruction->inputs),
                "instructions", "alike in their constraints");

@@ -47,7 +47,7 @@ static void add_comment(Text *text, const Wrapper *wrapper) {
 /* The input that starts an output off, or NULL. nvcc has no "0" constraint, so the pair becomes one "+"
  * operand. */
 static const Value *tied_input(const Step *step, unsigned output) {
-    const char *inputs = step->instructions.items[0]->inputs,
+    const char *inputs = step_instruction(step)->inputs,
                *at = output < 10 ? strchr(inputs, '0' + (int)output) : NULL;
     return at ? &step->inputs.items[at - inputs] : NULL;
 }
@@ -62,9 +62,8 @@ static void add_asm(Text *text, const Wrapper *wrapper, const Step *step, const 
                  format(arena, " \"%c%c\"(r%u)", tied_input(step, i) ? '+' : '=', instruction->outputs[i],
                         first_output + i));
     }
-    for (size_t i = 0; i < step->inputs.count; i++) {
-        const Value *input = &step->inputs.items[i];
-        char letter = instruction->inputs[i];
+    FOR_EACH(input, step->inputs) {
+        char letter = instruction->inputs[input - step->inputs.items];
         bool is_tied = letter <= '9', is_number = letter == 'n' && !machines[input->machine].is_float;
         list_add(arena, &numbers,
                  format(arena, "%%%zu", is_tied ? (size_t)(letter - '0') : outputs.count + inputs.count));
@@ -83,7 +82,7 @@ static void add_asm(Text *text, const Wrapper *wrapper, const Step *step, const 
 
 static void add_step(Text *text, const Catalog *catalog, const Wrapper *wrapper, const Step *step,
                      unsigned first_output) {
-    const char *outputs = step->instructions.items[0]->outputs;
+    const char *outputs = step_instruction(step)->outputs;
     for (unsigned i = 0; outputs[i]; i++) {
         const char *type = machines[machine_of_constraint(outputs[i])].c_name;
         if (i == 0 || outputs[i] != outputs[i - 1]) text_add(text, "    %s", type);
@@ -131,7 +130,7 @@ static void add_asm_body(Text *text, const Catalog *catalog, const Wrapper *wrap
     unsigned output_count = 0;
     FOR_EACH(step, wrapper->steps) {
         add_step(text, catalog, wrapper, step, output_count);
-        output_count += (unsigned)strlen(step->instructions.items[0]->outputs);
+        output_count += (unsigned)strlen(step_instruction(step)->outputs);
     }
     FOR_EACH(parameter, wrapper->parameters) {
         Type pointee = type_pointee(parameter->type);

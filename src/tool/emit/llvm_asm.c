@@ -64,7 +64,7 @@ const char *llvm_aggregate(Arena *arena, Strings types) {
 }
 
 Values step_registers(Arena *arena, const Step *step) {
-    const char *letters = step->instructions.items[0]->inputs;
+    const char *letters = step_instruction(step)->inputs;
     if (!strchr(letters, 'n')) return step->inputs;
     Values registers = {0};
     for (size_t i = 0; letters[i]; i++)
@@ -74,13 +74,13 @@ Values step_registers(Arena *arena, const Step *step) {
 
 size_t step_choice_count(const Step *step) {
     FOR_EACH(instruction, step->instructions) {
-        if (*instruction != step->instructions.items[0]) return step->instructions.count;
+        if (*instruction != step_instruction(step)) return step->instructions.count;
     }
     return 1;
 }
 
 unsigned step_output_count(const Step *step) {
-    return (unsigned)strlen(step->instructions.items[0]->outputs);
+    return (unsigned)strlen(step_instruction(step)->outputs);
 }
 
 bool instruction_is_single(const Instruction *instruction) {

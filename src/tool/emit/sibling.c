@@ -2,6 +2,7 @@
 
 #include "catalog/value.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool has_same_source(const Value *a, const Value *b) {
@@ -87,31 +88,43 @@ static bool match(Arena *arena, const Wrapper *wrapper, const Wrapper *sibling, 
     return true;
 }
 
-/* The lower, the more of its siblings a wrapper can serve: few conversions, then many fields. */
-static unsigned rank(const Wrapper *wrapper) {
-    unsigned conversions = 0;
-    FOR_EACH(value, wrapper->results) conversions |= value->conversion_count;
-    FOR_EACH(step, wrapper->steps) {
-        FOR_EACH(value, step->inputs) conversions |= value->conversion_count;
+/* The most conversions that any one operand or result goes through. */
+static unsigned most_conversions(const Wrapper *wrapper) {
+    unsigned most = 0;
+    FOR_EACH(value, wrapper->results) {
+        if (value->conversion_count > most) most = value->conversion_count;
     }
-    return conversions * 8 + 4 - (unsigned)wrapper->results.count;
+    FOR_EACH(step, wrapper->steps) {
+        FOR_EACH(value, step->inputs) {
+            if (value->conversion_count > most) most = value->conversion_count;
+        }
+    }
+    return most;
+}
+
+/* A caller can add a conversion or drop a field, but cannot undo one or make one up. So the wrappers that
+ * can serve the most siblings come first: those that convert least, and of those the ones that return most.
+ */
+static int compare_generality(const void *left, const void *right) {
+    const Wrapper *a = *(const Wrapper *const *)left, *b = *(const Wrapper *const *)right;
+    int order = (int)most_conversions(a) - (int)most_conversions(b);
+    if (!order) order = (int)b->results.count - (int)a->results.count;
+    return order ? order : (a > b) - (a < b);
 }
 
 SiblingCall *sibling_calls(Arena *arena, const Wrapper *group, size_t count) {
     SiblingCall *calls = arena_new(arena, SiblingCall, count);
-    unsigned *ranks = arena_new(arena, unsigned, count), worst = 0;
+    if (!group->element.scalar) return calls;
+    const Wrapper **in_turn = arena_new(arena, const Wrapper *, count);
+    for (size_t i = 0; i < count; i++) in_turn[i] = &group[i];
+    qsort(in_turn, count, sizeof(const Wrapper *), compare_generality);
+
+    LIST(const Wrapper *) with_asm = {0};
     for (size_t i = 0; i < count; i++) {
-        ranks[i] = rank(&group[i]);
-        if (ranks[i] > worst) worst = ranks[i];
-    }
-    LIST(const Wrapper *) bases = {0};
-    for (unsigned next = 0; next <= worst && group->element.scalar; next++) {
-        for (size_t i = 0; i < count; i++) {
-            if (ranks[i] != next) continue;
-            for (size_t k = 0; k < bases.count && !calls[i].sibling; k++)
-                match(arena, &group[i], bases.items[k], &calls[i]);
-            if (!calls[i].sibling) list_add(arena, &bases, &group[i]);
-        }
+        SiblingCall *call = &calls[in_turn[i] - group];
+        for (size_t k = 0; k < with_asm.count && !call->sibling; k++)
+            match(arena, in_turn[i], with_asm.items[k], call);
+        if (!call->sibling) list_add(arena, &with_asm, in_turn[i]);
     }
     return calls;
 }

@@ -155,28 +155,3 @@ const char *ptx_print(Arena *arena, const PtxInstruction *instruction) {
     text_add(&text, ";");
     return text.bytes;
 }
-
-static const char *skip_comment(const char *at) {
-    if (starts_with(at, "//")) return at + strcspn(at, "\n");
-    if (!starts_with(at, "/*")) return at;
-    const char *end = strstr(at + 2, "*/");
-    return end ? end + 2 : at + strlen(at);
-}
-
-Strings ptx_statements(Arena *arena, const char *code) {
-    Strings statements = {0};
-    Text statement = {.arena = arena};
-    for (const char *at = code;; at++) {
-        while (skip_comment(at) != at) at = skip_comment(at);
-        bool is_label = *at == ':' && at[1] != ':' && statement.size && !strpbrk(statement.bytes, " \t.:");
-        if (!*at || *at == ';' || is_label) {
-            while (statement.size && strchr(spaces, statement.bytes[statement.size - 1]))
-                statement.bytes[--statement.size] = '\0';
-            if (statement.size && !is_label) list_add(arena, &statements, statement.bytes);
-            statement = (Text){.arena = arena};
-            if (!*at) return statements;
-        } else if (statement.size || !strchr("{} \t\r\n", *at)) {
-            text_add_bytes(&statement, at, 1);
-        }
-    }
-}

@@ -57,7 +57,4 @@ bool ptx_parse(Arena *arena, const char *statement, PtxInstruction *instruction,
 /* Prints it on one line, with its semicolon. */
 const char *ptx_print(Arena *arena, const PtxInstruction *instruction);
 
-/* The statements of a piece of PTX, without semicolons, comments, labels or the braces of blocks. */
-Strings ptx_statements(Arena *arena, const char *code);
-
 #endif

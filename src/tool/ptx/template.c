@@ -92,23 +92,23 @@ const char *template_print(Arena *arena, const PtxInstruction *instruction) {
 }
 
 Strings template_opcodes(Arena *arena, const char *template) {
-    Strings statements = ptx_statements(arena, template), opcodes = {0};
+    PtxStatements statements = ptx_read_statements(arena, template);
+    Strings opcodes = {0};
     FOR_EACH(statement, statements) {
-        const char *start = **statement == '@' ? *statement + strcspn(*statement, " \t\n") : *statement;
-        start += strspn(start, " \t\n");
-        size_t size = strspn(start, "abcdefghijklmnopqrstuvwxyzBL0123456789_.:");
-        if (size && *start != '.') list_add(arena, &opcodes, copy_bytes(arena, start, size));
+        size_t size = strspn(statement->opcode, "abcdefghijklmnopqrstuvwxyzBL0123456789_.:");
+        if (size && statement->kind == PTX_INSTRUCTION)
+            list_add(arena, &opcodes, copy_bytes(arena, statement->opcode, size));
     }
     return opcodes;
 }
 
 const char *template_opcode(Arena *arena, const char *template) {
     Strings opcodes = template_opcodes(arena, template);
-    const char *best = "";
-    int best_rank = 0;
     FOR_EACH(opcode, opcodes) {
-        int rank = 1 + (ptx_operation(*opcode) != NULL) + ptx_is_fetch(*opcode);
-        if (rank > best_rank) best = *opcode, best_rank = rank;
+        if (ptx_is_fetch(*opcode)) return *opcode;
     }
-    return best;
+    FOR_EACH(opcode, opcodes) {
+        if (ptx_operation(*opcode)) return *opcode;
+    }
+    return opcodes.count ? opcodes.items[0] : "";
 }

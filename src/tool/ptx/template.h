@@ -4,6 +4,7 @@
 #define TEXPROBE_PTX_TEMPLATE_H
 
 #include "ptx/instruction.h"
+#include "ptx/reader.h"
 
 /* LLVM spells an operand "$3" or "${3}", a dollar sign "$$" and a percent sign "%". */
 const char *template_from_llvm(Arena *arena, const char *llvm);

@@ -5,7 +5,7 @@
 
 /* Each probe stands in a "file" of this name and its number, so that clang's diagnostics say whose they are.
  */
-#define PROBE_FILE "<probe>"
+#define PROBE_PLACE "<probe>"
 
 /* Every batch reads the toolkit's headers again, at half a second and 150 MB, so more than this gain little.
  */
@@ -16,7 +16,7 @@ const char *probe_symbol(Arena *arena, size_t index) {
 }
 
 static void add_probe(Text *source, const Call *call, size_t index) {
-    text_add(source, "#line %zu \"" PROBE_FILE "\"\n%s(%zu, %s, (", index + 1,
+    text_add(source, "#line %zu \"" PROBE_PLACE "\"\n%s(%zu, %s, (", index + 1,
              type_is_void(call->wrapper.result) ? "TP_PROBE_VOID" : "TP_PROBE_VALUE", index,
              type_c_name(source->arena, call->wrapper.result));
     for (size_t i = 0; i < call->argument_types.count; i++)
@@ -51,8 +51,8 @@ static bool blame_calls(Arena *arena, const Batch *batch, const char *diagnostic
     FOR_EACH(line, lines) {
         const char *message = strstr(*line, ": error: ");
         if (message) reason = message + strlen(": error: ");
-        if (!reason || !starts_with(*line, PROBE_FILE ":")) continue;
-        size_t index = strtoul(*line + strlen(PROBE_FILE ":"), NULL, 10) - 1;
+        if (!reason || !starts_with(*line, PROBE_PLACE ":")) continue;
+        size_t index = strtoul(*line + strlen(PROBE_PLACE ":"), NULL, 10) - 1;
         if (index >= batch->count || batch->calls[index].failure) continue;
         batch->calls[index].failure = format(arena, "clang says: %s", reason);
         blamed = true;
@@ -94,7 +94,7 @@ bool probe_compile(Arena *arena, const Toolchain *toolchain, Unit *units, size_t
                 batch->bitcode = job->output;
                 clang_add_dependencies(arena, job, dependencies);
             } else if (batch->unit->origin != ORIGIN_TOOLKIT) {
-                return fail(error, "clang cannot compile the probe:\n%s", diagnostics);
+                return fail(error, "clang cannot compile the probe file:\n%s", diagnostics);
             } else if (!blame_calls(arena, batch, diagnostics)) {
                 return fail(
                     error,

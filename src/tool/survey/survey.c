@@ -13,8 +13,7 @@
 /* Goes by the instruction, so that a call stays in its file whatever the toolkit names it. */
 static const char *family_of(Arena *arena, const Wrapper *wrapper) {
     PtxInstruction parsed;
-    if (!template_parse(arena, wrapper->steps.items[0].instructions.items[0]->template, &parsed) ||
-        !parsed.geometry)
+    if (!template_parse(arena, wrapper_instruction(wrapper)->template, &parsed) || !parsed.geometry)
         return "other";
     if (parsed.operation->on_surface) return "surface";
     if (parsed.operands[PTX_RESIDENT].count) return "sparse";
@@ -81,12 +80,12 @@ static bool scan_batch(Arena *arena, const Batch *batch, Catalog *catalog, Error
 
 /* Adds the calls of each probe file, which is the user's; or, with no such file, the toolkit's and texprobe's
  * own. */
-static bool extend(Arena *arena, Toolchain *toolchain, Strings user_probes, Catalog *catalog,
+static bool extend(Arena *arena, Toolchain *toolchain, Strings probe_files, Catalog *catalog,
                    Strings *dependencies, Error *error) {
     if (!clang_check(arena, toolchain, error)) return false;
-    Unit *units = arena_new(arena, Unit, 2 + user_probes.count), *next = units;
+    Unit *units = arena_new(arena, Unit, 2 + probe_files.count), *next = units;
     progress_show("reading declarations");
-    if (!user_probes.count) {
+    if (!probe_files.count) {
         *catalog = (Catalog){.provenance = {toolchain->toolkit.version, toolchain->clang_version}};
         Strings own = find_paths(arena, toolchain->probes, "ptx/*.cu");
         list_add(arena, dependencies, format(arena, "%s/ptx", toolchain->probes));
@@ -95,7 +94,7 @@ static bool extend(Arena *arena, Toolchain *toolchain, Strings user_probes, Cata
         if (own.count && !discover_probes(arena, toolchain, ORIGIN_PTX, own, catalog, next++, error))
             return false;
     }
-    FOR_EACH(path, user_probes) {
+    FOR_EACH(path, probe_files) {
         list_add(arena, dependencies, *path);
         if (!discover_probes(arena, toolchain, ORIGIN_USER, (Strings){.items = path, .count = 1}, catalog,
                              next++, error))
@@ -114,7 +113,7 @@ static bool extend(Arena *arena, Toolchain *toolchain, Strings user_probes, Cata
     FOR_EACH(batch, batches) {
         if (!scan_batch(arena, batch, catalog, error)) return false;
     }
-    if (!user_probes.count && catalog->unlowered.count && catalog->unlowered.count == units[0].calls.count)
+    if (!probe_files.count && catalog->unlowered.count && catalog->unlowered.count == units[0].calls.count)
         return fail(error, "clang %s can lower no texture call of CUDA %s. Try a newer clang.\n%s: %s",
                     toolchain->clang_version, toolchain->toolkit.version, catalog->unlowered.items[0].call,
                     catalog->unlowered.items[0].reason);
@@ -124,11 +123,11 @@ static bool extend(Arena *arena, Toolchain *toolchain, Strings user_probes, Cata
 }
 
 /* `base` is the JSON of the catalog that the probes are added to, and `json` is set to the result's. */
-static bool extend_cached(Arena *arena, Toolchain *toolchain, const char *base, Strings user_probes,
+static bool extend_cached(Arena *arena, Toolchain *toolchain, const char *base, Strings probe_files,
                           Catalog *catalog, Text *json, Error *error) {
     Strings key = {0};
-    strings_add(arena, &key, "catalog", base, user_probes.count ? path_resolve(arena, ".") : "", NULL);
-    FOR_EACH(path, user_probes) list_add(arena, &key, *path);
+    strings_add(arena, &key, "catalog", base, probe_files.count ? path_resolve(arena, ".") : "", NULL);
+    FOR_EACH(path, probe_files) list_add(arena, &key, *path);
     CacheEntry entry = cache_open(arena, toolchain, key);
     Catalog cached;
     if (cache_read(arena, &entry, json) &&
@@ -136,25 +135,25 @@ static bool extend_cached(Arena *arena, Toolchain *toolchain, const char *base, 
         *catalog = cached;
         return true;
     }
-    if (!extend(arena, toolchain, user_probes, catalog, &entry.files, error)) return false;
+    if (!extend(arena, toolchain, probe_files, catalog, &entry.files, error)) return false;
     *json = catalog_write(arena, catalog);
     cache_write(arena, &entry, json);
     return true;
 }
 
-bool survey(Arena *arena, Toolchain *toolchain, Strings user_probes, Catalog *catalog, Error *error) {
-    if (user_probes.count > LIMIT_PROBE_FILES)
+bool survey(Arena *arena, Toolchain *toolchain, Strings probe_files, Catalog *catalog, Error *error) {
+    if (probe_files.count > LIMIT_PROBE_FILES)
         return fail(error,
                     "there are %zu probe files, and the limit is %d. Put several functions in one file.",
-                    user_probes.count, LIMIT_PROBE_FILES);
+                    probe_files.count, LIMIT_PROBE_FILES);
     /* In two rounds, so that editing a probe does not compile the toolkit's calls again. */
     Text json;
     return extend_cached(arena, toolchain, "", (Strings){0}, catalog, &json, error) &&
-           (!user_probes.count ||
-            extend_cached(arena, toolchain, json.bytes, user_probes, catalog, &json, error));
+           (!probe_files.count ||
+            extend_cached(arena, toolchain, json.bytes, probe_files, catalog, &json, error));
 }
 
-bool survey_or_read(Arena *arena, const char *path, Settings settings, Strings user_probes, Catalog *catalog,
+bool survey_or_read(Arena *arena, const char *path, Settings settings, Strings probe_files, Catalog *catalog,
                     Error *error) {
     if (!is_directory(path) || is_file(format(arena, "%s/" CATALOG_FILE, path)))
         return catalog_read(arena, path, catalog, error);
@@ -166,5 +165,5 @@ bool survey_or_read(Arena *arena, const char *path, Settings settings, Strings u
                     "or the directory that holds bin/nvcc.",
                     path);
     return toolchain_find(arena, &settings, &toolchain, error) &&
-           survey(arena, &toolchain, user_probes, catalog, error);
+           survey(arena, &toolchain, probe_files, catalog, error);
 }

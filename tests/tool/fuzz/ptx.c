@@ -19,6 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         if (!template_parse(&arena, printed, &second) || !equal(printed, template_print(&arena, &second)))
             abort();
     }
+    ptx_read_module(&arena, text);
     template_to_llvm(&arena, template_from_llvm(&arena, text));
     template_fill(&arena, text, split(&arena, "a b c", " "));
     arena_free(&arena);

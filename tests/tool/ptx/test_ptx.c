@@ -84,6 +84,53 @@ START_TEST(statements_leave_out_comments_labels_and_blocks) {
     ck_assert_str_eq(join(&arena, statements, "|"), "ld.shared::cta.b32 a, [b]|mov.b64 d, {e, f}");
 }
 
+static const char module_text[] =
+    ".version 9.0\n.target sm_90a, debug\n.address_size 64\n"
+    ".extern .func (.param .b32 r) vprintf\n(\n.param .b64 a,\n.param .b64 b\n)\n;\n"
+    ".global .align 1 .b8 $str[3] = {59, 123, 0};\n"
+    ".visible .entry k(\n.param .u64 .ptr .global .align 8 k_param_0,\n.param .align 4 .b8 k_param_1[12]\n)\n"
+    ".maxntid 64, 1, 1\n{\n.reg .v2 .b32 %r<4>, t;\n.loc 1 7 3\n"
+    ".loc 2 20 1, function_name $L__s0, inlined_at 1 7 3\n.loc 2 30 5, function_name $L__s1, inlined_at 2 20 "
+    "1\n"
+    "// begin inline asm\n{ @!p st.v2.b32 [%rd1+-4], {%r1, /* ; */ %r2}; }\n// end inline asm\n"
+    "$L1:\n.pragma \"a;b\";\ncall.uni (r),\nvprintf,\n(\na,\nb\n);\n}\n"
+    ".file 1 \"my \\303\\251.cu\"\n.file 2 \"h.h\"\n.section .debug_str\n{\n$L__s0:\n.b8 95,0\n}\n"
+    ".func last() { ret; }";
+
+START_TEST(a_module_gives_its_functions) {
+    PtxModule module = ptx_read_module(&arena, module_text);
+    ck_assert_str_eq(module.version, "9.0");
+    ck_assert_str_eq(module.target, "sm_90a");
+    ck_assert_uint_eq(module.functions.count, 3);
+    ck_assert(!ptx_function(&module, "vprintf") && ptx_function(&module, "last"));
+    ck_assert_str_eq(module.functions.items[0].results.items[0].name, "r");
+    ck_assert_str_eq(module.variables.items[0].name, "$str");
+
+    const PtxFunction *kernel = ptx_function(&module, "k");
+    ck_assert(kernel->is_kernel && starts_with(module_text + kernel->start, ".visible .entry"));
+    ck_assert(starts_with(module_text + kernel->end, "\n.file 1"));
+    ck_assert_str_eq(kernel->parameters.items[0].type, "u64");
+    ck_assert_str_eq(kernel->parameters.items[0].space, "param");
+    ck_assert_uint_eq(kernel->parameters.items[1].length, 12);
+}
+
+START_TEST(a_statement_has_its_guard_operands_and_place) {
+    PtxModule module = ptx_read_module(&arena, module_text);
+    PtxStatements statements = ptx_function(&module, "k")->statements;
+    ck_assert_uint_eq(statements.count, 7);
+    PtxVariables declared = ptx_variables(&arena, statements.items[0].text);
+    ck_assert(declared.count == 2 && declared.items[0].run == 4 && declared.items[1].lanes == 2);
+
+    const PtxStatement *store = &statements.items[2], *call = &statements.items[6];
+    ck_assert(store->is_negated && equal(store->guard, "p") && store->is_inline_asm && !call->is_inline_asm);
+    ck_assert_str_eq(join(&arena, store->operands, "/"), "[%rd1+-4]/{%r1, %r2}");
+    ck_assert_str_eq(join(&arena, call->operands, "/"), "(r)/vprintf/( a, b )");
+    ck_assert(statements.items[4].kind == PTX_LABEL && equal(statements.items[4].opcode, "$L1"));
+    ck_assert(equal(store->place->place.file, "h.h") && store->place->place.line == 30);
+    Place outermost = store->place->inlined_at->inlined_at->place;
+    ck_assert(equal(outermost.file, "my \303\251.cu") && outermost.line == 7 && outermost.column == 3);
+}
+
 START_TEST(templates_translate) {
     const char *template = template_from_llvm(&arena, "mov $0, %tid; $$x ${12:r} $(a$|b$)");
     ck_assert_str_eq(template, "mov %0, %%tid; $x %12 {a|b}");
@@ -106,6 +153,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, malformed_instructions_are_refused, 0, COUNT(malformed));
     tcase_add_test(tests, parse_then_print_is_the_identity);
     tcase_add_test(tests, statements_leave_out_comments_labels_and_blocks);
+    tcase_add_test(tests, a_module_gives_its_functions);
+    tcase_add_test(tests, a_statement_has_its_guard_operands_and_place);
     tcase_add_test(tests, templates_translate);
     tcase_add_test(tests, a_sparse_fetch_is_one_instruction);
 }

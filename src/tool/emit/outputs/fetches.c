@@ -23,7 +23,7 @@ static bool has_whole_channels(Type type) {
  * does. */
 static const Value *feed(Fetch *fetch, const char *item, const char *argument) {
     const Step *step = &fetch->wrapper->steps.items[0];
-    int input = template_operand(item) - (int)strlen(step->instructions.items[0]->outputs);
+    int input = template_operand(item) - (int)strlen(step_instruction(step)->outputs);
     if (input < 0 || (size_t)input >= step->inputs.count) return NULL;
     const Value *value = &step->inputs.items[input];
     if (value->source != SOURCE_PARAMETER || fetch->arguments[value->index]) return NULL;
@@ -36,7 +36,7 @@ static bool find_fetch(Arena *arena, const Wrapper *wrapper, Fetch *fetch) {
     if (wrapper->origin != ORIGIN_TOOLKIT || wrapper->is_sparse || wrapper->steps.count != 1 ||
         !has_whole_channels(wrapper->result))
         return false;
-    const Instruction *instruction = wrapper->steps.items[0].instructions.items[0];
+    const Instruction *instruction = wrapper_instruction(wrapper);
     if (!template_parse(arena, instruction->template, &fetch->instruction) ||
         !equal(fetch->instruction.operation->name, "tex"))
         return false;

@@ -15,6 +15,9 @@
 static const char project[] = {
 #include "Project.toml.inc"
 };
+static const char opening[] = {
+#include "opening.jl.inc"
+};
 static const char assembly[] = {
 #include "Assembly.jl.inc"
 };
@@ -148,11 +151,7 @@ static bool emit(const Catalog *catalog, Outputs *outputs, Error *error) {
     text_add(output_open(outputs, "bindings/julia/Project.toml"), "%s", project);
     text_add(output_open(outputs, "bindings/julia/src/Assembly.jl"), "%s", assembly);
     Text *top = output_open(outputs, "bindings/julia/src/TexProbe.jl");
-    text_add(top,
-             "\"CUDA's texture and surface calls as inline PTX. Coordinates and layers start at zero.\"\n"
-             "module TexProbe\n\n"
-             "include(\"Assembly.jl\")\n"
-             "using .Assembly: @asm, @offer\n\n");
+    text_add(top, "%s\n", opening);
     Enumeration constants = binding_constants(arena, catalog, julia_reserved);
     FOR_EACH(at, constants.values) {
         text_add(top, "const %s = %" PRId64 "\n@offer %s\n", at->name, at->value, at->name);

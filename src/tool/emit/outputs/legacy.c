@@ -31,7 +31,7 @@ static bool recognize(const Wrapper *wrapper, Function *function) {
     if (wrapper->origin != ORIGIN_TOOLKIT || wrapper->is_sparse || !wrapper->element.scalar ||
         !wrapper->steps.count)
         return false;
-    const char *opcode = wrapper->steps.items[0].instructions.items[0]->opcode;
+    const char *opcode = wrapper_instruction(wrapper)->opcode;
     const PtxOperation *operation = ptx_operation(opcode);
     if (!operation) return false;
     *function = (Function){wrapper, 0, NULL, operation->on_surface, equal(operation->name, "tld4")};

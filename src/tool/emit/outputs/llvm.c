@@ -92,7 +92,7 @@ static void add_choice(Body *body, const Step *step, const char *result, const c
 /* Returns the type and name of all the step's outputs together. */
 static const char *add_step(Body *body, const Step *step, unsigned first_output, bool extracts) {
     Arena *arena = body->arena;
-    Strings types = llvm_output_types(arena, step->instructions.items[0]), arguments = {0};
+    Strings types = llvm_output_types(arena, step_instruction(step)), arguments = {0};
     Values registers = step_registers(arena, step);
     FOR_EACH(input, registers) list_add(arena, &arguments, operand(body, input));
     const char *type = llvm_aggregate(arena, types), *result = NULL;
@@ -101,7 +101,7 @@ static const char *add_step(Body *body, const Step *step, unsigned first_output,
     if (step_choice_count(step) > 1)
         add_choice(body, step, result, type, join(arena, arguments, ", "));
     else
-        add_call(body, result, type, llvm_asm(arena, step, step->instructions.items[0]),
+        add_call(body, result, type, llvm_asm(arena, step, step_instruction(step)),
                  join(arena, arguments, ", "));
     for (unsigned i = 0; extracts && types.count > 1 && i < types.count; i++)
         text_add(body->text, "  %%r%u = extractvalue %s %s, %u\n", first_output + i, type, result, i);

@@ -119,7 +119,7 @@ static const char *operand(Body *body, const Value *value) {
 static void add_step(Body *body, const Step *step, unsigned first_output) {
     Arena *arena = body->arena;
     const Wrapper *routine = body->routine;
-    const Instruction *first = step->instructions.items[0];
+    const Instruction *first = step_instruction(step);
     Strings operands = {0};
     for (unsigned i = 0; first->outputs[i]; i++) {
         const char *name = output_register(body, first_output + i);

@@ -4,6 +4,7 @@
 
 #include "jobs/verify/arithmetic.h"
 #include "ptx/instruction.h"
+#include "ptx/reader.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -18,11 +19,6 @@ typedef struct {
     Bits bits;
 } Register;
 
-typedef struct {
-    const char *name; /* of one register, or of a numbered run such as %r<5> */
-    unsigned width;
-} Declaration;
-
 /* What a pointer parameter points to. */
 typedef struct {
     Bits fields[MOST_FIELDS];
@@ -33,33 +29,20 @@ typedef struct {
     Arena *arena;
     const Case *item;
     Symbols symbols;
-    LIST(Declaration) declarations;
+    PtxVariables declarations;
     LIST(Register) registers;
     Target *targets; /* one for each of the kernel's parameters */
     unsigned instruction_count, output_count;
     Dataflow dataflow;
 } Run;
 
-typedef struct {
-    const char *guard; /* NULL if the statement always runs */
-    const char *opcode;
-    Strings operands; /* "%r1", "{%r1, %r2}", "[%rd1+4]" */
-    const char *text; /* from the opcode on */
-} Statement;
-
-static Strings words_of(Run *run, const char *operand) {
-    return split(run->arena, operand, "{}[],|+" SPACES);
-}
-
 /* 0 if the name is no declared register's. */
 static unsigned declared_width(const Run *run, const char *name) {
     for (size_t i = run->declarations.count; i--;) {
-        const Declaration *declaration = &run->declarations.items[i];
-        size_t size = strcspn(declaration->name, "<");
-        if (declaration->name[size]
-                ? !strncmp(name, declaration->name, size) && isdigit((unsigned char)name[size])
-                : equal(name, declaration->name))
-            return declaration->width;
+        const PtxVariable *declared = &run->declarations.items[i];
+        if (!starts_with(name, declared->name)) continue;
+        char next = name[strlen(declared->name)];
+        if (declared->run ? isdigit((unsigned char)next) : !next) return ptx_type(declared->type).width;
     }
     return 0;
 }
@@ -102,22 +85,10 @@ static const char *resolve(Run *run, const char *operand) {
     return text_string(&text);
 }
 
-static Statement parse_statement(Run *run, const char *at) {
-    Statement statement = {0};
-    if (*at == '@') {
-        size_t size = strcspn(at, SPACES);
-        statement.guard = resolve(run, copy_bytes(run->arena, at + 1, size - 1));
-        at += size + strspn(at + size, SPACES);
-    }
-    statement.text = at;
-    statement.opcode = copy_bytes(run->arena, at, strcspn(at, "{[" SPACES));
-    for (at += strlen(statement.opcode); *(at += strspn(at, "," SPACES));) {
-        const char *start = at;
-        for (int depth = 0; *at && (depth || *at != ','); at++)
-            depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
-        list_add(run->arena, &statement.operands, copy_bytes(run->arena, start, (size_t)(at - start)));
-    }
-    return statement;
+/* What the statement's guard holds; NULL if it has none. */
+static const char *guard_of(Run *run, const PtxStatement *statement) {
+    if (!statement->guard) return NULL;
+    return format(run->arena, "%s%s", statement->is_negated ? "!" : "", resolve(run, statement->guard));
 }
 
 /* The facts of a second instruction are "instruction 2", "coordinates 2". */
@@ -126,14 +97,14 @@ static void add_instruction_fact(Run *run, const char *name, const char *value) 
     list_add(run->arena, &run->dataflow.facts, (Fact){name, value});
 }
 
-static void add_instruction(Run *run, const Statement *statement, const char *line) {
-    const char *guard = statement->guard ? format(run->arena, "@%s ", statement->guard) : "";
+static void add_instruction(Run *run, const PtxStatement *statement, const char *line) {
+    const char *guard = statement->guard ? format(run->arena, "@%s ", guard_of(run, statement)) : "";
     run->instruction_count++;
     add_instruction_fact(run, "instruction", format(run->arena, "%s%s", guard, statement->opcode));
     list_add(run->arena, &run->dataflow.lines, format(run->arena, "%s%s", guard, line));
 }
 
-static bool run_texture(Run *run, const Statement *statement) {
+static bool run_texture(Run *run, const PtxStatement *statement) {
     PtxInstruction registers;
     Error unused;
     if (!ptx_operation(statement->opcode) || !ptx_parse(run->arena, statement->text, &registers, &unused))
@@ -166,12 +137,12 @@ static bool run_texture(Run *run, const Statement *statement) {
 
 /* Splits "[base+offset]" into the text of the base, and the offset in bits. */
 static const char *read_address(Run *run, const char *operand, size_t *offset) {
-    Strings words = words_of(run, operand);
+    Strings words = ptx_operand_words(run->arena, operand);
     *offset = words.count > 1 ? strtoul(words.items[1], NULL, 0) * 8 : 0;
     return words.count ? text_of(run, words.items[0], REGISTER_BITS) : "";
 }
 
-static bool run_load(Run *run, const Statement *statement) {
+static bool run_load(Run *run, const PtxStatement *statement) {
     if (!starts_with(statement->opcode, "ld.param") || statement->operands.count != 2) return false;
     size_t offset;
     const char *base = read_address(run, statement->operands.items[1], &offset);
@@ -188,12 +159,12 @@ static bool run_load(Run *run, const Statement *statement) {
     return true;
 }
 
-static bool run_store(Run *run, const Statement *statement) {
+static bool run_store(Run *run, const PtxStatement *statement) {
     if (!starts_with(statement->opcode, "st.") || statement->operands.count != 2) return false;
     size_t offset;
     const char *base = read_address(run, statement->operands.items[0], &offset);
     unsigned stored = opcode_type(run->arena, statement->opcode, 0).width;
-    Strings words = words_of(run, statement->operands.items[1]);
+    Strings words = ptx_operand_words(run->arena, statement->operands.items[1]);
     FOR_EACH(parameter, run->item->parameters) {
         size_t count = type_field_count(parameter->type);
         if (!parameter->is_pointer || !count || !equal(parameter->name, base)) continue;
@@ -214,14 +185,14 @@ static bool run_store(Run *run, const Statement *statement) {
 }
 
 /* Braces, which only mov takes, pack several registers into one value or unpack it into them. */
-static bool run_arithmetic(Run *run, const Statement *statement) {
+static bool run_arithmetic(Run *run, const PtxStatement *statement) {
     Strings operands = statement->operands;
     if (operands.count < 2 || operands.count > 1 + MOST_INPUTS || strchr(operands.items[0], '|'))
         return false;
     unsigned width = opcode_type(run->arena, statement->opcode, 0).width;
     Bits inputs[MOST_INPUTS] = {0}, result;
     for (size_t i = 1; i < operands.count; i++) {
-        Strings words = words_of(run, operands.items[i]);
+        Strings words = ptx_operand_words(run->arena, operands.items[i]);
         for (size_t part = 0; part < words.count; part++) {
             Bits value = value_of(run, words.items[part]);
             size_t size = words.count > 1 ? width / words.count : REGISTER_BITS;
@@ -230,7 +201,7 @@ static bool run_arithmetic(Run *run, const Statement *statement) {
     }
     if (!arithmetic_evaluate(&run->symbols, statement->opcode, inputs, operands.count - 1, &result))
         return false;
-    Strings names = words_of(run, operands.items[0]);
+    Strings names = ptx_operand_words(run->arena, operands.items[0]);
     for (size_t part = 0; part < names.count; part++) {
         size_t size = names.count > 1 ? width / names.count : REGISTER_BITS;
         assign(run, names.items[part], bits_field(&result, part * size, size, false));
@@ -240,10 +211,11 @@ static bool run_arithmetic(Run *run, const Statement *statement) {
 
 /* Any other instruction gives a symbol named after it and its inputs. If it writes no register, or touches
  * memory, it matters even when nothing uses it, and so it is a fact. */
-static void run_other(Run *run, const Statement *statement) {
+static void run_other(Run *run, const PtxStatement *statement) {
     Arena *arena = run->arena;
     Strings operands = statement->operands, names = {0}, inputs = {0};
-    if (operands.count > 1 && *operands.items[0] != '[') names = words_of(run, operands.items[0]);
+    if (operands.count > 1 && *operands.items[0] != '[')
+        names = ptx_operand_words(run->arena, operands.items[0]);
     /* A label may hold the number that the compiler gives each copy of an asm. */
     for (size_t i = names.count != 0; i < operands.count && !starts_with(statement->opcode, "bra"); i++)
         list_add(arena, &inputs, resolve(run, operands.items[i]));
@@ -256,24 +228,22 @@ static void run_other(Run *run, const Statement *statement) {
         const char *value = format(arena, "%s(%s)", statement->opcode, sources);
         if (names.count > 1) value = format(arena, "%s.%zu", value, i);
         if (statement->guard)
-            value = format(arena, "(%s ? %s : %s)", statement->guard, value, resolve(run, names.items[i]));
+            value = format(arena, "(%s ? %s : %s)", guard_of(run, statement), value,
+                           resolve(run, names.items[i]));
         assign(run, names.items[i], bits_symbol(&run->symbols, value, register_width(run, names.items[i])));
     }
 }
 
-static void run_statement(Run *run, const char *text) {
-    if (starts_with(text, ".reg")) {
-        Strings words = split(run->arena, text, ".," SPACES);
-        for (size_t i = 2; i < words.count; i++)
-            list_add(run->arena, &run->declarations,
-                     (Declaration){words.items[i], ptx_type(words.items[1]).width});
+static void run_statement(Run *run, const PtxStatement *statement) {
+    PtxVariables declared = ptx_variables(run->arena, statement->text);
+    FOR_EACH(variable, declared) {
+        if (equal(variable->space, "reg")) list_add(run->arena, &run->declarations, *variable);
     }
-    if (*text == '.' || equal(text, "ret")) return;
-    Statement statement = parse_statement(run, text);
-    if (run_texture(run, &statement)) return;
-    if (statement.guard ||
-        !(run_load(run, &statement) || run_store(run, &statement) || run_arithmetic(run, &statement)))
-        run_other(run, &statement);
+    if (statement->kind != PTX_INSTRUCTION || equal(statement->text, "ret")) return;
+    if (run_texture(run, statement)) return;
+    if (statement->guard ||
+        !(run_load(run, statement) || run_store(run, statement) || run_arithmetic(run, statement)))
+        run_other(run, statement);
 }
 
 static void add_stores(Run *run, const KernelParameter *parameter, const Target *target) {
@@ -298,8 +268,8 @@ Dataflow dataflow_read(Arena *arena, const Case *item, const char *ptx) {
     Arena scratch = {0};
     Run run = {.arena = &scratch, .item = item, .symbols = {.arena = &scratch}};
     run.targets = arena_new(&scratch, Target, item->parameters.count);
-    Strings statements = ptx_statements(&scratch, ptx + strcspn(ptx, "{"));
-    FOR_EACH(statement, statements) run_statement(&run, *statement);
+    PtxStatements statements = ptx_read_statements(&scratch, ptx + strcspn(ptx, "{"));
+    FOR_EACH(statement, statements) run_statement(&run, statement);
     for (size_t i = 0; i < item->parameters.count; i++)
         add_stores(&run, &item->parameters.items[i], &run.targets[i]);
 

@@ -86,7 +86,8 @@ bool discover_probes(Arena *arena, const Toolchain *toolchain, Origin origin, St
         Text text;
         if (!file_read(arena, *path, LIMIT_SOURCE_BYTES, &text, error)) return false;
         if (strlen(text.bytes) != text.size)
-            return fail(error, "%s is binary or UTF-16. A probe is CUDA source: save it as UTF-8.", *path);
+            return fail(error, "%s is binary or UTF-16. A probe file is CUDA source: save it as UTF-8.",
+                        *path);
         text_add(&unit->source, "#line 1 ");
         text_add_literal(&unit->source, *path);
         text_add(&unit->source, "\n%s\n\n", skip_bom(text.bytes));

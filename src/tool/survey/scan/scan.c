@@ -97,8 +97,8 @@ static bool has_same_shape(const Wrapper *a, const Wrapper *b) {
     for (size_t i = 0; same && i < a->parameters.count; i++)
         same = values_equal(a->parameters.items[i].stores, b->parameters.items[i].stores);
     for (size_t i = 0; same && i < a->steps.count; i++) {
-        const Instruction *first = a->steps.items[i].instructions.items[0],
-                          *second = b->steps.items[i].instructions.items[0];
+        const Instruction *first = step_instruction(&a->steps.items[i]),
+                          *second = step_instruction(&b->steps.items[i]);
         same = values_equal(a->steps.items[i].inputs, b->steps.items[i].inputs) &&
                equal(first->outputs, second->outputs) && equal(first->inputs, second->inputs);
     }
@@ -107,6 +107,14 @@ static bool has_same_shape(const Wrapper *a, const Wrapper *b) {
 
 static int compare_integers(const void *a, const void *b) {
     return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+/* The first of 0, 1, 2 and so on that is not among the values, which are in order. */
+static int64_t smallest_unused(const int64_t *values, size_t count) {
+    int64_t unused = 0;
+    for (size_t i = 0; i < count; i++)
+        if (values[i] == unused) unused++;
+    return unused;
 }
 
 /* Sets the selector, and its values in order. The last value is one that the branch does not name. */
@@ -127,9 +135,7 @@ static bool choose_selector(Arena *arena, const Trace *stopped, Wrapper *signatu
                  LLVMConstIntGetSExtValue(LLVMGetSwitchCaseValue(stopped->branch, i)));
     if (signature->cases.count)
         qsort(signature->cases.items, signature->cases.count, sizeof(int64_t), compare_integers);
-    int64_t other = 0;
-    FOR_EACH(value, signature->cases) other += *value == other;
-    list_add(arena, &signature->cases, other);
+    list_add(arena, &signature->cases, smallest_unused(signature->cases.items, signature->cases.count));
     return true;
 }
 

@@ -12,13 +12,14 @@
 
 enum { MOST_DEPTH = 64, MOST_INSTRUCTIONS = 20000, MOST_FIELDS = 1024 };
 
+/* What one of a function's arguments or instructions has come to. */
 typedef struct {
     LLVMValueRef name;
     Datum datum;
-} Binding;
+} Local;
 
 typedef struct {
-    LIST(Binding) bindings;
+    LIST(Local) locals;
     LLVMBasicBlockRef previous, next; /* `next` is set by a branch */
 } Frame;
 
@@ -67,9 +68,9 @@ static bool evaluate_constant(Trace *trace, const Frame *frame, LLVMValueRef con
 }
 
 static bool evaluate(Trace *trace, const Frame *frame, LLVMValueRef name, Datum *result) {
-    for (size_t i = frame->bindings.count; i-- > 0;) {
-        if (frame->bindings.items[i].name != name) continue;
-        *result = frame->bindings.items[i].datum;
+    for (size_t i = frame->locals.count; i-- > 0;) {
+        if (frame->locals.items[i].name != name) continue;
+        *result = frame->locals.items[i].datum;
         return true;
     }
     return evaluate_constant(trace, frame, name, result);
@@ -307,7 +308,7 @@ static void note_place(Trace *trace, LLVMValueRef instruction) {
 bool trace_call(Trace *trace, LLVMValueRef function, const Datum *arguments, Datum *result) {
     Frame frame = {0};
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
-        list_add(trace->memory.arena, &frame.bindings, (Binding){LLVMGetParam(function, i), arguments[i]});
+        list_add(trace->memory.arena, &frame.locals, (Local){LLVMGetParam(function, i), arguments[i]});
     trace->depth++;
     for (LLVMValueRef at = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)); at;) {
         if (trace->depth > MOST_DEPTH || ++trace->fuel > MOST_INSTRUCTIONS)
@@ -316,7 +317,7 @@ bool trace_call(Trace *trace, LLVMValueRef function, const Datum *arguments, Dat
         *result = (Datum){0};
         if (!run_instruction(trace, &frame, at, result)) return false;
         if (result->kind != DATUM_UNDEFINED || LLVMGetFirstUse(at))
-            list_add(trace->memory.arena, &frame.bindings, (Binding){at, *result});
+            list_add(trace->memory.arena, &frame.locals, (Local){at, *result});
         if (frame.next) frame.previous = LLVMGetInstructionParent(at);
         at = frame.next ? LLVMGetFirstInstruction(frame.next) : LLVMGetNextInstruction(at);
         frame.next = NULL;
