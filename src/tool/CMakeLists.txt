@@ -30,11 +30,13 @@ endforeach()
 file(GLOB_RECURSE stage_sources CONFIGURE_DEPENDS
      jobs/*.c survey/*.c emit/*.c toolchain/*.c toolchain/*.cpp catalog/*.c ptx/*.c util/*.c)
 file(RELATIVE_PATH bin_to_data "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/texprobe")
+file(RELATIVE_PATH data_to_include "${CMAKE_INSTALL_FULL_DATADIR}/texprobe" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 
 add_library(texprobe_stages STATIC ${stage_sources})
 texprobe_target_options(texprobe_stages)
 target_include_directories(texprobe_stages PUBLIC . "${CMAKE_CURRENT_BINARY_DIR}/lists")
 target_compile_definitions(texprobe_stages PRIVATE
+  "TEXPROBE_DATA_TO_INCLUDE=\"${data_to_include}\""
   "TEXPROBE_BIN_TO_DATA=\"${bin_to_data}\"" "TEXPROBE_LLVM_BIN=\"${TEXPROBE_LLVM_BIN}\"")
 target_link_libraries(texprobe_stages PUBLIC texprobe_llvm PkgConfig::JANSSON ${CMAKE_DL_LIBS})
 

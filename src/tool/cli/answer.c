@@ -1,303 +1,195 @@
+/* Answers from the catalog. file_report.c prints what is found in a file. */
 #include "cli/answer.h"
 
 #include "cli/table.h"
-#include "util/progress.h"
 
 #include <stdio.h>
 #include <string.h>
-
-/* Declares `item` as each item of a JSON array in turn. */
-// NOLINTBEGIN(bugprone-macro-parentheses): declarations
-#define EACH_IN(item, array)                                                                                 \
-    for (const json_t *item##_array = (array), *item = item##_array; item; item = NULL)                      \
-        for (size_t item##_at = 0; (item = json_array_get(item##_array, item##_at)); item##_at++)
-// NOLINTEND(bugprone-macro-parentheses)
-
-enum { INDENT = 2, LINE_WIDTH = 100 };
 
 void print_json(const json_t *answer) {
     json_dumpf(answer, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
     putchar('\n');
 }
 
-/* "" for null. */
-static const char *text_at(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
+void print_new_json(json_t *answer) {
+    print_json(answer);
+    json_decref(answer);
 }
 
-static long long number_at(const json_t *object, const char *key) {
-    return json_integer_value(json_object_get(object, key));
+static const char *or_else(const char *text, const char *instead) {
+    return text ? text : instead;
 }
 
-static bool flag_at(const json_t *object, const char *key) {
-    return json_is_true(json_object_get(object, key));
+static const char *intrinsics_of(Arena *arena, CaseSummary summary) {
+    Strings names = {0};
+    FOR_EACH(name, summary.intrinsics) list_add(arena, &names, or_else(*name, "none"));
+    return join(arena, names, ", ");
 }
 
-/* The strings or numbers of an array, with "none" for null. */
-static const char *list_at(Arena *arena, const json_t *object, const char *key) {
-    Strings items = {0};
-    EACH_IN(item, json_object_get(object, key)) {
-        list_add(arena, &items,
-                 json_is_integer(item) ? format(arena, "%lld", json_integer_value(item))
-                 : json_is_null(item)  ? "none"
-                                       : json_string_value(item));
-    }
-    return join(arena, items, ", ");
-}
-
-static void add_field(Table *table, const char *label, Style style, const char *value) {
-    if (!*value) return;
-    table_row(table, NULL);
-    table_cell(table, STYLE_FAINT, label);
-    table_cell(table, style, value);
-}
-
-/* A field whose words run on over as many rows as they need. */
-static void add_words(Table *table, const char *label, Strings words) {
-    Text line = {.arena = table->arena};
-    FOR_EACH(word, words) {
-        text_add(&line, "%s%s", line.size ? " " : "", *word);
-        if (word[1] && line.size + strlen(word[1]) < LINE_WIDTH - 20) continue;
-        add_field(table, label, STYLE_PLAIN, line.bytes);
-        label = "";
-        line = (Text){.arena = table->arena};
-    }
-}
-
-static void print_section(const Table *table) {
-    putchar('\n');
-    table_print(table);
-}
-
-static void print_operands(Arena *arena, const json_t *instruction) {
+static void print_operands(Arena *arena, const InstructionAnswer *answer) {
     Table table = {.arena = arena, .indent = INDENT};
     bool has_values = false;
-    EACH_IN(operand, json_object_get(instruction, "operands"))
-    has_values |= *text_at(operand, "value") != '\0';
+    FOR_EACH(operand, answer->operands) has_values |= operand->value != NULL;
     table_heading(&table, "OPERAND", "CONSTRAINT", has_values ? "VALUE" : "", "MEANING", NULL);
-    EACH_IN(operand, json_object_get(instruction, "operands")) {
-        table_row(&table, format(arena, "%%%lld", number_at(operand, "number")),
-                  text_at(operand, "constraint"), text_at(operand, "value"), text_at(operand, "meaning"),
-                  NULL);
+    FOR_EACH(operand, answer->operands) {
+        table_row(&table, format(arena, "%%%zu", operand->number), operand->constraint,
+                  or_else(operand->value, ""), or_else(operand->meaning.text, ""), NULL);
     }
-    if (json_array_size(json_object_get(instruction, "operands"))) print_section(&table);
+    if (answer->operands.count) table_print_section(&table);
 }
 
-static void add_asm(Table *table, const json_t *instruction) {
-    add_field(table, "asm", STYLE_ACCENT, text_at(instruction, "asm"));
-    add_field(table, "constraints", STYLE_PLAIN,
-              format(table->arena, "%s%s",
-                     *text_at(instruction, "constraints") ? text_at(instruction, "constraints") : "none",
-                     flag_at(instruction, "volatile") ? " (volatile)" : ""));
-    if (*text_at(instruction, "intrinsic"))
-        add_field(table, "intrinsic", STYLE_ACCENT, text_at(instruction, "intrinsic"));
+static void add_asm(Table *table, const InstructionAnswer *answer) {
+    const Instruction *instruction = &answer->instruction;
+    table_field(table, "asm", STYLE_ACCENT, instruction->template);
+    table_field(table, "constraints", STYLE_PLAIN,
+                format(table->arena, "%s%s", *answer->constraints ? answer->constraints : "none",
+                       instruction->is_volatile ? " (volatile)" : ""));
+    if (instruction->intrinsic)
+        table_field(table, "intrinsic", STYLE_ACCENT, instruction->intrinsic);
     else
-        add_field(
-            table, "intrinsic", STYLE_PLAIN,
-            format(table->arena, "none: %s. Use the inline asm.", text_at(instruction, "no_intrinsic")));
+        table_field(table, "intrinsic", STYLE_PLAIN,
+                    format(table->arena, "none: %s. Use the inline asm.", answer->no_intrinsic));
 }
 
 /* Each line stands alone, to be pasted. */
-static void print_llvm(Arena *arena, const json_t *instruction) {
+static void print_llvm(Arena *arena, const InstructionAnswer *answer) {
     Table table = {.arena = arena, .indent = INDENT};
     table_heading(&table, "LLVM IR", NULL);
-    if (*text_at(instruction, "intrinsic")) {
-        table_row(&table, text_at(instruction, "declaration"), NULL);
-        table_row(&table, text_at(instruction, "llvm_call"), NULL);
-    } else {
-        table_row(&table, text_at(instruction, "llvm_asm"), NULL);
-    }
-    print_section(&table);
+    if (answer->llvm_call) table_row(&table, answer->instruction.declaration, NULL);
+    table_row(&table, or_else(answer->llvm_call, answer->llvm_asm), NULL);
+    table_print_section(&table);
 }
 
-static void print_results(Arena *arena, const json_t *results) {
+static void print_results(Arena *arena, const CallAnswer *call) {
     Table table = {.arena = arena, .indent = INDENT};
     table_heading(&table, "RESULT", "VALUE", "CONVERSION", NULL);
-    EACH_IN(result, results) {
+    FOR_EACH(result, call->results) {
         /* The catalog numbers outputs "$0", and beside the asm they are "%0". */
-        table_row(&table, text_at(result, "target"), replace_all(arena, text_at(result, "value"), "$", "%"),
-                  *text_at(result, "conversion") ? text_at(result, "conversion") : "none", NULL);
+        table_row(&table, result->target, replace_all(arena, result->value, "$", "%"),
+                  or_else(result->conversion, "none"), NULL);
     }
-    if (json_array_size(results)) print_section(&table);
+    if (call->results.count) table_print_section(&table);
 }
 
-static void print_cases(Arena *arena, const json_t *selector) {
-    if (!json_is_object(selector)) return;
+static void print_cases(Arena *arena, const CallAnswer *call) {
     Table table = {.arena = arena, .indent = INDENT};
-    table_heading(&table, text_at(selector, "parameter"), "PTX", "INTRINSIC", "", NULL);
-    EACH_IN(entry, json_object_get(selector, "cases")) {
-        table_row(&table, text_at(entry, "name"), list_at(arena, entry, "opcodes"),
-                  list_at(arena, entry, "intrinsics"), flag_at(entry, "shown") ? "(shown above)" : "", NULL);
+    table_heading(&table, call->selector, "PTX", "INTRINSIC", "", NULL);
+    FOR_EACH(at, call->cases) {
+        table_row(&table, at->name, join(arena, at->summary.opcodes, ", "), intrinsics_of(arena, at->summary),
+                  at->is_shown ? "(shown above)" : "", NULL);
     }
-    print_section(&table);
+    table_print_section(&table);
 }
 
-static void print_call(Arena *arena, const json_t *call) {
-    printf("%s%s\n", styled(arena, STYLE_HEADING, text_at(call, "call")),
-           flag_at(call, "sparse") ? ", sparse" : "");
+static void print_call(Arena *arena, const CallAnswer *call) {
+    const Wrapper *wrapper = call->summary.wrapper;
+    printf("%s%s\n", styled(arena, STYLE_HEADING, call->summary.call), wrapper->is_sparse ? ", sparse" : "");
     Table table = {.arena = arena, .indent = INDENT};
-    add_field(&table, equal(text_at(call, "origin"), "toolkit") ? "CUDA" : "C++", STYLE_PLAIN,
-              text_at(call, "signature"));
-    add_field(&table, "wrapper", STYLE_PLAIN, text_at(call, "c_signature"));
-    if (number_at(call, "min_arch"))
-        add_field(&table, "needs", STYLE_PLAIN,
-                  format(arena, "sm_%lld or later", number_at(call, "min_arch")));
-    EACH_IN(instruction, json_object_get(call, "instructions")) {
+    table_field(&table, wrapper->origin == ORIGIN_TOOLKIT ? "CUDA" : "C++", STYLE_PLAIN, call->signature);
+    table_field(&table, "wrapper", STYLE_PLAIN, call->c_signature);
+    if (wrapper->min_arch)
+        table_field(&table, "needs", STYLE_PLAIN, format(arena, "sm_%d or later", wrapper->min_arch));
+    FOR_EACH(instruction, call->instructions) {
         add_asm(&table, instruction);
-        print_section(&table);
+        table_print_section(&table);
         print_operands(arena, instruction);
         table = (Table){.arena = arena, .indent = INDENT};
     }
-    print_results(arena, json_object_get(call, "results"));
-    EACH_IN(instruction, json_object_get(call, "instructions")) print_llvm(arena, instruction);
-    print_cases(arena, json_object_get(call, "selector"));
+    print_results(arena, call);
+    FOR_EACH(instruction, call->instructions) print_llvm(arena, instruction);
+    if (call->selector) print_cases(arena, call);
 }
 
-static const char *opcodes_of(Arena *arena, const json_t *wrapper) {
-    return format(arena, "%s%s", list_at(arena, wrapper, "opcodes"),
-                  flag_at(wrapper, "sparse") ? " (sparse)" : "");
+static const char *opcodes_of(Arena *arena, const WrapperSummary *summary) {
+    return format(arena, "%s%s", join(arena, summary->usual.opcodes, ", "),
+                  summary->wrapper->is_sparse ? " (sparse)" : "");
 }
 
 /* A row for each instruction, with the types that come to it. */
-static void print_function(Arena *arena, const json_t *function) {
-    puts(styled(arena, STYLE_HEADING, text_at(function, "function")));
+static void print_function(Arena *arena, const FunctionAnswer *function) {
+    puts(styled(arena, STYLE_HEADING, function->name));
     Table signatures = {.arena = arena, .indent = INDENT}, table = signatures;
-    EACH_IN(signature, json_object_get(function, "signatures")) {
-        table_row(&signatures, json_string_value(signature), NULL);
-    }
-    print_section(&signatures);
+    FOR_EACH(signature, function->signatures) table_row(&signatures, *signature, NULL);
+    table_print_section(&signatures);
     table_heading(&table, "PTX", "INTRINSIC", "T", NULL);
-    const json_t *wrappers = json_object_get(function, "wrappers");
     Strings shown = {0};
-    EACH_IN(first, wrappers) {
+    const char *example = "";
+    FOR_EACH(first, function->wrappers) {
         const char *opcodes = opcodes_of(arena, first);
+        example = first->call;
         if (strings_contain(shown, opcodes)) continue;
         list_add(arena, &shown, opcodes);
         Strings types = {0};
-        EACH_IN(wrapper, wrappers) {
-            if (equal(opcodes_of(arena, wrapper), opcodes))
-                list_add(arena, &types, text_at(wrapper, "element"));
+        FOR_EACH(at, function->wrappers) {
+            if (equal(opcodes_of(arena, at), opcodes)) list_add(arena, &types, or_else(at->element, ""));
         }
-        table_row(&table, opcodes, list_at(arena, first, "intrinsics"), join(arena, types, " "), NULL);
+        table_row(&table, opcodes, intrinsics_of(arena, first->usual), join(arena, types, " "), NULL);
     }
-    print_section(&table);
-    const char *example = text_at(json_array_get(wrappers, json_array_size(wrappers) - 1), "call");
+    table_print_section(&table);
     printf("\n%s\n",
            styled(arena, STYLE_FAINT, format(arena, "For the operands: texprobe inspect '%s'", example)));
 }
 
 /* The opcode, and the operands that only some of its forms have. */
-static const char *form_of(Arena *arena, const json_t *instruction) {
+static const char *form_of(Arena *arena, const InstructionAnswer *answer) {
     Strings extras = {0};
-    EACH_IN(operand, json_object_get(instruction, "operands")) {
-        const char *role = text_at(operand, "role"), *extra = equal(role, "resident") ? "sparse" : role;
+    FOR_EACH(operand, answer->operands) {
+        const char *role = operand->meaning.role, *extra = equal(role, "resident") ? "sparse" : role;
         bool is_optional = extra != role || equal(role, "offset") || equal(role, "compare");
         if (is_optional && !strings_contain(extras, extra)) list_add(arena, &extras, extra);
     }
-    const char *opcode = text_at(instruction, "opcode");
+    const char *opcode = answer->instruction.opcode;
     return extras.count ? format(arena, "%s (%s)", opcode, join(arena, extras, ", ")) : opcode;
 }
 
-static void print_instruction(Arena *arena, const json_t *instruction) {
-    puts(styled(arena, STYLE_HEADING, form_of(arena, instruction)));
+static void print_instruction(Arena *arena, const InstructionAnswer *answer) {
+    puts(styled(arena, STYLE_HEADING, form_of(arena, answer)));
     Table table = {.arena = arena, .indent = INDENT};
-    add_asm(&table, instruction);
-    add_words(&table, "wrappers", split(arena, list_at(arena, instruction, "wrappers"), ", "));
-    print_section(&table);
-    print_operands(arena, instruction);
-    print_llvm(arena, instruction);
+    add_asm(&table, answer);
+    table_wrapped_field(&table, "wrappers", answer->wrappers, "");
+    table_print_section(&table);
+    print_operands(arena, answer);
+    print_llvm(arena, answer);
 }
 
-/* One opcode, in each of its forms, is shown in full. Several make a table. */
-static void print_instructions(Arena *arena, const json_t *instructions) {
-    const json_t *first = json_array_get(instructions, 0);
-    bool is_one_opcode = true;
+static void print_instruction_table(Arena *arena, InstructionAnswers answers) {
     Table table = {.arena = arena};
     table_heading(&table, "PTX", "INTRINSIC", "FOR EXAMPLE", NULL);
-    EACH_IN(instruction, instructions) {
-        is_one_opcode &= equal(text_at(instruction, "opcode"), text_at(first, "opcode"));
-        const json_t *wrappers = json_object_get(instruction, "wrappers");
-        const char *example = json_string_value(json_array_get(wrappers, json_array_size(wrappers) - 1));
-        table_row(&table, form_of(arena, instruction),
-                  *text_at(instruction, "intrinsic") ? text_at(instruction, "intrinsic") : "none",
-                  example ? example : "", NULL);
-    }
-    if (!is_one_opcode) table_print(&table);
-    EACH_IN(instruction, is_one_opcode ? instructions : NULL) {
-        if (instruction != first) putchar('\n');
-        print_instruction(arena, instruction);
-    }
-}
-
-static const char *place_of(Arena *arena, const json_t *object) {
-    long long line = number_at(object, "line");
-    return line ? format(arena, "%s:%lld", text_at(object, "file"), line) : "";
-}
-
-static void print_uses(Arena *arena, const json_t *function) {
-    const char *place = place_of(arena, function);
-    printf("%s %s%s%s%s\n", equal(text_at(function, "kind"), "kernel") ? "kernel" : "function",
-           styled(arena, STYLE_HEADING, text_at(function, "name")), *place ? "  " : "",
-           styled(arena, STYLE_FAINT, place),
-           flag_at(function, "inlined") ? "  (inlined into its callers)" : "");
-    Table table = {.arena = arena, .indent = INDENT};
-    if (json_array_size(json_object_get(function, "uses")))
-        table_heading(&table, "COUNT", *place ? "LINES" : "", "KIND", "WHAT", NULL);
-    else
-        table_row(&table, "no nvvm intrinsic, inline asm or call", NULL);
-    EACH_IN(use, json_object_get(function, "uses")) {
-        enum { MOST_LINES = 24 }; /* characters; --json has them all */
-        const char *lines = list_at(arena, use, "lines"), *kind = text_at(use, "kind");
-        const char *cut = strlen(lines) > MOST_LINES ? memrchr(lines, ',', MOST_LINES) : NULL;
-        table_row(&table, format(arena, "%lld", number_at(use, "count")),
-                  cut ? format(arena, "%.*s, ...", (int)(cut - lines), lines) : lines, kind, NULL);
-        if (equal(kind, "asm"))
-            table_cell(&table, STYLE_ACCENT, join(arena, split(arena, text_at(use, "asm"), " \t\r\n"), " "));
-        else
-            table_cell(&table, equal(kind, "intrinsic") ? STYLE_ACCENT : STYLE_PLAIN, text_at(use, "name"));
+    FOR_EACH(at, answers) {
+        table_row(&table, form_of(arena, at), or_else(at->instruction.intrinsic, "none"),
+                  at->wrappers.count ? at->wrappers.items[at->wrappers.count - 1] : "", NULL);
     }
     table_print(&table);
 }
 
-static void print_file(Arena *arena, const json_t *report) {
-    const json_t *functions = json_object_get(report, "functions");
-    if (!json_array_size(functions))
-        printf(
-            "%s has no kernel or device function. A template or an inline function counts once it is used.\n",
-            styled(arena, STYLE_PLAIN, text_at(report, "file")));
-    EACH_IN(function, functions) {
-        if (function != json_array_get(functions, 0)) putchar('\n');
-        print_uses(arena, function);
+/* One opcode, in each of its forms, is shown in full. Several make a table. */
+static void print_instructions(Arena *arena, InstructionAnswers answers) {
+    FOR_EACH(at, answers) {
+        if (equal(at->instruction.opcode, answers.items[0].instruction.opcode)) continue;
+        print_instruction_table(arena, answers);
+        return;
+    }
+    FOR_EACH(at, answers) {
+        if (at != answers.items) putchar('\n');
+        print_instruction(arena, at);
     }
 }
 
-void print_answer(Arena *arena, const json_t *answer) {
-    const char *kind = text_at(answer, "kind");
-    if (equal(kind, "call")) print_call(arena, answer);
-    if (equal(kind, "function")) print_function(arena, answer);
-    if (equal(kind, "instructions")) print_instructions(arena, json_object_get(answer, "instructions"));
-    if (equal(kind, "file")) print_file(arena, answer);
-}
-
-void print_warnings(Arena *arena, const json_t *answer) {
-    (void)fflush(stdout); /* so that they come last where both streams go to one place */
-    EACH_IN(warning, json_object_get(answer, "warnings")) {
-        const char *place = place_of(arena, warning);
-        const char *line =
-            format(arena, "%s%swarning: %s", place, *place ? ": " : "", text_at(warning, "message"));
-        complain("%s", join(arena, split(arena, line, " \t\n"), " "));
+void print_answer(Arena *arena, const Answer *answer) {
+    switch (answer->kind) {
+    case ANSWER_CALL: print_call(arena, &answer->call); break;
+    case ANSWER_FUNCTION: print_function(arena, &answer->function); break;
+    case ANSWER_INSTRUCTIONS: print_instructions(arena, answer->instructions); break;
     }
 }
 
-void print_wrapper_list(Arena *arena, const json_t *wrappers) {
+void print_wrapper_list(Arena *arena, WrapperSummaries wrappers) {
     Table table = {.arena = arena};
     table_heading(&table, "WRAPPER", "CALL", "PTX", "INTRINSIC", NULL);
-    EACH_IN(wrapper, wrappers) {
-        bool is_cuda = equal(text_at(wrapper, "origin"), "toolkit");
-        table_row(&table, text_at(wrapper, "name"),
-                  format(arena, "%s%s", is_cuda ? "" : "tp::", text_at(wrapper, "call")),
-                  opcodes_of(arena, wrapper), list_at(arena, wrapper, "intrinsics"), NULL);
+    FOR_EACH(at, wrappers) {
+        table_row(&table, at->wrapper->name,
+                  format(arena, "%s%s", at->wrapper->origin == ORIGIN_TOOLKIT ? "" : "tp::", at->call),
+                  opcodes_of(arena, at), intrinsics_of(arena, at->usual), NULL);
     }
     table_print(&table);
 }

@@ -1,17 +1,20 @@
-/* Prints JSON answers as they are, and those of `inspect` and `list` for people. */
+/* Prints what the jobs find: any JSON as it is, and the answers of `inspect` and `list` for people. */
 #ifndef TEXPROBE_CLI_ANSWER_H
 #define TEXPROBE_CLI_ANSWER_H
 
-#include "util/text.h"
-
-#include <jansson.h>
+#include "jobs/inspect/report.h"
+#include "jobs/lookup/answer.h"
 
 /* In ASCII, so that no name in it can drive the terminal. */
 void print_json(const json_t *answer);
-/* An answer of `inspect`, of any kind. */
-void print_answer(Arena *arena, const json_t *answer);
-/* The warnings of an answer, if it has any, on stderr. */
-void print_warnings(Arena *arena, const json_t *answer);
-void print_wrapper_list(Arena *arena, const json_t *wrappers);
+/* Prints it, and drops the reference. */
+void print_new_json(json_t *answer);
+
+void print_answer(Arena *arena, const Answer *answer);
+void print_wrapper_list(Arena *arena, WrapperSummaries wrappers);
+
+void print_file_report(Arena *arena, const FileReport *report);
+/* On stderr. */
+void print_warnings(Arena *arena, Warnings warnings);
 
 #endif

@@ -1,5 +1,7 @@
 #include "cli/table.h"
 
+#include "util/json.h"
+
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,7 +9,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
-enum { GAP = 2, NO_COLUMN = -1 };
+enum { GAP = 2, NO_COLUMN = -1, WRAP_WIDTH = 80 };
 
 static bool uses_colour(void) {
     static int answer = -1;
@@ -19,7 +21,7 @@ static bool uses_colour(void) {
 }
 
 static const char *one_line(Arena *arena, const char *text) {
-    char *line = printable(arena, text);
+    char *line = printable(arena, as_utf8(arena, text));
     for (char *at = strpbrk(line, "\t\n"); at; at = strpbrk(at, "\t\n")) *at = ' ';
     return line;
 }
@@ -57,7 +59,7 @@ void table_cell(Table *table, Style style, const char *text) {
     list_add(table->arena, &table->cells, (TableCell){text, style, column, width_of(table->arena, text)});
 }
 
-/* A cell with no text stands before each row. */
+/* The cells of all rows are one list, in which a cell with no text marks the start of each row. */
 static void add_row(Table *table, Style style, va_list cells) {
     list_add(table->arena, &table->cells, (TableCell){.column = (size_t)NO_COLUMN});
     for (const char *text = va_arg(cells, const char *); text; text = va_arg(cells, const char *))
@@ -76,6 +78,30 @@ void table_row(Table *table, ...) {
     va_start(cells, table);
     add_row(table, STYLE_PLAIN, cells);
     va_end(cells);
+}
+
+void table_field(Table *table, const char *label, Style style, const char *value) {
+    if (!value || !*value) return;
+    table_row(table, NULL);
+    table_cell(table, STYLE_FAINT, label);
+    table_cell(table, style, value);
+}
+
+void table_wrapped_field(Table *table, const char *label, Strings items, const char *separator) {
+    Text line = {.arena = table->arena};
+    for (size_t i = 0; i < items.count; i++) {
+        bool is_last = i + 1 == items.count;
+        text_add(&line, "%s%s%s", line.size ? " " : "", items.items[i], is_last ? "" : separator);
+        if (!is_last && line.size + strlen(items.items[i + 1]) < WRAP_WIDTH) continue;
+        table_field(table, label, STYLE_PLAIN, line.bytes);
+        label = "";
+        line = (Text){.arena = table->arena};
+    }
+}
+
+void table_print_section(const Table *table) {
+    putchar('\n');
+    table_print(table);
 }
 
 void table_print(const Table *table) {

@@ -118,7 +118,8 @@ void cache_write(Arena *arena, const CacheEntry *entry, const Text *result) {
     remove_old_entries(arena, folder, entry->opened.tv_sec);
 }
 
-/* The entry's result is the file's stamp, so any damage to the file is a miss without a read of it. */
+/* A large file is not checksummed, since reading it would cost what the cache saves. Its entry records its
+ * stamp instead, which any write to it changes. */
 const char *cache_read_file(Arena *arena, const CacheEntry *entry) {
     Text recorded;
     if (!cache_read(arena, entry, &recorded)) return NULL;

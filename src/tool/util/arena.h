@@ -2,16 +2,21 @@
 #ifndef TEXPROBE_UTIL_ARENA_H
 #define TEXPROBE_UTIL_ARENA_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* A zeroed Arena is an empty one. */
 typedef struct {
     struct ArenaBlock *blocks;
+    bool is_shared; /* see arena_share */
 } Arena;
 
 /* Returns zeroed memory. Running out of memory is the one failure that is not returned: it exits with 2. */
 void *arena_alloc(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 void arena_free(Arena *arena);
+/* An arena whose memory a forked child and its parent both see, at the same addresses, so that the child can
+ * hand back structs with pointers in them. It is freed with `owner`. */
+Arena *arena_share(Arena *owner) __attribute__((returns_nonnull));
 
 #define arena_new(arena, Type, count) ((Type *)arena_alloc(arena, count, sizeof(Type)))
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))

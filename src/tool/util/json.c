@@ -1,13 +1,22 @@
 #include "util/json.h"
 
-json_t *text_to_json(const char *text) {
-    json_t *string = text ? json_string(text) : json_null();
-    if (string) return string;
-    Arena scratch = {0};
-    Text ascii = {.arena = &scratch};
-    for (const char *at = text; at && *at; at++)
+static const char *escaped(Arena *arena, const char *text) {
+    Text ascii = {.arena = arena};
+    for (const char *at = text; *at; at++)
         text_add(&ascii, *at & 0x80 ? "\\x%02x" : "%c", (unsigned char)*at);
-    string = json_string(text_string(&ascii));
+    return text_string(&ascii);
+}
+
+const char *as_utf8(Arena *arena, const char *text) {
+    json_t *checked = json_string(text);
+    bool is_valid = checked;
+    json_decref(checked);
+    return is_valid ? text : escaped(arena, text);
+}
+
+json_t *text_to_json(const char *text) {
+    Arena scratch = {0};
+    json_t *string = text ? json_string_nocheck(as_utf8(&scratch, text)) : json_null();
     arena_free(&scratch);
     return string;
 }

@@ -6,7 +6,9 @@
 
 #include <jansson.h>
 
-/* Null for NULL. Text that is not UTF-8 has its bytes past ASCII written as "\xe9". */
+/* The text itself if it is UTF-8; else a copy with its bytes past ASCII written as "\xe9". */
+const char *as_utf8(Arena *arena, const char *text);
+/* The same, and null for NULL. */
 json_t *text_to_json(const char *text);
 json_t *strings_to_json(Strings strings);
 

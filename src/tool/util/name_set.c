@@ -28,6 +28,10 @@ const void *name_set_claim(Arena *arena, NameSet *set, const char *name, const v
     return NULL;
 }
 
+const void *name_set_find(const NameSet *set, const char *name) {
+    return set->count ? find_slot(set, name)->owner : NULL;
+}
+
 bool name_set_add(Arena *arena, NameSet *set, const char *name) {
     return !name_set_claim(arena, set, name, name);
 }

@@ -8,31 +8,41 @@
 
 #include <stdint.h>
 
-static bool find_answer(Arena *arena, const Arguments *arguments, json_t **answer, Error *error) {
-    Strings operands = arguments->operands;
+static bool show_name(Arena *arena, const Arguments *arguments, Error *error) {
     /* A call that was typed without quotes arrives in pieces. */
-    if (!names_a_file(operands.items[0]))
-        return inspect_name(arena, arguments->catalog, &arguments->settings, join(arena, operands, " "),
-                            answer, error);
+    const char *text = join(arena, arguments->operands, " ");
+    Answer answer;
+    if (inspect_name(arena, arguments->catalog, &arguments->settings, text, &answer, error) != LOOKUP_FOUND)
+        return false;
+    progress_clear();
+    if (arguments->json)
+        print_new_json(answer_to_json(&answer));
+    else
+        print_answer(arena, &answer);
+    return true;
+}
+
+static bool show_file(Arena *arena, const Arguments *arguments, Error *error) {
+    Strings operands = arguments->operands;
     if (operands.count > 1)
         return fail(error,
                     "inspect reads one file, and did not expect \"%s\". Flags for clang go after \"--\".",
                     operands.items[1]);
     FileRequest request = {operands.items[0], arguments->level, arguments->clang_flags, arguments->settings};
-    return inspect_file(arena, &request, answer, error);
+    FileReport report;
+    if (!inspect_file(arena, &request, &report, error)) return false;
+    progress_clear();
+    if (arguments->json)
+        print_new_json(file_report_to_json(&report));
+    else
+        print_file_report(arena, &report);
+    print_warnings(arena, report.warnings);
+    return true;
 }
 
 static Status run(Arena *arena, const Arguments *arguments, Error *error) {
-    json_t *answer;
-    if (!find_answer(arena, arguments, &answer, error)) return STATUS_TROUBLE;
-    progress_clear();
-    if (arguments->json)
-        print_json(answer);
-    else
-        print_answer(arena, answer);
-    print_warnings(arena, answer);
-    json_decref(answer);
-    return STATUS_OK;
+    bool is_file = names_a_file(arguments->operands.items[0]);
+    return (is_file ? show_file : show_name)(arena, arguments, error) ? STATUS_OK : STATUS_TROUBLE;
 }
 
 const Command command_inspect = {

@@ -9,14 +9,13 @@ static Status run(Arena *arena, const Arguments *arguments, Error *error) {
     Catalog catalog;
     if (!catalog_read(arena, arguments->catalog, &catalog, error)) return STATUS_TROUBLE;
     const char *pattern = arguments->operands.count ? arguments->operands.items[0] : NULL;
-    json_t *answer = list_wrappers(arena, &catalog, pattern), *wrappers = json_object_get(answer, "wrappers");
+    WrapperSummaries wrappers = list_wrappers(arena, &catalog, pattern);
     if (arguments->json)
-        print_json(answer);
-    else if (json_array_size(wrappers))
+        print_new_json(json_pack("{so}", "wrappers", summaries_to_json(wrappers)));
+    else if (wrappers.count)
         print_wrapper_list(arena, wrappers);
-    if (pattern && !json_array_size(wrappers))
+    if (pattern && !wrappers.count)
         progress_note("no wrapper matches \"%s\". Try a part of a name, such as Layered.", pattern);
-    json_decref(answer);
     return STATUS_OK;
 }
 

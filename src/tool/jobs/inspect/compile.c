@@ -5,35 +5,41 @@
 #include "jobs/lookup/advice.h"
 #include "jobs/lookup/lookup.h"
 #include "util/file.h"
+#include "util/progress.h"
 
 #include <string.h>
 
 #define INSTANCE "function template specialization '"
 
-/* The folders that hold texprobe's own headers, in a build tree or installed. */
-static Strings own_include_folders(Arena *arena) {
-    static const char *const beside_catalog[] = {"include", "../src/legacy/include", "../src/runtime/include",
-                                                 "../../include"};
-    Strings folders = {0};
+/* The folders of texprobe's own headers, which a user's file may include with no flag. An installed texprobe
+ * has them all in one, and a build tree has one for each product. */
+static bool find_own_includes(Arena *arena, Strings *folders, Error *error) {
     const char *catalog;
-    Error missing;
-    if (!data_path(arena, CATALOG_FILE, &catalog, &missing)) return folders;
-    for (size_t i = 0; i < COUNT(beside_catalog); i++) {
-        const char *folder =
-            path_resolve(arena, format(arena, "%s/%s", path_parent(arena, catalog), beside_catalog[i]));
-        if (folder && is_directory(format(arena, "%s/texprobe", folder))) list_add(arena, &folders, folder);
+    if (!data_path(arena, CATALOG_FILE, &catalog, error)) return false;
+    const char *data = path_parent(arena, catalog);
+    bool is_built = is_directory(format(arena, "%s/../src/tool", data));
+    Strings wanted = split(
+        arena, is_built ? "include:../src/legacy/include:../src/runtime/include" : TEXPROBE_DATA_TO_INCLUDE,
+        ":");
+    FOR_EACH(relative, wanted) {
+        const char *folder = format(arena, "%s/%s", data, *relative);
+        if (is_directory(format(arena, "%s/texprobe", folder)))
+            list_add(arena, folders, path_resolve(arena, folder));
+        else
+            complain(
+                "warning: %s/texprobe is missing, so a file that includes those headers needs -I. Install "
+                "texprobe again, with its headers.",
+                folder);
     }
-    return folders;
+    return true;
 }
 
 /* Of a call such as tex2D<double>, clang says only that a trait in the toolkit's header has no member. */
 static const char *advise_on_call(Arena *arena, const char *call) {
-    json_t *answer = NULL;
-    Error error;
-    bool exists = inspect_name(arena, NULL, &(Settings){0}, call, &answer, &error);
-    json_decref(answer);
-    if (exists || !starts_with(error.message, NO_OVERLOAD)) return NULL;
-    return format(arena, "T%s", error.message + 1); /* as a sentence of its own */
+    Answer answer;
+    Error refusal;
+    LookupStatus status = inspect_name(arena, NULL, &(Settings){0}, call, &answer, &refusal);
+    return status == LOOKUP_UNKNOWN_TYPE ? format(arena, "note: %s", refusal.message) : NULL;
 }
 
 static const char *advise(Arena *arena, const char *diagnostics) {
@@ -85,7 +91,8 @@ static bool run_clang(Arena *arena, Strings command, const char *header, const c
 
 bool compile_source(Arena *arena, Toolchain *toolchain, const char *path, Text source, const char *level,
                     Strings flags, Text *bitcode, Error *error) {
-    Strings command = clang_job(arena, toolchain, HEADERS_FULL).argv, own = own_include_folders(arena);
+    Strings command = clang_job(arena, toolchain, HEADERS_FULL).argv, own = {0};
+    if (!find_own_includes(arena, &own, error)) return false;
     strings_add(arena, &command, "-w", "-ferror-limit=5", "-fshow-overloads=best", NULL);
     /* As nvcc does: these are no errors, and Thrust and CUB need no flag. */
     strings_add(arena, &command, "-Wno-c++11-narrowing", "-Wno-register", "-idirafter",
@@ -99,11 +106,13 @@ bool compile_source(Arena *arena, Toolchain *toolchain, const char *path, Text s
     if (!precompiled_header(arena, toolchain, command, flags, &header, error) ||
         !run_clang(arena, command, header, path, source, &job, error))
         return false;
-    /* clang has checks of its own, and another texprobe may have cleared the header away just now. */
+    /* clang may refuse the precompiled header: it has its own checks for a stale one, and another texprobe
+     * may have cleared it away just now. The file is then compiled without it. */
     const char *said = text_string(&job.errors);
     bool blames_header = header && job.status != 0 && (strstr(said, header) || strstr(said, "precompiled"));
     if (blames_header && !run_clang(arena, command, NULL, path, source, &job, error)) return false;
-    /* legacy.h refuses clang, whose code would not run, but for a tool that only reads the code. */
+    /* legacy.h stops with an error under clang, because clang's code for references would not run. It lets
+     * an analyser through, and we too only read the code. */
     if (job.status != 0 && strstr(text_string(&job.errors), "texprobe/legacy.h:")) {
         list_add(arena, &command, "-D__clang_analyzer__");
         if (!run_clang(arena, command, NULL, path, source, &job, error)) return false;

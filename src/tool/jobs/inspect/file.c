@@ -6,7 +6,6 @@
 #include "jobs/inspect/survival.h"
 #include "toolchain/llvm/isolate.h"
 #include "util/file.h"
-#include "util/json.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Support.h>
@@ -31,7 +30,7 @@ static const char *arch_of(Arena *arena, LLVMModuleRef module) {
 }
 
 /* The report goes out before the back end runs, so that it outlasts a crash there. */
-static bool examine(Arena *arena, const void *argument, Channel *channel, Error *error) {
+static bool examine(Arena *arena, const void *argument, void *result, Error *error) {
     const Subject *subject = argument;
     /* A whole module that lacks a declaration has been cut short, but a fragment never had them. */
     if (subject->input.kind == INPUT_IR && is_ir_fragment(subject->ir.bytes))
@@ -39,29 +38,25 @@ static bool examine(Arena *arena, const void *argument, Channel *channel, Error 
     LLVMModuleRef module;
     if (!module_parse(LLVMContextCreate(), subject->path, &subject->ir, &module, error)) return false;
     const char *arch = subject->optimisation.arch ? subject->optimisation.arch : arch_of(arena, module);
-    json_t *functions = json_array(), *warnings = json_array();
-    json_t *report = json_pack("{ss so so ss ss? so so}", "kind", "file", "file", text_to_json(subject->path),
-                               "target", text_to_json(LLVMGetTarget(module)), "arch", arch, "level",
-                               subject->optimisation.level, "functions", functions, "warnings", warnings);
+    FileReport report = {subject->path, format(arena, "%s", LLVMGetTarget(module)), arch,
+                         .level = subject->optimisation.level};
     if (subject->input.kind == INPUT_SOURCE) {
-        if (!optimise_and_describe(arena, module, &subject->optimisation, functions, warnings, error))
-            return false;
+        if (!optimise_and_describe(arena, module, &subject->optimisation, &report, error)) return false;
     } else {
         if (!LLVMGetFirstFunction(module) && !LLVMGetFirstGlobal(module) &&
             !LLVMGetFirstNamedMetadata(module))
             return fail(error, "it ends before its first function");
-        FOR_EACH_DEFINITION(function, module)
-        json_array_append_new(functions, describe_function(arena, function));
+        FOR_EACH_DEFINITION(function, module) {
+            list_add(arena, &report.functions, describe_function(arena, function));
+        }
     }
-    channel_send(channel, report);
+    FileReport *published = result;
+    *published = report;
 
     char *message;
     if (subject->input.kind != INPUT_SOURCE && LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
         return fail(error, "LLVM's verifier refuses the IR: %s", message);
-    size_t known = json_array_size(warnings);
-    if (!warn_of_dropped(arena, module, arch, warnings, error)) return false;
-    if (json_array_size(warnings) > known) channel_send(channel, report);
-    return true;
+    return warn_of_dropped(arena, module, arch, &published->warnings, error);
 }
 
 static const char *find_libdevice(Arena *arena, const Toolkit *toolkit) {
@@ -101,14 +96,14 @@ static bool prepare(Arena *arena, const FileRequest *request, Subject *subject, 
                           subject->optimisation.level, request->flags, &subject->ir, error);
 }
 
-bool inspect_file(Arena *arena, const FileRequest *request, json_t **answer, Error *error) {
+bool inspect_file(Arena *arena, const FileRequest *request, FileReport *report, Error *error) {
     Subject subject;
     if (!prepare(arena, request, &subject, error)) return false;
-    if (run_isolated(arena, examine, &subject, answer, error)) return true;
-    if (*answer) {
-        add_warning(
-            json_object_get(*answer, "warnings"), "unchecked", NULL,
-            format(arena, "not checked for fetches that are lost on the way to PTX: %s", error->message));
+    if (run_isolated(arena, examine, &subject, report, sizeof *report, error)) return true;
+    if (report->path) {
+        const char *message =
+            format(arena, "not checked for fetches that are lost on the way to PTX: %s", error->message);
+        list_add(arena, &report->warnings, (Warning){WARNING_UNCHECKED, .message = message});
         return true;
     }
     if (subject.input.kind == INPUT_SOURCE)

@@ -1,10 +1,9 @@
-/* Says what each function of a .cu, .ll or .bc file uses, in the JSON that docs/inspect.md describes. */
+/* Says what each function of a .cu, .ll or .bc file uses. */
 #ifndef TEXPROBE_JOBS_INSPECT_FILE_H
 #define TEXPROBE_JOBS_INSPECT_FILE_H
 
+#include "jobs/inspect/report.h"
 #include "toolchain/clang.h"
-
-#include <jansson.h>
 
 typedef struct {
     const char *path;
@@ -13,7 +12,7 @@ typedef struct {
     Settings settings;
 } FileRequest;
 
-/* Only source needs clang and a toolkit. The caller owns the reference. */
-bool inspect_file(Arena *arena, const FileRequest *request, json_t **answer, Error *error);
+/* Only source needs clang and a toolkit. The report lives in the arena. */
+bool inspect_file(Arena *arena, const FileRequest *request, FileReport *report, Error *error);
 
 #endif

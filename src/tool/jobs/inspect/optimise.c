@@ -2,6 +2,7 @@
 
 #include "jobs/inspect/library.h"
 #include "jobs/inspect/survival.h"
+#include "util/name_set.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>
@@ -10,7 +11,7 @@ typedef struct {
     const char *symbol;
     bool is_users; /* else a library's kernel */
     bool is_always_inlined;
-    json_t *as_written;
+    FunctionReport as_written;
 } Own;
 
 typedef LIST(Own) Owns;
@@ -42,23 +43,28 @@ static bool link_libdevice(Arena *arena, LLVMModuleRef module, const char *path,
     return !LLVMLinkModules2(module, library) || fail(error, "cannot link %s", path);
 }
 
-static bool is_users(Arena *arena, LLVMValueRef function, json_t *known_files) {
+/* Asking whether a file is in a library costs a walk up its folders, so each is asked about once. */
+typedef struct {
+    NameSet seen, users;
+} KnownFiles;
+
+static bool is_users(Arena *arena, LLVMValueRef function, KnownFiles *files) {
     const char *file = function_place(arena, function).file;
     if (!file) return false;
-    if (!json_object_get(known_files, file))
-        json_object_set_new_nocheck(known_files, file, json_boolean(!is_in_library(arena, file)));
-    return json_is_true(json_object_get(known_files, file));
+    if (name_set_add(arena, &files->seen, file) && !is_in_library(arena, file))
+        name_set_add(arena, &files->users, file);
+    return name_set_find(&files->users, file);
 }
 
 /* Leaves the libraries' functions, and only those, marked to be always inlined. */
 static Owns set_apart(Arena *arena, LLVMModuleRef module) {
     size_t size;
     const char *main_file = LLVMGetSourceFileName(module, &size);
-    json_t *known_files = json_object();
-    json_object_setn_new_nocheck(known_files, main_file, size, json_true());
+    KnownFiles files = {0};
+    name_set_add(arena, &files.users, copy_bytes(arena, main_file, size));
     Owns owns = {0};
     FOR_EACH_DEFINITION(function, module) {
-        bool is_own = is_users(arena, function, known_files);
+        bool is_own = is_users(arena, function, &files);
         if (is_own || is_kernel(function)) {
             list_add(arena, &owns,
                      (Own){.symbol = format(arena, "%s", name_of(function)),
@@ -70,7 +76,6 @@ static Owns set_apart(Arena *arena, LLVMModuleRef module) {
             always_inline(function);
         }
     }
-    json_decref(known_files);
     return owns;
 }
 
@@ -84,34 +89,32 @@ static Fetches own_fetches(Arena *arena, LLVMModuleRef module) {
     return own;
 }
 
-static void describe_all(Arena *arena, LLVMModuleRef module, Owns owns, json_t *functions) {
-    json_t *listed = json_object();
+static void describe_all(Arena *arena, LLVMModuleRef module, Owns owns, FunctionReports *functions) {
+    NameSet listed = {0};
     FOR_EACH(own, owns) {
         LLVMValueRef function = LLVMGetNamedFunction(module, own->symbol);
         bool is_gone = !function || LLVMIsDeclaration(function);
-        if (is_gone) json_object_set_new(own->as_written, "inlined", json_true());
-        json_t *entry = is_gone ? own->as_written : describe_function(arena, function);
-        if (own->is_users || json_array_size(json_object_get(entry, "uses")))
-            json_array_append(functions, entry);
-        json_object_set_new_nocheck(listed, own->symbol, json_true());
+        FunctionReport entry = is_gone ? own->as_written : describe_function(arena, function);
+        entry.is_inlined = is_gone;
+        if (own->is_users || entry.uses.count) list_add(arena, functions, entry);
+        name_set_add(arena, &listed, own->symbol);
     }
     /* A library's function is still called if it is recursive, or if its address is taken. */
     FOR_EACH_DEFINITION(function, module) {
-        if (LLVMGetFirstUse(function) && !json_object_get(listed, name_of(function)))
-            json_array_append_new(functions, describe_function(arena, function));
+        if (LLVMGetFirstUse(function) && !name_set_find(&listed, name_of(function)))
+            list_add(arena, functions, describe_function(arena, function));
     }
-    json_decref(listed);
 }
 
 bool optimise_and_describe(Arena *arena, LLVMModuleRef module, const Optimisation *optimisation,
-                           json_t *functions, json_t *warnings, Error *error) {
+                           FileReport *report, Error *error) {
     const char *arch = optimisation->arch;
     if (!link_libdevice(arena, module, optimisation->libdevice, error)) return false;
     Owns owns = set_apart(arena, module);
     if (!module_run_passes(arena, module, arch, "nvvm-reflect,always-inline", error)) return false;
     Fetches written = own_fetches(arena, module);
-    /* Just enough to pick the case of a constant boundary mode, for the functions that inlining will remove.
-     */
+    /* A function that inlining will remove is described now, as it is written. A surface call is then still a
+     * switch over three instructions, and these passes are the fewest that fold a constant mode to one. */
     if (!module_run_passes(arena, module, arch, "function(sroa,instsimplify,simplifycfg)", error))
         return false;
     FOR_EACH(own, owns) {
@@ -121,7 +124,7 @@ bool optimise_and_describe(Arena *arena, LLVMModuleRef module, const Optimisatio
     }
     if (!module_run_passes(arena, module, arch, format(arena, "default<%s>", optimisation->level + 1), error))
         return false;
-    describe_all(arena, module, owns, functions);
-    warn_of_optimised_away(arena, written, module, warnings);
+    describe_all(arena, module, owns, &report->functions);
+    warn_of_optimised_away(arena, written, module, &report->warnings);
     return true;
 }

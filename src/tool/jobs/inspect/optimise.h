@@ -3,9 +3,8 @@
 #ifndef TEXPROBE_JOBS_INSPECT_OPTIMISE_H
 #define TEXPROBE_JOBS_INSPECT_OPTIMISE_H
 
+#include "jobs/inspect/report.h"
 #include "toolchain/llvm/module.h"
-
-#include <jansson.h>
 
 typedef struct {
     const char *arch;
@@ -13,9 +12,9 @@ typedef struct {
     const char *libdevice; /* NULL if the toolkit has none */
 } Optimisation;
 
-/* Adds an entry to `functions` for each kernel and each function of the user's, and to `warnings` for each
+/* Adds to the report each kernel and each function of the user's, and a warning for each
  * fetch that the optimiser removes. LLVM may end the process: call it in run_isolated. */
 bool optimise_and_describe(Arena *arena, LLVMModuleRef module, const Optimisation *optimisation,
-                           json_t *functions, json_t *warnings, Error *error);
+                           FileReport *report, Error *error);
 
 #endif

@@ -1,7 +1,7 @@
 #include "jobs/inspect/survival.h"
 
 #include "toolchain/llvm/demangle.h"
-#include "util/json.h"
+#include "util/name_set.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
@@ -10,13 +10,8 @@
 
 #define MARK "// texprobe fetch "
 
-void add_warning(json_t *warnings, const char *kind, const Fetch *fetch, const char *message) {
-    Place place = fetch ? fetch->use.place : (Place){0};
-    json_array_append_new(warnings, json_pack("{ss so so so so}", "kind", kind, "function",
-                                              text_to_json(fetch ? fetch->function : NULL), "file",
-                                              text_to_json(place.file), "line",
-                                              place.line ? json_integer(place.line) : json_null(), "message",
-                                              text_to_json(message)));
+static void warn(Arena *arena, Warnings *warnings, const Fetch *fetch, const char *message) {
+    list_add(arena, warnings, (Warning){WARNING_LOST_FETCH, fetch->function, fetch->use.place, message});
 }
 
 Fetches find_fetches(Arena *arena, LLVMModuleRef module) {
@@ -37,34 +32,31 @@ static const char *place_key(Arena *arena, Place place) {
 
 /* A call whose boundary mode is a constant is written as three fetches and keeps one, so what counts is
  * whether anything is left of a place. */
-void warn_of_optimised_away(Arena *arena, Fetches written, LLVMModuleRef module, json_t *warnings) {
-    json_t *left = json_object();
+void warn_of_optimised_away(Arena *arena, Fetches written, LLVMModuleRef module, Warnings *warnings) {
+    NameSet left = {0};
     Fetches fetches = find_fetches(arena, module);
     FOR_EACH(fetch, fetches) {
         Places places = inlined_places(arena, fetch->use.call);
         bool is_placed = places.count;
         FOR_EACH(place, places) {
-            json_object_set_new_nocheck(left, place_key(arena, *place), json_true());
+            name_set_add(arena, &left, place_key(arena, *place));
             is_placed &= place->line && place->column;
         }
         /* One that was moved out of two branches has lost its place, and may be any of its name. */
-        if (!is_placed) json_object_set_new_nocheck(left, fetch->use.name, json_true());
+        if (!is_placed) name_set_add(arena, &left, fetch->use.name);
     }
     FOR_EACH(fetch, written) {
-        if (json_object_get(left, fetch->use.name))
-            json_object_set_new_nocheck(left, place_key(arena, fetch->use.place), json_true());
+        if (name_set_find(&left, fetch->use.name))
+            name_set_add(arena, &left, place_key(arena, fetch->use.place));
     }
     FOR_EACH(fetch, written) {
-        const char *key = place_key(arena, fetch->use.place);
-        if (json_object_get(left, key)) continue;
-        json_object_set_new_nocheck(left, key, json_true());
-        add_warning(warnings, "lost_fetch", fetch,
-                    format(arena,
-                           "the fetch %s in %s does not survive into the PTX, so timing it measures nothing. "
-                           "It is never reached, repeats another fetch, or has a result that nothing uses.",
-                           fetch->use.name, fetch->function));
+        if (!name_set_add(arena, &left, place_key(arena, fetch->use.place))) continue;
+        warn(arena, warnings, fetch,
+             format(arena,
+                    "the fetch %s in %s does not survive into the PTX, so timing it measures nothing. "
+                    "It is never reached, repeats another fetch, or has a result that nothing uses.",
+                    fetch->use.name, fetch->function));
     }
-    json_decref(left);
 }
 
 static void mark_asm(Arena *arena, LLVMValueRef call, size_t number) {
@@ -80,8 +72,8 @@ static void mark_asm(Arena *arena, LLVMValueRef call, size_t number) {
                                     LLVMGetInlineAsmCanUnwind(old)));
 }
 
-/* An intrinsic has no text, so its last argument passes through a comment that lives only as long as it does.
- */
+/* A fetch is followed through the back end by a comment with its number. An intrinsic has no text to put that
+ * in, so its last argument passes through an asm of only the comment, which goes if the intrinsic goes. */
 static bool mark_intrinsic(Arena *arena, LLVMValueRef call, size_t number) {
     unsigned count = LLVMGetNumArgOperands(call);
     if (!count) return false;
@@ -142,7 +134,7 @@ typedef struct {
     size_t copies, dropped;
 } Site;
 
-static void warn_of_site(Arena *arena, const Site *site, json_t *warnings) {
+static void warn_of_site(Arena *arena, const Site *site, Warnings *warnings) {
     const Fetch *fetch = site->first;
     const char *message =
         site->dropped == site->copies
@@ -156,29 +148,27 @@ static void warn_of_site(Arena *arena, const Site *site, json_t *warnings) {
                   "the fetch %s in %s does not survive into the PTX in %zu of its %zu copies, whose results "
                   "nothing uses. To time them all, store them or their sum.",
                   fetch->use.name, fetch->function, site->dropped, site->copies);
-    add_warning(warnings, "lost_fetch", fetch, message);
+    warn(arena, warnings, fetch, message);
 }
 
-static void warn_of_sites(Arena *arena, Fetches fetches, const bool *survives, json_t *warnings) {
+static void warn_of_sites(Arena *arena, Fetches fetches, const bool *survives, Warnings *warnings) {
     Site *sites = arena_new(arena, Site, fetches.count); /* each at the index of its first fetch */
-    json_t *known = json_object();
+    NameSet known = {0};
     for (size_t i = 0; i < fetches.count; i++) {
         const Fetch *fetch = &fetches.items[i];
         const char *key =
             format(arena, "%s %s %s", place_key(arena, fetch->use.place), fetch->use.name, fetch->function);
-        if (!json_object_get(known, key))
-            json_object_set_new_nocheck(known, key, json_integer((json_int_t)i));
+        name_set_claim(arena, &known, key, &sites[i]);
         sites[i].first = fetch;
-        Site *site = &sites[json_integer_value(json_object_get(known, key))];
+        Site *site = (Site *)name_set_find(&known, key);
         site->copies++;
         site->dropped += !survives[i];
     }
-    json_decref(known);
     for (size_t i = 0; i < fetches.count; i++)
         if (sites[i].dropped) warn_of_site(arena, &sites[i], warnings);
 }
 
-bool warn_of_dropped(Arena *arena, LLVMModuleRef module, const char *arch, json_t *warnings, Error *error) {
+bool warn_of_dropped(Arena *arena, LLVMModuleRef module, const char *arch, Warnings *warnings, Error *error) {
     Fetches fetches = find_fetches(arena, module);
     if (!fetches.count) return true;
     bool *survives = arena_new(arena, bool, fetches.count);

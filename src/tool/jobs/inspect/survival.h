@@ -1,5 +1,4 @@
-/* Finds the fetches that are written and do not reach the PTX. Each becomes an entry of `warnings`, as
- * docs/inspect.md describes them. */
+/* Finds the fetches that are written and do not reach the PTX. Each becomes a warning. */
 #ifndef TEXPROBE_JOBS_INSPECT_SURVIVAL_H
 #define TEXPROBE_JOBS_INSPECT_SURVIVAL_H
 
@@ -17,12 +16,9 @@ typedef LIST(Fetch) Fetches;
 Fetches find_fetches(Arena *arena, LLVMModuleRef module);
 
 /* Compares what find_fetches gave before the optimiser ran with what the module has now. */
-void warn_of_optimised_away(Arena *arena, Fetches written, LLVMModuleRef module, json_t *warnings);
+void warn_of_optimised_away(Arena *arena, Fetches written, LLVMModuleRef module, Warnings *warnings);
 /* Asks the back end, which drops an asm whose result is unused though the optimiser keeps it. The module is
  * of no use afterwards. */
-bool warn_of_dropped(Arena *arena, LLVMModuleRef module, const char *arch, json_t *warnings, Error *error);
-
-/* `fetch` is NULL for a warning about the whole file. */
-void add_warning(json_t *warnings, const char *kind, const Fetch *fetch, const char *message);
+bool warn_of_dropped(Arena *arena, LLVMModuleRef module, const char *arch, Warnings *warnings, Error *error);
 
 #endif

@@ -2,15 +2,13 @@
 
 #include "ptx/template.h"
 #include "toolchain/llvm/demangle.h"
-#include "util/json.h"
+#include "util/name_set.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define NVVM "llvm.nvvm."
-
-static const char *const kind_names[] = {"intrinsic", "asm", "external", "call", "indirect"};
 
 static const char *file_of(Arena *arena, LLVMMetadataRef scope) {
     LLVMMetadataRef file = scope ? LLVMDIScopeGetFile(scope) : NULL;
@@ -95,45 +93,31 @@ static int compare_uses(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static json_t *start_entry(const Use *use) {
-    json_t *entry = json_pack("{ss so si s[]}", "kind", kind_names[use->kind], "name",
-                              text_to_json(use->name), "count", 0, "lines");
-    if (use->kind == USE_ASM) {
-        json_object_set_new(entry, "asm", text_to_json(use->template));
-        json_object_set_new(entry, "constraints", text_to_json(use->constraints));
-    }
-    return entry;
-}
-
-static json_t *count_uses(Arena *arena, Uses uses) {
+static Tallies tally_uses(Arena *arena, Uses uses) {
     const Use **sorted = arena_new(arena, const Use *, uses.count + 1);
     for (size_t i = 0; i < uses.count; i++) sorted[i] = &uses.items[i];
     qsort(sorted, uses.count, sizeof(const Use *), compare_uses);
-    json_t *entries = json_array(), *known = json_object();
+    Tallies tallies = {.items = arena_new(arena, Tally, uses.count + 1)}; /* so that none moves */
+    NameSet known = {0};
     for (size_t i = 0; i < uses.count; i++) {
         const Use *use = sorted[i];
         const char *key = format(arena, "%d %s %s %s", use->kind, use->name, use->constraints, use->template);
-        json_t *entry = json_object_get(known, key);
-        if (!entry) {
-            entry = start_entry(use);
-            json_object_set_nocheck(known, key, entry);
-            json_array_append_new(entries, entry);
+        Tally *tally = (Tally *)name_set_claim(arena, &known, key, &tallies.items[tallies.count]);
+        if (!tally) {
+            tally = &tallies.items[tallies.count++];
+            *tally = (Tally){use->kind, use->name, use->template, .constraints = use->constraints};
         }
-        json_t *count = json_object_get(entry, "count"), *lines = json_object_get(entry, "lines");
-        json_integer_set(count, json_integer_value(count) + 1);
-        if (use->place.line &&
-            use->place.line != json_integer_value(json_array_get(lines, json_array_size(lines) - 1)))
-            json_array_append_new(lines, json_integer(use->place.line));
+        tally->count++;
+        unsigned last_line = tally->lines.count ? tally->lines.items[tally->lines.count - 1] : 0;
+        if (use->place.line > last_line) list_add(arena, &tally->lines, use->place.line);
     }
-    json_decref(known);
-    return entries;
+    return tallies;
 }
 
-json_t *describe_function(Arena *arena, LLVMValueRef function) {
-    Place place = function_place(arena, function);
-    return json_pack("{so so ss so so sb so}", "name", text_to_json(demangle(arena, name_of(function))),
-                     "symbol", text_to_json(name_of(function)), "kind",
-                     is_kernel(function) ? "kernel" : "device", "file", text_to_json(place.file), "line",
-                     place.line ? json_integer(place.line) : json_null(), "inlined", false, "uses",
-                     count_uses(arena, find_uses(arena, function)));
+FunctionReport describe_function(Arena *arena, LLVMValueRef function) {
+    return (FunctionReport){.name = demangle(arena, name_of(function)),
+                            .symbol = format(arena, "%s", name_of(function)),
+                            .is_kernel = is_kernel(function),
+                            .place = function_place(arena, function),
+                            .uses = tally_uses(arena, find_uses(arena, function))};
 }

@@ -3,12 +3,8 @@
 #ifndef TEXPROBE_JOBS_INSPECT_USES_H
 #define TEXPROBE_JOBS_INSPECT_USES_H
 
+#include "jobs/inspect/report.h"
 #include "toolchain/llvm/module.h"
-#include "util/place.h"
-
-#include <jansson.h>
-
-typedef enum { USE_INTRINSIC, USE_ASM, USE_EXTERNAL, USE_CALL, USE_INDIRECT } UseKind;
 
 typedef struct {
     LLVMValueRef call;
@@ -30,8 +26,7 @@ Places inlined_places(Arena *arena, LLVMValueRef instruction);
 bool is_kernel(LLVMValueRef function);
 /* Where it is defined. Zeros if unknown. */
 Place function_place(Arena *arena, LLVMValueRef function);
-/* An entry of "functions" in docs/inspect.md. The caller owns the reference. */
-json_t *describe_function(Arena *arena, LLVMValueRef function);
+FunctionReport describe_function(Arena *arena, LLVMValueRef function);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a declaration
 #define FOR_EACH_DEFINITION(name, module)                                                                    \

@@ -3,7 +3,6 @@
 #include "catalog/value.h"
 #include "emit/c_syntax.h"
 #include "emit/llvm_asm.h"
-#include "jobs/lookup/meaning.h"
 #include "ptx/template.h"
 
 #include <inttypes.h>
@@ -78,101 +77,88 @@ static const char *llvm_callee(Arena *arena, const Instruction *instruction) {
                   instruction_constraints(arena, instruction));
 }
 
-static json_t *describe_operands(Arena *arena, const Instruction *instruction, const Wrapper *wrapper,
-                                 const Values *inputs) {
-    json_t *operands = json_array();
+static void add_operands(Arena *arena, InstructionAnswer *answer, const Wrapper *wrapper,
+                         const Values *inputs) {
+    const Instruction *instruction = &answer->instruction;
     size_t outputs = strlen(instruction->outputs);
     for (size_t i = 0; i < outputs + strlen(instruction->inputs); i++) {
         const char *constraint = i < outputs ? format(arena, "=%c", instruction->outputs[i])
                                              : format(arena, "%c", instruction->inputs[i - outputs]);
         const char *value =
             inputs && i >= outputs ? value_text(arena, wrapper, &inputs->items[i - outputs]) : NULL;
-        Meaning meaning = operand_meaning(arena, instruction, i);
-        json_array_append_new(operands, json_pack("{sI ss ss? ss? ss?}", "number", (json_int_t)i,
-                                                  "constraint", constraint, "value", value, "role",
-                                                  meaning.role, "meaning", meaning.text));
+        list_add(arena, &answer->operands,
+                 (OperandAnswer){i, constraint, value, operand_meaning(arena, instruction, i)});
     }
-    return operands;
 }
 
-json_t *describe_instruction(Arena *arena, const Instruction *instruction, const Wrapper *wrapper,
-                             const Values *inputs) {
+InstructionAnswer describe_instruction(Arena *arena, const Instruction *instruction, const Wrapper *wrapper,
+                                       const Values *inputs) {
     const char *call = format(arena, "%scall %s", *instruction->outputs ? "%result = " : "",
                               llvm_aggregate(arena, llvm_output_types(arena, instruction)));
     const char *arguments = llvm_arguments(arena, instruction, wrapper, inputs);
-    return json_pack(
-        "{ss ss ss sb ss? ss? ss? ss? ss so}", "opcode", instruction->opcode, "asm", instruction->template,
-        "constraints", instruction_constraints(arena, instruction), "volatile", instruction->is_volatile,
-        "intrinsic", instruction->intrinsic, "declaration", instruction->declaration, "no_intrinsic",
-        instruction->intrinsic ? NULL : why_no_intrinsic(arena, instruction), "llvm_call",
-        instruction->intrinsic ? format(arena, "%s @%s(%s)", call, instruction->intrinsic, arguments) : NULL,
-        "llvm_asm", format(arena, "%s %s(%s)", call, llvm_callee(arena, instruction), arguments), "operands",
-        describe_operands(arena, instruction, wrapper, inputs));
+    InstructionAnswer answer = {
+        .instruction = *instruction,
+        .constraints = instruction_constraints(arena, instruction),
+        .llvm_asm = format(arena, "%s %s(%s)", call, llvm_callee(arena, instruction), arguments),
+    };
+    if (instruction->intrinsic)
+        answer.llvm_call = format(arena, "%s @%s(%s)", call, instruction->intrinsic, arguments);
+    else
+        answer.no_intrinsic = why_no_intrinsic(arena, instruction);
+    add_operands(arena, &answer, wrapper, inputs);
+    return answer;
 }
 
-static void add_results(Arena *arena, json_t *results, const Wrapper *wrapper, Type type, const char *name,
-                        Values values) {
+static void add_results(Arena *arena, CallAnswer *call, Type type, const char *name, Values values) {
     for (unsigned i = 0; i < values.count; i++) {
-        json_array_append_new(results, json_pack("{ss ss ss?}", "target", type_field_of(arena, type, name, i),
-                                                 "value", value_text(arena, wrapper, &values.items[i]),
-                                                 "conversion", conversion_meaning(arena, &values.items[i])));
+        list_add(arena, &call->results,
+                 (ResultAnswer){type_field_of(arena, type, name, i),
+                                value_text(arena, call->summary.wrapper, &values.items[i]),
+                                conversion_meaning(arena, &values.items[i])});
     }
 }
 
-/* The opcodes and the intrinsics of one case, a step at a time. */
-static json_t *summarise_case(const Wrapper *wrapper, size_t index) {
-    json_t *opcodes = json_array(), *intrinsics = json_array();
+static CaseSummary summarise_case(Arena *arena, const Wrapper *wrapper, size_t index) {
+    CaseSummary summary = {0};
     FOR_EACH(step, wrapper->steps) {
         const Instruction *instruction = step->instructions.items[index];
-        json_array_append_new(opcodes, json_string(instruction->opcode));
-        json_array_append_new(intrinsics, json_pack("s?", instruction->intrinsic));
+        list_add(arena, &summary.opcodes, instruction->opcode);
+        list_add(arena, &summary.intrinsics, instruction->intrinsic);
     }
-    return json_pack("{so so}", "opcodes", opcodes, "intrinsics", intrinsics);
-}
-
-static json_t *describe_selector(Arena *arena, const Catalog *catalog, const Wrapper *wrapper, size_t shown) {
-    if (wrapper->selector < 0) return json_null();
-    const Parameter *selector = &wrapper->parameters.items[wrapper->selector];
-    json_t *cases = json_array();
-    for (size_t i = 0; i < wrapper->cases.count; i++) {
-        int64_t value = wrapper->cases.items[i];
-        json_t *entry = json_pack("{sI ss sb}", "value", (json_int_t)value, "name",
-                                  parameter_argument(arena, catalog, selector, value), "shown", i == shown);
-        json_object_update_new(entry, summarise_case(wrapper, i));
-        json_array_append_new(cases, entry);
-    }
-    return json_pack("{ss so}", "parameter", selector->name, "cases", cases);
-}
-
-static json_t *identify(Arena *arena, const Wrapper *wrapper) {
-    return json_pack("{ss ss ss ss? ss ss sb si}", "name", wrapper->name, "call",
-                     wrapper_call(arena, wrapper), "function", wrapper->function, "element",
-                     wrapper->element.scalar ? type_name(arena, wrapper->element) : NULL, "family",
-                     wrapper->family, "origin", origin_names[wrapper->origin], "sparse", wrapper->is_sparse,
-                     "min_arch", wrapper->min_arch);
-}
-
-json_t *summarise_wrapper(Arena *arena, const Wrapper *wrapper) {
-    json_t *summary = identify(arena, wrapper);
-    json_object_update_new(summary, summarise_case(wrapper, default_case(wrapper)));
     return summary;
 }
 
-json_t *describe_wrapper(Arena *arena, const Catalog *catalog, const Wrapper *wrapper, size_t shown) {
-    json_t *instructions = json_array(), *results = json_array(), *answer = identify(arena, wrapper);
-    FOR_EACH(step, wrapper->steps) {
-        json_array_append_new(instructions, describe_instruction(arena, step->instructions.items[shown],
-                                                                 wrapper, &step->inputs));
+static void add_cases(Arena *arena, const Catalog *catalog, CallAnswer *call, size_t shown) {
+    const Wrapper *wrapper = call->summary.wrapper;
+    const Parameter *selector = &wrapper->parameters.items[wrapper->selector];
+    call->selector = selector->name;
+    for (size_t i = 0; i < wrapper->cases.count; i++) {
+        int64_t value = wrapper->cases.items[i];
+        list_add(arena, &call->cases,
+                 (CaseAnswer){value, parameter_argument(arena, catalog, selector, value), i == shown,
+                              summarise_case(arena, wrapper, i)});
     }
-    add_results(arena, results, wrapper, wrapper->result, "result", wrapper->results);
+}
+
+WrapperSummary summarise_wrapper(Arena *arena, const Wrapper *wrapper) {
+    return (WrapperSummary){wrapper, wrapper_call(arena, wrapper),
+                            wrapper->element.scalar ? type_name(arena, wrapper->element) : NULL,
+                            summarise_case(arena, wrapper, default_case(wrapper))};
+}
+
+CallAnswer describe_wrapper(Arena *arena, const Catalog *catalog, const Wrapper *wrapper, size_t shown) {
+    CallAnswer call = {.summary = summarise_wrapper(arena, wrapper),
+                       .signature = call_signature(arena, catalog, wrapper, NULL),
+                       .c_signature = c_signature(arena, wrapper)};
+    FOR_EACH(step, wrapper->steps) {
+        list_add(arena, &call.instructions,
+                 describe_instruction(arena, step->instructions.items[shown], wrapper, &step->inputs));
+    }
+    add_results(arena, &call, wrapper->result, "result", wrapper->results);
     FOR_EACH(parameter, wrapper->parameters) {
         const char *target = format(arena, parameter->type.lanes ? "(*%s)" : "*%s", parameter->name);
-        add_results(arena, results, wrapper, type_pointee(parameter->type), target, parameter->stores);
+        add_results(arena, &call, type_pointee(parameter->type), target, parameter->stores);
     }
-    json_object_update_new(answer, json_pack("{ss ss so so so}", "signature",
-                                             call_signature(arena, catalog, wrapper, NULL), "c_signature",
-                                             c_signature(arena, wrapper), "selector",
-                                             describe_selector(arena, catalog, wrapper, shown),
-                                             "instructions", instructions, "results", results));
-    return answer;
+    if (wrapper->selector >= 0) add_cases(arena, catalog, &call, shown);
+    return call;
 }

@@ -23,35 +23,30 @@ static bool has_stem(const char *name, const char *stem, char mark) {
     return starts_with(name, stem) && (!name[strlen(stem)] || name[strlen(stem)] == mark);
 }
 
-static json_t *answer_of(const char *kind, json_t *keys) {
-    json_t *answer = json_pack("{ss}", "kind", kind);
-    json_object_update_new(answer, keys);
-    return answer;
-}
+#define refuse(status, error, ...) (error_set(error, __VA_ARGS__), status)
 
-static json_t *summarise(Arena *arena, Wrappers wrappers) {
-    json_t *summaries = json_array();
-    FOR_EACH(wrapper, wrappers) json_array_append_new(summaries, summarise_wrapper(arena, *wrapper));
+static WrapperSummaries summarise(Arena *arena, Wrappers wrappers) {
+    WrapperSummaries summaries = {0};
+    FOR_EACH(wrapper, wrappers) list_add(arena, &summaries, summarise_wrapper(arena, *wrapper));
     return summaries;
 }
 
-static json_t *function_answer(Arena *arena, const Catalog *catalog, Wrappers wrappers) {
-    json_t *signatures = json_array();
+static FunctionAnswer describe_overloads(Arena *arena, const Catalog *catalog, Wrappers wrappers) {
+    FunctionAnswer function = {.name = wrappers.items[0]->function, .wrappers = summarise(arena, wrappers)};
     for (size_t i = 0, size; i < wrappers.count; i += size) {
         size = catalog_group_size(catalog, wrappers.items[i]);
-        const char *signature =
-            call_signature(arena, catalog, wrappers.items[i], wrappers.items[i] + size - 1);
-        json_array_append_new(signatures, json_string(signature));
+        list_add(arena, &function.signatures,
+                 call_signature(arena, catalog, wrappers.items[i], wrappers.items[i] + size - 1));
     }
-    return json_pack("{ss ss so so}", "kind", "function", "function", wrappers.items[0]->function,
-                     "signatures", signatures, "wrappers", summarise(arena, wrappers));
+    return function;
 }
 
-static bool refuse_name(Arena *arena, const Catalog *catalog, const Query *query, Error *error) {
-    if (is_reference_name(query->name)) return fail(error, "%s", reference_advice);
+static LookupStatus refuse_name(Arena *arena, const Catalog *catalog, const Query *query, Error *error) {
+    if (is_reference_name(query->name)) return refuse(LOOKUP_FAILED, error, "%s", reference_advice);
     FOR_EACH(unlowered, catalog->unlowered) {
         if (has_stem(unlowered->call, query->name, '<'))
-            return fail(error, "clang could not lower %s: %s.", unlowered->call, unlowered->reason);
+            return refuse(LOOKUP_FAILED, error, "clang could not lower %s: %s.", unlowered->call,
+                          unlowered->reason);
     }
     Strings names = {0};
     FOR_EACH(wrapper, catalog->wrappers) {
@@ -60,9 +55,10 @@ static bool refuse_name(Arena *arena, const Catalog *catalog, const Query *query
     }
     Query nearest = {.name = nearest_name(arena, query->name, names), .type = query->type};
     if (nearest.name)
-        return fail(error, "there is no %.100s. Did you mean %s?", query->name, query_print(arena, &nearest));
-    return fail(error, "there is no texture or surface call %.100s, and no such file. " OTHER_CALLS,
-                query->name);
+        return refuse(LOOKUP_FAILED, error, "there is no %.100s. Did you mean %s?", query->name,
+                      query_print(arena, &nearest));
+    return refuse(LOOKUP_FAILED, error,
+                  "there is no texture or surface call %.100s, and no such file. " OTHER_CALLS, query->name);
 }
 
 /* The longest function with which a name such as "tex2D_sparse_float4" starts; or NULL. */
@@ -86,8 +82,8 @@ static Wrappers of_type(Arena *arena, Wrappers wrappers, const char *name) {
     return found;
 }
 
-static bool answer_call(Arena *arena, const Catalog *catalog, const Query *query, json_t **answer,
-                        Error *error) {
+static LookupStatus answer_call(Arena *arena, const Catalog *catalog, const Query *query, Answer *answer,
+                                Error *error) {
     const char *name = find_function(catalog, query->name) ? query->name : without_prefix(query->name);
     const char *function = find_function(catalog, name);
     if (!function) return refuse_name(arena, catalog, query, error);
@@ -103,61 +99,61 @@ static bool answer_call(Arena *arena, const Catalog *catalog, const Query *query
         if (fits && equal(wrapper->function, function)) list_add(arena, &overloads, wrapper);
     }
     if (!overloads.count)
-        return fail(error, "%s has no overload %s a residency flag. See `texprobe inspect %s`.", function,
-                    wants_sparse ? "with" : "without", function);
+        return refuse(LOOKUP_FAILED, error,
+                      "%s has no overload %s a residency flag. See `texprobe inspect %s`.", function,
+                      wants_sparse ? "with" : "without", function);
     Wrappers typed = of_type(arena, overloads, type ? type : query->implied_type);
     if (type && !typed.count)
-        return fail(error, NO_OVERLOAD " %s<%.100s>. %s", function, type,
-                    advise_on_type(arena, catalog, function, type));
+        return refuse(LOOKUP_UNKNOWN_TYPE, error, "there is no overload %s<%.100s>. %s", function, type,
+                      advise_on_type(arena, catalog, function, type));
     if (!typed.count && overloads.count > 1) {
-        *answer = function_answer(arena, catalog, overloads);
-        return true;
+        *answer = (Answer){ANSWER_FUNCTION, .function = describe_overloads(arena, catalog, overloads)};
+        return LOOKUP_FOUND;
     }
     Overload chosen;
     if (!choose_overload(arena, catalog, typed.count ? typed : overloads, query, &chosen, error))
-        return false;
-    *answer = answer_of("call", describe_wrapper(arena, catalog, chosen.wrapper, chosen.case_index));
-    return true;
+        return LOOKUP_FAILED;
+    *answer =
+        (Answer){ANSWER_CALL, .call = describe_wrapper(arena, catalog, chosen.wrapper, chosen.case_index)};
+    return LOOKUP_FOUND;
 }
 
-static json_t *users_of(const Catalog *catalog, const Instruction *instruction) {
-    json_t *names = json_array();
+static Strings users_of(Arena *arena, const Catalog *catalog, const Instruction *instruction) {
+    Strings names = {0};
     FOR_EACH(wrapper, catalog->wrappers) {
         bool uses = false;
         FOR_EACH(step, wrapper->steps) {
             FOR_EACH(used, step->instructions) uses |= *used == instruction;
         }
-        if (uses) json_array_append_new(names, json_string(wrapper->name));
+        if (uses) list_add(arena, &names, wrapper->name);
     }
     return names;
 }
 
-/* With `whole` false, also those whose name only starts with the query's. Returns NULL if there are none. */
-static json_t *find_instructions(Arena *arena, const Catalog *catalog, const Query *query, bool whole) {
-    json_t *found = json_array();
+/* With `whole` false, also those whose name only starts with the query's. Returns whether there is any. */
+static bool find_instructions(Arena *arena, const Catalog *catalog, const Query *query, bool whole,
+                              Answer *answer) {
+    *answer = (Answer){.kind = ANSWER_INSTRUCTIONS};
     FOR_EACH(at, catalog->instructions) {
         const char *name = query->kind == QUERY_INTRINSIC ? (*at)->intrinsic : (*at)->opcode;
         bool matches = name && (whole ? equal(name, query->name)
                                       : has_stem(name, query->name, '.') ||
                                             (ends_with(query->name, ".") && starts_with(name, query->name)));
         if (!matches || (query->has_predicate && !strchr((*at)->template, '|'))) continue;
-        json_t *entry = describe_instruction(arena, *at, NULL, NULL);
-        json_object_set_new(entry, "wrappers", users_of(catalog, *at));
-        json_array_append_new(found, entry);
+        InstructionAnswer found = describe_instruction(arena, *at, NULL, NULL);
+        found.wrappers = users_of(arena, catalog, *at);
+        list_add(arena, &answer->instructions, found);
     }
-    if (json_array_size(found)) return json_pack("{ss so}", "kind", "instructions", "instructions", found);
-    json_decref(found);
-    return NULL;
+    return answer->instructions.count;
 }
 
 static bool answer_instruction(Arena *arena, const Catalog *catalog, const char *arch, const Query *query,
-                               const char *typed, json_t **answer, Error *error) {
+                               const char *typed, Answer *answer, Error *error) {
     bool is_intrinsic = query->kind == QUERY_INTRINSIC;
-    *answer = find_instructions(arena, catalog, query, true);
-    if (!*answer && is_intrinsic && llvm_has_intrinsic(query->name))
+    if (find_instructions(arena, catalog, query, true, answer)) return true;
+    if (is_intrinsic && llvm_has_intrinsic(query->name))
         return lower_intrinsic(arena, query->name, arch, answer, error);
-    if (!*answer) *answer = find_instructions(arena, catalog, query, false);
-    if (*answer) return true;
+    if (find_instructions(arena, catalog, query, false, answer)) return true;
     Strings names = {0};
     FOR_EACH(at, catalog->instructions) {
         if (!is_intrinsic || (*at)->intrinsic)
@@ -172,16 +168,18 @@ static bool answer_instruction(Arena *arena, const Catalog *catalog, const char 
                 query->has_predicate ? " with a residency predicate" : "", advice);
 }
 
-/* Only for what an excerpt answers as the whole catalog would. */
-static bool answer_quickly(Arena *arena, const Query *query, json_t **answer) {
+/* Most queries name one function or one instruction, and an excerpt of the catalog with just its entries
+ * answers them. A refusal or a list of prefixes depends on entries that the excerpt lacks, so then this
+ * returns false, and the caller asks the whole catalog. */
+static bool answer_quickly(Arena *arena, const Query *query, Answer *answer) {
     const char *word = without_prefix(query->name);
     if (query->kind == QUERY_CALL) word = copy_bytes(arena, word, strcspn(word, "_"));
     Catalog excerpt;
     Error unanswered;
     if (!catalog_excerpt(arena, word, &excerpt)) return false;
-    if (query->kind == QUERY_CALL) return answer_call(arena, &excerpt, query, answer, &unanswered);
-    *answer = find_instructions(arena, &excerpt, query, true);
-    return *answer;
+    if (query->kind == QUERY_CALL)
+        return answer_call(arena, &excerpt, query, answer, &unanswered) == LOOKUP_FOUND;
+    return find_instructions(arena, &excerpt, query, true, answer);
 }
 
 static bool names_a_function(const Catalog *catalog, const Query *query) {
@@ -206,8 +204,8 @@ static bool find_in_line(Arena *arena, const Catalog *catalog, const char *line,
     return false;
 }
 
-bool inspect_name(Arena *arena, const char *catalog_path, const Settings *settings, const char *text,
-                  json_t **answer, Error *error) {
+LookupStatus inspect_name(Arena *arena, const char *catalog_path, const Settings *settings, const char *text,
+                          Answer *answer, Error *error) {
     Query query;
     Error unparsed;
     bool is_parsed = query_parse(arena, text, &query, &unparsed);
@@ -217,19 +215,20 @@ bool inspect_name(Arena *arena, const char *catalog_path, const Settings *settin
         Toolchain toolchain;
         if (!toolchain_find(arena, settings, &toolchain, error) ||
             !survey(arena, &toolchain, (Strings){0}, &catalog, error))
-            return false;
+            return LOOKUP_FAILED;
     } else if (!catalog_path && is_parsed && answer_quickly(arena, &query, answer)) {
-        return true;
+        return LOOKUP_FOUND;
     } else if (!catalog_read(arena, catalog_path, &catalog, error)) {
-        return false;
+        return LOOKUP_FAILED;
     }
-    /* A line that starts with a texture call, and cannot be read, is to be refused for its own fault. */
+    /* A pasted line may hold a texture call anywhere. But if it starts with one that does not parse, finding
+     * a second further on would hide the mistake in the first. */
     bool is_other = query.kind == QUERY_CALL && !(query.name && names_a_function(&catalog, &query));
     if (is_other && find_in_line(arena, &catalog, text, &query)) is_parsed = true;
-    if (!is_parsed) return fail(error, "%s", unparsed.message);
-    return query.kind == QUERY_CALL
-               ? answer_call(arena, &catalog, &query, answer, error)
-               : answer_instruction(arena, &catalog, settings->arch, &query, text, answer, error);
+    if (!is_parsed) return refuse(LOOKUP_FAILED, error, "%s", unparsed.message);
+    if (query.kind == QUERY_CALL) return answer_call(arena, &catalog, &query, answer, error);
+    return answer_instruction(arena, &catalog, settings->arch, &query, text, answer, error) ? LOOKUP_FOUND
+                                                                                            : LOOKUP_FAILED;
 }
 
 static bool matches(const char *pattern, const char *text) {
@@ -253,10 +252,10 @@ static bool wrapper_matches(Arena *arena, const Wrapper *wrapper, const char *pa
     return found;
 }
 
-json_t *list_wrappers(Arena *arena, const Catalog *catalog, const char *pattern) {
+WrapperSummaries list_wrappers(Arena *arena, const Catalog *catalog, const char *pattern) {
     Wrappers found = {0};
     FOR_EACH(wrapper, catalog->wrappers) {
         if (!pattern || wrapper_matches(arena, wrapper, pattern)) list_add(arena, &found, wrapper);
     }
-    return json_pack("{so}", "wrappers", summarise(arena, found));
+    return summarise(arena, found);
 }

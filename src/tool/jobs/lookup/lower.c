@@ -36,7 +36,7 @@ static LLVMValueRef make_call(Arena *arena, LLVMModuleRef module, LLVMValueRef i
     return LLVMBuildCall2(builder, LLVMGlobalGetValueType(intrinsic), intrinsic, zeros, count, "");
 }
 
-static bool lower(Arena *arena, const void *argument, Channel *channel, Error *error) {
+static bool lower(Arena *arena, const void *argument, void *result, Error *error) {
     const Request *request = argument;
     unsigned id = LLVMLookupIntrinsicID(request->name, strlen(request->name));
     if (LLVMIntrinsicIsOverloaded(id)) return fail(error, "it has a form for each of many types");
@@ -47,15 +47,15 @@ static bool lower(Arena *arena, const void *argument, Channel *channel, Error *e
         return false;
     if (!instruction.intrinsic) return fail(error, "its arguments are not those of its instruction");
     instruction.opcode = template_opcode(arena, instruction.template);
-    json_t *entry = describe_instruction(arena, &instruction, NULL, NULL);
-    json_object_set_new(entry, "wrappers", json_array());
-    channel_send(channel, json_pack("{ss s[o]}", "kind", "instructions", "instructions", entry));
+    Answer *answer = result;
+    answer->kind = ANSWER_INSTRUCTIONS;
+    list_add(arena, &answer->instructions, describe_instruction(arena, &instruction, NULL, NULL));
     return true;
 }
 
-bool lower_intrinsic(Arena *arena, const char *name, const char *arch, json_t **answer, Error *error) {
+bool lower_intrinsic(Arena *arena, const char *name, const char *arch, Answer *answer, Error *error) {
     Request request = {name, arch ? arch : BACK_END_ARCH};
-    return run_isolated(arena, lower, &request, answer, error) ||
+    return run_isolated(arena, lower, &request, answer, sizeof *answer, error) ||
            fail(error, "%s cannot be shown by itself for %s: %s. Inspect a file that calls it.", name,
                 request.arch, error->message);
 }

@@ -2,12 +2,10 @@
 #ifndef TEXPROBE_JOBS_LOOKUP_LOWER_H
 #define TEXPROBE_JOBS_LOOKUP_LOWER_H
 
-#include "util/error.h"
-
-#include <jansson.h>
+#include "jobs/lookup/answer.h"
 
 bool llvm_has_intrinsic(const char *name);
-/* `arch` may be NULL. The answer is of the kind "instructions", and the caller owns the reference. */
-bool lower_intrinsic(Arena *arena, const char *name, const char *arch, json_t **answer, Error *error);
+/* `arch` may be NULL. The answer is of the kind ANSWER_INSTRUCTIONS, and lives in the arena. */
+bool lower_intrinsic(Arena *arena, const char *name, const char *arch, Answer *answer, Error *error);
 
 #endif

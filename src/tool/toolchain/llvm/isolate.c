@@ -14,19 +14,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Both are files in memory, so the parent has no pipes to drain while it waits. */
-struct Channel {
-    int results; /* a line of JSON for each */
-    int errors;
-};
-
-void channel_send(Channel *channel, const json_t *result) {
-    char *line = json_dumps(result, JSON_COMPACT);
-    if (!line || !write_all(channel->results, line, strlen(line)) || !write_all(channel->results, "\n", 1))
-        abort();
-    free(line);
-}
-
 static void limit_child(pid_t parent, double timeout) {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) _exit(1);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
@@ -47,14 +34,6 @@ static Text contents_of(Arena *arena, int descriptor) {
     return text;
 }
 
-static json_t *last_result(Text lines) {
-    const char *end = memrchr(lines.bytes, '\n', lines.size);
-    if (!end) return NULL;
-    const char *start = memrchr(lines.bytes, '\n', (size_t)(end - lines.bytes));
-    if (!start) start = lines.bytes;
-    return json_loadb(start, (size_t)(end - start), 0, NULL);
-}
-
 static bool explain(int status, Text said, double timeout, Error *error) {
     if (WIFEXITED(status) && WEXITSTATUS(status) == 0) return true;
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
@@ -68,24 +47,27 @@ static bool explain(int status, Text said, double timeout, Error *error) {
                 (int)strcspn(said.bytes, "\n"), said.bytes);
 }
 
-bool run_isolated(Arena *arena, Task *task, const void *argument, json_t **result, Error *error) {
+bool run_isolated(Arena *arena, Task *task, const void *argument, void *result, size_t size, Error *error) {
     double timeout;
-    *result = NULL;
+    memset(result, 0, size);
     if (!read_timeout(&timeout, error)) return false;
-    Channel channel = {memfd_create("results", MFD_CLOEXEC), memfd_create("errors", MFD_CLOEXEC)};
-    pid_t parent = getpid(), child = channel.results >= 0 && channel.errors >= 0 ? fork() : -1;
+    Arena *shared = arena_share(arena);
+    void *shared_result = arena_alloc(shared, 1, size);
+    /* A file in memory, so that the parent has no pipe to drain while it waits. */
+    int errors = memfd_create("errors", MFD_CLOEXEC);
+    pid_t parent = getpid(), child = errors >= 0 ? fork() : -1;
     int cause = errno, status = 0;
     if (child == 0) {
         limit_child(parent, timeout);
-        dup2(channel.errors, STDOUT_FILENO);
-        dup2(channel.errors, STDERR_FILENO);
-        if (task(arena, argument, &channel, error)) _exit(0);
-        write_all(channel.errors, error->message, strlen(error->message));
+        dup2(errors, STDOUT_FILENO);
+        dup2(errors, STDERR_FILENO);
+        if (task(shared, argument, shared_result, error)) _exit(0);
+        write_all(errors, error->message, strlen(error->message));
         _exit(1);
     }
     while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-    *result = last_result(contents_of(arena, channel.results));
-    Text said = contents_of(arena, channel.errors);
+    memcpy(result, shared_result, size);
+    Text said = contents_of(arena, errors);
     return child > 0 ? explain(status, said, timeout, error)
                      : fail(error, "no process could start (%s)", strerror(cause));
 }

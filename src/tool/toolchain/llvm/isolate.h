@@ -5,17 +5,12 @@
 
 #include "util/error.h"
 
-#include <jansson.h>
-
-/* The way from the child to its parent. */
-typedef struct Channel Channel;
-typedef bool Task(Arena *arena, const void *argument, Channel *channel, Error *error);
-
-/* Hands a result to the parent, in place of any earlier one. */
-void channel_send(Channel *channel, const json_t *result);
+/* The task's arena is shared with the parent, so its result may point to what it allocates there, and to
+ * what the parent had before. It may not point to what LLVM owns, or add to a list of the parent's. */
+typedef bool Task(Arena *arena, const void *argument, void *result, Error *error);
 
 /* Returns whether the task ran to its end and succeeded; if not, `error` has the cause, as part of a
- * sentence. Either way `result` is the last that it sent, or NULL, and the caller owns the reference. */
-bool run_isolated(Arena *arena, Task *task, const void *argument, json_t **result, Error *error);
+ * sentence. Either way `result`, of `size` bytes, starts as zeros and ends as the task left it. */
+bool run_isolated(Arena *arena, Task *task, const void *argument, void *result, size_t size, Error *error);
 
 #endif
