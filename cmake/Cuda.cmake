@@ -1,8 +1,10 @@
-# Enables CUDA. Kernels carry PTX for the oldest GPU that every supported toolkit knows, so that one build runs
-# on all of them; set CMAKE_CUDA_ARCHITECTURES to compile ahead of time for yours.
+# Enables CUDA. The libraries carry machine code for every GPU, so that nothing is compiled at first use. Tests and
+# examples carry PTX for the oldest GPU that every supported toolkit knows, which is quicker to build and runs on all
+# of them too. CMAKE_CUDA_ARCHITECTURES replaces both.
 
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES 75)
+  set(texprobe_chooses_architectures ON)
 endif()
 find_package(CUDAToolkit QUIET)
 if(NOT CUDAToolkit_FOUND)
@@ -17,3 +19,31 @@ enable_language(CUDA)
 # CMake cuts the toolkit's library folder at a space in this list, and has it whole in the other.
 list(PREPEND CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES ${CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES})
 list(REMOVE_DUPLICATES CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES)
+
+# Machine code runs on later GPUs of its own major architecture, so the first of each is enough. All are assembled
+# from the PTX for the oldest, which is kept for future GPUs; nvcc's `all-major` would compile the source for each.
+function(texprobe_for_every_gpu target)
+  if(NOT texprobe_chooses_architectures)
+    return()
+  endif()
+  execute_process(COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" --list-gpu-code OUTPUT_VARIABLE listing
+                  COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "sm_[0-9]+" known "${listing}")
+  list(SORT known COMPARE NATURAL)
+  set(codes "")
+  set(last_major "")
+  foreach(code IN LISTS known)
+    string(REGEX REPLACE ".$" "" major ${code})
+    if(NOT major STREQUAL last_major)
+      list(APPEND codes ${code})
+    endif()
+    set(last_major ${major})
+  endforeach()
+  list(GET codes 0 oldest)
+  string(REPLACE sm_ compute_ ptx ${oldest})
+  list(TRANSFORM codes PREPEND --gpu-code=)
+  set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES OFF)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CUDA>:--gpu-architecture=${ptx};--gpu-code=${ptx};${codes}>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all;-Wno-deprecated-gpu-targets>")
+endfunction()

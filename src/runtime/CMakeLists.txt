@@ -2,8 +2,10 @@
 # needs only -ltexprobe and the driver.
 
 add_library(texprobe_runtime_objects OBJECT
-  copy.c create.c error.c gpu.c last_error.c layout.c mipmap.c mipmap_kernel.cu rules.c sample.c sample_kernels.cu
-  sized.c storage.c texture.c)
+  copy.c create.c error.c format.c jobs.c last_error.c layout.c rules.c sample.c sized.c texture.c
+  gpu/arrays.c gpu/backend.c gpu/borrow.c gpu/bounds.c gpu/context.c gpu/driver.c gpu/object.c gpu/pointer.c
+  gpu/retired.c gpu/transfer.c gpu/work.c gpu/copy_kernels.cu gpu/mipmap_kernel.cu gpu/sample_kernels.cu)
+texprobe_for_every_gpu(texprobe_runtime_objects)
 texprobe_target_options(texprobe_runtime_objects)
 set_target_properties(texprobe_runtime_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
@@ -12,6 +14,9 @@ target_link_libraries(texprobe_runtime_objects PRIVATE texprobe::device CUDA::cu
 # Without these the launch stubs that nvcc writes would need libstdc++.
 target_compile_options(texprobe_runtime_objects PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-exceptions,-fno-threadsafe-statics>")
+# The GPU and the CPU build the same mipmaps only if neither fuses a product with a sum.
+set_source_files_properties(gpu/mipmap_kernel.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
+set_source_files_properties(cpu_backend.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
 add_library(texprobe_runtime SHARED $<TARGET_OBJECTS:texprobe_runtime_objects>)
 add_library(texprobe_runtime_static STATIC $<TARGET_OBJECTS:texprobe_runtime_objects>)
@@ -29,8 +34,9 @@ endforeach()
 
 set_target_properties(texprobe_runtime PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+# It stays loaded after dlclose, because CUDA calls into it when a graph goes.
 target_link_options(texprobe_runtime PRIVATE
-  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:--as-needed")
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:--as-needed" "LINKER:-z,nodelete")
 
 if(TEXPROBE_INSTALL)
   texprobe_install_target(texprobe_runtime runtime)

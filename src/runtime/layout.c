@@ -1,16 +1,5 @@
 #include "layout.h"
 
-#define FORMAT(name, kind, bits, channels)                                                                   \
-    [TP_FORMAT_##name] = {"TP_FORMAT_" #name, cudaChannelFormatKind##kind, bits, channels}
-#define FORMATS(name, kind, bits)                                                                            \
-    FORMAT(name, kind, bits, 1), FORMAT(name##X2, kind, bits, 2), FORMAT(name##X4, kind, bits, 4)
-
-static const Format formats[FORMAT_COUNT] = {
-    FORMATS(F32, Float, 32),    FORMATS(F16, Float, 16),    FORMATS(U8, Unsigned, 8),
-    FORMATS(S8, Signed, 8),     FORMATS(U16, Unsigned, 16), FORMATS(S16, Signed, 16),
-    FORMATS(U32, Unsigned, 32), FORMATS(S32, Signed, 32),
-};
-
 #define SHAPE(name, ...) [TP_SHAPE_##name] = {"TP_SHAPE_" #name, __VA_ARGS__}
 
 static const Shape shapes[SHAPE_COUNT] = {
@@ -25,32 +14,13 @@ static const Shape shapes[SHAPE_COUNT] = {
     SHAPE(PITCHED_2D, "2d", .axes = 2, .in_place = true),
 };
 
-const Format *tp_find_format(tp_format format) {
-    return (unsigned)format < FORMAT_COUNT ? &formats[format] : NULL;
-}
-
 const Shape *tp_find_shape(tp_shape shape) {
     return (unsigned)shape < SHAPE_COUNT ? &shapes[shape] : NULL;
 }
 
-size_t tp_format_bytes(tp_format format) {
-    const Format *found = tp_find_format(format);
-    return found ? (size_t)(found->bits / 8 * found->channels) : 0;
-}
-
-size_t tp_format_channels(tp_format format) {
-    const Format *found = tp_find_format(format);
-    return found ? (size_t)found->channels : 0;
-}
-
-struct cudaChannelFormatDesc tp_channel_desc(tp_format format) {
-    const Format *found = &formats[format];
-    int second = found->channels > 1 ? found->bits : 0, rest = found->channels > 2 ? found->bits : 0;
-    return (struct cudaChannelFormatDesc){found->bits, second, rest, rest, found->kind};
-}
-
-enum cudaChannelFormatKind tp_fetched_kind(const tp_texture_desc *desc) {
-    return desc->normalized_values ? cudaChannelFormatKindFloat : formats[desc->format].kind;
+tp_kind tp_fetched_kind(const tp_texture_desc *desc) {
+    const tp_format_info *format = tp_find_format(desc->format);
+    return holds_integers(format) && !desc->normalized_values ? format->kind : TP_KIND_FLOAT;
 }
 
 bool tp_has_normalized_coords(const tp_texture_desc *desc) {
@@ -74,6 +44,12 @@ Extent tp_level_extent(const tp_texture_desc *filled, size_t level) {
     size_t faces = shapes[filled->shape].cubemap ? CUBE_FACES : 1;
     return (Extent){or_default(filled->width >> level, 1), or_default(filled->height >> level, 1),
                     tp_volume(or_default(filled->depth >> level, 1), filled->layers, faces)};
+}
+
+size_t tp_level_bytes(const tp_texture_desc *filled, size_t level) {
+    const tp_format_info *format = tp_find_format(filled->format);
+    Extent extent = tp_level_extent(filled, level);
+    return row_bytes_for(format, extent.width) * rows_for(format, extent.height) * extent.slices;
 }
 
 size_t tp_volume(size_t a, size_t b, size_t c) {

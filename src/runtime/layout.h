@@ -1,22 +1,12 @@
-/* What formats and shapes consist of, and the sizes that follow from a description. Calls no CUDA function.
- */
+/* What shapes consist of, and the sizes that follow from a description. Knows nothing of CUDA. */
 #ifndef TEXPROBE_RUNTIME_LAYOUT_H
 #define TEXPROBE_RUNTIME_LAYOUT_H
 
-#include <texprobe/runtime.h>
+#include "format.h"
 
-#include <driver_types.h>
-
-#define FORMAT_COUNT (TP_FORMAT_S32X4 + 1)
 #define SHAPE_COUNT (TP_SHAPE_PITCHED_2D + 1)
 #define MAX_LEVELS 31 /* no size exceeds INT32_MAX */
 #define CUBE_FACES 6
-
-typedef struct Format {
-    const char *name;
-    enum cudaChannelFormatKind kind;
-    int bits, channels;
-} Format;
 
 typedef struct Shape {
     const char *name;
@@ -32,15 +22,12 @@ typedef struct Extent {
 } Extent;
 
 /* NULL for a value outside the enum. */
-const Format *tp_find_format(tp_format format);
 const Shape *tp_find_shape(tp_shape shape);
 
 /* The rest need a description whose shape and format exist. */
 
-struct cudaChannelFormatDesc tp_channel_desc(tp_format format);
-
-/* What a fetch returns. */
-enum cudaChannelFormatKind tp_fetched_kind(const tp_texture_desc *desc);
+/* What a fetch returns: floats, or signed or unsigned integers. */
+tp_kind tp_fetched_kind(const tp_texture_desc *desc);
 
 /* A direction has no unit, so a cubemap has them whatever its flag says. */
 bool tp_has_normalized_coords(const tp_texture_desc *desc);
@@ -52,6 +39,9 @@ size_t tp_possible_levels(const tp_texture_desc *desc);
 void tp_fill_sizes(tp_texture_desc *desc);
 
 Extent tp_level_extent(const tp_texture_desc *filled, size_t level);
+
+/* With packed rows. */
+size_t tp_level_bytes(const tp_texture_desc *filled, size_t level);
 
 /* a * b * c, or SIZE_MAX if no object can be that large. */
 size_t tp_volume(size_t a, size_t b, size_t c);

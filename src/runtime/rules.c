@@ -17,25 +17,29 @@ enum { MAX_ANISOTROPY = 16 };
 
 /* Fetches take sizes and layers as 32-bit integers. The alignments are those of every GPU that CUDA 12
  * supports. */
-static const tp_limits any_device = {INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX, 32, 512};
+static tp_limits general_limits(const tp_texture_desc *desc, const tp_format_info *format) {
+    tp_limits limits = {INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX, 32, 512};
+    if (desc->on_cpu) limits.pitch_alignment_bytes = limits.data_alignment_bytes = cpu_alignment(format);
+    return limits;
+}
 
 typedef struct Range {
     double low, high;
 } Range;
 
 /* The values that a fetch can return. */
-static Range fetched_range(const tp_texture_desc *desc, const Format *format) {
-    if (format->kind == cudaChannelFormatKindFloat) return (Range){-INFINITY, INFINITY};
-    bool is_signed = format->kind == cudaChannelFormatKindSigned;
-    if (desc->normalized_values) return (Range){is_signed ? -1 : 0, 1};
-    double count = (double)(1ULL << format->bits);
-    return is_signed ? (Range){-count / 2, count / 2 - 1} : (Range){0, count - 1};
+static Range fetched_range(const tp_texture_desc *desc, const tp_format_info *format) {
+    if (format->kind == TP_KIND_FLOAT) return (Range){-INFINITY, INFINITY};
+    if (tp_fetched_kind(desc) == TP_KIND_FLOAT) return (Range){is_signed(format) ? -1 : 0, 1};
+    double count = (double)(1ULL << format->channel_bits);
+    return is_signed(format) ? (Range){-count / 2, count / 2 - 1} : (Range){0, count - 1};
 }
 
 /* With every level, or SIZE_MAX. Each level is at most half of the one before. */
 static size_t storage_bound(const tp_texture_desc *filled, size_t row_bytes) {
     Extent extent = tp_level_extent(filled, 0);
-    return tp_volume(tp_volume(row_bytes, extent.height, extent.slices), filled->levels > 1 ? 2 : 1, 1);
+    size_t rows = rows_for(tp_find_format(filled->format), extent.height);
+    return tp_volume(tp_volume(row_bytes, rows, extent.slices), filled->levels > 1 ? 2 : 1, 1);
 }
 
 static size_t round_up(size_t value, size_t multiple) {
@@ -58,14 +62,29 @@ tp_status tp_check_enums(const tp_texture_desc *desc) {
         RULE((unsigned)desc->address[axis] > TP_ADDRESS_BORDER,
              "address[%d] is %d, which is no address mode. Use a TP_ADDRESS_ constant.",
              axis, (int)desc->address[axis]);
+    RULE(desc->on_cpu, "on_cpu is set, and this build has no software texture unit. Clear it.");
+    RULE(desc->has_device && desc->on_cpu,
+         "has_device and on_cpu are both set, and a texture lives in one place. Clear one of them.");
+    RULE(desc->has_device && desc->device < 0,
+         "device is %d, and GPUs are numbered from 0. For the CPU, set on_cpu in place of has_device.", desc->device);
+    RULE(!desc->has_device && desc->device,
+         "device is %d without has_device, where it would be ignored. Set has_device.", desc->device);
+    return TP_OK;
+}
+
+tp_status tp_check_reducible(const tp_texture_desc *desc) {
+    const tp_format_info *format = tp_find_format(desc->format);
+    RULE(is_compressed(format),
+         "format is %s, and building its mipmaps would take an encoder. Compress each level yourself, and upload it.",
+         format->name);
     return TP_OK;
 }
 
 tp_status tp_check_rules(const tp_texture_desc *desc, const tp_limits *device) {
     TRY(tp_check_enums(desc));
     const Shape *shape = tp_find_shape(desc->shape);
-    const Format *format = tp_find_format(desc->format);
-    const tp_limits *limits = device ? device : &any_device;
+    const tp_format_info *format = tp_find_format(desc->format);
+    const tp_limits anywhere = general_limits(desc, format), *limits = device ? device : &anywhere;
     tp_texture_desc filled = *desc;
     tp_fill_sizes(&filled);
 
@@ -107,6 +126,15 @@ tp_status tp_check_rules(const tp_texture_desc *desc, const tp_limits *device) {
               filled.levels > 1 ? ", with levels" : "", desc->gather ? ", with gather" : "",
               desc->writable ? ", writable" : "");
     }
+
+    /* Blocks */
+    RULE(is_compressed(format) && (shape->axes < 2 || shape->in_place),
+         "format is %s and shape is %s, but CUDA keeps blocks of 4 x 4 texels only in arrays that have a height. Use "
+         "TP_SHAPE_2D%s.", format->name, shape->name, shape->layered ? "_LAYERED" : "");
+    RULE(is_compressed(format) && desc->writable,
+         "writable is set and format is %s, but compressed texels have no surface. Clear it, and upload whole "
+         "blocks.", format->name);
+    if (desc->build_mipmaps) TRY(tp_check_reducible(desc));
 
     /* Levels */
     RULE(shape->in_place && (desc->levels > 1 || desc->build_mipmaps),
@@ -155,33 +183,35 @@ tp_status tp_check_rules(const tp_texture_desc *desc, const tp_limits *device) {
          "seamless is set, and %s has no faces. Clear it, or use TP_SHAPE_CUBEMAP.", shape->name);
 
     /* Values */
-    bool integers = tp_fetched_kind(desc) != cudaChannelFormatKindFloat;
+    bool integers = tp_fetched_kind(desc) != TP_KIND_FLOAT;
     bool interpolates = desc->filter == TP_FILTER_LINEAR || desc->mipmap_filter == TP_FILTER_LINEAR;
     const char *filter = desc->filter == TP_FILTER_LINEAR ? "filter" : "mipmap_filter";
-    RULE(desc->normalized_values && (format->kind == cudaChannelFormatKindFloat || format->bits == 32),
+    RULE(desc->normalized_values && (format->kind == TP_KIND_FLOAT || format->channel_bits == 32),
          "normalized_values is set and format is %s. It is about values: it reads 8- and 16-bit integers as floats. "
          "Clear it; for coordinates from 0 to 1, set normalized_coords.", format->name);
-    RULE(interpolates && integers && format->bits < 32,
+    RULE(interpolates && integers && format->channel_bits < 32,
          "%s is TP_FILTER_LINEAR and format is %s, but only floats are interpolated. Set normalized_values to "
          "read the integers as floats.", filter, format->name);
     RULE(interpolates && integers,
          "%s is TP_FILTER_LINEAR and format is %s, but 32-bit integers are never interpolated. Use "
          "TP_FILTER_POINT, or convert the data to floats.", filter, format->name);
-    RULE(desc->srgb && (format->kind != cudaChannelFormatKindUnsigned || format->bits != 8),
-         "srgb is set and format is %s, but only unsigned 8-bit channels are decoded. Use TP_FORMAT_U8X4, or "
-         "clear it.", format->name);
-    RULE(desc->srgb && !desc->normalized_values,
+    RULE(desc->srgb && !format->has_srgb,
+         "srgb is set and format is %s, but only unsigned 8-bit channels, and BC1, BC2, BC3 and BC7, are "
+         "decoded. Use TP_FORMAT_U8X4, or clear it.", format->name);
+    RULE(desc->srgb && integers,
          "srgb is set without normalized_values, and decoded colours are floats. Set normalized_values.");
     Range range = fetched_range(desc, format);
-    for (int channel = 0; channel < format->channels; channel++) {
+    for (size_t channel = 0; channel < format->channels; channel++) {
         double value = desc->border_color[channel];
-        RULE(format->kind != cudaChannelFormatKindFloat &&
+        RULE(format->kind != TP_KIND_FLOAT &&
                  (!(value >= range.low && value <= range.high) || (integers && value != (double)(int64_t)value)),
-             "border_color[%d] is %.10g, which a fetch from this %s cannot return. Use %s from %.0f to %.0f.",
+             "border_color[%zu] is %.10g, which a fetch from this %s cannot return. Use %s from %.0f to %.0f.",
              channel, value, format->name, integers ? "a whole number" : "a value", range.low, range.high);
     }
 
     /* Uses */
+    RULE(desc->writable && desc->read_only,
+         "writable is set, and the texture is read_only. Clear one of them.");
     RULE(desc->writable && shape->in_place,
          "writable is set, and %s has no surface. Write to device_data itself, or use TP_SHAPE_%dD.",
          shape->name, shape->axes);
@@ -191,7 +221,7 @@ tp_status tp_check_rules(const tp_texture_desc *desc, const tp_limits *device) {
 
     /* Memory */
     bool pitched = desc->shape == TP_SHAPE_PITCHED_2D;
-    size_t row_bytes = desc->width * tp_format_bytes(desc->format);
+    size_t row_bytes = row_bytes_for(format, desc->width);
     size_t pitch_bytes = or_default(desc->pitch_bytes, row_bytes);
     size_t misalignment = (uintptr_t)desc->device_data % limits->data_alignment_bytes;
     RULE(desc->pitch_bytes > INT32_MAX,
@@ -200,9 +230,10 @@ tp_status tp_check_rules(const tp_texture_desc *desc, const tp_limits *device) {
          "pitch_bytes is %zu, and a row of %zu %s texels takes %zu bytes. Give the pitch in bytes, not texels.",
          pitch_bytes, desc->width, format->name, row_bytes);
     RULE(pitched && pitch_bytes % limits->pitch_alignment_bytes,
-         "pitch_bytes is %s%zu, and the GPU needs a multiple of %zu. Use %zu, or cudaMallocPitch.",
-         desc->pitch_bytes ? "" : "0, which for packed rows means ", pitch_bytes, limits->pitch_alignment_bytes,
-         round_up(pitch_bytes, limits->pitch_alignment_bytes));
+         "pitch_bytes is %s%zu, and the %s needs a multiple of %zu. Use %zu%s.",
+         desc->pitch_bytes ? "" : "0, which for packed rows means ", pitch_bytes, desc->on_cpu ? "CPU" : "GPU",
+         limits->pitch_alignment_bytes, round_up(pitch_bytes, limits->pitch_alignment_bytes),
+         desc->on_cpu ? "" : ", or cudaMallocPitch");
     LIMIT(pitched && pitch_bytes > limits->pitch_bytes,
           "pitch_bytes is %zu, and the GPU allows at most %zu. Use shorter rows, or TP_SHAPE_2D.",
           pitch_bytes, limits->pitch_bytes);

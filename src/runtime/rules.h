@@ -5,8 +5,12 @@
 
 #include <texprobe/runtime.h>
 
-/* Only that the enums hold values of their types. The other rules and layout.h rely on it. */
+/* Only that the enums hold values of their types, and that it names one device. The other rules and layout.h
+ * rely on it. */
 tp_status tp_check_enums(const tp_texture_desc *desc);
+
+/* Whether its levels can be computed. */
+tp_status tp_check_reducible(const tp_texture_desc *desc);
 
 /* Every rule. With NULL for `device`, the limits are those that hold without knowing the GPU. */
 tp_status tp_check_rules(const tp_texture_desc *desc, const tp_limits *device);

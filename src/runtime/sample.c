@@ -1,32 +1,82 @@
-/* Checks the arguments of tp_sample and tp_resample, and turns them into jobs for the kernels. */
-#include "gpu.h"
-#include "kernels.h"
+/* Checks the arguments of tp_sample and tp_resample, and hands them to the texture's back end. */
+#include "backend.h"
 #include "sized.h"
-#include "texture.h"
 
 #include <math.h>
 
 /* A grid has at most 65535 blocks in y and z. */
 enum { CHANNEL_BYTES = 4, MAX_OUTPUT_SIDE = 1 << 19, MAX_OUTPUT_DEPTH = 65535 };
 
-static FetchKey fetch_key(const tp_texture_desc *desc) {
-    return (FetchKey){tp_find_shape(desc->shape)->geometry, desc->shape == TP_SHAPE_BUFFER, desc->levels > 1,
-                      tp_fetched_kind(desc), tp_find_format(desc->format)->channels};
-}
-
 static size_t result_bytes(const tp_texture_desc *desc) {
     return CHANNEL_BYTES * tp_format_channels(desc->format);
 }
 
-/* A bad pointer in a kernel would end the whole context, so it is refused here. */
+static size_t coordinate_count(const tp_texture_desc *desc) {
+    const Shape *shape = tp_find_shape(desc->shape);
+    return shape->cubemap ? 3 : (size_t)shape->axes;
+}
+
 static tp_status check_array(const tp_texture *texture, const char *field, const void *pointer,
                              size_t alignment) {
-    if (!pointer) return INVALID("%s is NULL. Pass device memory.", field);
+    if (!pointer)
+        return INVALID("%s is NULL. Pass %s memory.", field, texture->desc.on_cpu ? "host" : "device");
     if ((uintptr_t)pointer % alignment)
         return INVALID(
             "%s is %p, and must be aligned to %zu bytes, the size of its elements. Start at a whole element.",
             field, pointer, alignment);
-    return tp_check_device_pointer(texture->storage->device, field, pointer);
+    return TP_OK;
+}
+
+/* Rows of memory. One row needs no pitch. */
+typedef struct Rows {
+    const void *start;
+    size_t row_bytes, count, pitch_bytes;
+} Rows;
+
+static uintptr_t end_of(Rows rows) {
+    return (uintptr_t)rows.start + (rows.count - 1) * rows.pitch_bytes + rows.row_bytes;
+}
+
+/* The left and right parts of one image interleave without touching. */
+static bool lies_between_rows(Rows out, Rows input) {
+    if (input.count == 1 || (out.count > 1 && out.pitch_bytes != input.pitch_bytes)) return false;
+    size_t pitch = input.pitch_bytes;
+    size_t column = ((uintptr_t)out.start % pitch + pitch - (uintptr_t)input.start % pitch) % pitch;
+    return column >= input.row_bytes && column + out.row_bytes <= pitch;
+}
+
+/* Points are sampled in no set order, so one result could replace what another still has to read. */
+static tp_status check_apart(Rows out, const char *field, Rows input) {
+    if ((uintptr_t)out.start >= end_of(input) || (uintptr_t)input.start >= end_of(out)) return TP_OK;
+    if (lies_between_rows(out, input)) return TP_OK;
+    return INVALID(
+        "out overlaps %s, which is still read while results are written. Give out memory of its own.", field);
+}
+
+static tp_status check_out(const tp_texture *texture, Rows out) {
+    const tp_texture_desc *desc = &texture->desc;
+    TRY(check_array(texture, "out", out.start, desc->on_cpu ? CHANNEL_BYTES : result_bytes(desc)));
+    if (!desc->device_data) return TP_OK;
+    Rows texels = {desc->device_data, desc->width * tp_format_bytes(desc->format), desc->height,
+                   desc->pitch_bytes};
+    return check_apart(out, "the texture's device_data", texels);
+}
+
+static tp_status check_input(const tp_texture *texture, const char *field, const void *pointer, size_t count,
+                             Rows out) {
+    TRY(check_array(texture, field, pointer, sizeof(float)));
+    return check_apart(out, field, (Rows){pointer, count * sizeof(float), 1, 0});
+}
+
+static tp_status check_arrays(const tp_texture *texture, const tp_sample_desc *points) {
+    const tp_texture_desc *desc = &texture->desc;
+    Rows out = {points->out, points->count * result_bytes(desc), 1, 0};
+    TRY(desc->shape == TP_SHAPE_BUFFER
+            ? check_input(texture, "indices", points->indices, points->count, out)
+            : check_input(texture, "coords", points->coords, points->count * coordinate_count(desc), out));
+    if (points->layers) TRY(check_input(texture, "layers", points->layers, points->count, out));
+    if (points->lods) TRY(check_input(texture, "lods", points->lods, points->count, out));
+    return check_out(texture, out);
 }
 
 static tp_status check_layer_and_lod(const tp_texture_desc *desc, int32_t layer, float lod) {
@@ -39,17 +89,17 @@ static tp_status check_layer_and_lod(const tp_texture_desc *desc, int32_t layer,
     return TP_OK;
 }
 
-static tp_status queue_sample(const tp_texture *texture, const tp_sample_desc *points) {
+static tp_status check_points(const tp_texture *texture, const tp_sample_desc *points) {
     const tp_texture_desc *desc = &texture->desc;
     const Shape *shape = tp_find_shape(desc->shape);
-    FetchKey key = fetch_key(desc);
-    if (key.indexed ? points->coords != NULL : points->indices != NULL)
-        return INVALID("%s is set, and %s is read %s. Pass %s instead.", key.indexed ? "coords" : "indices",
-                       shape->name, key.indexed ? "by index" : "at float coordinates",
-                       key.indexed ? "indices" : "coords");
+    bool indexed = desc->shape == TP_SHAPE_BUFFER;
+    if (indexed ? points->coords != NULL : points->indices != NULL)
+        return INVALID("%s is set, and %s is read %s. Pass %s instead.", indexed ? "coords" : "indices",
+                       shape->name, indexed ? "by index" : "at float coordinates",
+                       indexed ? "indices" : "coords");
     if (points->layers && !shape->layered)
         return INVALID("layers is set, and %s has no layers. Leave it NULL.", shape->name);
-    if (points->lods && !key.has_lod)
+    if (points->lods && desc->levels == 1)
         return INVALID(
             "lods is set, and the texture has one level. Leave it NULL, or create the texture with levels.");
     TRY(check_layer_and_lod(desc, points->layer, points->lod));
@@ -57,31 +107,15 @@ static tp_status queue_sample(const tp_texture *texture, const tp_sample_desc *p
         return INVALID(
             "count is %zu, which no device has the memory for. Look for a negative or uninitialized value.",
             points->count);
-    if (points->count == 0) return TP_OK;
-
-    SampleJob job = {.texture = texture->handle,
-                     .count = points->count,
-                     .row_points = or_default(points->row_points, shape->axes > 1 ? desc->width : 0),
-                     .coords = key.indexed ? (const void *)points->indices : points->coords,
-                     .layers = points->layers,
-                     .lods = points->lods,
-                     .layer = points->layer,
-                     .lod = points->lod,
-                     .out = points->out};
-    TRY(check_array(texture, key.indexed ? "indices" : "coords", job.coords, sizeof(float)));
-    if (job.layers) TRY(check_array(texture, "layers", job.layers, sizeof *job.layers));
-    if (job.lods) TRY(check_array(texture, "lods", job.lods, sizeof *job.lods));
-    TRY(check_array(texture, "out", job.out, result_bytes(desc)));
-    return tp_cuda(tp_launch_sample(&key, &job, points->stream), "launch the sampling kernel");
+    return points->count ? check_arrays(texture, points) : TP_OK;
 }
 
 static tp_status sample(const tp_texture *texture, const tp_sample_desc *theirs, size_t desc_bytes) {
     tp_sample_desc points;
-    int previous;
     TRY(check_texture(texture));
     TRY(tp_read_sized("desc", &points, sizeof points, theirs, desc_bytes));
-    TRY(tp_enter_device(texture->storage->device, &previous));
-    return tp_leave_device(texture->storage->device, previous, queue_sample(texture, &points));
+    TRY(check_points(texture, &points));
+    return points.count ? backend_for(&texture->desc)->sample(texture, &points) : TP_OK;
 }
 
 tp_status tp_sample_sized(const tp_texture *texture, const tp_sample_desc *desc, size_t desc_bytes) {
@@ -142,18 +176,15 @@ static tp_status queue_resample(const tp_texture *texture, const tp_resample_des
                        "Use 0 for packed rows.",
                        job.pitch_bytes, result_bytes(desc), row_bytes);
     TRY(fill_transform(desc, grid, job.transform));
-    TRY(check_array(texture, "out", job.out, result_bytes(desc)));
-    FetchKey key = fetch_key(desc);
-    return tp_cuda(tp_launch_resample(&key, &job, grid->stream), "launch the resampling kernel");
+    TRY(check_out(texture, (Rows){job.out, row_bytes, (size_t)job.height * job.depth, job.pitch_bytes}));
+    return backend_for(desc)->resample(texture, &job, grid->stream);
 }
 
 static tp_status resample(const tp_texture *texture, const tp_resample_desc *theirs, size_t desc_bytes) {
     tp_resample_desc grid;
-    int previous;
     TRY(check_texture(texture));
     TRY(tp_read_sized("desc", &grid, sizeof grid, theirs, desc_bytes));
-    TRY(tp_enter_device(texture->storage->device, &previous));
-    return tp_leave_device(texture->storage->device, previous, queue_resample(texture, &grid));
+    return queue_resample(texture, &grid);
 }
 
 tp_status tp_resample_sized(const tp_texture *texture, const tp_resample_desc *desc, size_t desc_bytes) {

@@ -8,7 +8,8 @@
 #define ENDS_WITH(type, field)                                                                               \
     _Static_assert(offsetof(type, field) + sizeof(__typeof__(((type *)0)->field)) == sizeof(type),           \
                    #type " must end without padding")
-ENDS_WITH(tp_texture_desc, stream);
+ENDS_WITH(tp_format_info, block_bytes);
+ENDS_WITH(tp_texture_desc, device);
 ENDS_WITH(tp_limits, data_alignment_bytes);
 ENDS_WITH(tp_region, slice_pitch_bytes);
 ENDS_WITH(tp_sample_desc, row_points);

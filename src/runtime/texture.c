@@ -3,107 +3,31 @@
 #include "sized.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-static struct cudaResourceDesc resource_desc(const tp_texture *texture) {
-    const tp_texture_desc *desc = &texture->desc;
-    struct cudaResourceDesc resource;
-    memset(&resource, 0, sizeof resource); /* an initializer would clear only the union's first member */
-    if (desc->shape == TP_SHAPE_BUFFER) {
-        resource.resType = cudaResourceTypeLinear;
-        resource.res.linear.devPtr = (void *)desc->device_data;
-        resource.res.linear.desc = tp_channel_desc(desc->format);
-        resource.res.linear.sizeInBytes = tp_texture_level_bytes(texture, 0);
-    } else if (desc->shape == TP_SHAPE_PITCHED_2D) {
-        resource.resType = cudaResourceTypePitch2D;
-        resource.res.pitch2D.devPtr = (void *)desc->device_data;
-        resource.res.pitch2D.desc = tp_channel_desc(desc->format);
-        resource.res.pitch2D.width = desc->width;
-        resource.res.pitch2D.height = desc->height;
-        resource.res.pitch2D.pitchInBytes = desc->pitch_bytes;
-    } else if (desc->levels > 1) {
-        resource.resType = cudaResourceTypeMipmappedArray;
-        resource.res.mipmap.mipmap = texture->storage->mipmapped;
-    } else {
-        resource.resType = cudaResourceTypeArray;
-        resource.res.array.array = texture->storage->arrays[0];
-    }
-    return resource;
-}
-
-static enum cudaTextureFilterMode filter_mode(tp_filter filter) {
-    return filter == TP_FILTER_LINEAR ? cudaFilterModeLinear : cudaFilterModePoint;
-}
-
-static struct cudaTextureDesc sampler_desc(const tp_texture_desc *desc) {
-    static const enum cudaTextureAddressMode modes[] = {[TP_ADDRESS_CLAMP] = cudaAddressModeClamp,
-                                                        [TP_ADDRESS_WRAP] = cudaAddressModeWrap,
-                                                        [TP_ADDRESS_MIRROR] = cudaAddressModeMirror,
-                                                        [TP_ADDRESS_BORDER] = cudaAddressModeBorder};
-    float last_level = (float)(desc->levels - 1);
-    struct cudaTextureDesc sampler = {
-        .filterMode = filter_mode(desc->filter),
-        .readMode = desc->normalized_values ? cudaReadModeNormalizedFloat : cudaReadModeElementType,
-        .sRGB = desc->srgb,
-        .normalizedCoords = tp_has_normalized_coords(desc),
-        .maxAnisotropy = desc->max_anisotropy,
-        .mipmapFilterMode = filter_mode(desc->mipmap_filter),
-        .mipmapLevelBias = desc->lod_bias,
-        .minMipmapLevelClamp = desc->min_lod,
-        .maxMipmapLevelClamp = desc->max_lod > 0 && desc->max_lod < last_level ? desc->max_lod : last_level,
-        /* The optimization would snap a level of detail near a whole number to that level. */
-        .disableTrilinearOptimization = 1,
-        .seamlessCubemap = desc->seamless,
-    };
-    /* A 1D texture is read as the edge of a 2D one, so a border along y would be blended into every value. */
-    for (int axis = 0; axis < 3; axis++)
-        sampler.addressMode[axis] =
-            modes[axis < tp_find_shape(desc->shape)->axes ? desc->address[axis] : TP_ADDRESS_CLAMP];
-    for (size_t channel = 0; channel < tp_format_channels(desc->format); channel++) {
-        if (tp_fetched_kind(desc) == cudaChannelFormatKindFloat) {
-            sampler.borderColor[channel] = (float)desc->border_color[channel];
-        } else { /* CUDA takes an integer's bits in the float */
-            uint32_t bits = (uint32_t)(int64_t)desc->border_color[channel];
-            memcpy(&sampler.borderColor[channel], &bits, sizeof bits);
-        }
-    }
-    return sampler;
-}
-
-tp_status tp_texture_new(Storage *storage, const tp_texture_desc *filled, tp_texture **result) {
-    tp_texture texture = {.desc = *filled, .storage = storage};
-    texture.desc.data = NULL;
-    texture.desc.stream = NULL;
-    texture.desc.build_mipmaps = false;
-    texture.desc.pitch_bytes =
-        filled->shape == TP_SHAPE_PITCHED_2D
-            ? or_default(filled->pitch_bytes, filled->width * tp_format_bytes(filled->format))
-            : 0;
-    struct cudaResourceDesc resource = resource_desc(&texture);
-    struct cudaTextureDesc sampler = sampler_desc(filled);
-    TRY(tp_cuda(cudaCreateTextureObject(&texture.handle, &resource, &sampler, NULL),
-                "create the texture object"));
-    *result = malloc(sizeof **result);
-    if (!*result) {
-        cudaDestroyTextureObject(texture.handle);
-        return FAIL(TP_ERROR_OUT_OF_MEMORY, "the host is out of memory.");
-    }
-    **result = texture;
-    atomic_fetch_add(&storage->references, 1);
+tp_status tp_texture_new(const tp_texture_desc *filled, tp_texture **texture) {
+    *texture = calloc(1, sizeof **texture);
+    if (!*texture) return OUT_OF_HOST_MEMORY();
+    tp_texture_desc *desc = &(*texture)->desc;
+    *desc = *filled;
+    desc->data = desc->stream = NULL;
+    desc->build_mipmaps = desc->strict = desc->has_device = false;
+    desc->device = 0;
+    size_t row_bytes = row_bytes_for(tp_find_format(desc->format), desc->width);
+    desc->pitch_bytes = desc->shape == TP_SHAPE_PITCHED_2D ? or_default(desc->pitch_bytes, row_bytes) : 0;
     return TP_OK;
 }
 
-void tp_texture_destroy(tp_texture *texture) {
-    if (!texture) return;
-    /* Errors are dropped: they mean that the context is gone, and its objects with it. */
-    int device = texture->storage->device, previous = device;
-    cudaGetDevice(&previous);
-    if (previous != device) cudaSetDevice(device);
-    cudaDeviceSynchronize(); /* cudaDestroyTextureObject does not wait for the kernels that use the object */
-    cudaDestroyTextureObject(texture->handle);
-    tp_storage_release(texture->storage);
-    if (previous != device) cudaSetDevice(previous);
+tp_status tp_storage_new(Storage **storage) {
+    *storage = calloc(1, sizeof **storage);
+    if (!*storage) return OUT_OF_HOST_MEMORY();
+    atomic_init(&(*storage)->references, 1);
+    return TP_OK;
+}
+
+void tp_texture_free(tp_texture *texture) {
+    Retirement retirement = texture->retirement;
     free(texture);
+    if (retirement.done) retirement.done(retirement.argument);
 }
 
 static bool has_level(const tp_texture *texture, size_t level) {
@@ -119,7 +43,7 @@ unsigned long long tp_texture_surface(const tp_texture *texture) {
 }
 
 unsigned long long tp_texture_level_surface(const tp_texture *texture, size_t level) {
-    return has_level(texture, level) ? texture->storage->surfaces[level] : 0;
+    return has_level(texture, level) && texture->desc.writable ? texture->storage->surfaces[level] : 0;
 }
 
 struct cudaArray *tp_texture_array(const tp_texture *texture) {
@@ -127,7 +51,7 @@ struct cudaArray *tp_texture_array(const tp_texture *texture) {
 }
 
 struct cudaArray *tp_texture_level_array(const tp_texture *texture, size_t level) {
-    return has_level(texture, level) ? texture->storage->arrays[level] : NULL;
+    return has_level(texture, level) && !texture->desc.on_cpu ? texture->storage->levels[level] : NULL;
 }
 
 struct cudaMipmappedArray *tp_texture_mipmapped_array(const tp_texture *texture) {
@@ -135,13 +59,15 @@ struct cudaMipmappedArray *tp_texture_mipmapped_array(const tp_texture *texture)
 }
 
 size_t tp_texture_level_bytes(const tp_texture *texture, size_t level) {
-    if (!has_level(texture, level)) return 0;
-    Extent extent = tp_level_extent(&texture->desc, level);
-    return extent.width * extent.height * extent.slices * tp_format_bytes(texture->desc.format);
+    return has_level(texture, level) ? tp_level_bytes(&texture->desc, level) : 0;
 }
 
 int tp_texture_device(const tp_texture *texture) {
-    return texture ? texture->storage->device : -1;
+    return texture && !texture->desc.on_cpu ? texture->context.device : -1;
+}
+
+struct CUctx_st *tp_texture_context(const tp_texture *texture) {
+    return texture ? texture->context.handle : NULL;
 }
 
 tp_status tp_texture_describe_sized(const tp_texture *texture, tp_texture_desc *desc, size_t desc_bytes) {

@@ -88,7 +88,7 @@ static void fail_to_create(cudaStream_t capturing) {
         &texture);
     if (cudaStreamEndCapture(capturing, &graph) == cudaSuccess) cudaGraphDestroy(graph);
     (void)cudaGetLastError();
-    expect_refusal(__FILE__, __LINE__, status, TP_ERROR_CUDA, "tp_texture_create: cannot");
+    expect_refusal(__FILE__, __LINE__, status, TP_ERROR_INVALID, "is being captured");
     EXPECT(!texture);
 }
 

@@ -76,7 +76,8 @@ static const struct {
      {"address[1] is TP_ADDRESS_BORDER", "ignores", "seamless"}},
     {{.shape = TP_SHAPE_3D, SQUARE, .depth = 2, .gather = true}, {"gather", "only for TP_SHAPE_2D"}},
     {{SQUARE, .shape = (tp_shape)9}, {"shape is 9"}},
-    {{SQUARE, .format = (tp_format)24}, {"format is 24", "three channels to four", "TP_FORMAT_S32X2"}},
+    {{SQUARE, .format = (tp_format)FORMAT_COUNT},
+     {"which is no format", "three channels to four", "TP_FORMAT_S32X2"}},
     {{SQUARE, .format = (tp_format)-1}, {"format is -1"}},
     {{SQUARE, .filter = (tp_filter)2}, {": filter is 2"}},
     {{SQUARE, .mipmap_filter = (tp_filter)2}, {"mipmap_filter is 2"}},
@@ -161,11 +162,13 @@ START_TEST(an_accepted_description_never_overflows_a_size) {
         }
         /* The same sums in arithmetic that cannot wrap. */
         bool cubemap = desc.shape == TP_SHAPE_CUBEMAP || desc.shape == TP_SHAPE_CUBEMAP_LAYERED;
+        size_t side = strstr(tp_find_format(desc.format)->name, "_BC") ? 4 : 1;
         long double total = 0;
         for (size_t level = 0; level < or_default(desc.levels, 1); level++) {
-            long double row = (long double)or_default(desc.width >> level, 1) * tp_format_bytes(desc.format);
-            total += (level == 0 && desc.pitch_bytes ? desc.pitch_bytes : row) * (cubemap ? 6 : 1) *
-                     or_default((cubemap ? desc.width : desc.height) >> level, 1) *
+            size_t columns = (or_default(desc.width >> level, 1) - 1) / side + 1,
+                   rows = (or_default((cubemap ? desc.width : desc.height) >> level, 1) - 1) / side + 1;
+            long double row = (long double)columns * tp_format_bytes(desc.format);
+            total += (level == 0 && desc.pitch_bytes ? desc.pitch_bytes : row) * (cubemap ? 6 : 1) * rows *
                      or_default(desc.depth >> level, 1) * or_default(desc.layers, 1);
         }
         if (total > PTRDIFF_MAX || desc.levels > MAX_LEVELS)
@@ -181,7 +184,7 @@ START_TEST(formats_have_their_sizes) {
     ck_assert_uint_eq(tp_format_bytes(TP_FORMAT_S8), 1);
     ck_assert_uint_eq(tp_format_channels(TP_FORMAT_U32X2), 2);
     /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange) */
-    ck_assert_uint_eq(tp_format_bytes((tp_format)24), 0);
+    ck_assert_uint_eq(tp_format_bytes((tp_format)FORMAT_COUNT), 0);
 }
 END_TEST
 

@@ -2,8 +2,8 @@
  *
  * Zero a description before setting its fields: a zero field means the usual thing. Sizes are in texels
  * unless the name ends in _bytes. Any thread may call any function, and a texture may be shared between
- * threads until one of them destroys it. Calls run on the texture's own device and leave the current device
- * as it was.
+ * threads until one of them destroys it. A texture belongs to the CUDA context that it was made in: each call
+ * runs there, and leaves the thread's current context as it was. No call ends a stream capture.
  *
  * Structs grow only at the end. The inline functions pass the size that the program was built with to the
  * exported _sized functions, which are also the ones to call from another language. */
@@ -44,10 +44,14 @@ TP_API void tp_set_last_error(const char *message);
 /* TP_OK if the current device can be used. */
 TP_API tp_status tp_device_check(void);
 
+/* The number of the GPU whose memory holds `pointer`, or -1 for host memory. */
+TP_API tp_status tp_pointer_device(const void *pointer, int *device);
+
 /* Describing a texture */
 
 typedef struct tp_texture tp_texture;
 typedef struct CUstream_st *tp_stream; /* cudaStream_t, CUstream */
+struct CUctx_st;                       /* *CUcontext */
 struct cudaArray;                      /* *cudaArray_t */
 struct cudaMipmappedArray;             /* *cudaMipmappedArray_t */
 
@@ -87,8 +91,65 @@ typedef enum tp_format {
     TP_FORMAT_U32X4 = 20,
     TP_FORMAT_S32 = 21,
     TP_FORMAT_S32X2 = 22,
-    TP_FORMAT_S32X4 = 23
+    TP_FORMAT_S32X4 = 23,
+    /* Integers that are always read as floats, from 0 or -1 to 1 */
+    TP_FORMAT_UNORM8 = 24,
+    TP_FORMAT_UNORM8X2 = 25,
+    TP_FORMAT_UNORM8X4 = 26,
+    TP_FORMAT_SNORM8 = 27,
+    TP_FORMAT_SNORM8X2 = 28,
+    TP_FORMAT_SNORM8X4 = 29,
+    TP_FORMAT_UNORM16 = 30,
+    TP_FORMAT_UNORM16X2 = 31,
+    TP_FORMAT_UNORM16X4 = 32,
+    TP_FORMAT_SNORM16 = 33,
+    TP_FORMAT_SNORM16X2 = 34,
+    TP_FORMAT_SNORM16X4 = 35,
+    TP_FORMAT_UNORM10X3_2 = 36, /* in 32 bits, with red in the lowest */
+    /* Compressed, in blocks of 4 x 4 texels */
+    TP_FORMAT_BC1 = 37,
+    TP_FORMAT_BC2 = 38,
+    TP_FORMAT_BC3 = 39,
+    TP_FORMAT_BC4 = 40,
+    TP_FORMAT_BC4_SIGNED = 41,
+    TP_FORMAT_BC5 = 42,
+    TP_FORMAT_BC5_SIGNED = 43,
+    TP_FORMAT_BC6H = 44,
+    TP_FORMAT_BC6H_SIGNED = 45,
+    TP_FORMAT_BC7 = 46
 } tp_format;
+
+/* What a format's channels stand for. */
+typedef enum tp_kind {
+    TP_KIND_FLOAT = 0,
+    TP_KIND_UNSIGNED = 1,
+    TP_KIND_SIGNED = 2,
+    TP_KIND_UNORM = 3, /* 0 to 1 */
+    TP_KIND_SNORM = 4  /* -1 to 1 */
+} tp_kind;
+
+typedef struct tp_format_info {
+    const char *name; /* "TP_FORMAT_F32X4"; static */
+    tp_kind kind;
+    bool has_srgb;                    /* a texture of this format may set srgb */
+    size_t channels;                  /* that a fetch returns: 1, 2 or 4 */
+    size_t channel_bits;              /* 8, 16 or 32; 0 where channels are packed or compressed */
+    size_t block_width, block_height; /* in texels; 1 unless the format is compressed */
+    size_t block_bytes;
+} tp_format_info;
+
+/* The formats are numbered from 0 up to this, with no gap. */
+TP_API size_t tp_format_count(void);
+
+TP_API tp_status tp_format_describe_sized(tp_format format, tp_format_info *info, size_t info_bytes);
+static inline tp_status tp_format_describe(tp_format format, tp_format_info *info) {
+    return tp_format_describe_sized(format, info, sizeof *info);
+}
+
+/* block_bytes, which is the size of a texel unless the format is compressed, and channels. 0 for a value that
+ * is no format. */
+TP_API size_t tp_format_bytes(tp_format format);
+TP_API size_t tp_format_channels(tp_format format);
 
 typedef enum tp_filter { TP_FILTER_POINT = 0, TP_FILTER_LINEAR = 1 } tp_filter;
 
@@ -128,13 +189,17 @@ typedef struct tp_texture_desc {
     /* Where they come from */
     const void *data; /* level 0, in host or device memory; copied. Without it the texels are undefined */
     const void *device_data; /* the memory that a buffer or pitched texture reads in place; not owned */
-    size_t pitch_bytes;      /* from row to row of data or device_data; 0 is packed */
+    size_t pitch_bytes;      /* from row to row (of blocks) of data or device_data; 0 is packed */
     tp_stream stream;        /* data is read after this stream's earlier work */
-} tp_texture_desc;
 
-/* The size of a texel and its number of channels; 0 for a value that is no format. */
-TP_API size_t tp_format_bytes(tp_format format);
-TP_API size_t tp_format_channels(tp_format format);
+    /* Where they live, and what is checked */
+    bool on_cpu; /* in host memory, read by the software texture unit. All pointers are then to host memory */
+    bool read_only;  /* uploads and building mipmaps are refused, through its views too */
+    bool strict;     /* for a view or a wrap: shape and format must match the texels even where they are 0 */
+    bool has_device; /* use `device`, and not the current device */
+    int32_t
+        device; /* the GPU's number. The context is the current one if that is on it, else its primary one */
+} tp_texture_desc;
 
 /* Applies every rule that needs no GPU. */
 TP_API tp_status tp_texture_check_sized(const tp_texture_desc *desc, size_t desc_bytes);
@@ -148,7 +213,7 @@ typedef struct tp_limits {
     size_t pitch_alignment_bytes, data_alignment_bytes;
 } tp_limits;
 
-/* What the current device allows for the shape, format, levels and flags of `desc`. Sizes may be left out. */
+/* What the device allows for the shape, format, levels and flags of `desc`. Sizes may be left out. */
 TP_API tp_status tp_texture_limits_sized(const tp_texture_desc *desc, size_t desc_bytes, tp_limits *limits,
                                          size_t limits_bytes);
 static inline tp_status tp_texture_limits(const tp_texture_desc *desc, tp_limits *limits) {
@@ -157,11 +222,19 @@ static inline tp_status tp_texture_limits(const tp_texture_desc *desc, tp_limits
 
 /* Creating and destroying. The caller owns `*texture`, which is NULL after a failure. */
 
-/* On the current device. On return `data` has been copied and any stream may read the texture. */
+/* In the current context. On return `data` has been copied and any stream may read the texture. */
 TP_API tp_status tp_texture_create_sized(const tp_texture_desc *desc, size_t desc_bytes,
                                          tp_texture **texture);
 static inline tp_status tp_texture_create(const tp_texture_desc *desc, tp_texture **texture) {
     return tp_texture_create_sized(desc, sizeof *desc, texture);
+}
+
+/* The same without the wait: the copy of `data` is queued on `desc->stream`, which may be in a capture. Only
+ * work that is ordered after that stream may use the texture, and `data` must stay valid until it has run. */
+TP_API tp_status tp_texture_create_async_sized(const tp_texture_desc *desc, size_t desc_bytes,
+                                               tp_texture **texture);
+static inline tp_status tp_texture_create_async(const tp_texture_desc *desc, tp_texture **texture) {
+    return tp_texture_create_async_sized(desc, sizeof *desc, texture);
 }
 
 /* Another way to read the texels of `source`, with no copy. They live until the last of the two is destroyed.
@@ -173,7 +246,7 @@ static inline tp_status tp_texture_view(const tp_texture *source, const tp_textu
     return tp_texture_view_sized(source, desc, sizeof *desc, texture);
 }
 
-/* A texture over the caller's array, which is on the current device and must outlive it. `desc` is as for a
+/* A texture over the caller's array, which is of the current context and must outlive it. `desc` is as for a
  * view. */
 TP_API tp_status tp_texture_wrap_sized(struct cudaArray *array, const tp_texture_desc *desc,
                                        size_t desc_bytes, tp_texture **texture);
@@ -190,8 +263,26 @@ static inline tp_status tp_texture_wrap_mipmapped(struct cudaMipmappedArray *arr
     return tp_texture_wrap_mipmapped_sized(array, desc, sizeof *desc, texture);
 }
 
-/* Waits for the device's queued work, as cudaFree does. NULL is allowed. */
+/* Waits for the device's queued work, as cudaFree does, and frees. NULL is allowed, in all three. A graph
+ * that captured one of this library's calls keeps that call's texture alive for as long as it needs it. */
 TP_API void tp_texture_destroy(tp_texture *texture);
+
+/* Returns at once. The texture goes after the work now queued on `stream`, which must come after every use of
+ * it. The texture is given up whatever the status. CUDA cannot free an array without stalling the device, so
+ * its array is kept for the next texture of that size; see tp_trim. */
+TP_API tp_status tp_texture_destroy_async(tp_texture *texture, tp_stream stream);
+
+/* The same where the streams that use it are not known, as in a finalizer: it goes after all the work now
+ * queued in its context, at the next call that waits for the device anyway. That call then runs
+ * `done(argument)`, unless it is NULL, which is the time to free device_data. */
+TP_API void tp_texture_destroy_later(tp_texture *texture, void (*done)(void *argument), void *argument);
+
+/* Waits for the current context's queued work, and frees what destroyed textures still hold in it. */
+TP_API tp_status tp_trim(void);
+
+/* How much destroyed textures may hold in each context. The destroy that passes this does what tp_trim does,
+ * and so waits. 0 is a sixteenth of the device's memory, which is the default. */
+TP_API void tp_set_keep_limit(size_t bytes);
 
 /* Looking inside. What these return belongs to the texture, and is 0 or NULL where it has no such thing. */
 
@@ -202,7 +293,8 @@ TP_API struct cudaArray *tp_texture_array(const tp_texture *texture);
 TP_API struct cudaArray *tp_texture_level_array(const tp_texture *texture, size_t level);
 TP_API struct cudaMipmappedArray *tp_texture_mipmapped_array(const tp_texture *texture);
 TP_API size_t tp_texture_level_bytes(const tp_texture *texture, size_t level); /* with packed rows */
-TP_API int tp_texture_device(const tp_texture *texture);                       /* -1 for NULL */
+TP_API int tp_texture_device(const tp_texture *texture);                       /* -1 for NULL or on_cpu */
+TP_API struct CUctx_st *tp_texture_context(const tp_texture *texture);
 
 /* The texture's description, with every size at least 1 and without data, stream or build_mipmaps. */
 TP_API tp_status tp_texture_describe_sized(const tp_texture *texture, tp_texture_desc *desc,
@@ -214,7 +306,8 @@ static inline tp_status tp_texture_describe(const tp_texture *texture, tp_textur
 /* Copying texels. `data` is host or device memory, and a NULL region is all of level 0. With a stream the
  * copy is queued; with NULL it has finished on return. */
 
-/* A slice is a plane of a 3D texture, a layer, or a face of a cubemap (6 * layer + face). */
+/* A slice is a plane of a 3D texture, a layer, or a face of a cubemap (6 * layer + face). Compressed data is
+ * rows of blocks; its region still counts texels, and starts and ends at a block's edge or the level's. */
 typedef struct tp_region {
     size_t level;
     size_t x, y, slice;
@@ -241,8 +334,9 @@ static inline tp_status tp_texture_download(const tp_texture *texture, const tp_
  * stream is as for a copy. */
 TP_API tp_status tp_texture_build_mipmaps(tp_texture *texture, tp_stream stream);
 
-/* Sampling. All pointers are to device memory, and the work is queued on `stream`. A result has 4 bytes for
- * each channel: a float, or an int32_t or uint32_t for an integer format without normalized_values. */
+/* Sampling. All pointers are to device memory, `out` overlaps no input, and the work is queued on `stream`. A
+ * result has 4 bytes for each channel: a float, or an int32_t or uint32_t for a format of integers without
+ * normalized_values. */
 
 typedef struct tp_sample_desc {
     size_t count;

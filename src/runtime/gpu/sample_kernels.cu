@@ -1,4 +1,5 @@
 // The kernels of tp_sample and tp_resample: each loop, around each wrapper in the generated list of fetches.
+#include "launch.cuh"
 #include "sample_loops.cuh"
 
 #include <texprobe/device.h>
@@ -33,11 +34,11 @@ template <class Fetch, bool cube> constexpr Kernels kernels_of(FetchKey key) {
 }
 
 template <class Channel>
-constexpr cudaChannelFormatKind kind_of = std::is_floating_point_v<Channel> ? cudaChannelFormatKindFloat
-                                          : std::is_signed_v<Channel>       ? cudaChannelFormatKindSigned
-                                                                            : cudaChannelFormatKindUnsigned;
+constexpr tp_kind kind_of = std::is_floating_point_v<Channel> ? TP_KIND_FLOAT
+                            : std::is_signed_v<Channel>       ? TP_KIND_SIGNED
+                                                              : TP_KIND_UNSIGNED;
 
-const Kernels kernels[] = {
+constexpr Kernels kernels[] = {
 #define FETCH(wrapper, Value, Channel, channels, geometry, Coordinate, axes, cube, layered, has_lod,         \
               arguments)                                                                                     \
     kernels_of<fetch_##wrapper, cube>(                                                                       \
@@ -57,18 +58,7 @@ Kernels find_kernels(const FetchKey *wanted) {
 }
 
 constexpr unsigned max_grid_height = 65535;
-
-unsigned blocks_for(size_t count, size_t per_block) {
-    return unsigned((count + per_block - 1) / per_block);
-}
-
-// cudaLaunchKernel reports this launch alone. cudaGetLastError could return an older error of the caller's.
-template <class Job> cudaError_t launch(void (*kernel)(Job), dim3 grid, Job job, tp_stream stream) {
-    void *arguments[] = {&job};
-    if (!kernel) return cudaErrorNotSupported;
-    return cudaLaunchKernel(reinterpret_cast<const void *>(kernel), grid, dim3(tile_width, block_height),
-                            arguments, 0, stream);
-}
+constexpr dim3 block(tile_width, block_height);
 
 } // namespace
 
@@ -81,10 +71,10 @@ cudaError_t tp_launch_sample(const FetchKey *key, const SampleJob *job, tp_strea
     unsigned bands = blocks_for(job->count, tiled.row_points * tile_height),
              depth = blocks_for(bands, max_grid_height);
     dim3 grid(blocks_for(tiled.row_points, tile_width), blocks_for(bands, depth), depth);
-    return launch(find_kernels(key).sample, grid, tiled, stream);
+    return launch(find_kernels(key).sample, grid, block, stream, tiled);
 }
 
 cudaError_t tp_launch_resample(const FetchKey *key, const ResampleJob *job, tp_stream stream) {
     dim3 grid(blocks_for(job->width, tile_width), blocks_for(job->height, tile_height), job->depth);
-    return launch(find_kernels(key).resample, grid, *job, stream);
+    return launch(find_kernels(key).resample, grid, block, stream, *job);
 }

@@ -1,9 +1,7 @@
-#include "gpu.h"
+#include "bounds.h"
 
-#include "error.h"
-#include "layout.h"
-#include "rules.h"
-#include "sized.h"
+#include "../layout.h"
+#include "driver.h"
 
 /* The attributes that bound width, height, depth and layers. 0 stands for no bound. */
 typedef int Bounds[4];
@@ -56,7 +54,7 @@ static bool fits(const tp_texture_desc *desc, const tp_limits *limits) {
     return desc->width <= limits->width && desc->height <= limits->height && desc->depth <= limits->depth;
 }
 
-tp_status tp_device_limits(int device, const tp_texture_desc *desc, tp_limits *limits) {
+tp_status tp_gpu_limits(int device, const tp_texture_desc *desc, tp_limits *limits) {
     const Shape *shape = tp_find_shape(desc->shape);
     *limits = (tp_limits){INT32_MAX,
                           shape->axes > 1 ? INT32_MAX : 1,
@@ -83,56 +81,8 @@ tp_status tp_device_limits(int device, const tp_texture_desc *desc, tp_limits *l
     if (shape->cubemap) limits->height = limits->width;
     if (shape->cubemap && shape->layered) limits->layers /= CUBE_FACES; /* the attribute counts faces */
     if (desc->shape != TP_SHAPE_BUFFER) return TP_OK;
-    struct cudaChannelFormatDesc channels = tp_channel_desc(desc->format);
+    struct cudaChannelFormatDesc channels;
+    tp_channel_desc(desc->format, false, &channels);
     return tp_cuda(cudaDeviceGetTexture1DLinearMaxWidth(&limits->width, &channels, device),
                    "read the device's limits");
-}
-
-static tp_status current_limits(const tp_texture_desc *theirs, size_t desc_bytes, tp_limits *limits,
-                                size_t limits_bytes) {
-    tp_texture_desc desc;
-    tp_limits found;
-    int device;
-    TRY(tp_read_sized("desc", &desc, sizeof desc, theirs, desc_bytes));
-    TRY(tp_check_enums(&desc));
-    TRY(tp_current_device(&device));
-    TRY(tp_device_limits(device, &desc, &found));
-    return tp_write_sized("limits", limits, limits_bytes, &found, sizeof found);
-}
-
-tp_status tp_texture_limits_sized(const tp_texture_desc *desc, size_t desc_bytes, tp_limits *limits,
-                                  size_t limits_bytes) {
-    return tp_report("tp_texture_limits", current_limits(desc, desc_bytes, limits, limits_bytes));
-}
-
-tp_status tp_current_device(int *device) {
-    return tp_cuda(cudaGetDevice(device), "find the current device");
-}
-
-tp_status tp_device_check(void) {
-    /* Freeing nothing starts the device, which fails if another process has it to itself. */
-    return tp_report("tp_device_check", tp_cuda(cudaFree(NULL), "start the device"));
-}
-
-tp_status tp_check_device_pointer(int device, const char *field, const void *pointer) {
-    struct cudaPointerAttributes attributes;
-    TRY(tp_cuda(cudaPointerGetAttributes(&attributes, pointer), "look up a pointer"));
-    if (attributes.type == cudaMemoryTypeUnregistered)
-        return INVALID("%s is %p, which is not device memory. Copy the data to memory from cudaMalloc.",
-                       field, pointer);
-    if (attributes.type == cudaMemoryTypeDevice && attributes.device != device)
-        return INVALID("%s is on device %d, and the texture is on device %d. Keep both on one device.", field,
-                       attributes.device, device);
-    return TP_OK;
-}
-
-tp_status tp_enter_device(int device, int *previous) {
-    TRY(tp_current_device(previous));
-    return *previous == device ? TP_OK : tp_cuda(cudaSetDevice(device), "switch to the texture's device");
-}
-
-tp_status tp_leave_device(int device, int previous, tp_status status) {
-    if (previous == device) return status;
-    cudaError_t error = cudaSetDevice(previous);
-    return status == TP_OK ? tp_cuda(error, "switch back to the current device") : status;
 }

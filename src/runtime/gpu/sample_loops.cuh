@@ -1,7 +1,7 @@
 // The loops of tp_sample and tp_resample. sample_kernels.cu instantiates them for each wrapper,
 // with a struct that derives from FetchOf and calls the wrapper in its `fetch`.
-#ifndef TEXPROBE_RUNTIME_SAMPLE_LOOPS_CUH
-#define TEXPROBE_RUNTIME_SAMPLE_LOOPS_CUH
+#ifndef TEXPROBE_RUNTIME_GPU_SAMPLE_LOOPS_CUH
+#define TEXPROBE_RUNTIME_GPU_SAMPLE_LOOPS_CUH
 
 #include "kernels.h"
 
@@ -73,8 +73,8 @@ template <class Fetch> __global__ void resample(ResampleJob job) {
         typename Fetch::Point point{{}, job.layer, job.lod};
         for (int axis = 0; axis < Fetch::axes; axis++) {
             const float *row = job.transform[axis];
-            point.coords[axis] =
-                row[3] + row[0] * float(x) + row[2] * float(z) + row[1] * float(top + i * block_height);
+            float start = fmaf(row[2], float(z), fmaf(row[0], float(x), row[3])); // in the same order on_cpu
+            point.coords[axis] = fmaf(row[1], float(top + i * block_height), start);
         }
         values[i] = Fetch::fetch(job.texture, point);
     }
