@@ -22,8 +22,8 @@ jobs:
       CUDA: ${{ matrix.cuda }}
       TEXPROBE_INSTALLER: conda # Ubuntu 24.04 has no LLVM 22
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v7
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
       - name: Find the newest toolkit

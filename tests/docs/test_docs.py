@@ -35,7 +35,7 @@ def anchors(page):
     return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
-def test_every_link_leads_somewhere(root):
+def test_every_link_leads_to_something_that_is_installed(root):
     links = [
         (page, *link.partition("#")[::2])
         for page in [root / "README.md", *root.glob("docs/*.md")]
@@ -47,7 +47,16 @@ def test_every_link_leads_somewhere(root):
     for page, path, anchor in links:
         target = page.parent / path if path else page
         assert target.exists(), f"{page.name}: {path}"
+        installed = [root / "README.md", root / "LICENSE", root / "docs"]
+        assert any(map(target.resolve().is_relative_to, installed)), f"{page.name}: {path} is not installed"
         assert not anchor or anchor in anchors(target), f"{page.name}: {path}#{anchor}"
+
+
+def test_the_call_that_the_architecture_follows_is_real(root, catalog):
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", (root / "docs/architecture.md").read_text(), re.S))
+    assert blocks["c"] in (root / "generated/include/texprobe/device/wrappers/layered.h").read_text()
+    for line, kind in zip(blocks["json"].splitlines(), ("instructions", "wrappers")):
+        assert any(json.loads(line).items() <= entry.items() for entry in catalog[kind])
 
 
 def test_the_commands_for_upgrading(texprobe, root, cuda_home, tmp_path):

@@ -1,0 +1,1 @@
+texprobe_pytest(layout test_layout.py)
