@@ -39,8 +39,7 @@ static void add_word(Text *text, const char *word) {
 
 CacheEntry cache_open(Arena *arena, const Toolchain *toolchain, Strings words) {
     CacheEntry entry = {0};
-    const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (!base || *base != '/') base = home && *home ? format(arena, "%s/.cache", home) : NULL;
+    const char *base = cache_home(arena);
     if (!base || !toolchain->use_cache) return entry;
     clock_gettime(CLOCK_REALTIME_COARSE, &entry.opened);
 

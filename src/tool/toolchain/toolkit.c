@@ -2,14 +2,13 @@
 #include "toolchain/toolkit.h"
 
 #include "toolchain/process.h"
+#include "toolchain/toolkit_nvcc.h"
 #include "util/file.h"
 #include "util/limits.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define MAIN_HEADER "cuda_runtime_api.h"
 
 #ifdef __aarch64__
 #define HOST_TARGET "sbsa-linux"
@@ -90,15 +89,33 @@ static bool read_version(Arena *arena, Toolkit *toolkit, Error *error) {
     return true;
 }
 
+bool toolkit_of_nvcc(Arena *arena, const char *nvcc, Toolkit *toolkit, Error *error) {
+    NvccPaths paths;
+    if (!nvcc_paths(arena, nvcc, &paths, error)) return false;
+    *toolkit = (Toolkit){.root = path_parent(arena, paths.programs), .nvcc = nvcc};
+    toolkit->ptxas = find_program(arena, format(arena, "%s/ptxas", paths.programs));
+    if (starts_with(paths.include, "/usr/include")) toolkit->layout = LAYOUT_DISTRIBUTION;
+    if (equal(paths.include, "/usr/include"))
+        toolkit->clang_root = "/usr";
+    else if (!nvcc_paths_link(arena, &paths, &toolkit->clang_root, error))
+        return false;
+    /* By the name that clang will give the headers. */
+    toolkit->include = format(arena, "%s/include", toolkit->clang_root);
+    add_include(arena, toolkit, format(arena, "%s/cccl", toolkit->include));
+    return read_version(arena, toolkit, error);
+}
+
 bool toolkit_open(Arena *arena, const char *directory, Toolkit *toolkit, Error *error) {
     const char *resolved = path_resolve(arena, directory);
     const char *include = resolved ? find_include(arena, resolved) : NULL;
     const char *owner = resolved && !include ? owner_of(arena, resolved) : NULL;
     if (owner) include = find_include(arena, owner);
+    const char *nvcc = resolved ? find_program(arena, format(arena, "%s/bin/nvcc", resolved)) : NULL;
+    if (!include && nvcc) return toolkit_of_nvcc(arena, nvcc, toolkit, error);
     if (!include)
         return fail(error,
-                    "%s is not a CUDA toolkit: it has no include/" MAIN_HEADER ". Pass --cuda-path the "
-                    "directory that holds bin/nvcc.",
+                    "%s is not a CUDA toolkit: it has neither bin/nvcc nor include/" MAIN_HEADER
+                    ". Pass --cuda-path the directory that holds one of them.",
                     directory);
     *toolkit = read_layout(arena, include);
     if (!read_version(arena, toolkit, error)) return false;

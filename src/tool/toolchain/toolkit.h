@@ -1,4 +1,5 @@
-/* Finds a CUDA toolkit, however it was installed. It runs no program. Strings live in the arena. */
+/* Finds a CUDA toolkit, however it was installed. A layout that it knows costs no process; for any other it
+ * asks nvcc. Strings live in the arena. */
 #ifndef TEXPROBE_TOOLCHAIN_TOOLKIT_H
 #define TEXPROBE_TOOLCHAIN_TOOLKIT_H
 
@@ -29,6 +30,8 @@ typedef LIST(Toolkit) Toolkits;
  * its site-packages or one wheel's folder. If it fails for want of the compiler's part, it has set `version`.
  */
 bool toolkit_open(Arena *arena, const char *directory, Toolkit *toolkit, Error *error);
+/* The toolkit of any nvcc that works, wherever its parts are. */
+bool toolkit_of_nvcc(Arena *arena, const char *nvcc, Toolkit *toolkit, Error *error);
 /* Every usable toolkit, once each, the preferred one first. `system` is put before the fixed places such as
  * /usr/local/cuda, and is "" outside tests. */
 Toolkits toolkit_search(Arena *arena, const char *system);

@@ -3,6 +3,7 @@
 #include "toolchain/toolkit.h"
 
 #include "toolchain/process.h"
+#include "toolchain/toolkit_nvcc.h"
 #include "util/file.h"
 #include "util/progress.h"
 
@@ -27,17 +28,21 @@ static Strings path_variable(Arena *arena, const char *name) {
     return split(arena, value ? value : "", ":");
 }
 
-static void consider(Finder *finder, const char *directory, const char *found_by) {
+static void add(Finder *finder, Toolkit toolkit, const char *found_by) {
     Arena *arena = finder->arena;
-    Toolkit toolkit;
-    Error unusable;
-    if (!directory || !toolkit_open(arena, directory, &toolkit, &unusable)) return;
     /* A prefix full of links to a toolkit is that toolkit again. */
-    const char *identity = path_resolve(arena, format(arena, "%s/cuda_runtime_api.h", toolkit.include));
+    const char *identity = path_resolve(arena, format(arena, "%s/" MAIN_HEADER, toolkit.include));
     if (strings_contain(finder->identities, identity)) return;
     list_add(arena, &finder->identities, identity);
     toolkit.found_by = found_by;
     list_add(arena, &finder->found, toolkit);
+}
+
+static void consider(Finder *finder, const char *directory, const char *found_by) {
+    Toolkit toolkit;
+    Error unusable;
+    if (directory && toolkit_open(finder->arena, directory, &toolkit, &unusable))
+        add(finder, toolkit, found_by);
 }
 
 static int compare_newest_first(const void *a, const void *b) {
@@ -51,14 +56,27 @@ static void consider_matches(Finder *finder, const char *directory, const char *
     FOR_EACH(path, paths) consider(finder, *path, found_by);
 }
 
+/* A real nvcc has its profile beside it. Anything else is a script or a link to ccache, whose place says
+ * nothing about the toolkit that it runs. */
+static bool open_nvcc(Arena *arena, const char *nvcc, Toolkit *toolkit, Error *error) {
+    const char *programs = path_parent(arena, path_resolve(arena, nvcc));
+    bool is_real = is_file(format(arena, "%s/nvcc.profile", programs)) && equal(path_name(programs), "bin");
+    return is_real ? toolkit_open(arena, path_parent(arena, programs), toolkit, error)
+                   : toolkit_of_nvcc(arena, nvcc, toolkit, error);
+}
+
 static void consider_each_nvcc(Finder *finder) {
     Arena *arena = finder->arena;
     Strings folders = path_variable(arena, "PATH");
     FOR_EACH(folder, folders) {
         const char *nvcc = find_program(arena, format(arena, "%s/nvcc", *folder));
-        if (nvcc) nvcc = path_resolve(arena, nvcc);
-        if (equal(nvcc ? path_name(nvcc) : NULL, "nvcc")) /* and not a link to ccache */
-            consider(finder, path_parent(arena, path_parent(arena, nvcc)), "nvcc on PATH");
+        Toolkit toolkit;
+        Error error;
+        if (!nvcc) continue;
+        if (open_nvcc(arena, nvcc, &toolkit, &error))
+            add(finder, toolkit, "nvcc on PATH");
+        else if (!finder->found.count)
+            progress_note("passing over an nvcc on PATH: %s", error.message);
     }
 }
 
@@ -86,7 +104,7 @@ Toolkits toolkit_search(Arena *arena, const char *system) {
     for (size_t i = 0; i < COUNT(prefixes); i++)
         consider_matches(&finder, system, prefixes[i], "a default prefix");
     consider(&finder, variable("CONDA_PREFIX"), "CONDA_PREFIX");
-    if (is_file(format(arena, "%s/usr/include/cuda_runtime_api.h", system)))
+    if (is_file(format(arena, "%s/usr/include/" MAIN_HEADER, system)))
         consider(&finder, format(arena, "%s/usr", system), "the distribution's package");
     consider_wheels(&finder, system);
 

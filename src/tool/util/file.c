@@ -129,6 +129,12 @@ const char *path_resolve(Arena *arena, const char *path) {
     return realpath(path, resolved) ? format(arena, "%s", resolved) : NULL;
 }
 
+const char *cache_home(Arena *arena) {
+    const char *folder = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (folder && *folder == '/') return folder;
+    return home && *home ? format(arena, "%s/.cache", home) : NULL;
+}
+
 bool data_path(Arena *arena, const char *name, const char **path, Error *error) {
     const char *program = path_resolve(arena, "/proc/self/exe");
     const char *folder = path_parent(arena, program ? program : ".");

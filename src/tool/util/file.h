@@ -26,6 +26,9 @@ const char *path_name(const char *path);
 /* The absolute path with links resolved, or NULL if there is nothing there. */
 const char *path_resolve(Arena *arena, const char *path);
 
+/* $XDG_CACHE_HOME, or else ~/.cache; NULL for a user who has neither. */
+const char *cache_home(Arena *arena);
+
 /* The path of something that ships with texprobe, such as "probes" or "catalog.json". */
 bool data_path(Arena *arena, const char *name, const char **path, Error *error);
 

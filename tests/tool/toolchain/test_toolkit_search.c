@@ -35,6 +35,7 @@ static void put_toolkit(const char *folder, int version) {
     put_runtime(folder, version);
     put_compiler(folder);
     put(folder, "bin/nvcc", "");
+    put(folder, "bin/nvcc.profile", "");
 }
 
 static void set_up(void) {
