@@ -17,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        cuda: ["12.4", "12.9", "13.0", "13.2", newest]
+        cuda: ["12.0", "12.4", "12.9", "13.0", "13.2", newest]
     env:
       CUDA: ${{ matrix.cuda }}
       TEXPROBE_INSTALLER: conda # Ubuntu 24.04 has no LLVM 22
@@ -26,12 +26,6 @@ jobs:
       - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
-      - name: Find the newest toolkit
-        if: matrix.cuda == 'newest'
-        run: |
-          micromamba create --dry-run --json --name newest --override-channels --channel conda-forge cuda-nvcc-impl >plan.json
-          version=$(jq --exit-status --raw-output '.actions.LINK[] | select(.name == "cuda-version").version' plan.json)
-          echo "CUDA=$version" >>"$GITHUB_ENV"
       - name: Build
         run: ./run build -DTEXPROBE_TESTS=OFF -DTEXPROBE_RUNTIME=OFF
       - name: Generate and verify, for the oldest and the newest GPU

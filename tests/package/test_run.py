@@ -6,7 +6,9 @@ import pytest
 
 SHELL_TOOLS = "bash cat dirname env head ln mkdir mv nproc realpath rm sed sort touch"
 WORKING = {
-    "gcc": "",
+    "gcc": "echo 12",
+    "getconf": "echo glibc 2.36",
+    "make": "",
     "g++": "",
     "ninja": "",
     "ctest": "",
@@ -134,13 +136,67 @@ def test_conda_forge_where_apt_cannot(machine, obstacle):
 @pytest.mark.parametrize("installer", ["", "none"])
 def test_without_an_installer_it_says_what_to_install(machine, installer):
     if not installer:
-        machine.lacks("apt-get", "micromamba")
+        machine.lacks("micromamba")
+        machine.add("bin/id", "echo 1000")
     machine.add("bin/llvm-config", "echo 14.0.6")
     machine.lacks("ninja")
     said = machine.run("build", status=2, TEXPROBE_INSTALLER=installer)
     assert "sudo apt-get install ninja-build clang-22 libclang-22-dev llvm-22-dev\n" in said
     assert "-c conda-forge ninja clangxx=22 clangdev=22 llvmdev=22\n" in said
-    assert "cmake -S" not in machine.log and "apt-get" not in machine.log
+    assert "cmake -S" not in machine.log and "apt-get install -y" not in machine.log
+
+
+@pytest.mark.parametrize(
+    ("manager", "advice"),
+    [
+        ("dnf", "sudo dnf install ninja-build clang clang-devel llvm-devel\n"),
+        ("pacman", "sudo pacman -S --needed ninja clang llvm\n"),
+        ("apt-get", "again:\n    conda create"),  # as on Ubuntu 24.04, whose apt has no such LLVM
+    ],
+)
+def test_the_advice_is_the_distributions_own(machine, manager, advice):
+    machine.lacks("apt-get", "micromamba", "ninja", "llvm-config")
+    machine.add(f"bin/{manager}", '[ "$1" = update ]')
+    said = machine.run("build", status=2)
+    assert advice in said and "sudo apt-get" not in said
+
+
+def test_apt_installs_the_llvm_that_it_has(machine):
+    machine.lacks("llvm-config")
+    machine.add("bin/apt-get", "case $* in *-22*) exit 1 ;; esac; " + WORKING["apt-get"])
+    assert "with apt: clang-21 libclang-21-dev llvm-21-dev" in machine.run("build")
+
+
+@pytest.mark.parametrize("version", ["20.1.8", "24.0.0"])
+def test_an_llvm_that_cannot_work_is_passed_over(machine, version):
+    machine.add("bin/named", WORKING["llvm-config"].replace("22.1.0", version))
+    assert "passing over TEXPROBE_LLVM_CONFIG" in machine.run("build", TEXPROBE_LLVM_CONFIG="named")
+    assert f"-DTEXPROBE_LLVM_CONFIG={machine.path}/bin/llvm-config " in machine.log
+
+
+def test_a_toolkit_that_clashes_with_the_machine_is_passed_over(machine):
+    shutil.copytree(machine.path / "cuda", machine.path / "clashing")
+    machine.add("clashing/bin/nvcc", '[ "$1" = --version ] && echo release 13.0 || ! echo "error: rsqrt" >&2')
+    said = machine.run("build", CUDA_HOME=machine.path / "clashing", CUDA_PATH=machine.path / "cuda")
+    assert "its nvcc cannot compile here: error: rsqrt" in said
+    assert f"-DCUDAToolkit_ROOT={machine.path}/cuda " in machine.log
+
+
+def test_an_nvcc_on_path_that_is_a_script_is_asked(machine):
+    machine.add("bin/nvcc", 'echo "#$ _HERE_=$MACHINE/cuda/bin" >&2')
+    machine.run("build", CUDA_HOME="")
+    assert f"-DCUDAToolkit_ROOT={machine.path}/cuda " in machine.log
+
+
+@pytest.mark.parametrize(
+    ("gcc", "glibc", "release"), [("12", "2.36", "13.0"), ("15", "2.42", "13.2"), ("16", "2.43", "13")]
+)
+def test_the_toolkit_to_install_suits_gcc_and_glibc(machine, run, gcc, glibc, release):
+    machine.add("bin/gcc", f"echo {gcc}")
+    machine.add("bin/getconf", f"echo glibc {glibc}")
+    script = "project=. && source scripts/dependencies.sh && release_to_install"
+    environment = {"PATH": machine.path / "bin", "MACHINE": machine.path, "CUDAHOSTCXX": ""}
+    assert run("bash", "-c", script, env=environment, cwd=machine.path / "checkout").stdout == f"{release}\n"
 
 
 def test_what_conda_cannot_put_in_a_path_with_a_space(machine):

@@ -6,6 +6,9 @@ import shutil
 import pytest
 
 NVCC = "printf '%s\\n' sm_75 sm_90 sm_121 sm_103"
+PIP = """[ "$3" = install ] || exit 0
+echo "$*" >>installs; mkdir -p "$9/nvidia/cu13/bin" "$9/nvidia/cu13/lib"; cp nvcc "$9/nvidia/cu13/bin"
+touch "$9/nvidia/cu13/lib/libcudart.so.13\""""
 
 
 def program(path, body):
@@ -17,8 +20,8 @@ def program(path, body):
 @pytest.fixture
 def tree(root, tmp_path):
     tree = tmp_path / "a checkout"
-    (tree / "scripts").mkdir(parents=True)
-    shutil.copy(root / "scripts/matrix", tree / "scripts")
+    shutil.copytree(root / "scripts", tree / "scripts")
+    program(tree / "bin/python3", PIP)
     program(tree / "build/texprobe", 'echo "$*" >>calls; case "$*" in $DIFFERS) exit 1 ;; esac')
     program(tree / "nvcc", NVCC)
     program(
@@ -41,12 +44,13 @@ def rows(done):
     return [line.split() for line in done.stdout.split("verify\n")[-1].splitlines()]
 
 
-def test_the_default_is_both_ends_of_four_toolkits(matrix, tree):
+def test_the_default_is_both_ends_of_each_toolkit(matrix, tree):
     program(tree / ".deps/cuda-13.0/bin/nvcc", NVCC)
-    versions = ["12.4", "12.9", "13.0", "13.2"]
+    versions = ["12.0", "12.4", "12.9", "13.0", "13.2", "newest"]
     assert rows(matrix()) == [[v, arch, "passed", "passed"] for v in versions for arch in ("sm_75", "sm_121")]
     installed = [word for word in (tree / "installs").read_text().split() if word.startswith("cuda-version")]
-    assert installed == ["cuda-version=12.4", "cuda-version=12.9", "cuda-version=13.2"]
+    assert installed == [f"cuda-version={version}" for version in ("12.0", "12.4", "12.9", "13.2")]
+    assert (tree / "installs").read_text().endswith("nvrtc]\n")
 
 
 def test_one_toolkit_and_one_architecture(matrix, tree):
