@@ -2,8 +2,8 @@
 # declares the references, and so it links none itself. It holds libtexprobe's objects, for tp_last_error, so
 # that a build line names one library.
 
-add_library(texprobe_legacy STATIC attach.c binding.c calls.c driver.c failure.c format.c registry.c sampler.c
-            $<TARGET_OBJECTS:texprobe_runtime_objects>)
+add_library(texprobe_legacy STATIC attach.c instance.c calls.c driver.c failure.c format.c properties.c
+            registry.c sampler.c symbols.c $<TARGET_OBJECTS:texprobe_runtime_objects>)
 add_library(texprobe::legacy ALIAS texprobe_legacy)
 texprobe_target_options(texprobe_legacy)
 set_target_properties(texprobe_legacy PROPERTIES
@@ -15,7 +15,9 @@ target_include_directories(texprobe_legacy
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include/texprobe/removed>
             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/texprobe/removed>)
-target_link_libraries(texprobe_legacy PUBLIC texprobe::device CUDA::toolkit ${CMAKE_DL_LIBS})
+target_link_libraries(texprobe_legacy PUBLIC texprobe::device CUDA::toolkit ${CMAKE_DL_LIBS}
+                      INTERFACE stdc++) # for the launch stubs that nvcc writes, in a project of C
+target_compile_definitions(texprobe_legacy INTERFACE TEXPROBE_LEGACY)
 
 set(host_files "$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<NOT:$<BOOL:$<TARGET_PROPERTY:TEXPROBE_LEGACY_CUDA_ONLY>>>>")
 target_compile_options(texprobe_legacy INTERFACE
@@ -26,3 +28,5 @@ if(TEXPROBE_INSTALL)
   texprobe_install_pkg_config(texprobe-legacy)
   install(DIRECTORY include/ TYPE INCLUDE)
 endif()
+
+add_subdirectory(launcher)

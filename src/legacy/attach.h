@@ -1,8 +1,8 @@
-/* Attaches memory to a binding: one function for each kind, with that kind's rules. */
+/* Attaches memory to an instance: one function for each kind, with that kind's rules. */
 #ifndef TEXPROBE_LEGACY_ATTACH_H
 #define TEXPROBE_LEGACY_ATTACH_H
 
-#include "binding.h"
+#include "instance.h"
 
 /* The arguments of a bind call. Each kind reads its own. */
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
     CUmipmappedArray mipmap;
 } Memory;
 
-typedef cudaError_t Attach(const Reference *reference, Binding *binding, const Memory *memory);
+typedef cudaError_t Attach(const Reference *reference, Instance *instance, const Memory *memory);
 
 Attach tp_attach_linear, tp_attach_pitched, tp_attach_array, tp_attach_mipmap, tp_attach_surface;
 

@@ -5,10 +5,10 @@
 static cudaError_t attach_all(const Variable *variable, Attach *attach, const Memory *memory) {
     cudaError_t error = cudaSuccess;
     for (Reference *reference = variable->first; reference < variable->end; reference++) {
-        Binding *binding = NULL;
-        TRY(tp_binding_open(reference, &binding));
+        Instance *instance = NULL;
+        TRY(tp_instance_open(reference, &instance));
         /* Carries on, because a bind whose fields are refused still binds, and must in every module. */
-        cudaError_t attached = attach(reference, binding, memory);
+        cudaError_t attached = attach(reference, instance, memory);
         if (attached != cudaSuccess) error = attached;
     }
     return error;
@@ -70,12 +70,12 @@ cudaError_t tp_legacy_unbind(const struct textureReference *reference) {
 
 static cudaError_t read_offset(Reference *reference, size_t *offset) {
     if (!offset) return FAIL(cudaErrorInvalidValue, "the offset argument is NULL.");
-    Binding *binding = NULL;
-    TRY(tp_binding_open(reference, &binding));
-    if (!binding->is_bound || !binding->has_offset)
+    Instance *instance = NULL;
+    TRY(tp_instance_open(reference, &instance));
+    if (!instance->is_bound || !instance->has_offset)
         return FAIL(cudaErrorInvalidTextureBinding,
                     "it is not bound to linear or pitched memory on the current device.");
-    *offset = binding->offset;
+    *offset = instance->offset;
     return cudaSuccess;
 }
 

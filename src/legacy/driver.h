@@ -25,6 +25,7 @@
     X(cuMipmappedArrayGetLevel)                                                                              \
     X(cuModuleGetSurfRef)                                                                                    \
     X(cuModuleGetTexRef)                                                                                     \
+    X(cuPointerGetAttribute)                                                                                 \
     X(cuSurfRefSetArray)                                                                                     \
     X(cuTexRefSetAddress2D_v3)                                                                               \
     X(cuTexRefSetAddressMode)                                                                                \

@@ -1,8 +1,14 @@
 #include "failure.h"
 
+#include <pthread.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <texprobe/runtime.h>
+
+enum { MESSAGE_BYTES = 1024 };
 
 static _Thread_local char cause[512];
 
@@ -31,11 +37,36 @@ static void set_runtime_error(cudaError_t error) {
     (void)cudaCreateTextureObject(&never, &resource, &sampler, NULL);
 }
 
+/* A bind in a loop fails in every round, so each message is shown once, and only the first few are. */
+static bool is_new(const char *message) {
+    enum { MOST = 16 };
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static char shown[MOST][MESSAGE_BYTES];
+    static int count;
+    pthread_mutex_lock(&lock);
+    int index = 0;
+    while (index < count && strcmp(shown[index], message) != 0) index++;
+    bool has_room = index == count && count < MOST;
+    if (has_room) snprintf(shown[count++], MESSAGE_BYTES, "%s", message);
+    pthread_mutex_unlock(&lock);
+    return has_room;
+}
+
+void tp_failure_show(const char *message) {
+    const char *wish = getenv("TEXPROBE_LEGACY_FAILURES");
+    if (wish && strcmp(wish, "quiet") == 0) return;
+    bool stops = wish && strcmp(wish, "abort") == 0;
+    if (stops || is_new(message)) fprintf(stderr, "texprobe: %s\n", message);
+    if (stops) abort();
+}
+
 cudaError_t tp_failure_describe(const char *call, const char *name, cudaError_t error) {
     if (error == cudaSuccess) return error;
-    char message[1024];
+    char message[MESSAGE_BYTES];
     snprintf(message, sizeof message, "%s%s%.300s: %s", call, name ? " on " : "", name ? name : "", cause);
     tp_set_last_error(message);
+    /* The destructors of old code unbind after the runtime has gone, and no harm comes of it. */
+    if (error != cudaErrorCudartUnloading) tp_failure_show(message);
     return error;
 }
 

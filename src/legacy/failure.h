@@ -1,4 +1,5 @@
-/* How a call fails: a CUDA error code, a message for tp_last_error, and a mark for cudaGetLastError. */
+/* How a call fails: a CUDA error code, a message for tp_last_error, and a mark for cudaGetLastError. Much old
+ * code reads none of them and goes on to wrong results, so the message goes to stderr too. */
 #ifndef TEXPROBE_LEGACY_FAILURE_H
 #define TEXPROBE_LEGACY_FAILURE_H
 
@@ -20,5 +21,8 @@ cudaError_t tp_failure_report(const char *call, const char *name, cudaError_t er
 
 /* The same, for the two calls whose failures CUDA 11 kept out of cudaGetLastError. */
 cudaError_t tp_failure_describe(const char *call, const char *name, cudaError_t error);
+
+/* Prints the message, unless TEXPROBE_LEGACY_FAILURES is "quiet", and aborts if that is "abort". */
+void tp_failure_show(const char *message);
 
 #endif

@@ -10,7 +10,7 @@ __attribute__((used)) Registry tp_registry = {.lock = PTHREAD_MUTEX_INITIALIZER}
 /* A pointer to a reference may travel to another library, whose copy of this code must then find our
  * registry. An ELF note says where it is. An exported symbol would not do: programs export none to their
  * plugins, and version scripts and RTLD_LOCAL hide the rest. Raise the number when Registry, Reference or
- * Binding changes. */
+ * Instance changes. */
 #define NOTE_NAME "texprobe.01"
 __asm__(".pushsection .note.texprobe, \"a\", %note\n"
         ".balign 4\n"
@@ -156,7 +156,7 @@ void tp_legacy_register_surface(const struct surfaceReference *reference, const 
 __attribute__((destructor(101))) static void forget_all(void) {
     pthread_mutex_lock(&tp_registry.lock);
     for (size_t index = 0; index < tp_registry.count; index++)
-        tp_binding_free_all(&tp_registry.references[index]);
+        tp_instance_free_all(&tp_registry.references[index]);
     free(tp_registry.references);
     tp_registry.references = NULL;
     tp_registry.count = 0;

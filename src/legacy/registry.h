@@ -3,25 +3,10 @@
 #ifndef TEXPROBE_LEGACY_REGISTRY_H
 #define TEXPROBE_LEGACY_REGISTRY_H
 
-#include "binding.h"
+#include "instance.h"
 
 #include <pthread.h>
 #include <stdbool.h>
-
-/* One variable in one module. A static member of a template is one variable in several. */
-struct Reference {
-    const void *host;
-    size_t host_bytes;
-    bool is_surface;
-    bool normalized_read;
-    int type;           /* cudaTextureType1D and so on */
-    const char *name;   /* in C++ */
-    const char *symbol; /* in the module */
-    const void *anchor; /* a kernel of the module */
-    /* cudaGetFuncBySymbol of the CUDA runtime that knows `anchor`. */
-    cudaError_t (*find_kernel)(cudaFunction_t *kernel, const void *anchor);
-    Binding *bindings; /* one for each context; the registry owns them */
-};
 
 typedef struct {
     pthread_mutex_t lock;

@@ -1,4 +1,5 @@
-/* From a reference's fields to the driver's sampler settings: at a bind, and when a field is assigned. */
+#include "sampler.h"
+
 #include "registry.h"
 
 static cudaError_t check_reading(const Reference *reference, const Format *format) {
@@ -43,54 +44,55 @@ static int count_axes(int type) {
     }
 }
 
-cudaError_t tp_binding_apply_fields(const Reference *reference, Binding *binding) {
-    TRY(check_reading(reference, &binding->format));
-    CUtexref texture = binding->texture;
+cudaError_t tp_sampler_apply(const Reference *reference, Instance *instance) {
+    TRY(check_reading(reference, &instance->format));
+    CUtexref texture = instance->texture;
     if (!texture) return cudaSuccess;
 
-    Sampler sampler = read_fields(reference, &binding->format);
-    bool all = !binding->has_sampler;
-    binding->has_sampler = false; /* a failure below leaves the driver with some of each */
-#define CHANGED(member) (all || sampler.member != binding->sampler.member)
+    Sampler sampler = read_fields(reference, &instance->format);
+    bool all = !instance->has_sampler;
+    instance->has_sampler = false; /* a failure below leaves the driver with some of each */
+#define CHANGED(member) (all || sampler.member != instance->sampler.member)
     if (CHANGED(flags)) TRY(DRIVER(cuTexRefSetFlags, texture, sampler.flags));
     if (CHANGED(filter)) TRY(DRIVER(cuTexRefSetFilterMode, texture, sampler.filter));
     if (CHANGED(mipmap_filter)) TRY(DRIVER(cuTexRefSetMipmapFilterMode, texture, sampler.mipmap_filter));
     if (CHANGED(anisotropy)) TRY(DRIVER(cuTexRefSetMaxAnisotropy, texture, sampler.anisotropy));
     if (CHANGED(bias)) TRY(DRIVER(cuTexRefSetMipmapLevelBias, texture, sampler.bias));
-    if (CHANGED(lowest_level) || sampler.highest_level != binding->sampler.highest_level)
+    if (CHANGED(lowest_level) || sampler.highest_level != instance->sampler.highest_level)
         TRY(DRIVER(cuTexRefSetMipmapLevelClamp, texture, sampler.lowest_level, sampler.highest_level));
     for (int axis = 0; axis < count_axes(reference->type); axis++)
         if (CHANGED(address[axis])) TRY(DRIVER(cuTexRefSetAddressMode, texture, axis, sampler.address[axis]));
 #undef CHANGED
-    binding->sampler = sampler;
-    binding->has_sampler = true;
+    instance->sampler = sampler;
+    instance->has_sampler = true;
     return cudaSuccess;
 }
 
-static cudaError_t apply_in_own_context(const Reference *reference, Binding *binding) {
+static cudaError_t apply_in_own_context(const Reference *reference, Instance *instance) {
     CUcontext current = NULL;
     TRY(DRIVER(cuCtxGetCurrent, &current));
-    if (current == binding->context) return tp_binding_apply_fields(reference, binding);
-    TRY(DRIVER(cuCtxPushCurrent_v2, binding->context));
-    cudaError_t error = tp_binding_apply_fields(reference, binding);
+    if (current == instance->context) return tp_sampler_apply(reference, instance);
+    TRY(DRIVER(cuCtxPushCurrent_v2, instance->context));
+    cudaError_t error = tp_sampler_apply(reference, instance);
     tp_driver.cuCtxPopCurrent_v2(&current);
     return error;
 }
 
 /* An assignment returns no status, so a refusal waits in cudaGetLastError, where the failed launch of CUDA 11
  * left it. That launch never saw a setting that was mended in time, so mending it takes the error back. */
-static void update(const Reference *reference, Binding *binding) {
-    cudaError_t error = apply_in_own_context(reference, binding);
-    if (error == cudaSuccess && binding->refusal != cudaSuccess && cudaPeekAtLastError() == binding->refusal)
+static void update(const Reference *reference, Instance *instance) {
+    cudaError_t error = apply_in_own_context(reference, instance);
+    if (error == cudaSuccess && instance->refusal != cudaSuccess &&
+        cudaPeekAtLastError() == instance->refusal)
         (void)cudaGetLastError();
-    binding->refusal = tp_failure_report("setting a field", reference->name, error);
+    instance->refusal = tp_failure_report("setting a field", reference->name, error);
 }
 
 void tp_legacy_field_changed(const void *field) {
     Variable variable;
     if (!tp_registry_acquire(field, &variable)) return; /* a copy, which is bound to nothing */
     for (Reference *reference = variable.first; reference < variable.end; reference++)
-        for (Binding *binding = reference->bindings; binding; binding = binding->next)
-            if (binding->is_bound && tp_binding_is_alive(binding)) update(reference, binding);
+        for (Instance *instance = reference->instances; instance; instance = instance->next)
+            if (instance->is_bound && tp_instance_is_alive(instance)) update(reference, instance);
     tp_registry_release(&variable);
 }

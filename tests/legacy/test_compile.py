@@ -100,8 +100,9 @@ def test_under_cuda_11_the_header_adds_nothing(run, includes, tmp_path):
     (tmp_path / "cuda_runtime_api.h").write_text("#define CUDART_VERSION 11080\n")
 
     def lines(header):
-        flags = ["-E", "-P", "-dD", "-x", "c++", "-D__CUDACC__", "-D__NVCC__", f"-I{tmp_path}", *includes]
-        return set(run("cc", *flags, "-include", header, "-", input="").stdout.split("\n"))
+        flags = ["-E", "-P", "-x", "c++", "-D__CUDACC__", "-D__NVCC__", f"-I{tmp_path}", *includes]
+        macros, code = (run("cc", *flags, *only, "-include", header, "-", input="") for only in (["-dM"], []))
+        return set((macros.stdout + code.stdout).split("\n"))
 
     added = lines("texprobe/legacy.h") - lines("cuda_runtime_api.h")
     assert {line.strip() for line in added} - {""} == {"#define TEXPROBE_LEGACY_H"}
@@ -127,11 +128,11 @@ def test_build_lines_of_the_manual(run, root, build, cuda_home, manual, tmp_path
     assert (done.returncode, done.stdout) in [(0, "10 12.5\n"), (77, "no GPU\n")]
 
 
-def test_replacements_in_the_manual_exist(run, cuda_home, manual):
-    attributes = re.findall(r"\| `(cudaDevAttr\w+)`", manual)
-    assert len(attributes) >= 6
-    source = f"#include <cuda_runtime_api.h>\nint attributes[] = {{{', '.join(attributes)}}};\n"
-    run("cc", "-x", "c", "-fsyntax-only", "-I", cuda_home / "include", "-", input=source)
+def test_the_manuals_findcuda_and_python_lines_are_tested_or_shipped_code(root, manual):
+    sources = ["tests/package/consumers/find_cuda/CMakeLists.txt", "docs/examples/legacy/with_pycuda.py"]
+    for language, source in zip(("cmake", "python"), sources):
+        block = re.findall(rf"```{language}\n(.*?)\n```", manual, re.S)[-1]
+        assert block in (root / source).read_text()
 
 
 def test_snippets_of_the_manual_are_tested_code(manual):

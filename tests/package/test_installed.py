@@ -56,6 +56,18 @@ def test_find_package_gives_every_target(run, configure, consumers, prefix, tmp_
     assert run(tmp_path / "old").stdout.startswith("unbind: cuda")
 
 
+def test_a_project_with_findcuda_links_the_legacy_target(run, configure, consumers, prefix, tmp_path):
+    configure(consumers / "find_cuda", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", tmp_path)
+    assert run(tmp_path / "old").stdout.startswith("unbind: cuda")
+
+
+def test_the_launcher_finds_its_files_in_the_prefix(run, consumers, prefix, cuda_home, tmp_path):
+    nvcc = [cuda_home / "bin/nvcc", "-arch=sm_20", consumers / "old.cu", "-o", tmp_path / "old"]
+    run(prefix / "bin/texprobe-legacy", *nvcc)
+    assert run(tmp_path / "old").stdout.startswith("unbind: cuda")
+
+
 def test_runtime_needs_no_toolkit_and_no_llvm(run, configure, consumers, prefix, tmp_path):
     configure(consumers / "find_package", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", NO_TOOLKIT)
     run("cmake", "--build", tmp_path)
@@ -107,6 +119,7 @@ def test_manuals_cmake_lines_are_the_consumers(manual, consumers):
     projects = [
         {line.strip() for line in path.read_text().replace("../", "").splitlines()}
         for path in consumers.glob("*/CMakeLists.txt")
+        if path.parent.name != "find_cuda"  # which docs/legacy.md shows
     ]
     assert len(manual("cmake")) == len(projects)
     for block in manual("cmake"):

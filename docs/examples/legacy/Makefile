@@ -1,6 +1,6 @@
 PREFIX ?= /usr/local
-NVCCFLAGS += -I$(PREFIX)/include -include texprobe/legacy.h
-LDLIBS += -L$(PREFIX)/lib -ltexprobe_legacy
+CPPFLAGS += -DTEXPROBE_LEGACY -I$(PREFIX)/include/texprobe/removed -I$(PREFIX)/include
+LDLIBS += -L$(PREFIX)/lib -ltexprobe_legacy -lstdc++
 
 old: old.cu
-	nvcc $(NVCCFLAGS) $< $(LDLIBS) -o $@
+	nvcc $(CPPFLAGS) $< $(LDLIBS) -o $@

@@ -8,5 +8,7 @@ __global__ void fetch(float *value) {
 }
 
 int main() {
+    cudaDeviceProp device;
+    if (cudaGetDeviceProperties(&device, 0) == cudaSuccess && !device.clockRate) return 1;
     std::printf("unbind: %s\n", cudaGetErrorName(cudaUnbindTexture(values)));
 }

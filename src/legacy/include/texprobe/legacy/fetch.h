@@ -5,8 +5,6 @@
 #ifndef TEXPROBE_LEGACY_FETCH_H
 #define TEXPROBE_LEGACY_FETCH_H
 
-#include "templates.h"
-
 #define TP_LEGACY_DEVICE static __device__ __forceinline__
 
 __attribute__((unused)) TP_LEGACY_DEVICE unsigned long long tp_legacy_same(unsigned long long handle) {

@@ -1,4 +1,4 @@
-/* Binding, setting fields and launching, in the orders and from the places that old code does. */
+/* Binds, fields and launches, in the orders and from the places that old code does. */
 #include "harness.h"
 
 #include <cuda.h>
@@ -255,7 +255,7 @@ CASE(field_set_by_a_thread_that_never_calls_cuda) {
 }
 
 /* A device is a context to the runtime, so on a machine with one GPU a second context stands in for one. */
-CASE(bindings_are_kept_per_device) {
+CASE(binds_are_kept_per_device) {
     int devices = 0;
     CUcontext contexts[2];
     OK(cudaGetDeviceCount(&devices));

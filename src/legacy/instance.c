@@ -1,4 +1,4 @@
-#include "registry.h"
+#include "instance.h"
 
 #include <stdlib.h>
 
@@ -10,18 +10,19 @@ static bool is_primary_active(CUdevice device) {
     return tp_driver.cuDevicePrimaryCtxGetState(device, &flags, &active) == CUDA_SUCCESS && active;
 }
 
-bool tp_binding_is_alive(const Binding *binding) {
+bool tp_instance_is_alive(const Instance *instance) {
     unsigned long long identity = 0;
-    if (tp_driver_load() != cudaSuccess || (binding->is_primary && !is_primary_active(binding->device)))
+    if (tp_driver_load() != cudaSuccess || (instance->is_primary && !is_primary_active(instance->device)))
         return false;
-    return tp_driver.cuCtxGetId(binding->context, &identity) == CUDA_SUCCESS && identity == binding->identity;
+    return tp_driver.cuCtxGetId(instance->context, &identity) == CUDA_SUCCESS &&
+           identity == instance->identity;
 }
 
-void tp_binding_free_all(Reference *reference) {
-    while (reference->bindings) {
-        Binding *binding = reference->bindings;
-        reference->bindings = binding->next;
-        free(binding);
+void tp_instance_free_all(Reference *reference) {
+    while (reference->instances) {
+        Instance *instance = reference->instances;
+        reference->instances = instance->next;
+        free(instance);
     }
 }
 
@@ -44,30 +45,30 @@ static cudaError_t read_limits(CUdevice device, Limits *limits) {
     return cudaSuccess;
 }
 
-static cudaError_t describe_device(Binding *binding) {
-    TRY(DRIVER(cuCtxGetDevice, &binding->device));
-    if (is_primary_active(binding->device)) {
+static cudaError_t describe_device(Instance *instance) {
+    TRY(DRIVER(cuCtxGetDevice, &instance->device));
+    if (is_primary_active(instance->device)) {
         CUcontext primary = NULL;
-        TRY(DRIVER(cuDevicePrimaryCtxRetain, &primary, binding->device));
-        TRY(DRIVER(cuDevicePrimaryCtxRelease_v2, binding->device));
-        binding->is_primary = primary == binding->context;
+        TRY(DRIVER(cuDevicePrimaryCtxRetain, &primary, instance->device));
+        TRY(DRIVER(cuDevicePrimaryCtxRelease_v2, instance->device));
+        instance->is_primary = primary == instance->context;
     }
-    return read_limits(binding->device, &binding->limits);
+    return read_limits(instance->device, &instance->limits);
 }
 
-static cudaError_t find_handle(const Reference *reference, CUfunction kernel, Binding *binding) {
+static cudaError_t find_handle(const Reference *reference, CUfunction kernel, Instance *instance) {
     CUmodule module = NULL;
     TRY(DRIVER(cuFuncGetModule, &module, kernel));
     CUresult result = reference->is_surface
-                          ? tp_driver.cuModuleGetSurfRef(&binding->surface, module, reference->symbol)
-                          : tp_driver.cuModuleGetTexRef(&binding->texture, module, reference->symbol);
+                          ? tp_driver.cuModuleGetSurfRef(&instance->surface, module, reference->symbol)
+                          : tp_driver.cuModuleGetTexRef(&instance->texture, module, reference->symbol);
     if (result != CUDA_ERROR_NOT_FOUND) return tp_driver_result(result, "to look the reference up");
-    binding->texture = NULL;
-    binding->surface = NULL;
+    instance->texture = NULL;
+    instance->surface = NULL;
     return cudaSuccess;
 }
 
-cudaError_t tp_binding_open(Reference *reference, Binding **binding) {
+cudaError_t tp_instance_open(Reference *reference, Instance **instance) {
     cudaFunction_t kernel = NULL;
     cudaError_t error = reference->find_kernel(&kernel, reference->anchor);
     if (error != cudaSuccess)
@@ -78,16 +79,16 @@ cudaError_t tp_binding_open(Reference *reference, Binding **binding) {
     TRY(DRIVER(cuCtxGetCurrent, &context));
     TRY(DRIVER(cuCtxGetId, context, &identity));
 
-    Binding **link = &reference->bindings;
+    Instance **link = &reference->instances;
     while (*link && (*link)->context != context) link = &(*link)->next;
     if (!*link || (*link)->identity != identity) {
-        Binding made = {.next = *link ? (*link)->next : NULL, .context = context, .identity = identity};
+        Instance made = {.next = *link ? (*link)->next : NULL, .context = context, .identity = identity};
         TRY(describe_device(&made));
         TRY(find_handle(reference, kernel, &made));
         if (!*link) *link = malloc(sizeof made);
         if (!*link) return FAIL(cudaErrorMemoryAllocation, "the host is out of memory.");
         **link = made;
     }
-    *binding = *link;
+    *instance = *link;
     return cudaSuccess;
 }

@@ -1,0 +1,1 @@
+/* Stands in for a header of the first toolkits. nvcc declares its functions in every file. */

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.18)
+set(CMAKE_CUDA_ARCHITECTURES 35)
+project(old C CXX CUDA)
+add_executable(old ../main.c ../bind.cpp ../kernel.cu)
+target_include_directories(old PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+set_target_properties(old PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
