@@ -2,7 +2,7 @@
 # needs only -ltexprobe and the driver.
 
 add_library(texprobe_runtime_objects OBJECT
-  copy.c create.c error.c format.c jobs.c last_error.c layout.c rules.c sample.c sized.c texture.c
+  copy.c cpu_backend.c create.c error.c format.c jobs.c last_error.c layout.c rules.c sample.c sized.c texture.c
   gpu/arrays.c gpu/backend.c gpu/borrow.c gpu/bounds.c gpu/context.c gpu/driver.c gpu/object.c gpu/pointer.c
   gpu/retired.c gpu/transfer.c gpu/work.c gpu/copy_kernels.cu gpu/mipmap_kernel.cu gpu/sample_kernels.cu)
 texprobe_for_every_gpu(texprobe_runtime_objects)
@@ -37,6 +37,8 @@ set_target_properties(texprobe_runtime PROPERTIES
 # It stays loaded after dlclose, because CUDA calls into it when a graph goes.
 target_link_options(texprobe_runtime PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:--as-needed" "LINKER:-z,nodelete")
+
+add_subdirectory(cpu)
 
 if(TEXPROBE_INSTALL)
   texprobe_install_target(texprobe_runtime runtime)

@@ -43,8 +43,7 @@ const Backend *tp_gpu_backend(void);
 const Backend *tp_cpu_backend(void);
 
 static inline const Backend *backend_for(const tp_texture_desc *desc) {
-    (void)desc;
-    return tp_gpu_backend();
+    return desc->on_cpu ? tp_cpu_backend() : tp_gpu_backend();
 }
 
 #endif

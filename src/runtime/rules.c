@@ -62,7 +62,6 @@ tp_status tp_check_enums(const tp_texture_desc *desc) {
         RULE((unsigned)desc->address[axis] > TP_ADDRESS_BORDER,
              "address[%d] is %d, which is no address mode. Use a TP_ADDRESS_ constant.",
              axis, (int)desc->address[axis]);
-    RULE(desc->on_cpu, "on_cpu is set, and this build has no software texture unit. Clear it.");
     RULE(desc->has_device && desc->on_cpu,
          "has_device and on_cpu are both set, and a texture lives in one place. Clear one of them.");
     RULE(desc->has_device && desc->device < 0,

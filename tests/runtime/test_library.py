@@ -31,7 +31,7 @@ def blocks(page, language):
 
 def test_the_shared_library_exports_the_header_and_nothing_else(run, build, exported):
     symbols = run("nm", "-D", "--defined-only", "-j", build / "libtexprobe.so").stdout.split()
-    assert set(symbols) == exported
+    assert set(symbols) == exported | {"tp_cpu_execute"}  # which host.h calls
     assert all(name.startswith("tp_") for name in symbols)
 
 

@@ -5,7 +5,10 @@
 
 /* Under CUDA a wrapper is not static, so that a kernel with one as its template argument has the same
  * name in both passes. The attributes are spelled out where they can be, which compiles sooner. */
-#if defined(__CUDA__) || (defined(__NVCC__) && defined(__GNUC__))
+#if defined(TEXPROBE_HOST_H) && (defined(__CUDA__) || defined(__NVCC__))
+#define TP_DEVICE __attribute__((host, device))
+#define TP_INLINE __attribute__((host, device, always_inline)) inline
+#elif defined(__CUDA__) || (defined(__NVCC__) && defined(__GNUC__))
 #define TP_DEVICE __attribute__((device))
 #define TP_INLINE __attribute__((device, always_inline)) inline
 #elif defined(__NVCC__) || defined(__CUDACC_RTC__)
@@ -17,7 +20,7 @@
 #endif
 
 /* The host pass of a CUDA file only has to check the calls, which is quicker without the bodies. */
-#if (defined(__NVCC__) || defined(__CUDA__)) && !defined(__CUDA_ARCH__)
+#if (defined(__NVCC__) || defined(__CUDA__)) && !defined(__CUDA_ARCH__) && !defined(TEXPROBE_HOST_H)
 #define TP_HOST_PASS 1
 #else
 #define TP_HOST_PASS 0
