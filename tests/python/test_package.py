@@ -1,5 +1,6 @@
 """Installs the Python package as a user does. pip fetches the build tools and NumPy."""
 
+import os
 import shutil
 import sys
 import sysconfig
@@ -36,9 +37,21 @@ def install(run, tmp_path):
     python = tmp_path / "fresh env/bin/python"
     run(sys.executable, "-m", "venv", "--without-pip", python.parent.parent)
 
-    def into_environment(*what):
-        run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *what, env=CLEAN)
-        return lambda code, **options: run(python, "-c", code, env=CLEAN, cwd=tmp_path, **options)
+    def into_environment(*what, **variables):
+        run(
+            sys.executable,
+            "-m",
+            "pip",
+            "--python",
+            python,
+            "install",
+            "--no-compile",
+            *what,
+            env={**CLEAN, **variables},
+        )
+        return lambda code, status=0, **more: run(
+            python, "-c", code, env={**CLEAN, **more}, cwd=tmp_path, status=status
+        )
 
     return into_environment
 
@@ -48,24 +61,51 @@ def check_imports(python, catalog):
 
 
 def test_a_wheel_has_everything(repository, install, run, catalog, tmp_path):
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, repository, env=CLEAN)
-    (wheel,) = tmp_path.glob("texprobe-*.whl")
-    assert wheel.name.endswith(f"-py3-none-{sysconfig.get_platform().replace('-', '_')}.whl")
-    assert {"texprobe/py.typed", "texprobe/include/texprobe/runtime.h"} <= set(
-        zipfile.ZipFile(wheel).namelist()
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "wheel",
+        "--no-deps",
+        "-w",
+        tmp_path,
+        repository,
+        env={**CLEAN, "CUDAARCHS": "75-virtual"},
     )
+    (wheel,) = tmp_path.glob("texprobe-*.whl")
+    assert wheel.name.endswith(f"-cp39-abi3-{sysconfig.get_platform().replace('-', '_')}.whl")
+    headers = [f"include/texprobe/{name}.h" for name in ("runtime", "legacy", "legacy_overloads")]
+    assert {f"texprobe/{name}" for name in ("py.typed", *headers)} <= set(zipfile.ZipFile(wheel).namelist())
     python = install(wheel)
     check_imports(python, catalog)
     assert "ValueError: tp_texture_create: address[0]" in python(TEXTURE, status=1).stderr
 
 
-def test_a_git_url_without_nvcc_and_then_a_users_probes(repository, install, texprobe, catalog, tmp_path):
-    python = install(f"git+file://{repository}", "--config-settings=cmake.define.TEXPROBE_RUNTIME=OFF")
+def test_a_git_url_with_an_old_nvcc_and_then_a_users_probes(
+    repository, install, texprobe, catalog, build, tmp_path
+):
+    nvcc = tmp_path / "old/bin/nvcc"
+    nvcc.parent.mkdir(parents=True)
+    nvcc.write_text("#!/bin/sh\necho 'Cuda compilation tools, release 11.5, V11.5.119'\n")
+    nvcc.chmod(0o755)
+    python = install(
+        f"git+file://{repository}", CUDA_HOME=tmp_path / "old", PATH=f"{nvcc.parent}:{os.environ['PATH']}"
+    )
     check_imports(python, catalog)
     assert "Install texprobe again with nvcc on PATH" in python(TEXTURE, status=1).stderr
+    assert (
+        "ValueError: tp_texture_create"
+        in python(TEXTURE, status=1, TEXPROBE_LIBRARY=build / "libtexprobe.so").stderr
+    )
 
     texprobe(
         "generate", "--out", tmp_path / "mine", "--probe", repository / "docs/examples/my_instructions.cu"
     )
     python = install(tmp_path / "mine/bindings/python")
     assert "byte_permute" in python("from texprobe_device import byte_permute; print(byte_permute)").stdout
+
+
+def test_the_device_functions_need_no_compiler(repository, install, catalog):
+    python = install(repository, CC="false")
+    check_imports(python, catalog)
+    assert "Install a C compiler and Python's headers" in python(TEXTURE, status=1).stderr

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 import texprobe
 from texprobe import _library, device
-from texprobe._texture import describe_texels
+from texprobe._formats import formats
+from texprobe._layout import layout_of
 
 STRUCTS = {
     "tp_texture_desc": _library.TextureDesc,
-    "tp_region": _library.Region,
-    "tp_sample_desc": _library.SampleDesc,
+    "tp_format_info": _library.FormatInfo,
+    "tp_limits": _library.Limits,
 }
 
 
@@ -24,15 +25,15 @@ def test_the_structs_and_enums_are_those_of_the_header(root, run):
         for field, type in struct._fields_:
             facts.append(f"offsetof({name}, {field}) == {getattr(struct, field).offset}")
             facts.append(f"sizeof((({name} *)0)->{field}) == {ctypes.sizeof(type)}")
-    enums = {"SHAPE": _library.SHAPES, "FILTER": _library.FILTERS, "ADDRESS": _library.ADDRESSES}
+    enums = {
+        "KIND": _library.KINDS,
+        "SHAPE": _library.SHAPES,
+        "FILTER": _library.FILTERS,
+        "ADDRESS": _library.ADDRESSES,
+    }
     for prefix, names in enums.items():
         facts += [f"TP_{prefix}_{name.upper()} == {value}" for value, name in enumerate(names)]
-    for dtype in map(np.dtype, _library.DTYPES):
-        scalar = f"{dtype.kind.upper().replace('I', 'S')}{dtype.itemsize * 8}"
-        for channels, suffix in ((1, ""), (2, "X2"), (4, "X4")):
-            facts.append(
-                f"TP_FORMAT_{scalar}{suffix} == {describe_texels('1d', (5, channels), dtype).format}"
-            )
+    facts += [f"TP_FORMAT_{name.upper()} == {format.value}" for name, format in formats().items()]
     source = "#include <texprobe/runtime.h>\n" + "".join(
         f'_Static_assert({fact}, "{fact}");\n' for fact in facts
     )
@@ -59,7 +60,7 @@ def test_the_structs_and_enums_are_those_of_the_header(root, run):
     ],
 )
 def test_the_last_axis_before_the_channels_is_x(kind, shape, sizes):
-    desc = describe_texels(kind, shape, np.dtype("float32"))
+    desc = layout_of(kind, shape, "float32", "", None, None).desc()
     assert (desc.width, desc.height, desc.depth, desc.layers) == sizes
 
 
@@ -77,6 +78,15 @@ def test_the_last_axis_before_the_channels_is_x(kind, shape, sizes):
         ((4, 4, 2), "uint8", {"border_color": [0, -1]}, "border_color[1] is -1"),
         ((4, 4), "float32", {"levels": -1}, "levels is -1"),
         ((4,), "float32", {"kind": "buffer"}, "Pass a device array"),
+        ((4, 4), "float32", {"device": "gpu"}, "device is 'gpu'. Use 'cpu', or a GPU's number"),
+        ((4, 4), "float32", {"device": -1}, "device is -1"),
+        ((4, 4), "uint8", {"format": "BC1"}, "format is 'BC1'. Use one of 'f32'"),
+        ((4, 4), "float32", {"format": "unorm8"}, "the format 'unorm8' is held in uint8"),
+        ((4, 4, 2), "uint8", {"format": "unorm8x4"}, "a last axis of 4 channels in the format 'unorm8x4'"),
+        ((4, 4, 8), "uint8", {"format": "bc7"}, "a last axis of 16 bytes for each block"),
+        ((4, 4, 4), "uint32", {"format": "unorm10x3_2"}, "no more axes"),
+        ((4, 4, 8), "uint8", {"format": "bc1", "size": (12, 16)}, "ends inside its last blocks"),
+        ((4, 4, 8), "uint8", {"format": "bc1", "size": (16,)}, "Pass the (height, width) in texels"),
         ((0, 4), "float32", {}, "height is 0"),
         ((4, 4), "uint8", {"filter": "linear"}, "Set normalized_values"),
         ((4, 4), "float32", {"address": ("clamp", "mirror")}, "address[1] is TP_ADDRESS_MIRROR"),
@@ -90,7 +100,7 @@ def test_a_mistake_is_named(shape, dtype, options, message):
 def test_without_a_gpu_the_error_says_so(run):
     code = "import numpy, texprobe; texprobe.Texture(numpy.ones((4, 4), 'float32'))"
     done = run(sys.executable, "-c", code, env={"CUDA_VISIBLE_DEVICES": ""}, status=1)
-    assert "NoDeviceError: tp_texture_create" in done.stderr
+    assert "NoDeviceError: tp_texture_create" in done.stderr and 'pass device="cpu"' in done.stderr
 
 
 def test_a_device_function_is_not_for_the_host():

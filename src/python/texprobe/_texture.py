@@ -1,90 +1,75 @@
-"""Texture: a tp_texture that Python owns. libtexprobe checks the settings; this file maps arrays to them."""
+"""Texture: a tp_texture that Python owns.
+
+This file turns keywords into a description, and libtexprobe checks it. Each later call goes straight to the
+compiled module, unless torch.compile is tracing it, when it becomes one of _operators.
+"""
 
 from __future__ import annotations
 
-import ctypes
-import math
-import operator
-import weakref
+import sys
+import warnings
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
 from . import _arrays as arrays
-from ._library import (
-    ADDRESSES,
-    CHANNELS,
-    DTYPES,
-    FILTERS,
-    SHAPES,
-    Region,
-    SampleDesc,
-    TextureDesc,
-    call,
-    library,
-)
+from ._errors import HOST, no_gradient
+from ._layout import choose, layout_of, whole
+from ._library import ADDRESSES, FILTERS, SHAPES, TextureDesc, call, library, native
+from ._placement import place, read_data
+from ._tracing import is_traced, new_key, untraced
+from ._transform import transform
 
-# The axes of an array, before the optional one for channels.
-AXES = {
-    "1d": ("width",),
-    "2d": ("height", "width"),
-    "3d": ("depth", "height", "width"),
-    "1d_layered": ("layers", "width"),
-    "2d_layered": ("layers", "height", "width"),
-    "cubemap": ("6", "height", "width"),
-    "cubemap_layered": ("layers", "6", "height", "width"),
-    "buffer": ("width",),
-    "pitched_2d": ("height", "width"),
-}
-SPATIAL = ("width", "height", "depth")
+if TYPE_CHECKING:
+    from . import _native
 
 
-def choose(name: str, value: object, choices: Sequence[object]) -> int:
-    if value not in choices:
-        raise ValueError(f"{name} is {value!r}. Use one of {', '.join(map(repr, choices))}.")
-    return choices.index(value)
+def operators() -> Any:
+    from . import _operators
+
+    return _operators
 
 
-def whole(name: str, value: int, limit: int = 2**31) -> int:
-    """ctypes would wrap a number that is out of range."""
-    if not 0 <= operator.index(value) < limit:
-        raise ValueError(f"{name} is {value}. Use a number from 0 to {limit - 1}.")
-    return operator.index(value)
+def set_addressing(desc: TextureDesc, address: str | Sequence[str], color: float | Sequence[float]) -> None:
+    modes = [address] * 3 if isinstance(address, str) else address
+    border = np.full(4, color) if np.ndim(color) == 0 else np.asarray(color)
+    if len(modes) > 3 or len(border) > 4:
+        raise ValueError("address has at most 3 modes, for x, y and z, and border_color at most 4 channels.")
+    desc.address = tuple(choose("address", mode, ADDRESSES) for mode in modes)
+    desc.border_color = tuple(border.tolist())
 
 
-def describe_texels(kind: str, shape: tuple[int, ...], dtype: np.dtype[Any]) -> TextureDesc:
-    desc = TextureDesc(shape=choose("kind", kind, SHAPES))
-    axes = AXES[kind]
-    sizes = dict(zip(axes, shape))
-    channels = shape[len(axes) :] or (1,)
-    if len(sizes) < len(axes) or sizes.pop("6", 6) != 6 or len(channels) > 1 or channels[0] not in CHANNELS:
-        advice = " Pad three channels to four." if channels == (3,) else ""
-        raise ValueError(
-            f"data has the shape {shape}, and a {kind!r} texture needs ({', '.join(axes)}), with an optional "
-            f"last axis of 1, 2 or 4 channels.{advice}"
-        )
-    desc.format = len(CHANNELS) * choose("the dtype of data", dtype.name, DTYPES) + CHANNELS.index(
-        channels[0]
-    )
-    for axis, size in sizes.items():
-        setattr(desc, axis, size)
-    return desc
+def warn_of_unread_border(desc: TextureDesc, axes: int) -> None:
+    if any(desc.border_color) and ADDRESSES.index("border") not in desc.address[:axes]:
+        level = 1  # of the first caller outside this package, and outside what `untraced` puts around it
+        while (
+            sys._getframe(level - 1).f_globals.get("__name__", "").startswith(("texprobe.", "torch._dynamo"))
+        ):
+            level += 1
+        warnings.warn('border_color is set, and no axis reads it. Pass address="border".', stacklevel=level)
 
 
 class Texture:
-    """A texture on the current device, with the texels of a NumPy, CuPy, numba or torch array.
+    """A texture with the texels of an array of NumPy, torch, CuPy, JAX, numba, or any other library that has
+    DLPack or the CUDA Array Interface.
 
     `kind` says what the array's axes are: (layers, height, width) for "2d_layered", and then one more if a
-    texel has channels. A "buffer" or "pitched_2d" reads a device array in place; the others copy. The
-    keywords are the fields of tp_texture_desc.
+    texel has channels. A "buffer" or "pitched_2d" reads the array in place; the others copy. `device` is
+    "cpu" or a GPU's number, by default that of `data` or else the current one. `format` names one that a
+    dtype cannot, such as "unorm8x4" or "bc1", and `size` is the (height, width) of a compressed texture whose
+    last blocks are not full. The other keywords are the fields of tp_texture_desc.
     """
 
+    @untraced
     def __init__(
         self,
         data: Any,
         kind: str = "2d",
         *,
+        device: Any = None,
+        format: str | None = None,
+        size: Sequence[int] | None = None,
         filter: str = "point",
         address: str | Sequence[str] = "clamp",
         normalized_coords: bool = False,
@@ -102,26 +87,15 @@ class Texture:
         min_lod: float = 0,
         max_lod: float = 0,
     ) -> None:
-        in_place = kind in ("buffer", "pitched_2d")
-        memory = arrays.memory_of(data) if in_place else arrays.packed("data", data)
-        desc = describe_texels(kind, memory.shape, memory.dtype)
-        if in_place and not (memory.on_device and memory.is_packed(first_axis=len(AXES[kind]) - 1)):
-            raise ValueError(f"a {kind!r} texture reads data in place. Pass a device array with packed rows.")
-        if kind == "pitched_2d":
-            if memory.strides[0] <= 0:
-                raise ValueError("the rows of data repeat or run backwards. Pass a copy.")
-            desc.pitch_bytes = memory.strides[0]
-        setattr(desc, "device_data" if in_place else "data", memory.address)
-        desc.stream = memory.stream
-
-        modes = [address] * 3 if isinstance(address, str) else address
-        border = np.full(4, border_color) if np.ndim(border_color) == 0 else np.asarray(border_color)
-        if len(modes) > 3 or len(border) > 4:
-            raise ValueError(
-                "address has at most 3 modes, for x, y and z, and border_color at most 4 channels."
-            )
-        desc.address = tuple(choose("address", mode, ADDRESSES) for mode in modes)
-        desc.border_color = tuple(border.tolist())
+        library()
+        choose("kind", kind, SHAPES)
+        memory = read_data(kind, data)
+        conversion = memory.library.conversion("data", "float32")
+        self._layout = layout_of(kind, memory.shape, memory.dtype, conversion, format, size)
+        self._fetch = self._layout.fetch(normalized_values)
+        desc = self._layout.desc()
+        place(desc, self._layout, memory, device)
+        set_addressing(desc, address, border_color)
         desc.filter = choose("filter", filter, FILTERS)
         desc.mipmap_filter = choose("mipmap_filter", mipmap_filter, FILTERS)
         desc.normalized_coords, desc.normalized_values = normalized_coords, normalized_values
@@ -130,114 +104,130 @@ class Texture:
         desc.max_anisotropy = whole("max_anisotropy", max_anisotropy)
         desc.lod_bias, desc.min_lod, desc.max_lod = lod_bias, min_lod, max_lod
 
-        self._pointer = ctypes.c_void_p()
-        call("tp_texture_create_sized", desc, ctypes.byref(self._pointer))
-        self._destroy = weakref.finalize(self, library().tp_texture_destroy, self._pointer)
-        self._destroy.atexit = False  # CUDA may have shut down by then
-        self._viewed = memory.owner if in_place else None
-        call("tp_texture_describe_sized", self._pointer, desc)
-        self._desc = desc
-        self._reads_floats = normalized_values or memory.dtype.kind == "f"
+        try:
+            created = native.Texture(bytes(desc), memory, memory.library.has_current_stream, self._fetch)
+        except MemoryError as error:
+            gpu = desc.device if desc.has_device else None
+            raise MemoryError(f"{error}{'' if desc.on_cpu else arrays.cache_advice(gpu)}") from None
+        warn_of_unread_border(desc, self._fetch.axes)
+        self._native: _native.Texture | None = created
+        self._key = new_key(created)
+        self._needs_gradient: bool = memory.library.needs_gradient(data)
+        self._is_readonly: bool = desc.read_only
+        self._is_from_torch = isinstance(memory.library, arrays.Torch)
+        self._torch_device = "cpu" if created.device == HOST else f"cuda:{created.device}"
         self.kind = kind
         self.shape = memory.shape
-        self.dtype = memory.dtype
-        self.levels: int = desc.levels
+        self.dtype = np.dtype(memory.dtype)
+        self.format = self._layout.format.name
+        self.device: int | str = "cpu" if created.device == HOST else created.device
+        self.levels = created.levels
 
-    def _open(self) -> ctypes.c_void_p:
-        if not self._destroy.alive:
+    def _open(self) -> _native.Texture:
+        if self._native is None:
             raise ValueError("the texture is closed.")
-        return self._pointer
+        return self._native
 
-    def _wait_for_device(self) -> None:
-        """The default stream does not wait for torch's and CuPy's. Destroying a view waits for them all."""
-        view = ctypes.c_void_p()
-        call("tp_texture_view_sized", self._open(), self._desc, ctypes.byref(view))
-        library().tp_texture_destroy(view)
-
-    def _copy(self, function: str, level: int, memory: arrays.Memory) -> None:
-        if not memory.on_device:
-            self._wait_for_device()
-        call(function, self._open(), Region(level=level), memory.address, memory.stream)
+    def _refuse_gradient(self) -> None:
+        if sys.modules["torch"].is_grad_enabled():
+            raise no_gradient("data")
 
     @property
+    @untraced
     def handle(self) -> np.uint64:
-        """The cudaTextureObject_t, to pass to a kernel. Valid while the texture lives."""
-        return np.uint64(library().tp_texture_handle(self._open()))
+        """The cudaTextureObject_t, to pass to a kernel on any stream. Valid while the texture lives."""
+        return np.uint64(self._open().handles()[0])
 
     @property
+    @untraced
     def surface(self) -> np.uint64:
         """The cudaSurfaceObject_t of a writable texture."""
-        surface = library().tp_texture_surface(self._open())
+        surface = self._open().handles()[1]
         if not surface:
             raise ValueError("the texture has no surface. Create it with writable=True.")
         return np.uint64(surface)
 
     def level_shape(self, level: int) -> tuple[int, ...]:
         """The shape of the array that holds a mipmap level."""
-        level = whole("level", level, self.levels)
-        axes = zip(self.shape, (*AXES[self.kind], "channels"))
-        return tuple(max(size >> level, 1) if axis in SPATIAL else size for size, axis in axes)
+        return self._layout.level_shape(whole("level", level, self.levels))
 
     def upload(self, data: Any, level: int = 0) -> None:
         """Replaces the texels of a level. A copy from the device is queued on the array's stream."""
-        memory = arrays.expect("data", arrays.packed("data", data), self.level_shape(level), self.dtype)
-        self._copy("tp_texture_upload_sized", level, memory)
+        if self._is_readonly:
+            raise ValueError("the texture reads a read-only array in place. Create it from a writable copy.")
+        if is_traced():
+            operators().upload(self, data, level)
+            return
+        self._open().upload(data, level, self.level_shape(level), self._layout.format.dtype)
+        self._uploaded(level, arrays.library_of(data).needs_gradient(data))
 
+    def _uploaded(self, level: int, needs_gradient: bool) -> None:
+        self._needs_gradient = needs_gradient or (self._needs_gradient and level != 0)
+
+    @untraced
     def download(self, level: int = 0, out: Any = None) -> Any:
         """The texels of a level, in `out` or in a new NumPy array."""
         shape = self.level_shape(level)
         out = np.empty(shape, self.dtype) if out is None else out
-        self._copy("tp_texture_download_sized", level, arrays.writable(out, shape, self.dtype))
-        return out
+        return self._open().download(out, level, shape, self._layout.format.dtype)
 
+    @untraced
     def build_mipmaps(self) -> None:
         """Computes the other levels from level 0 again."""
-        self._wait_for_device()
-        call("tp_texture_build_mipmaps", self._open(), None)
+        self._open().build_mipmaps()
 
     def sample(self, coords: Any, layer: Any = 0, lod: Any = 0.0, out: Any = None) -> Any:
-        """The texture at each of `coords`, a device array. Its last axis is x, y and z, unless in 1D.
+        """The texture at each of `coords`, an array on its device whose last axis is x, y and z, unless in
+        1D.
 
-        A buffer takes int32 indices, and the others float32. `layer` and `lod` are each a number, or a device
-        array with a value for each point. The work is queued on the stream of `coords`.
+        A buffer takes int32 indices, and the others float32. `layer` and `lod` are each a number, or an array
+        with a value for each point. The result is from the library of `coords`, and is queued on its stream.
         """
-        is_buffer = self.kind == "buffer"
-        count = 3 if "cubemap" in self.kind else sum(axis in SPATIAL for axis in AXES[self.kind])
-        where = arrays.packed("coords", coords)
-        points = where.shape[:-1] if count > 1 else where.shape
-        desc = SampleDesc(count=math.prod(points), stream=where.stream)
-        desc.row_points = points[-1] if len(points) > 1 else 0
-        wanted = np.dtype("int32" if is_buffer else "float32")
-        given = {"coords": arrays.expect("coords", where, points + (count,) * (count > 1), wanted)}
-        for name, value, dtype in (("layer", layer, "int32"), ("lod", lod, "float32")):
-            if np.isscalar(value):
-                setattr(desc, name, whole(name, layer) if name == "layer" else value)
-            else:
-                given[name] = arrays.expect(name, arrays.packed(name, value), points, np.dtype(dtype))
+        if self._needs_gradient:
+            self._refuse_gradient()
+        if is_traced():
+            return operators().sample(self, coords, layer, lod, out)
+        return self._open().sample(coords, layer, lod, out)
 
-        shape = points + self.shape[len(AXES[self.kind]) :]
-        result = np.dtype("float32" if self._reads_floats else f"{self.dtype.kind}4")
-        if out is None and where.on_device:
-            out = arrays.empty_like(where, shape, result)
-        if out is not None:
-            given["out"] = arrays.writable(out, shape, result)
-        fields = {
-            "coords": "indices" if is_buffer else "coords",
-            "layer": "layers",
-            "lod": "lods",
-            "out": "out",
-        }
-        for name, memory in given.items():
-            if not memory.on_device:
-                raise ValueError(f"{name} is in host memory. Pass a CuPy, torch or numba device array.")
-            setattr(desc, fields[name], memory.address)
-        call("tp_sample_sized", self._open(), desc)
-        return out
+    def resample(
+        self,
+        matrix: Any = None,
+        offset: Any = 0.0,
+        shape: Sequence[int] | None = None,
+        *,
+        layer: int = 0,
+        lod: float = 0.0,
+        out: Any = None,
+    ) -> Any:
+        """A 2D or 3D texture on another grid: result[z, y, x] is read at matrix @ ((x, y, z) + 0.5) + offset.
 
+        Positions count texels of level 0, with x first. `shape` is the result's without channels, by default
+        that of `out` or else the texture's. The result is from the library that the texture was made from.
+        """
+        if self._needs_gradient:
+            self._refuse_gradient()
+        grid = self._grid(shape, out)
+        if is_traced():
+            return operators().resample(self, matrix, offset, grid, layer, lod, out)
+        return self._open().resample(*transform(matrix, offset, len(grid)), grid, layer, lod, out)
+
+    def _grid(self, shape: Sequence[int] | None, out: Any) -> tuple[int, ...]:
+        own = self._layout.spatial_shape()
+        if len(own) < 2 or "cubemap" in self.kind:
+            raise ValueError(f"a {self.kind!r} texture cannot be resampled, only a 2D or 3D one. Use sample.")
+        if shape is None:
+            given = tuple(getattr(out, "shape", ()))[: len(own)]
+            return given if len(given) == len(own) else own
+        if len(shape) != len(own):
+            raise ValueError(f"shape is {tuple(shape)}. Pass {len(own)} sizes, without the channels.")
+        return tuple([whole("shape", size) for size in shape])
+
+    @untraced
     def close(self) -> None:
-        """Waits for the device, and frees the texture. Garbage collection does the same."""
-        self._destroy()
-        self._viewed = None
+        """Waits for the device, and frees the texture. Garbage collection frees it too, without the wait."""
+        if self._native is not None:
+            self._native.close()
+        self._native = None
 
     def __enter__(self) -> Texture:
         return self
@@ -250,3 +240,8 @@ class Texture:
 
     def __repr__(self) -> str:
         return f"<Texture {self.kind} {self.dtype} {self.shape}>"
+
+
+def empty_cache() -> None:
+    """Waits for the current GPU, and frees the memory that is kept there from collected textures."""
+    call("tp_trim")

@@ -1,0 +1,56 @@
+"""The compiled module, from src/python/native."""
+
+from collections.abc import Mapping
+from typing import Any
+
+class Memory:
+    """Where an array's elements are. Strides count bytes, and a stream of 0 is the default one."""
+
+    def __new__(
+        cls,
+        library: Any,
+        array: Any,
+        address: int,
+        shape: tuple[int, ...],
+        strides: tuple[int, ...],
+        dtype: str,
+        element_bytes: int,
+        device: int,
+        stream: int,
+        is_readonly: bool,
+        /,
+    ) -> Memory: ...
+    library: Any
+    array: Any
+    address: int
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    dtype: str
+    packed_axes: int
+    device: int
+    stream: int
+    is_readonly: bool
+    must_wait: bool
+
+class Texture:
+    """A tp_texture. `desc` is a tp_texture_desc, and `fetch` a _layout.Fetch."""
+
+    def __new__(cls, desc: bytes, data: Memory, may_queue: bool, fetch: tuple[Any, ...], /) -> Texture: ...
+    device: int
+    levels: int
+    def sample(self, coords: Any, layer: Any, lod: Any, out: Any, /) -> Any: ...
+    def resample(
+        self, matrix: bytes, offset: bytes, shape: tuple[int, ...], layer: int, lod: float, out: Any, /
+    ) -> Any: ...
+    def upload(self, data: Any, level: int, shape: tuple[int, ...], dtype: str, /) -> None: ...
+    def download(self, out: Any, level: int, shape: tuple[int, ...], dtype: str, /) -> Any: ...
+    def build_mipmaps(self) -> None: ...
+    def handles(self) -> tuple[int, int]:
+        """The texture object, and the surface object or 0."""
+
+    def close(self) -> None:
+        """Makes dropping the last reference wait for the device, and free at once."""
+
+def bind(library_handle: int, /) -> None: ...
+def set_libraries(libraries: Mapping[type, Any], /) -> None: ...
+def from_dlpack(library: Any, array: Any, capsule: Any, stream: int, /) -> Memory: ...

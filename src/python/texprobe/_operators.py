@@ -1,0 +1,177 @@
+"""sample, resample and upload as torch operators, so that torch.compile keeps them in its graph.
+
+Tracing imports this module, and runs its last three functions in place of Texture's. Whatever an operator
+cannot express, mistakes too, is left to the ordinary method, outside the graph.
+
+The texels are no tensor, so torch cannot see that a sample depends on an upload. Each operator therefore
+claims to change one small tensor, the baton, which keeps them all in the program's order. Declaring an effect
+would say that more plainly, but Inductor 2.11 reorders effects.
+"""
+
+# torch is not installed where the types are checked.
+# mypy: disable-error-code="untyped-decorator"
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+import torch
+
+from ._layout import IN_PLACE
+from ._tracing import TEXTURES
+from ._transform import transform
+
+LIBRARY = torch.library.Library("texprobe", "DEF")
+HAS_OPERATORS = hasattr(torch.library, "register_fake")  # since torch 2.4
+
+
+def operator(schema: str, *tags: str) -> Any:
+    """Defines an operator that takes the baton and a texture's key first. One with a result takes its shape
+    and dtype last, and has it on the baton's device."""
+
+    def define(function: Any) -> Any:
+        name = function.__name__.removeprefix("run_")
+        has_result = schema.endswith("Tensor")
+
+        def run(baton: Any, key: int, *arguments: Any) -> Any:
+            if (texture := TEXTURES.get(key)) is None:
+                raise ValueError("the texture is closed.")
+            with torch.no_grad():  # tracing has refused gradients, and a graph may drop a detach()
+                if not has_result:
+                    return function(texture, *arguments)
+                return function(texture, *arguments[:-2], result(baton, *arguments))
+
+        def result(baton: Any, *arguments: Any) -> Any:
+            return baton.new_empty(arguments[-2], dtype=arguments[-1]) if has_result else None
+
+        if HAS_OPERATORS:
+            known_tags = [getattr(torch.Tag, tag) for tag in tags if hasattr(torch.Tag, tag)]
+            LIBRARY.define(f"{name}(Tensor(a!) baton, SymInt texture, {schema}", tags=known_tags)
+            LIBRARY.impl(name, run, "CompositeExplicitAutograd")
+            torch.library.register_fake(f"texprobe::{name}", result, lib=LIBRARY)
+        return function
+
+    return define
+
+
+RESULT = "SymInt[] shape, ScalarType dtype) -> Tensor"
+
+
+@operator(f"Tensor coords, Tensor? layers, Tensor? lods, SymInt layer, float lod, {RESULT}")
+def run_sample(texture: Any, coords: Any, layers: Any, lods: Any, layer: int, lod: float, out: Any) -> Any:
+    return texture.sample(coords, layer if layers is None else layers, lod if lods is None else lods, out)
+
+
+# The matrix and the offset are each a tensor, or else numbers. The host reads them, as a CUDA graph would
+# not.
+@operator(
+    f"Tensor? matrix, float[] factors, Tensor? offset, float[] shift, SymInt layer, float lod, {RESULT}",
+    "cudagraph_unsafe",
+)
+def run_resample(
+    texture: Any, matrix: Any, factors: Any, offset: Any, shift: Any, layer: int, lod: float, out: Any
+) -> Any:
+    axes = len(shift)
+    matrix = np.reshape(factors, (axes, axes)) if matrix is None else matrix
+    numbers = transform(matrix, shift if offset is None else offset, axes)
+    return texture.resample(*numbers, tuple(out.shape[:axes]), layer, lod, out)
+
+
+@operator("Tensor data, int level) -> ()")
+def run_upload(texture: Any, data: Any, level: int) -> None:
+    texture.upload(data, level, tuple(data.shape), str(data.dtype).removeprefix("torch."))
+
+
+class Batons:
+    """Has an attribute for each device. A CUDA graph may change only a tensor on its GPU that never moves."""
+
+
+@torch.compiler.assume_constant_result
+def make_baton(device: str) -> str:
+    """Runs while tracing, and returns the attribute's name."""
+    name = device.replace(":", "_")
+    if not hasattr(Batons, name):
+        with torch.inference_mode(False):
+            setattr(Batons, name, torch.empty(1, device=device))
+        torch._dynamo.mark_static_address(getattr(Batons, name))
+    return name
+
+
+def baton_of(texture: Any) -> Any:
+    return getattr(Batons, make_baton(texture._torch_device))
+
+
+@torch.compiler.disable
+def outside_the_graph(method: Any, *arguments: Any, **keywords: Any) -> Any:
+    return method(*arguments, **keywords)
+
+
+def is_operand(value: Any) -> bool:
+    return isinstance(value, torch.Tensor) and not (value.requires_grad and torch.is_grad_enabled())
+
+
+def can_trace(texture: Any, out: Any, shape: tuple[int, ...], dtype: Any) -> bool:
+    # A graph cannot see that it reads an array in place, and might move a write to that array past the read.
+    if not HAS_OPERATORS or texture._native is None or texture.kind in IN_PLACE:
+        return False
+    if out is None:
+        return True
+    wanted = (shape, dtype, baton_of(texture).device)
+    return is_operand(out) and out.is_contiguous() and (tuple(out.shape), out.dtype, out.device) == wanted
+
+
+def sample(texture: Any, coords: Any, layer: Any, lod: Any, out: Any) -> Any:
+    fetch, dtype = texture._fetch, getattr(torch, texture._fetch.result_dtype)
+    layers, layer_number = (layer, 0) if is_operand(layer) else (None, layer)
+    lods, lod_number = (lod, 0.0) if is_operand(lod) else (None, lod)
+    if is_operand(coords) and isinstance(layer_number, int) and isinstance(lod_number, (int, float)):
+        shape = tuple(coords.shape[:-1] if fetch.axes > 1 else coords.shape) + fetch.channel_shape
+        if can_trace(texture, out, shape, dtype):
+            values = torch.ops.texprobe.sample(
+                baton_of(texture), texture._key, coords, layers, lods, layer_number, lod_number, shape, dtype
+            )
+            return values if out is None else out.copy_(values)
+    return outside_the_graph(texture.sample, coords, layer, lod, out)
+
+
+def flatten(value: Any, shape: tuple[int, ...]) -> list[float] | None:
+    """The numbers in nested lists of this shape. None for anything else."""
+    if not shape:
+        return [float(value)] if isinstance(value, (int, float)) else None
+    if not isinstance(value, (list, tuple)) or len(value) != shape[0]:
+        return None
+    numbers = [number for part in value for number in flatten(part, shape[1:]) or []]
+    return numbers if len(numbers) == math.prod(shape) else None
+
+
+def tensor_or_numbers(value: Any, shape: tuple[int, ...]) -> tuple[Any, list[float] | None]:
+    value = torch.as_tensor(value) if isinstance(value, np.ndarray) else value
+    return (value, [0.0] * math.prod(shape)) if is_operand(value) else (None, flatten(value, shape))
+
+
+def resample(
+    texture: Any, matrix: Any, offset: Any, grid: tuple[int, ...], layer: int, lod: float, out: Any
+) -> Any:
+    shape, dtype = grid + texture._fetch.channel_shape, getattr(torch, texture._fetch.result_dtype)
+    axes = len(grid)
+    identity = [[float(row == column) for column in range(axes)] for row in range(axes)]
+    factors = tensor_or_numbers(identity if matrix is None else matrix, (axes, axes))
+    shift = tensor_or_numbers([offset] * axes if isinstance(offset, (int, float)) else offset, (axes,))
+    gives_tensor = texture._is_from_torch or out is not None
+    if gives_tensor and factors[1] and shift[1] and can_trace(texture, out, shape, dtype):
+        values = torch.ops.texprobe.resample(
+            baton_of(texture), texture._key, *factors, *shift, layer, lod, shape, dtype
+        )
+        return values if out is None else out.copy_(values)
+    return outside_the_graph(texture.resample, matrix, offset, grid, layer=layer, lod=lod, out=out)
+
+
+def upload(texture: Any, data: Any, level: int) -> None:
+    shape, dtype = texture.level_shape(level), getattr(torch, texture._layout.format.dtype)
+    is_expected = isinstance(data, torch.Tensor) and (tuple(data.shape), data.dtype) == (shape, dtype)
+    if is_expected and can_trace(texture, None, shape, dtype):
+        torch.ops.texprobe.upload(baton_of(texture), texture._key, data.detach(), level)
+        texture._uploaded(level, not is_operand(data))
+    else:
+        outside_the_graph(texture.upload, data, level)

@@ -1,0 +1,43 @@
+"""How a Texture meets torch.compile, without importing torch. The operators themselves are in _operators."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import sys
+import weakref
+from typing import TYPE_CHECKING, Any, Callable, TypeVar, cast
+
+if TYPE_CHECKING:
+    from . import _native
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+# An operator takes only tensors and numbers, so a graph names its texture by a key that is never used again.
+TEXTURES: weakref.WeakValueDictionary[int, _native.Texture] = weakref.WeakValueDictionary()
+KEYS = itertools.count(2)  # torch would compile 0 and 1 as special cases
+
+
+def new_key(texture: _native.Texture) -> int:
+    key = next(KEYS)
+    TEXTURES[key] = texture
+    return key
+
+
+def is_traced() -> bool:
+    torch = sys.modules.get("torch")
+    try:
+        return torch is not None and torch.compiler.is_dynamo_compiling()
+    except AttributeError:  # a torch before 2.3
+        return False
+
+
+def untraced(method: Method) -> Method:
+    """torch.compile ends its graph at this method, and runs it as it is."""
+
+    @functools.wraps(method)
+    def run(*arguments: Any, **keywords: Any) -> Any:
+        disable = getattr(sys.modules.get("torch._dynamo"), "disable", None)
+        return (disable(method) if disable else method)(*arguments, **keywords)
+
+    return cast(Method, run)

@@ -1,0 +1,32 @@
+"""The matrix and offset of resample, as tp_resample_desc has them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from . import _arrays as arrays
+from ._errors import no_gradient
+
+
+def numbers(name: str, value: Any) -> np.ndarray[Any, Any]:
+    if arrays.library_of(value).needs_gradient(value):
+        raise no_gradient(name)
+    # Every library's tolist() also copies from a GPU.
+    return np.array(value.tolist() if hasattr(value, "tolist") else value, np.float32)
+
+
+def transform(matrix: Any, offset: Any, axes: int) -> tuple[bytes, bytes]:
+    factors = np.eye(axes) if matrix is None else numbers("matrix", matrix)
+    shift = numbers("offset", offset)
+    if factors.shape != (axes, axes) or shift.shape not in ((), (axes,)):
+        raise ValueError(
+            f"matrix has the shape {factors.shape} and offset {shift.shape}. Pass {(axes, axes)}, and "
+            f"{(axes,)} or a number."
+        )
+    rows = np.zeros((4, 3), np.float32)
+    rows[:axes, :axes], rows[3, :axes] = factors, shift
+    if not factors.any():  # which to libtexprobe would be the identity. This is too small to move a point
+        rows[0, 0] = np.finfo(np.float32).tiny
+    return rows[:3].tobytes(), rows[3].tobytes()
