@@ -95,6 +95,15 @@ def test_a_shared_library_that_leaves_out_the_runtime_still_gets_ours(run, launc
     assert re.search(r" [Tt] tp_legacy_unbind", run("nm", tmp_path / "a.so").stdout)
 
 
+def test_the_lost_fields_come_once_by_any_way_to_the_struct(run, launcher, nvcc, cuda_home, tmp_path):
+    use = "int rate(cudaDeviceProp *device) { return device->clockRate; }\n"
+    (tmp_path / "a.cu").write_text(use)
+    (tmp_path / "b.cpp").write_text(f"#include <builtin_types.h>\n#include <cuda_runtime.h>\n{use}")
+    run(launcher, nvcc, "-cuda", "a.cu", "-o", "a.cpp", cwd=tmp_path)
+    for source in ("a.cpp", "b.cpp"):
+        run(launcher, "c++", "-fsyntax-only", f"-I{cuda_home}/include", source, cwd=tmp_path)
+
+
 def test_nvtx_needs_no_library(run, launcher, cuda_home, tmp_path):
     if not (cuda_home / "include/nvtx3").exists():
         pytest.skip("this toolkit has no NVTX")

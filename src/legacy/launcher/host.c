@@ -51,30 +51,6 @@ static Words include_folders(Words words) {
     return folders;
 }
 
-static bool has_source(Words words) {
-    static const char *const endings[] = {".c", ".cc", ".cpp", ".cxx", ".c++",
-                                          ".C", ".cu", ".h",   ".hpp", ".cuh"};
-    for (size_t at = 0; at < words.count; at++) {
-        if (starts_with(words.items[at], "-x")) return true;
-        for (size_t ending = 0; ending < sizeof endings / sizeof *endings; ending++)
-            if (ends_with(words.items[at], endings[ending])) return true;
-    }
-    return false;
-}
-
-/* Our folder goes first, to come before the toolkit's, and the prefix's goes last, to hide nothing. */
-static Words add_header(const char *include, Words arguments) {
-    Words words = {0};
-    words_add(&words, "-DTEXPROBE_LEGACY");
-    words_add(&words, format("-I%s/texprobe/removed", include));
-    words_add(&words, "-include");
-    words_add(&words, format("%s/texprobe/legacy/properties.h", include));
-    words_add_all(&words, arguments);
-    words_add(&words, "-idirafter");
-    words_add(&words, include);
-    return words;
-}
-
 static bool file_mentions(const char *path, const char *text) {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0) return false;
@@ -86,6 +62,46 @@ static bool file_mentions(const char *path, const char *text) {
     bool found = memmem(bytes, size, text, strlen(text)) != NULL;
     munmap(bytes, size);
     return found;
+}
+
+static bool is_source(const char *word) {
+    static const char *const endings[] = {".c", ".cc", ".cpp", ".cxx", ".c++",
+                                          ".C", ".cu", ".h",   ".hpp", ".cuh"};
+    for (size_t index = 0; index < sizeof endings / sizeof *endings; index++)
+        if (ends_with(word, endings[index])) return true;
+    return false;
+}
+
+static bool has_source(Words words) {
+    for (size_t at = 0; at < words.count; at++)
+        if (starts_with(words.items[at], "-x") || is_source(words.items[at])) return true;
+    return false;
+}
+
+/* What `nvcc -cuda` writes has the restored cudaDeviceProp in it, and must not get the fields twice. */
+static bool has_restored_source(Words words) {
+    for (size_t at = 0; at < words.count; at++) {
+        if (option_value(words, &at, "-o", "")) continue;
+        if (is_source(words.items[at]) && file_mentions(words.items[at], "tp_legacy_end")) return true;
+    }
+    return false;
+}
+
+/* Our folder goes first, to come before the toolkit's, and the prefix's goes last, to hide nothing.
+ * properties.h has only macros. It is there for a file that first meets CUDA's types through another header.
+ */
+static Words add_header(const char *include, Words arguments, Words seen) {
+    Words words = {0};
+    words_add(&words, "-DTEXPROBE_LEGACY");
+    words_add(&words, format("-I%s/texprobe/removed", include));
+    if (!has_restored_source(seen)) {
+        words_add(&words, "-include");
+        words_add(&words, format("%s/texprobe/legacy/properties.h", include));
+    }
+    words_add_all(&words, arguments);
+    words_add(&words, "-idirafter");
+    words_add(&words, include);
+    return words;
 }
 
 /* The word that links the CUDA runtime, or NULL. */
@@ -134,7 +150,7 @@ Words add_header_and_library(const char *include, const char *library, Words arg
                                           NULL};
     Words seen = read_response_files(arguments);
     if (has_source(seen) && any_folder_has(include_folders(seen), "cuda_runtime_api.h")) {
-        arguments = add_header(include, arguments);
+        arguments = add_header(include, arguments, seen);
         words_add(changes, "gave texprobe/legacy.h to the files that include CUDA's runtime");
     }
     const char *runtime = find_runtime(seen);
