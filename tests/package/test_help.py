@@ -108,7 +108,8 @@ def test_completion_offers_each_command_and_its_options(shell, commands):
         ("generate --cuda-path=too", "generate --cuda-path=toolkit"),
         ("generate --probe mi", "generate --probe mine.cu"),
         ("doctor --arch sm_9", "doctor --arch sm_90"),
-        ("doctor mi", "doctor mi"),
+        ("doctor mi", "doctor mine.cu"),
+        ("generate mi", "generate mi"),
     ],
 )
 def test_completion_knows_the_values(shell, typed, completed):

@@ -1,4 +1,5 @@
 texprobe_pytest(doctor test_doctor.py LABELS quick)
+texprobe_pytest(doctor_tree test_tree.py LABELS quick)
 
 if(TEXPROBE_TOOL AND TEXPROBE_RUNTIME)
   add_library(fake_driver MODULE driver.c)
