@@ -21,7 +21,6 @@
                  (POINT_##shape(float), GRADIENTS_##axes), POINT_PTX_##shape "], " GRADIENTS_PTX_##axes,     \
                  POINT_INPUTS_##shape(FLOAT), GRADIENTS_INPUTS_##axes)
 
-#if __CUDA_ARCH__ >= 530
 AS_HALVES(1D, 1)
 AS_HALVES(2D, 2)
 AS_HALVES(3D, 3)
@@ -29,4 +28,3 @@ AS_HALVES(1DLayered, 1)
 AS_HALVES(2DLayered, 2)
 AS_HALVES(Cubemap, 3)
 AS_HALVES(CubemapLayered, 3)
-#endif

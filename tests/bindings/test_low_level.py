@@ -49,7 +49,7 @@ def test_every_ptx_function_is_its_instruction_and_assembles(catalog, tmp_path):
     assert "".join(logs).count("Function properties") == len(catalog["instructions"])
 
 
-def test_a_surface_is_read_again_and_a_texture_is_not(run):
+def test_llvm_merges_no_instruction_that_takes_a_handle(run):
     ir = """
     declare i32 @texprobe_suld_b_1d_b32_trap(i64, i32)
     declare i32 @texprobe_txq_width_b32(i64)
@@ -66,7 +66,7 @@ def test_a_surface_is_read_again_and_a_texture_is_not(run):
     }"""
     linked = toolchains.link(ir, BINDINGS / "llvm/surface.ll", BINDINGS / "llvm/query.ll")
     optimized = run(toolchains.llvm_tool("opt"), "-S", "-O2", input=linked).stdout
-    assert (optimized.count('"suld.'), optimized.count('"txq.')) == (3, 1)
+    assert (optimized.count('"suld.'), optimized.count('"txq.')) == (3, 2)
 
 
 def test_llvm_15_reads_every_module(run):

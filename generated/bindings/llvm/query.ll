@@ -6,54 +6,54 @@ attributes #0 = { alwaysinline nounwind }
 
 ; surfDepth: suq.depth.b32, llvm.nvvm.suq.depth
 define i32 @texprobe_suq_depth_b32(i64 %surface) #0 {
-  %r0 = call i32 asm "suq.depth.b32 $0, [$1];", "=r,l"(i64 %surface) readnone willreturn
+  %r0 = call i32 asm sideeffect "suq.depth.b32 $0, [$1];", "=r,l"(i64 %surface)
   ret i32 %r0
 }
 
 ; surfHeight: suq.height.b32, llvm.nvvm.suq.height
 define i32 @texprobe_suq_height_b32(i64 %surface) #0 {
-  %r0 = call i32 asm "suq.height.b32 $0, [$1];", "=r,l"(i64 %surface) readnone willreturn
+  %r0 = call i32 asm sideeffect "suq.height.b32 $0, [$1];", "=r,l"(i64 %surface)
   ret i32 %r0
 }
 
 ; surfWidth: suq.width.b32, llvm.nvvm.suq.width
 define i32 @texprobe_suq_width_b32(i64 %surface) #0 {
-  %r0 = call i32 asm "suq.width.b32 $0, [$1];", "=r,l"(i64 %surface) readnone willreturn
+  %r0 = call i32 asm sideeffect "suq.width.b32 $0, [$1];", "=r,l"(i64 %surface)
   ret i32 %r0
 }
 
 ; texDepth: txq.depth.b32, llvm.nvvm.txq.depth
 define i32 @texprobe_txq_depth_b32(i64 %texture) #0 {
-  %r0 = call i32 asm "txq.depth.b32 $0, [$1];", "=r,l"(i64 %texture) readnone willreturn
+  %r0 = call i32 asm sideeffect "txq.depth.b32 $0, [$1];", "=r,l"(i64 %texture)
   ret i32 %r0
 }
 
 ; texDepthLod: txq.level.depth.b32
 define i32 @texprobe_txq_level_depth_b32(i64 %texture, i32 %level) #0 {
-  %r0 = call i32 asm "txq.level.depth.b32 $0, [$1], $2;", "=r,l,r"(i64 %texture, i32 %level) readnone willreturn
+  %r0 = call i32 asm sideeffect "txq.level.depth.b32 $0, [$1], $2;", "=r,l,r"(i64 %texture, i32 %level)
   ret i32 %r0
 }
 
 ; texHeight: txq.height.b32, llvm.nvvm.txq.height
 define i32 @texprobe_txq_height_b32(i64 %texture) #0 {
-  %r0 = call i32 asm "txq.height.b32 $0, [$1];", "=r,l"(i64 %texture) readnone willreturn
+  %r0 = call i32 asm sideeffect "txq.height.b32 $0, [$1];", "=r,l"(i64 %texture)
   ret i32 %r0
 }
 
 ; texHeightLod: txq.level.height.b32
 define i32 @texprobe_txq_level_height_b32(i64 %texture, i32 %level) #0 {
-  %r0 = call i32 asm "txq.level.height.b32 $0, [$1], $2;", "=r,l,r"(i64 %texture, i32 %level) readnone willreturn
+  %r0 = call i32 asm sideeffect "txq.level.height.b32 $0, [$1], $2;", "=r,l,r"(i64 %texture, i32 %level)
   ret i32 %r0
 }
 
 ; texWidth: txq.width.b32, llvm.nvvm.txq.width
 define i32 @texprobe_txq_width_b32(i64 %texture) #0 {
-  %r0 = call i32 asm "txq.width.b32 $0, [$1];", "=r,l"(i64 %texture) readnone willreturn
+  %r0 = call i32 asm sideeffect "txq.width.b32 $0, [$1];", "=r,l"(i64 %texture)
   ret i32 %r0
 }
 
 ; texWidthLod: txq.level.width.b32
 define i32 @texprobe_txq_level_width_b32(i64 %texture, i32 %level) #0 {
-  %r0 = call i32 asm "txq.level.width.b32 $0, [$1], $2;", "=r,l,r"(i64 %texture, i32 %level) readnone willreturn
+  %r0 = call i32 asm sideeffect "txq.level.width.b32 $0, [$1], $2;", "=r,l,r"(i64 %texture, i32 %level)
   ret i32 %r0
 }

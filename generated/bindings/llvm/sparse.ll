@@ -6,234 +6,234 @@ attributes #0 = { alwaysinline nounwind }
 
 ; tex2D: tex.2d.v4.s32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_2d_v4_s32_f32_sparse(i64 %texture, float %x, float %y) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2D: tex.2d.v4.u32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_2d_v4_u32_f32_sparse(i64 %texture, float %x, float %y) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2D: tex.2d.v4.f32.f32
 define { float, float, float, float, i16 } @texprobe_tex_2d_v4_f32_f32_sparse(i64 %texture, float %x, float %y) #0 {
-  %.0 = call { float, float, float, float, i16 } asm "{ .reg .pred p; tex.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f"(i64 %texture, float %x, float %y) readnone willreturn
+  %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2DGrad: tex.grad.2d.v4.s32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_grad_2d_v4_s32_f32_sparse(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.grad.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], {$8, $9}, {$10, $11}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.grad.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], {$8, $9}, {$10, $11}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DGrad: tex.grad.2d.v4.u32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_grad_2d_v4_u32_f32_sparse(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.grad.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], {$8, $9}, {$10, $11}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.grad.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], {$8, $9}, {$10, $11}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DGrad: tex.grad.2d.v4.f32.f32
 define { float, float, float, float, i16 } @texprobe_tex_grad_2d_v4_f32_f32_sparse(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
-  %.0 = call { float, float, float, float, i16 } asm "{ .reg .pred p; tex.grad.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], {$8, $9}, {$10, $11}; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) readnone willreturn
+  %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.grad.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], {$8, $9}, {$10, $11}; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2DLayered: tex.a2d.v4.s32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_a2d_v4_s32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.a2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.a2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DLayered: tex.a2d.v4.u32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_a2d_v4_u32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.a2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.a2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DLayered: tex.a2d.v4.f32.f32
 define { float, float, float, float, i16 } @texprobe_tex_a2d_v4_f32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y) #0 {
-  %.0 = call { float, float, float, float, i16 } asm "{ .reg .pred p; tex.a2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y) readnone willreturn
+  %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.a2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2DLayeredGrad: tex.grad.a2d.v4.s32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_grad_a2d_v4_s32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.grad.a2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10}, {$11, $12}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.grad.a2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10}, {$11, $12}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DLayeredGrad: tex.grad.a2d.v4.u32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_grad_a2d_v4_u32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.grad.a2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10}, {$11, $12}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.grad.a2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10}, {$11, $12}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DLayeredGrad: tex.grad.a2d.v4.f32.f32
 define { float, float, float, float, i16 } @texprobe_tex_grad_a2d_v4_f32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
-  %.0 = call { float, float, float, float, i16 } asm "{ .reg .pred p; tex.grad.a2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10}, {$11, $12}; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,r,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) readnone willreturn
+  %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.grad.a2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10}, {$11, $12}; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,r,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2DLayeredLod: tex.level.a2d.v4.s32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_level_a2d_v4_s32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y, float %level) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.level.a2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %level) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.level.a2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %level)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DLayeredLod: tex.level.a2d.v4.u32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_level_a2d_v4_u32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y, float %level) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.level.a2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %level) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.level.a2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %level)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DLayeredLod: tex.level.a2d.v4.f32.f32
 define { float, float, float, float, i16 } @texprobe_tex_level_a2d_v4_f32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y, float %level) #0 {
-  %.0 = call { float, float, float, float, i16 } asm "{ .reg .pred p; tex.level.a2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %level) readnone willreturn
+  %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.level.a2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %level)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2DLod: tex.level.2d.v4.s32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_level_2d_v4_s32_f32_sparse(i64 %texture, float %x, float %y, float %level) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.level.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], $8; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %level) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.level.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], $8; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %level)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DLod: tex.level.2d.v4.u32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_level_2d_v4_u32_f32_sparse(i64 %texture, float %x, float %y, float %level) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.level.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], $8; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %level) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.level.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], $8; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %level)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DLod: tex.level.2d.v4.f32.f32
 define { float, float, float, float, i16 } @texprobe_tex_level_2d_v4_f32_f32_sparse(i64 %texture, float %x, float %y, float %level) #0 {
-  %.0 = call { float, float, float, float, i16 } asm "{ .reg .pred p; tex.level.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], $8; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %level) readnone willreturn
+  %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.level.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], $8; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %level)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2Dgather: tld4.r.2d.v4.s32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tld4_r_2d_v4_s32_f32_sparse(i64 %texture, float %x, float %y) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tld4.r.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tld4.r.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2Dgather: tld4.g.2d.v4.s32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tld4_g_2d_v4_s32_f32_sparse(i64 %texture, float %x, float %y) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tld4.g.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tld4.g.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2Dgather: tld4.b.2d.v4.s32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tld4_b_2d_v4_s32_f32_sparse(i64 %texture, float %x, float %y) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tld4.b.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tld4.b.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2Dgather: tld4.a.2d.v4.s32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tld4_a_2d_v4_s32_f32_sparse(i64 %texture, float %x, float %y) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tld4.a.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tld4.a.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2Dgather: tld4.r.2d.v4.u32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tld4_r_2d_v4_u32_f32_sparse(i64 %texture, float %x, float %y) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tld4.r.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tld4.r.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2Dgather: tld4.g.2d.v4.u32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tld4_g_2d_v4_u32_f32_sparse(i64 %texture, float %x, float %y) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tld4.g.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tld4.g.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2Dgather: tld4.b.2d.v4.u32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tld4_b_2d_v4_u32_f32_sparse(i64 %texture, float %x, float %y) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tld4.b.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tld4.b.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2Dgather: tld4.a.2d.v4.u32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tld4_a_2d_v4_u32_f32_sparse(i64 %texture, float %x, float %y) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tld4.a.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tld4.a.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2Dgather: tld4.r.2d.v4.f32.f32
 define { float, float, float, float, i16 } @texprobe_tld4_r_2d_v4_f32_f32_sparse(i64 %texture, float %x, float %y) #0 {
-  %.0 = call { float, float, float, float, i16 } asm "{ .reg .pred p; tld4.r.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f"(i64 %texture, float %x, float %y) readnone willreturn
+  %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tld4.r.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2Dgather: tld4.g.2d.v4.f32.f32
 define { float, float, float, float, i16 } @texprobe_tld4_g_2d_v4_f32_f32_sparse(i64 %texture, float %x, float %y) #0 {
-  %.0 = call { float, float, float, float, i16 } asm "{ .reg .pred p; tld4.g.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f"(i64 %texture, float %x, float %y) readnone willreturn
+  %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tld4.g.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2Dgather: tld4.b.2d.v4.f32.f32
 define { float, float, float, float, i16 } @texprobe_tld4_b_2d_v4_f32_f32_sparse(i64 %texture, float %x, float %y) #0 {
-  %.0 = call { float, float, float, float, i16 } asm "{ .reg .pred p; tld4.b.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f"(i64 %texture, float %x, float %y) readnone willreturn
+  %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tld4.b.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2Dgather: tld4.a.2d.v4.f32.f32
 define { float, float, float, float, i16 } @texprobe_tld4_a_2d_v4_f32_f32_sparse(i64 %texture, float %x, float %y) #0 {
-  %.0 = call { float, float, float, float, i16 } asm "{ .reg .pred p; tld4.a.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f"(i64 %texture, float %x, float %y) readnone willreturn
+  %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tld4.a.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex3D: tex.3d.v4.s32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_3d_v4_s32_f32_sparse(i64 %texture, float %x, float %y, float %z) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.3d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %z) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.3d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex3D: tex.3d.v4.u32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_3d_v4_u32_f32_sparse(i64 %texture, float %x, float %y, float %z) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.3d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %z) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.3d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex3D: tex.3d.v4.f32.f32
 define { float, float, float, float, i16 } @texprobe_tex_3d_v4_f32_f32_sparse(i64 %texture, float %x, float %y, float %z) #0 {
-  %.0 = call { float, float, float, float, i16 } asm "{ .reg .pred p; tex.3d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %z) readnone willreturn
+  %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.3d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex3DGrad: tex.grad.3d.v4.s32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_grad_3d_v4_s32_f32_sparse(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.grad.3d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10, $11, $11}, {$12, $13, $14, $14}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.grad.3d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10, $11, $11}, {$12, $13, $14, $14}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex3DGrad: tex.grad.3d.v4.u32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_grad_3d_v4_u32_f32_sparse(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.grad.3d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10, $11, $11}, {$12, $13, $14, $14}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.grad.3d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10, $11, $11}, {$12, $13, $14, $14}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex3DGrad: tex.grad.3d.v4.f32.f32
 define { float, float, float, float, i16 } @texprobe_tex_grad_3d_v4_f32_f32_sparse(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
-  %.0 = call { float, float, float, float, i16 } asm "{ .reg .pred p; tex.grad.3d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10, $11, $11}, {$12, $13, $14, $14}; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) readnone willreturn
+  %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.grad.3d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10, $11, $11}, {$12, $13, $14, $14}; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex3DLod: tex.level.3d.v4.s32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_level_3d_v4_s32_f32_sparse(i64 %texture, float %x, float %y, float %z, float %level) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.level.3d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.level.3d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex3DLod: tex.level.3d.v4.u32.f32
 define { i32, i32, i32, i32, i16 } @texprobe_tex_level_3d_v4_u32_f32_sparse(i64 %texture, float %x, float %y, float %z, float %level) #0 {
-  %.0 = call { i32, i32, i32, i32, i16 } asm "{ .reg .pred p; tex.level.3d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level) readnone willreturn
+  %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.level.3d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex3DLod: tex.level.3d.v4.f32.f32
 define { float, float, float, float, i16 } @texprobe_tex_level_3d_v4_f32_f32_sparse(i64 %texture, float %x, float %y, float %z, float %level) #0 {
-  %.0 = call { float, float, float, float, i16 } asm "{ .reg .pred p; tex.level.3d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level) readnone willreturn
+  %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.level.3d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { float, float, float, float, i16 } %.0
 }

@@ -30,5 +30,6 @@ class Lowering(NamedTuple):
     asms: Mapping[str, Asm]
     steps: tuple[tuple[str, ...], ...]  # each is the asm for each case, then the inputs
     returns: str
-    stores: Mapping[str, str]
+    stores: Mapping[str, str]  # in the order in which they are made
     selector: tuple[Any, ...]  # the parameter's name, then its cases
+    older: tuple[int, Lowering] | None = None  # the body for GPUs below that one, such as 80 for sm_80

@@ -63,12 +63,10 @@ def argument_type(function: str, parameter: inspect.Parameter, given: Any) -> An
 class Body:
     """One call, as it is written into the caller."""
 
-    def __init__(self, context: Any, builder: Any, lowering: Lowering) -> None:
+    def __init__(self, context: Any, builder: Any) -> None:
         self.context = context
         self.builder = builder
-        self.lowering = lowering
         self.sources: dict[str, Any] = {}
-        self.output_count = 0
 
     def add_argument(self, name: str, kind: Kind, given: Any, value: Any) -> None:
         builder = self.builder
@@ -100,7 +98,7 @@ class Body:
         return [self.value(part) for part in text.split()]
 
     def call(self, asm: Asm, inputs: Sequence[Any]) -> list[Any]:
-        outputs = [MACHINES[REGISTERS[letter]] for letter in re.findall("=(.)", asm.constraints)]
+        outputs = [MACHINES[REGISTERS[letter]] for letter in re.findall("=&?(.)", asm.constraints)]
         result = ir.LiteralStructType(outputs) if len(outputs) > 1 else (*outputs, ir.VoidType())[0]
         # llvmlite copies the text into the IR as it is.
         text = re.sub(r'[^ -~]|["\\]', lambda found: f"\\{ord(found[0]):02X}", asm.text)
@@ -113,36 +111,58 @@ class Body:
             return list(cgutils.unpack_tuple(self.builder, returned, len(outputs)))
         return [returned] * len(outputs)
 
-    def choose(self, asms: Sequence[Asm], cases: Sequence[int], inputs: Sequence[Any]) -> list[Any]:
+    def either(
+        self, condition: Any, first: Callable[[], list[Any]], second: Callable[[], list[Any]]
+    ) -> list[Any]:
+        """The values that `first` writes if the condition holds, or else those of `second`."""
+        builder, ends = self.builder, []
+        with builder.if_else(condition) as branches:
+            for branch, write in zip(branches, (first, second)):
+                with branch:
+                    ends.append((write(), builder.block))
+        merged = [builder.phi(output.type) for output in ends[0][0]]
+        for outputs, block in ends:
+            for phi, output in zip(merged, outputs):
+                phi.add_incoming(output, block)
+        return merged
+
+    def choose(self, asms: Sequence[Asm], selector: Sequence[Any], inputs: Sequence[Any]) -> list[Any]:
         """Calls the asm of the first case that the selector equals, or else the last."""
         if len(asms) == 1:
             return self.call(asms[0], inputs)
-        builder, selector = self.builder, self.sources[self.lowering.selector[0]]
-        with builder.if_else(builder.icmp_unsigned("==", selector, selector.type(cases[0]))) as (
-            then,
-            otherwise,
-        ):
-            with then:
-                first, first_block = self.call(asms[0], inputs), builder.block
-            with otherwise:
-                rest, rest_block = self.choose(asms[1:], cases[1:], inputs), builder.block
-        merged = [builder.phi(output.type) for output in first]
-        for phi, from_first, from_rest in zip(merged, first, rest):
-            phi.add_incoming(from_first, first_block)
-            phi.add_incoming(from_rest, rest_block)
-        return merged
+        name, case, *others = selector
+        return self.either(
+            self.builder.icmp_unsigned("==", self.sources[name], self.sources[name].type(case)),
+            lambda: self.call(asms[0], inputs),
+            lambda: self.choose(asms[1:], (name, *others), inputs),
+        )
 
-    def run(self) -> None:
-        lowering = self.lowering
+    def arch(self) -> Any:
+        """What `__CUDA_ARCH__` would be. NVVM makes the call a constant."""
+        builder, signature = self.builder, ir.FunctionType(MACHINES["i32"], [MACHINES["i8"].as_pointer()])
+        reflect = cgutils.get_or_insert_function(builder.module, signature, "__nvvm_reflect")
+        return builder.call(reflect, [self.context.insert_string_const_addrspace(builder, "__CUDA_ARCH")])
+
+    def run(self, lowering: Lowering) -> list[Any]:
+        """Returns each field of the results."""
+        if lowering.older:
+            below, older = lowering.older
+            return self.either(
+                self.builder.icmp_unsigned("<", self.arch(), MACHINES["i32"](below * 10)),
+                lambda: self.run(older),
+                lambda: self.run(lowering._replace(older=None)),
+            )
+        output_count = 0
         for *keys, inputs in lowering.steps:
             asms = [lowering.asms[key] for key in keys]
-            for output in self.choose(asms, lowering.selector[1:], self.values(inputs)):
-                self.sources[f"${self.output_count}"] = output
-                self.output_count += 1
+            for output in self.choose(asms, lowering.selector, self.values(inputs)):
+                self.sources[f"${output_count}"] = output
+                output_count += 1
         for name, text in lowering.stores.items():
             for index, field in enumerate(self.values(text)):
                 pointer = self.builder.inttoptr(self.sources[name], field.type.as_pointer())
                 self.builder.store(field, self.builder.gep(pointer, [MACHINES["i32"](index)]))
+        return self.values(lowering.returns)
 
     def pack(self, kind: Kind, fields: Iterator[Any]) -> Any:
         if kind.lanes:
@@ -171,11 +191,10 @@ def function_type(function: object, declaration: Callable[..., Any], lowering: L
         return signature(result, *wanted).replace(pysig=declared)
 
     def lower(context: Any, builder: Any, call: Any, values: Sequence[Any]) -> Any:
-        body = Body(context, builder, lowering)
+        body = Body(context, builder)
         for parameter, given, value in zip(declared.parameters.values(), call.args, values):
             body.add_argument(parameter.name, kind_of(parameter.annotation), given, value)
-        body.run()
-        fields = iter(body.values(lowering.returns))
+        fields = iter(body.run(lowering))
         parts = [body.pack(kind, fields) for kind in kinds]
         if len(parts) > 1:
             return context.make_tuple(builder, result, parts)

@@ -44,14 +44,18 @@ class Family:
     def __init__(self, asms: Mapping[str, Asm]) -> None:
         self._asms = asms
 
-    def __call__(
+    def lowering(
         self,
         *steps: tuple[str, ...],
         returns: str = "",
         stores: Mapping[str, str] | None = None,
         selector: tuple[Any, ...] = (),
-    ) -> Callable[[Declaration], Declaration]:
-        lowering = Lowering(self._asms, steps, returns, stores or {}, selector)
+        older: tuple[int, Lowering] | None = None,
+    ) -> Lowering:
+        return Lowering(self._asms, steps, returns, stores or {}, selector, older)
+
+    def __call__(self, *steps: tuple[str, ...], **rest: Any) -> Callable[[Declaration], Declaration]:
+        lowering = self.lowering(*steps, **rest)
 
         def define(declaration: Declaration) -> Declaration:
             return cast(Declaration, DeviceFunction(declaration, lowering))

@@ -105,6 +105,29 @@ bool wrapper_reads(const Wrapper *wrapper, const Parameter *parameter) {
     return is_read;
 }
 
+Parameters wrapper_stores(Arena *arena, const Wrapper *wrapper) {
+    Parameters parameters = {0};
+    FOR_EACH(index, wrapper->store_order) list_add(arena, &parameters, &wrapper->parameters.items[*index]);
+    FOR_EACH(parameter, wrapper->parameters) {
+        if (parameter->stores.count && !wrapper->store_order.count) list_add(arena, &parameters, parameter);
+    }
+    return parameters;
+}
+
+bool wrapper_only_writes(const Wrapper *wrapper, const Parameter *parameter) {
+    return parameter->stores.count && !wrapper_reads(wrapper, parameter);
+}
+
+bool wrapper_has_same_signature(const Wrapper *a, const Wrapper *b) {
+    bool same = type_equal(a->result, b->result) && a->parameters.count == b->parameters.count;
+    for (size_t i = 0; same && i < a->parameters.count; i++) {
+        const Parameter *first = &a->parameters.items[i], *second = &b->parameters.items[i];
+        same = type_equal(first->type, second->type) &&
+               wrapper_only_writes(a, first) == wrapper_only_writes(b, second);
+    }
+    return same;
+}
+
 size_t wrapper_case_count(const Wrapper *wrapper) {
     return wrapper->selector < 0 ? 1 : wrapper->cases.count;
 }
@@ -131,16 +154,52 @@ const Instruction *step_instruction(const Step *step) {
     return step->instructions.items[0];
 }
 
-Machine instruction_input_machine(const Instruction *instruction, size_t input) {
+int instruction_tie(const Instruction *instruction, size_t input) {
     char letter = instruction->inputs[input];
-    if (isdigit((unsigned char)letter)) letter = instruction->outputs[letter - '0'];
-    return machine_of_constraint(letter);
+    if (letter != '+') return isdigit((unsigned char)letter) ? letter - '0' : -1;
+    size_t earlier = 0;
+    while (input--) earlier += instruction->inputs[input] == '+';
+    return (int)instruction->later_ties.items[earlier];
+}
+
+bool instruction_clobbers_early(const Instruction *instruction, unsigned output) {
+    FOR_EACH(early, instruction->early_clobbers) {
+        if (*early == output) return true;
+    }
+    return false;
+}
+
+static bool indexes_equal(Indexes a, Indexes b) {
+    return a.count == b.count && (!a.count || memcmp(a.items, b.items, a.count * sizeof(unsigned)) == 0);
+}
+
+bool instruction_has_same_operands(const Instruction *a, const Instruction *b) {
+    return equal(a->outputs, b->outputs) && equal(a->inputs, b->inputs) &&
+           indexes_equal(a->later_ties, b->later_ties);
+}
+
+bool instruction_equal(const Instruction *a, const Instruction *b) {
+    return equal(a->template, b->template) && instruction_has_same_operands(a, b) &&
+           indexes_equal(a->early_clobbers, b->early_clobbers) && a->is_volatile == b->is_volatile &&
+           a->clobbers_memory == b->clobbers_memory;
+}
+
+Machine instruction_input_machine(const Instruction *instruction, size_t input) {
+    int tie = instruction_tie(instruction, input);
+    return machine_of_constraint(*(tie < 0 ? &instruction->inputs[input] : &instruction->outputs[tie]));
 }
 
 const char *instruction_constraints(Arena *arena, const Instruction *instruction) {
     Strings parts = {0};
-    for (const char *at = instruction->outputs; *at; at++) list_add(arena, &parts, format(arena, "=%c", *at));
-    for (const char *at = instruction->inputs; *at; at++) list_add(arena, &parts, format(arena, "%c", *at));
+    for (unsigned i = 0; instruction->outputs[i]; i++)
+        list_add(arena, &parts,
+                 format(arena, "=%s%c", instruction_clobbers_early(instruction, i) ? "&" : "",
+                        instruction->outputs[i]));
+    for (size_t i = 0; instruction->inputs[i]; i++) {
+        int tie = instruction_tie(instruction, i);
+        list_add(arena, &parts,
+                 tie < 0 ? format(arena, "%c", instruction->inputs[i]) : format(arena, "%d", tie));
+    }
     if (instruction->clobbers_memory) list_add(arena, &parts, "~{memory}");
     return join(arena, parts, ",");
 }

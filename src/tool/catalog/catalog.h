@@ -4,7 +4,8 @@
  * A wrapper is a straight line of steps, each one inline asm. Every operand, result field and store is a
  * Value: a field of a parameter, an output of an earlier step or a constant, after some conversions. One
  * parameter may be a selector (a gather's component, a boundary mode). Its value picks a case, and the cases
- * of a wrapper differ in their instructions alone. docs/catalog.md describes the same thing as JSON. */
+ * of a wrapper differ in their instructions alone. Plain stores come after the last step; any other access
+ * to memory is a step. docs/catalog.md describes the same thing as JSON. */
 #ifndef TEXPROBE_CATALOG_CATALOG_H
 #define TEXPROBE_CATALOG_CATALOG_H
 
@@ -13,7 +14,7 @@
 
 #include <stdint.h>
 
-enum { CATALOG_FORMAT = 1, MOST_CONVERSIONS = 6 };
+enum { CATALOG_FORMAT = 2, MOST_CONVERSIONS = 6 };
 
 /* All but CONVERT_NONZERO, which compares an integer with 0 and gives an i1, are LLVM's casts. */
 typedef enum {
@@ -49,17 +50,22 @@ typedef struct {
 } Value;
 
 typedef LIST(Value) Values;
+typedef LIST(unsigned) Indexes;
 
 /* One inline asm. Wrappers share these. */
 typedef struct {
     /* The opcode, then ".offset", ".compare" or ".sparse" for each such operand. Asm that is not one texture
      * or surface instruction is named after the first wrapper that uses it. */
     const char *id;
-    const char *opcode;   /* see template_opcode */
-    const char *template; /* see ptx/template.h. Outputs are numbered first, then inputs. */
-    const char *outputs;  /* a constraint letter for each: h, r, l, f or d */
-    const char *inputs;   /* the same, or n for an immediate, or the digit of the output that it starts off */
+    const char *opcode;     /* see template_opcode */
+    const char *template;   /* see ptx/template.h. Outputs are numbered first, then inputs. */
+    const char *outputs;    /* a constraint letter for each: h, r, l, f or d */
+    const char *inputs;     /* the same; n for an immediate; or a tie, for which see instruction_tie */
+    Indexes later_ties;     /* the output that each "+" among the inputs starts off */
+    Indexes early_clobbers; /* the outputs that it writes before it has read all its inputs */
     bool is_volatile, clobbers_memory;
+    int min_arch;    /* the oldest GPU for which ptxas takes it; 0 if every GPU has it, or none was asked */
+    int ptx_version; /* the oldest PTX in which ptxas takes it: 81 for 8.1; 0 if none was asked */
     /* The nvvm intrinsic that does the same with the same operands and results, and its LLVM declaration.
      * Both are NULL if there is none. */
     const char *intrinsic, *declaration;
@@ -68,7 +74,7 @@ typedef struct {
 typedef LIST(Instruction *) Instructions;
 
 typedef struct {
-    Instructions instructions; /* one for each of the wrapper's cases; all have the same constraints */
+    Instructions instructions; /* one for each of the wrapper's cases; all have the same operands */
     Values inputs;             /* each has the type of its register */
 } Step;
 
@@ -86,6 +92,7 @@ typedef struct {
     const char *name;
     Type type;
     const char *enumeration; /* the enum that the C++ call takes where the wrapper takes an int; or NULL */
+    const char *source_type; /* of a user's enum, as C++ spells it outside its namespace; or NULL */
     bool has_default;        /* in the C++ call */
     int64_t default_value;
     Values stores; /* for a pointer that the wrapper writes through: each field of what it points to */
@@ -98,25 +105,35 @@ typedef enum {
     ORIGIN_COUNT,
 } Origin;
 
-typedef struct {
+typedef struct Wrapper {
     const char *name;     /* "tp_tex2D_sparse_float4" */
     const char *function; /* "tex2D" */
     const char *family;   /* an identifier that groups wrappers into files: "fetch", "surface" */
     Origin origin;
-    Type element;          /* element.scalar is NULL if the name ends in no type */
-    bool is_sparse;        /* reports residency */
-    bool has_pointer_form; /* the toolkit also declares it with the result as a first, pointer argument */
-    int min_arch;          /* 60 for sm_60; 0 if every GPU has it */
-    const char *shim;      /* the file in probes/shims that clang needed; or NULL */
+    Type element;            /* element.scalar is NULL if the name ends in no type */
+    bool is_sparse;          /* reports residency */
+    bool has_pointer_form;   /* the toolkit also declares it with the result as a first, pointer argument */
+    int min_arch;            /* 60 for sm_60; 0 if every GPU has it */
+    Strings only_on;         /* if some GPUs from min_arch on lack it, all that have it: "sm_90a" */
+    const char *source_name; /* of a user's function, with its namespaces: "::image::blend"; or NULL */
+    const char *shim;        /* the file in probes/shims that clang needed; or NULL */
 
     Type result;
     LIST(Parameter) parameters;
 
     int selector;        /* the index of that parameter; or -1 */
     LIST(int64_t) cases; /* its values; any other acts as the last. Empty without a selector. */
+    bool has_no_default; /* what the source does for any other value is undefined */
     LIST(Step) steps;
-    Values results; /* each field of the result */
+    Indexes store_order; /* the parameters that have stores, unless it writes them in their own order */
+    Values results;      /* each field of the result */
+
+    /* If the source differs between GPUs: the wrapper, with this signature, for those below `older_below`. */
+    const struct Wrapper *older;
+    int older_below;
 } Wrapper;
+
+typedef LIST(const Parameter *) Parameters;
 
 /* A call that the toolkit declares and clang could not lower. */
 typedef struct {
@@ -125,6 +142,7 @@ typedef struct {
 
 typedef struct {
     const char *toolkit, *clang;
+    Strings probe_files; /* the user's, from the folder that holds the catalog */
 } Provenance;
 
 typedef struct {
@@ -157,6 +175,13 @@ const char *parameter_argument(Arena *arena, const Catalog *catalog, const Param
 Wrapper wrapper_copy(Arena *arena, const Wrapper *wrapper);
 /* Whether an operand, a result or a store comes from the parameter. */
 bool wrapper_reads(const Wrapper *wrapper, const Parameter *parameter);
+/* Whether it stores through the parameter, and has no other use for it. */
+bool wrapper_only_writes(const Wrapper *wrapper, const Parameter *parameter);
+/* The parameters that it stores through, in the order in which it does: two of them may point to one place.
+ */
+Parameters wrapper_stores(Arena *arena, const Wrapper *wrapper);
+/* Whether every output language calls the two in the same way. */
+bool wrapper_has_same_signature(const Wrapper *a, const Wrapper *b);
 /* At least 1. */
 size_t wrapper_case_count(const Wrapper *wrapper);
 /* The call as C++ spells it: "tex2D<unsigned char>". Without an element type, the function's name. */
@@ -165,12 +190,20 @@ const char *wrapper_call(Arena *arena, const Wrapper *wrapper);
 Machine wrapper_output_machine(const Wrapper *wrapper, unsigned output);
 /* The instruction that a wrapper goes by: that of its first step, for its first case. */
 const Instruction *wrapper_instruction(const Wrapper *wrapper);
-/* The step's instruction for the first case. Those for the others have the same constraints. */
+/* The step's instruction for the first case. Those for the others have the same operands. */
 const Instruction *step_instruction(const Step *step);
 
+/* The output that an input starts off, and whose register it is; or -1. Among `inputs` a tie is that
+ * output's digit, or past the tenth output a "+". */
+int instruction_tie(const Instruction *instruction, size_t input);
+bool instruction_clobbers_early(const Instruction *instruction, unsigned output);
+/* Whether the two have the same registers and ties. */
+bool instruction_has_same_operands(const Instruction *a, const Instruction *b);
+/* Whether they are the same asm, whatever their ids. */
+bool instruction_equal(const Instruction *a, const Instruction *b);
 /* The type of the register of an input; MACHINE_COUNT for an immediate. */
 Machine instruction_input_machine(const Instruction *instruction, size_t input);
-/* In LLVM's spelling: "=f,=f,l,r,~{memory}". */
+/* In LLVM's spelling: "=&f,=f,l,1,~{memory}". */
 const char *instruction_constraints(Arena *arena, const Instruction *instruction);
 
 #endif

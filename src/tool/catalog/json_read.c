@@ -1,9 +1,13 @@
+/* Format 2 only adds keys to format 1, so one reader takes both: what format 1 cannot say is absent. */
 #include "catalog/json.h"
 
+#include "catalog/arch.h"
 #include "catalog/value.h"
 #include "util/file.h"
 #include "util/limits.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Reading goes on past a fault, with harmless values, and reports the first. */
@@ -54,6 +58,56 @@ static const json_t *read_array(Reader *reader, const json_t *object, const char
     const json_t *value = json_object_get(object, key);
     expect(reader, json_is_array(value), key, "an array");
     return value;
+}
+
+static const json_t *optional_array(Reader *reader, const json_t *object, const char *key) {
+    return json_object_get(object, key) ? read_array(reader, object, key) : NULL;
+}
+
+static Strings read_strings(Reader *reader, const json_t *object, const char *key) {
+    const json_t *array = optional_array(reader, object, key);
+    Strings strings = {0};
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const char *string = json_string_value(json_array_get(array, i));
+        if (expect(reader, string, key, "strings"))
+            list_add(reader->arena, &strings, format(reader->arena, "%s", string));
+    }
+    return strings;
+}
+
+/* Each is below `count`, and stands once. */
+static Indexes read_indexes(Reader *reader, const json_t *object, const char *key, size_t count) {
+    const json_t *array = optional_array(reader, object, key);
+    Indexes indexes = {0};
+    for (size_t i = 0; !reader->fault && i < json_array_size(array); i++) {
+        size_t index = (size_t)json_integer_value(json_array_get(array, i));
+        bool fits = json_is_integer(json_array_get(array, i)) && index < count;
+        FOR_EACH(earlier, indexes) fits &= *earlier != index;
+        if (expect(reader, fits, key, "different positions, counted from 0"))
+            list_add(reader->arena, &indexes, (unsigned)index);
+    }
+    return indexes;
+}
+
+static int read_arch(Reader *reader, const json_t *object, const char *key) {
+    int64_t arch = read_integer(reader, object, key);
+    return expect(reader, arch >= 0 && arch < 1000, key, "a number such as 60") ? (int)arch : 0;
+}
+
+/* verify writes it into C++. */
+static const char *read_source_name(Reader *reader, const json_t *object, const char *key) {
+    const char *name = optional_string(reader, object, key);
+    expect(reader, !name || !strpbrk(name, ";{}#\"\r\n"), key, "a name in C++");
+    return name;
+}
+
+static int read_ptx_version(Reader *reader, const json_t *object) {
+    const char *text = optional_string(reader, object, "ptx_version");
+    char *end = NULL;
+    long major = text ? strtol(text, &end, 10) : 0;
+    bool fits = major > 0 && major < 100 && *end == '.' && isdigit((unsigned char)end[1]) && !end[2];
+    expect(reader, !text || fits, "ptx_version", "a version such as \"8.1\"");
+    return fits ? (int)major * 10 + end[1] - '0' : 0;
 }
 
 static Type read_type(Reader *reader, const json_t *object, const char *key) {
@@ -113,8 +167,14 @@ static void read_instruction(Reader *reader, const json_t *object, json_t *posit
            "there with an intrinsic");
     for (const char *at = instruction->outputs; *at; at++)
         expect(reader, machine_of_constraint(*at) != MACHINE_COUNT, "outputs", "constraint letters");
+    size_t output_count = strlen(instruction->outputs), later_ties = 0;
+    instruction->later_ties = read_indexes(reader, object, "ties", output_count);
+    instruction->early_clobbers = read_indexes(reader, object, "early_clobbers", output_count);
+    instruction->ptx_version = read_ptx_version(reader, object);
+    if (json_object_get(object, "min_arch")) instruction->min_arch = read_arch(reader, object, "min_arch");
     for (const char *at = instruction->inputs; *at; at++) {
-        bool is_tied = *at >= '0' && *at <= '9' && (size_t)(*at - '0') < strlen(instruction->outputs);
+        bool is_tied = *at == '+' ? later_ties++ < instruction->later_ties.count
+                                  : *at >= '0' && *at <= '9' && (size_t)(*at - '0') < output_count;
         expect(reader, is_tied || *at == 'n' || machine_of_constraint(*at) != MACHINE_COUNT, "inputs",
                "constraint letters");
     }
@@ -128,6 +188,7 @@ static void read_parameter(Reader *reader, const json_t *object, Wrapper *wrappe
     Parameter parameter = {.name = read_identifier(reader, object, "name")};
     parameter.type = read_type(reader, object, "type");
     parameter.enumeration = optional_string(reader, object, "enum");
+    parameter.source_type = read_source_name(reader, object, "source_type");
     parameter.has_default = json_object_get(object, "default") != NULL;
     if (parameter.has_default) parameter.default_value = read_integer(reader, object, "default");
     expect(reader, !type_is_void(parameter.type), "type", "other than void");
@@ -143,6 +204,7 @@ static void read_selector(Reader *reader, const json_t *object, Wrapper *wrapper
     for (size_t i = 0; i < wrapper->parameters.count; i++)
         if (equal(wrapper->parameters.items[i].name, name)) wrapper->selector = (int)i;
     expect(reader, wrapper->selector >= 0, "parameter", "one of the wrapper's");
+    wrapper->has_no_default = read_flag(reader, object, "no_default");
     const json_t *cases = read_array(reader, object, "cases");
     expect(reader, json_array_size(cases), "cases", "one or more integers");
     for (size_t i = 0; i < json_array_size(cases); i++) {
@@ -162,9 +224,8 @@ static void read_step(Reader *reader, const json_t *object, const json_t *positi
         Instruction *instruction = reader->catalog->instructions.items[json_integer_value(position)];
         list_add(reader->arena, &step.instructions, instruction);
         const Instruction *first = step_instruction(&step);
-        expect(reader,
-               equal(first->outputs, instruction->outputs) && equal(first->inputs, instruction->inputs),
-               "instructions", "alike in their constraints");
+        expect(reader, instruction_has_same_operands(first, instruction), "instructions",
+               "alike in their constraints");
         bool fits = strlen(instruction->inputs) == step.inputs.count;
         for (size_t k = 0; fits && k < step.inputs.count; k++) {
             const Value *input = &step.inputs.items[k];
@@ -177,21 +238,50 @@ static void read_step(Reader *reader, const json_t *object, const json_t *positi
     if (!reader->fault) list_add(reader->arena, &wrapper->steps, step);
 }
 
-static void read_wrapper(Reader *reader, const json_t *object, const json_t *positions, json_t *names) {
+static void read_stores(Reader *reader, const json_t *object, Wrapper *wrapper) {
+    size_t count = 0;
+    FOR_EACH(parameter, wrapper->parameters) {
+        const json_t *entry = json_array_get(json_object_get(object, "parameters"),
+                                             (size_t)(parameter - wrapper->parameters.items));
+        if (json_object_get(entry, "stores") &&
+            expect(reader, parameter->type.is_pointer, "stores", "a pointer's"))
+            parameter->stores = read_fields(reader, wrapper, entry, "stores", type_pointee(parameter->type));
+        count += parameter->stores.count > 0;
+    }
+    wrapper->store_order = read_indexes(reader, object, "store_order", wrapper->parameters.count);
+    FOR_EACH(index, wrapper->store_order) {
+        expect(reader, wrapper->store_order.count == count && wrapper->parameters.items[*index].stores.count,
+               "store_order", "the parameters that have stores");
+    }
+}
+
+static Wrapper read_wrapper(Reader *reader, const json_t *object, const json_t *positions);
+
+static void read_archs(Reader *reader, const json_t *object, const json_t *positions, Wrapper *wrapper) {
+    wrapper->min_arch = read_arch(reader, object, "min_arch");
+    wrapper->only_on = read_strings(reader, object, "only_on");
+    FOR_EACH(arch, wrapper->only_on) expect(reader, arch_number(*arch), "only_on", "names such as sm_90a");
+    if (reader->fault || !json_object_get(object, "older")) return;
+    Wrapper *older = arena_new(reader->arena, Wrapper, 1);
+    *older = read_wrapper(reader, json_object_get(object, "older"), positions);
+    wrapper->older = older;
+    wrapper->older_below = read_arch(reader, object, "older_below");
+    bool fits = !reader->fault && wrapper_has_same_signature(wrapper, older);
+    for (size_t i = 0; fits && i < older->parameters.count; i++)
+        fits = equal(wrapper->parameters.items[i].name, older->parameters.items[i].name);
+    expect(reader, fits, "older", "a wrapper with the same signature");
+}
+
+static Wrapper read_wrapper(Reader *reader, const json_t *object, const json_t *positions) {
     Wrapper wrapper = {.name = read_identifier(reader, object, "name"), .selector = -1};
     if (!reader->fault) reader->entry = wrapper.name;
-    expect(reader, starts_with(wrapper.name, "tp_") && !json_object_get(names, wrapper.name), "name",
-           "unique and start with tp_");
-    json_object_set(names, wrapper.name, json_true());
     wrapper.function = read_identifier(reader, object, "function");
     wrapper.family = read_identifier(reader, object, "family");
     const char *origin = read_string(reader, object, "origin");
     while (wrapper.origin < ORIGIN_COUNT && !equal(origin_names[wrapper.origin], origin)) wrapper.origin++;
     expect(reader, wrapper.origin < ORIGIN_COUNT, "origin", "toolkit, ptx or user");
     if (json_object_get(object, "element")) wrapper.element = read_type(reader, object, "element");
-    int64_t min_arch = read_integer(reader, object, "min_arch");
-    if (expect(reader, min_arch >= 0 && min_arch < 1000, "min_arch", "a number such as 60"))
-        wrapper.min_arch = (int)min_arch;
+    wrapper.source_name = read_source_name(reader, object, "source_name");
     wrapper.is_sparse = read_flag(reader, object, "sparse");
     wrapper.has_pointer_form = read_flag(reader, object, "pointer_form");
     wrapper.shim = optional_string(reader, object, "shim");
@@ -208,19 +298,16 @@ static void read_wrapper(Reader *reader, const json_t *object, const json_t *pos
         read_step(reader, json_array_get(steps, i), positions, &wrapper);
 
     wrapper.results = read_fields(reader, &wrapper, object, "results", wrapper.result);
-    FOR_EACH(parameter, wrapper.parameters) {
-        const json_t *entry = json_array_get(parameters, (size_t)(parameter - wrapper.parameters.items));
-        if (json_object_get(entry, "stores") &&
-            expect(reader, parameter->type.is_pointer, "stores", "a pointer's"))
-            parameter->stores = read_fields(reader, &wrapper, entry, "stores", type_pointee(parameter->type));
-    }
-    list_add(reader->arena, &reader->catalog->wrappers, wrapper);
+    read_stores(reader, object, &wrapper);
+    read_archs(reader, object, positions, &wrapper);
+    return wrapper;
 }
 
 static void read_catalog(Reader *reader, const json_t *root) {
     const json_t *provenance = json_object_get(root, "provenance");
     reader->catalog->provenance.toolkit = optional_string(reader, provenance, "toolkit");
     reader->catalog->provenance.clang = optional_string(reader, provenance, "clang");
+    reader->catalog->provenance.probe_files = read_strings(reader, provenance, "probe_files");
     const json_t *unlowered = read_array(reader, root, "unlowered"),
                  *enums = read_array(reader, root, "enums");
     const json_t *instructions = read_array(reader, root, "instructions");
@@ -245,7 +332,11 @@ static void read_catalog(Reader *reader, const json_t *root) {
     }
     for (size_t i = 0; !reader->fault && i < json_array_size(wrappers); i++) {
         reader->entry = "a wrapper";
-        read_wrapper(reader, json_array_get(wrappers, i), positions, names);
+        Wrapper wrapper = read_wrapper(reader, json_array_get(wrappers, i), positions);
+        expect(reader, starts_with(wrapper.name, "tp_") && !json_object_get(names, wrapper.name), "name",
+               "unique and start with tp_");
+        json_object_set(names, wrapper.name, json_true());
+        list_add(reader->arena, &reader->catalog->wrappers, wrapper);
     }
     json_decref(positions);
     json_decref(names);

@@ -1,6 +1,7 @@
 #include "catalog/json.h"
 
 #include "catalog/value.h"
+#include "util/json.h"
 
 static json_t *values_to_json(Arena *arena, const Wrapper *wrapper, Values values) {
     json_t *array = json_array();
@@ -13,17 +14,28 @@ static json_t *flag(bool value) {
     return value ? json_true() : NULL;
 }
 
+static json_t *indexes_to_json(Indexes indexes) {
+    json_t *array = indexes.count ? json_array() : NULL;
+    FOR_EACH(index, indexes) json_array_append_new(array, json_integer(*index));
+    return array;
+}
+
 static json_t *instruction_to_json(const Instruction *instruction) {
-    return json_pack("{ss ss ss ss ss so* so* ss* ss*}", "id", instruction->id, "opcode", instruction->opcode,
-                     "asm", instruction->template, "outputs", instruction->outputs, "inputs",
-                     instruction->inputs, "volatile", flag(instruction->is_volatile), "clobbers_memory",
-                     flag(instruction->clobbers_memory), "intrinsic", instruction->intrinsic, "declaration",
-                     instruction->declaration);
+    int version = instruction->ptx_version;
+    return json_pack("{ss ss ss ss ss so* so* so* so* so* so* ss* ss*}", "id", instruction->id, "opcode",
+                     instruction->opcode, "asm", instruction->template, "outputs", instruction->outputs,
+                     "inputs", instruction->inputs, "ties", indexes_to_json(instruction->later_ties),
+                     "early_clobbers", indexes_to_json(instruction->early_clobbers), "volatile",
+                     flag(instruction->is_volatile), "clobbers_memory", flag(instruction->clobbers_memory),
+                     "ptx_version", version ? json_sprintf("%d.%d", version / 10, version % 10) : NULL,
+                     "min_arch", version ? json_integer(instruction->min_arch) : NULL, "intrinsic",
+                     instruction->intrinsic, "declaration", instruction->declaration);
 }
 
 static json_t *parameter_to_json(Arena *arena, const Wrapper *wrapper, const Parameter *parameter) {
-    return json_pack("{ss ss ss* so* so*}", "name", parameter->name, "type",
-                     type_name(arena, parameter->type), "enum", parameter->enumeration, "default",
+    return json_pack("{ss ss ss* ss* so* so*}", "name", parameter->name, "type",
+                     type_name(arena, parameter->type), "enum", parameter->enumeration, "source_type",
+                     parameter->source_type, "default",
                      parameter->has_default ? json_integer(parameter->default_value) : NULL, "stores",
                      parameter->stores.count ? values_to_json(arena, wrapper, parameter->stores) : NULL);
 }
@@ -32,8 +44,8 @@ static json_t *selector_to_json(const Wrapper *wrapper) {
     if (wrapper->selector < 0) return NULL;
     json_t *cases = json_array();
     FOR_EACH(value, wrapper->cases) json_array_append_new(cases, json_integer(*value));
-    return json_pack("{ss so}", "parameter", wrapper->parameters.items[wrapper->selector].name, "cases",
-                     cases);
+    return json_pack("{ss so so*}", "parameter", wrapper->parameters.items[wrapper->selector].name, "cases",
+                     cases, "no_default", flag(wrapper->has_no_default));
 }
 
 static json_t *wrapper_to_json(Arena *arena, const Wrapper *wrapper) {
@@ -47,14 +59,21 @@ static json_t *wrapper_to_json(Arena *arena, const Wrapper *wrapper) {
         json_array_append_new(steps, json_pack("{so so}", "instructions", ids, "inputs",
                                                values_to_json(arena, wrapper, step->inputs)));
     }
-    return json_pack("{ss ss ss* ss ss si so* so* ss* ss so so* so so}", "name", wrapper->name, "function",
-                     wrapper->function, "element",
-                     wrapper->element.scalar ? type_name(arena, wrapper->element) : NULL, "family",
-                     wrapper->family, "origin", origin_names[wrapper->origin], "min_arch", wrapper->min_arch,
-                     "sparse", flag(wrapper->is_sparse), "pointer_form", flag(wrapper->has_pointer_form),
-                     "shim", wrapper->shim, "result", type_name(arena, wrapper->result), "parameters",
-                     parameters, "selector", selector_to_json(wrapper), "steps", steps, "results",
-                     values_to_json(arena, wrapper, wrapper->results));
+    json_t *object = json_pack(
+        "{ss ss ss* ss ss si so* so* ss* ss so so* so so}", "name", wrapper->name, "function",
+        wrapper->function, "element", wrapper->element.scalar ? type_name(arena, wrapper->element) : NULL,
+        "family", wrapper->family, "origin", origin_names[wrapper->origin], "min_arch", wrapper->min_arch,
+        "sparse", flag(wrapper->is_sparse), "pointer_form", flag(wrapper->has_pointer_form), "shim",
+        wrapper->shim, "result", type_name(arena, wrapper->result), "parameters", parameters, "selector",
+        selector_to_json(wrapper), "steps", steps, "results",
+        values_to_json(arena, wrapper, wrapper->results));
+    json_object_update_new(
+        object, json_pack("{so* so* ss* so* so*}", "store_order", indexes_to_json(wrapper->store_order),
+                          "only_on", wrapper->only_on.count ? strings_to_json(wrapper->only_on) : NULL,
+                          "source_name", wrapper->source_name, "older_below",
+                          wrapper->older ? json_integer(wrapper->older_below) : NULL, "older",
+                          wrapper->older ? wrapper_to_json(arena, wrapper->older) : NULL));
+    return object;
 }
 
 static json_t *enumeration_to_json(const Enumeration *enumeration) {
@@ -79,9 +98,11 @@ static void add_entry(Text *text, json_t *entry) {
 
 Text catalog_write(Arena *arena, const Catalog *catalog) {
     Text text = {.arena = arena};
+    Strings probe_files = catalog->provenance.probe_files;
     text_add(&text, "{\n\"format\": %d,\n\"provenance\":", CATALOG_FORMAT);
-    add_entry(&text, json_pack("{ss* ss*}", "toolkit", catalog->provenance.toolkit, "clang",
-                               catalog->provenance.clang));
+    add_entry(&text, json_pack("{ss* ss* so*}", "toolkit", catalog->provenance.toolkit, "clang",
+                               catalog->provenance.clang, "probe_files",
+                               probe_files.count ? strings_to_json(probe_files) : NULL));
     text_add(&text, ",\n\"unlowered\": [");
     FOR_EACH(at, catalog->unlowered)
     add_entry(&text, json_pack("{ss ss}", "call", at->call, "reason", at->reason));

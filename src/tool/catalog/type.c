@@ -30,6 +30,10 @@ static const Scalar scalars[] = {
     {"double", "double", SCALAR_FLOAT, MACHINE_F64},
     {"texture", "tp_handle", SCALAR_HANDLE, MACHINE_I64},
     {"surface", "tp_handle", SCALAR_HANDLE, MACHINE_I64},
+    {"half", "__half", SCALAR_BITS, MACHINE_I16},
+    {"half2", "__half2", SCALAR_BITS, MACHINE_I32},
+    {"bfloat16", "__nv_bfloat16", SCALAR_BITS, MACHINE_I16},
+    {"bfloat162", "__nv_bfloat162", SCALAR_BITS, MACHINE_I32},
 };
 
 Machine machine_of_constraint(char letter) {
@@ -42,29 +46,45 @@ static bool has_vectors(const Scalar *scalar) {
     return scalar->kind >= SCALAR_SIGNED && scalar->kind <= SCALAR_FLOAT && !equal(scalar->name, "schar");
 }
 
+static bool accept(const char **at, const char *word) {
+    bool is_next = starts_with(*at, word);
+    if (is_next) *at += strlen(word);
+    return is_next;
+}
+
 bool type_parse(const char *name, Type *type) {
-    *type = (Type){.points_to_const = starts_with(name, "const ")};
-    if (type->points_to_const) name += strlen("const ");
-    size_t letters = strspn(name, "abcdefghijklmnopqrstuvwxyz");
-    for (size_t i = 0; i < COUNT(scalars); i++)
-        if (strlen(scalars[i].name) == letters && starts_with(name, scalars[i].name))
-            type->scalar = &scalars[i];
+    *type = (Type){.points_to_const = accept(&name, "const ")};
+    type->points_to_volatile = accept(&name, "volatile ");
+    /* The longest name that it starts with: "longlong" before "long", and "half2" before "half". */
+    for (const Scalar *at = scalars; at < scalars + COUNT(scalars); at++)
+        if (starts_with(name, at->name) && (!type->scalar || strlen(at->name) > strlen(type->scalar->name)))
+            type->scalar = at;
     if (!type->scalar) return false;
-    name += letters;
+    name += strlen(type->scalar->name);
     if (*name >= '1' && *name <= '4' && has_vectors(type->scalar)) type->lanes = (unsigned)(*name++ - '0');
     type->is_pointer = equal(name, "*");
-    return type->is_pointer || (!*name && !type->points_to_const);
+    return type->is_pointer || (!*name && !type->points_to_const && !type->points_to_volatile);
+}
+
+const Scalar *scalar_of_class(const char *c_name) {
+    for (const Scalar *at = scalars; at < scalars + COUNT(scalars); at++)
+        if (at->kind == SCALAR_BITS && equal(at->c_name, c_name)) return at;
+    return NULL;
+}
+
+static const char *qualifiers(Type type) {
+    if (type.points_to_volatile) return type.points_to_const ? "const volatile " : "volatile ";
+    return type.points_to_const ? "const " : "";
 }
 
 const char *type_name(Arena *arena, Type type) {
-    return format(arena, "%s%s%.0u%s", type.points_to_const ? "const " : "", type.scalar->name, type.lanes,
+    return format(arena, "%s%s%.0u%s", qualifiers(type), type.scalar->name, type.lanes,
                   type.is_pointer ? "*" : "");
 }
 
 const char *type_c_name(Arena *arena, Type type) {
-    return format(arena, "%s%s%.0u%s", type.points_to_const ? "const " : "",
-                  type.lanes ? type.scalar->name : type.scalar->c_name, type.lanes,
-                  type.is_pointer ? " *" : "");
+    return format(arena, "%s%s%.0u%s", qualifiers(type), type.lanes ? type.scalar->name : type.scalar->c_name,
+                  type.lanes, type.is_pointer ? " *" : "");
 }
 
 int type_compare(Type a, Type b) {
@@ -79,11 +99,16 @@ bool is_type_name(const char *name) {
 
 bool type_equal(Type a, Type b) {
     return a.scalar == b.scalar && a.lanes == b.lanes && a.is_pointer == b.is_pointer &&
-           a.points_to_const == b.points_to_const;
+           a.points_to_const == b.points_to_const && a.points_to_volatile == b.points_to_volatile;
 }
 
 bool type_is_void(Type type) {
     return type.scalar->kind == SCALAR_VOID && !type.is_pointer;
+}
+
+bool type_may_be_enum(Type type) {
+    return !type.lanes && !type.is_pointer && type.scalar->kind >= SCALAR_BOOL &&
+           type.scalar->kind <= SCALAR_UNSIGNED;
 }
 
 Type type_pointee(Type type) {

@@ -36,7 +36,8 @@ typedef enum {
     SCALAR_SIGNED,
     SCALAR_UNSIGNED,
     SCALAR_FLOAT,
-    SCALAR_HANDLE
+    SCALAR_HANDLE,
+    SCALAR_BITS, /* a class of the toolkit's, such as __half, which wrappers only move about */
 } ScalarKind;
 
 typedef struct {
@@ -49,11 +50,13 @@ typedef struct {
 typedef struct {
     const Scalar *scalar;
     unsigned lanes; /* 1 to 4 for CUDA's vectors; 0 for a plain scalar */
-    bool is_pointer, points_to_const;
+    bool is_pointer, points_to_const, points_to_volatile;
 } Type;
 
-/* Reads "uchar", "float4", "bool*" or "const float*". */
+/* Reads "uchar", "float4", "bool*" or "const volatile float*". */
 bool type_parse(const char *name, Type *type);
+/* The scalar of kind SCALAR_BITS that C++ calls so; or NULL. */
+const Scalar *scalar_of_class(const char *c_name);
 /* The reverse of type_parse. */
 const char *type_name(Arena *arena, Type type);
 /* As device.h spells it: "unsigned char", "float4", "tp_handle", "bool *". */
@@ -64,6 +67,8 @@ bool type_equal(Type a, Type b);
 /* Orders types as the manual lists them. */
 int type_compare(Type a, Type b);
 bool type_is_void(Type type);
+/* Whether a function whose wrapper has this type may have an enum there. */
+bool type_may_be_enum(Type type);
 Type type_pointee(Type type);
 
 /* How many machine values make up a value of the type: 0 for void, 1 for a scalar or a pointer. */

@@ -43,6 +43,15 @@ bool values_equal(Values a, Values b) {
     return true;
 }
 
+bool wrapper_has_same_outcome(const Wrapper *a, const Wrapper *b) {
+    bool same = values_equal(a->results, b->results) && a->store_order.count == b->store_order.count;
+    for (size_t i = 0; same && i < a->store_order.count; i++)
+        same = a->store_order.items[i] == b->store_order.items[i];
+    for (size_t i = 0; same && i < a->parameters.count; i++)
+        same = values_equal(a->parameters.items[i].stores, b->parameters.items[i].stores);
+    return same;
+}
+
 static bool applies(ConversionKind kind, const MachineInfo *from, const MachineInfo *to) {
     bool integers = !from->is_float && !to->is_float, floats = from->is_float && to->is_float;
     switch (kind) {
@@ -85,6 +94,12 @@ bool value_convert(Value *value, ConversionKind kind, Machine to) {
     if (value->conversion_count == MOST_CONVERSIONS) return false;
     value->conversions[value->conversion_count++] = (Conversion){kind, to};
     return true;
+}
+
+const char *value_immediate(Arena *arena, const Value *constant) {
+    if (constant->machine == MACHINE_F32) return format(arena, "0f%08" PRIX64, constant->bits);
+    if (constant->machine == MACHINE_F64) return format(arena, "0d%016" PRIX64, constant->bits);
+    return format(arena, "%" PRId64, value_signed(constant));
 }
 
 const char *value_source_text(Arena *arena, const Wrapper *wrapper, const Value *value) {

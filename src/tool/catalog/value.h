@@ -16,11 +16,15 @@ int64_t value_signed(const Value *constant);
 Machine value_machine(const Value *value);
 bool value_equal(const Value *a, const Value *b);
 bool values_equal(Values a, Values b);
+/* Whether the two, which have the same parameters, return and store the same values in the same order. */
+bool wrapper_has_same_outcome(const Wrapper *a, const Wrapper *b);
 
 /* Adds a conversion, and simplifies: integer constants fold, and conversions that undo each other vanish.
  * Returns false if the conversion does not apply to the type, or if there are too many. */
 bool value_convert(Value *value, ConversionKind kind, Machine to);
 
+/* A constant as PTX spells it: an integer in decimal, and a float by its bits. */
+const char *value_immediate(Arena *arena, const Value *constant);
 /* Where it comes from, without the conversions: "dPdx.x", "$2". The result lives in the arena. */
 const char *value_source_text(Arena *arena, const Wrapper *wrapper, const Value *value);
 const char *value_text(Arena *arena, const Wrapper *wrapper, const Value *value);

@@ -30,7 +30,7 @@ const char *binding_string(Arena *arena, const char *string) {
 }
 
 bool binding_returns(const Wrapper *wrapper, const Parameter *parameter) {
-    return parameter->stores.count && !wrapper_reads(wrapper, parameter);
+    return wrapper_only_writes(wrapper, parameter);
 }
 
 bool binding_has_default(const Wrapper *wrapper, const Parameter *parameter) {

@@ -1,10 +1,13 @@
 #include "emit/c_syntax.h"
 
+#include "catalog/arch.h"
 #include "catalog/value.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
+
+enum { FIRST_SPECIFIC_ARCH = 90 };
 
 const char *c_declaration(Arena *arena, const char *type, const char *name) {
     return format(arena, "%s%s%s", type, ends_with(type, "*") ? "" : " ", name);
@@ -42,7 +45,32 @@ const char *c_argument(Arena *arena, const Catalog *catalog, const Parameter *pa
     if (name) return c_enumerator(arena, name);
     if (value < 0 && parameter->type.scalar->kind == SCALAR_UNSIGNED)
         return format(arena, "(%s)%" PRId64, parameter->type.scalar->c_name, value);
-    return format(arena, "%" PRId64, value);
+    return c_integer(arena, value);
+}
+
+const char *c_integer(Arena *arena, int64_t value) {
+    return value == INT64_MIN ? "(-0x7fffffffffffffffll - 1)" : format(arena, "%" PRId64, value);
+}
+
+/* nvcc and clang both define this for sm_90a, and nothing else tells it from sm_90. */
+static const char *is_specific(Arena *arena, int arch) {
+    return format(arena, "defined(__CUDA_ARCH_FEAT_SM%d_ALL)", arch);
+}
+
+const char *c_arch_condition(Arena *arena, const Wrapper *wrapper) {
+    Strings terms = {0};
+    if (!wrapper->only_on.count && !wrapper->min_arch) return NULL;
+    list_add(arena, &terms, "!defined(__CUDA_ARCH__)");
+    if (!wrapper->only_on.count)
+        list_add(arena, &terms, format(arena, "__CUDA_ARCH__ >= %d0", wrapper->min_arch));
+    FOR_EACH(arch, wrapper->only_on) {
+        int number = arch_number(*arch);
+        const char *term = format(arena, "__CUDA_ARCH__ == %d0", number);
+        if (number >= FIRST_SPECIFIC_ARCH && !strings_contain(wrapper->only_on, format(arena, "%sa", *arch)))
+            term = format(arena, "(%s && !%s)", term, is_specific(arena, number));
+        list_add(arena, &terms, arch_is_specific(*arch) ? is_specific(arena, number) : term);
+    }
+    return join(arena, terms, " || ");
 }
 
 typedef struct {
@@ -104,6 +132,13 @@ static Expression convert(Arena *arena, Expression expression, Machine from, Con
 
 const char *c_converted(Arena *arena, const char *source, const char *type, const Value *value,
                         const char *wanted) {
+    const Scalar *from = scalar_of_class(type), *to = scalar_of_class(wanted);
+    if (from)
+        return c_converted(arena, format(arena, "tp_%s_to_bits(%s)", from->name, source),
+                           machines[from->machine].c_name, value, wanted);
+    if (to)
+        return format(arena, "tp_bits_to_%s(%s)", to->name,
+                      c_converted(arena, source, type, value, machines[to->machine].c_name));
     Expression expression = {source, type};
     Machine machine = value->machine;
     for (unsigned i = 0; i < value->conversion_count; i++) {

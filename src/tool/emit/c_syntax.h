@@ -14,6 +14,9 @@ const char *c_arguments(Arena *arena, const Wrapper *wrapper);
 const char *c_enumerator(Arena *arena, const char *name);
 /* A value of an integer parameter: by its name, if the parameter is an enum's. */
 const char *c_argument(Arena *arena, const Catalog *catalog, const Parameter *parameter, int64_t value);
+const char *c_integer(Arena *arena, int64_t value);
+/* What follows the #if round a wrapper that some GPUs lack; NULL if all have it. */
+const char *c_arch_condition(Arena *arena, const Wrapper *wrapper);
 /* A Value as an expression of the C type `wanted`, or of any type of its width if that is NULL. Output N is
  * the variable rN. */
 const char *c_value(Arena *arena, const Wrapper *wrapper, const Value *value, const char *wanted);

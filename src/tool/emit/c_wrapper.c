@@ -4,7 +4,6 @@
 #include "emit/c_syntax.h"
 #include "ptx/template.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* "tld4.{r,g,b,a}.2d.v4.f32.f32" for names that differ in one part. */
@@ -47,9 +46,11 @@ static void add_comment(Text *text, const Wrapper *wrapper) {
 /* The input that starts an output off, or NULL. nvcc has no "0" constraint, so the pair becomes one "+"
  * operand. */
 static const Value *tied_input(const Step *step, unsigned output) {
-    const char *inputs = step_instruction(step)->inputs,
-               *at = output < 10 ? strchr(inputs, '0' + (int)output) : NULL;
-    return at ? &step->inputs.items[at - inputs] : NULL;
+    FOR_EACH(input, step->inputs) {
+        if (instruction_tie(step_instruction(step), (size_t)(input - step->inputs.items)) == (int)output)
+            return input;
+    }
+    return NULL;
 }
 
 static void add_asm(Text *text, const Wrapper *wrapper, const Step *step, const Instruction *instruction,
@@ -59,23 +60,26 @@ static void add_asm(Text *text, const Wrapper *wrapper, const Step *step, const 
     for (unsigned i = 0; instruction->outputs[i]; i++) {
         list_add(arena, &numbers, format(arena, "%%%u", i));
         list_add(arena, &outputs,
-                 format(arena, " \"%c%c\"(r%u)", tied_input(step, i) ? '+' : '=', instruction->outputs[i],
+                 format(arena, " \"%c%s%c\"(r%u)", tied_input(step, i) ? '+' : '=',
+                        instruction_clobbers_early(instruction, i) ? "&" : "", instruction->outputs[i],
                         first_output + i));
     }
     FOR_EACH(input, step->inputs) {
         char letter = instruction->inputs[input - step->inputs.items];
-        bool is_tied = letter <= '9', is_number = letter == 'n' && !machines[input->machine].is_float;
+        int tie = instruction_tie(instruction, (size_t)(input - step->inputs.items));
+        bool is_tied = tie >= 0, is_number = letter == 'n' && !machines[input->machine].is_float;
         list_add(arena, &numbers,
-                 format(arena, "%%%zu", is_tied ? (size_t)(letter - '0') : outputs.count + inputs.count));
+                 format(arena, "%%%zu", is_tied ? (size_t)tie : outputs.count + inputs.count));
         if (!is_tied)
             list_add(arena, &inputs,
                      format(arena, " \"%c\"(%s)", letter,
-                            is_number ? format(arena, "%" PRId64, value_signed(input))
+                            is_number ? c_integer(arena, value_signed(input))
                                       : c_value(arena, wrapper, input, NULL)));
     }
+    /* In an asm without operands nvcc leaves "%%" as it is, and clang does not. With one they agree. */
+    if (!numbers.count && strchr(instruction->template, '%')) list_add(arena, &inputs, " \"n\"(0)");
     text_add(text, "%*sTP_ASM%s(", indent, "", instruction->is_volatile ? " volatile" : "");
-    text_add_literal(text,
-                     template_fill(arena, replace_all(arena, instruction->template, "%%", "%%%%"), numbers));
+    text_add_literal(text, template_replace(arena, instruction->template, numbers));
     text_add(text, "\n%*s:%s :%s%s);\n", indent + 7, "", join(arena, outputs, ","), join(arena, inputs, ","),
              instruction->clobbers_memory ? " : \"memory\"" : "");
 }
@@ -127,12 +131,16 @@ static Strings field_expressions(Arena *arena, const Wrapper *wrapper, Type type
 
 static void add_asm_body(Text *text, const Catalog *catalog, const Wrapper *wrapper) {
     Arena *arena = text->arena;
+    for (unsigned i = 0; i < wrapper->parameters.count; i++)
+        if (!is_used(wrapper, i)) text_add(text, "    (void)%s;\n", wrapper->parameters.items[i].name);
     unsigned output_count = 0;
     FOR_EACH(step, wrapper->steps) {
         add_step(text, catalog, wrapper, step, output_count);
         output_count += (unsigned)strlen(step_instruction(step)->outputs);
     }
-    FOR_EACH(parameter, wrapper->parameters) {
+    Parameters stored = wrapper_stores(arena, wrapper);
+    FOR_EACH(at, stored) {
+        const Parameter *parameter = *at;
         Type pointee = type_pointee(parameter->type);
         const char *target = format(arena, pointee.lanes ? "(*%s)" : "*%s", parameter->name);
         Strings fields = field_expressions(arena, wrapper, pointee, parameter->stores);
@@ -140,6 +148,18 @@ static void add_asm_body(Text *text, const Catalog *catalog, const Wrapper *wrap
             text_add(text, "    %s = %s;\n", type_field_of(arena, pointee, target, i), fields.items[i]);
     }
     add_return(text, wrapper->result, field_expressions(arena, wrapper, wrapper->result, wrapper->results));
+}
+
+static void add_body_for_each_arch(Text *text, const Catalog *catalog, const Wrapper *wrapper) {
+    text_add(text, "#ifndef __CUDA_ARCH__\n#error \"%s differs between GPUs. Define __CUDA_ARCH__.\"\n",
+             wrapper->name);
+    for (; wrapper->older; wrapper = wrapper->older) {
+        text_add(text, "#elif __CUDA_ARCH__ >= %d0\n", wrapper->older_below);
+        add_asm_body(text, catalog, wrapper);
+    }
+    text_add(text, "#else\n");
+    add_asm_body(text, catalog, wrapper);
+    text_add(text, "#endif\n");
 }
 
 typedef struct Converter {
@@ -196,11 +216,10 @@ void c_add_wrapper(Text *text, const Catalog *catalog, const Wrapper *wrapper, c
                    Converters *converters) {
     add_comment(text, wrapper);
     text_add(text, "TP_INLINE %s {\n", c_signature(text->arena, wrapper));
-    for (unsigned i = 0; i < wrapper->parameters.count; i++)
-        if (!call->sibling && !is_used(wrapper, i))
-            text_add(text, "    (void)%s;\n", wrapper->parameters.items[i].name);
     if (call->sibling)
         add_sibling_body(text, wrapper, call, converters);
+    else if (wrapper->older)
+        add_body_for_each_arch(text, catalog, wrapper);
     else
         add_asm_body(text, catalog, wrapper);
     text_add(text, "}\n");

@@ -3,18 +3,12 @@
 #include "catalog/value.h"
 #include "ptx/template.h"
 
-#include <inttypes.h>
 #include <string.h>
-
-const char *ptx_constant(Arena *arena, const Value *constant) {
-    if (constant->machine == MACHINE_F32) return format(arena, "0f%08" PRIX64, constant->bits);
-    if (constant->machine == MACHINE_F64) return format(arena, "0d%016" PRIX64, constant->bits);
-    return format(arena, "%" PRId64, value_signed(constant));
-}
 
 LlvmAsm llvm_asm(Arena *arena, const Step *step, const Instruction *instruction) {
     LlvmAsm result = {.is_volatile = instruction->is_volatile,
-                      .is_pure = !instruction->is_volatile && !instruction->clobbers_memory,
+                      .is_pure = !instruction->is_volatile && !instruction->clobbers_memory &&
+                                 !template_has_address(arena, instruction->template),
                       .is_convergent = !instruction_is_single(instruction)};
     Strings operands = {0};
     size_t registers = 0;
@@ -22,10 +16,11 @@ LlvmAsm llvm_asm(Arena *arena, const Step *step, const Instruction *instruction)
     for (size_t i = 0; i < step->inputs.count; i++) {
         bool is_immediate = instruction->inputs[i] == 'n';
         list_add(arena, &operands,
-                 is_immediate ? ptx_constant(arena, &step->inputs.items[i])
+                 is_immediate ? value_immediate(arena, &step->inputs.items[i])
                               : format(arena, "$%zu", registers++));
     }
-    result.text = template_fill(arena, replace_all(arena, instruction->template, "$", "$$"), operands);
+    result.text =
+        template_fill_copy(arena, replace_all(arena, instruction->template, "$", "$$"), operands, "${:uid}");
     Instruction baked = *instruction;
     baked.inputs = replace_all(arena, instruction->inputs, "n", "");
     result.constraints = instruction_constraints(arena, &baked);
@@ -36,7 +31,7 @@ const char *llvm_asm_key(Arena *arena, const Step *step, const Instruction *inst
     const char *key = instruction->id;
     for (size_t i = 0; i < step->inputs.count; i++)
         if (instruction->inputs[i] == 'n')
-            key = format(arena, "%s %s", key, ptx_constant(arena, &step->inputs.items[i]));
+            key = format(arena, "%s %s", key, value_immediate(arena, &step->inputs.items[i]));
     return key;
 }
 

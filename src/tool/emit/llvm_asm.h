@@ -23,8 +23,6 @@ Strings llvm_output_types(Arena *arena, const Instruction *instruction);
 const char *llvm_aggregate(Arena *arena, Strings types);
 /* The inputs that are not immediates. */
 Values step_registers(Arena *arena, const Step *step);
-/* An integer in decimal, and a float as PTX spells its bits. */
-const char *ptx_constant(Arena *arena, const Value *constant);
 
 /* How many of the step's instructions the selector chooses between: 1 if they are all the same. */
 size_t step_choice_count(const Step *step);

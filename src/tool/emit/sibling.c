@@ -114,7 +114,8 @@ static int compare_generality(const void *left, const void *right) {
 
 SiblingCall *sibling_calls(Arena *arena, const Wrapper *group, size_t count) {
     SiblingCall *calls = arena_new(arena, SiblingCall, count);
-    if (!group->element.scalar) return calls;
+    /* A user's functions are few, and may differ in ways that `match` does not look at. */
+    if (!group->element.scalar || group->origin == ORIGIN_USER) return calls;
     const Wrapper **in_turn = arena_new(arena, const Wrapper *, count);
     for (size_t i = 0; i < count; i++) in_turn[i] = &group[i];
     qsort(in_turn, count, sizeof(const Wrapper *), compare_generality);

@@ -26,7 +26,7 @@ const char *template_from_llvm(Arena *arena, const char *llvm) {
 }
 
 /* Copies a template, with each operand from `operands`, or in LLVM's spelling if that is NULL. */
-static const char *rewrite(Arena *arena, const char *template, const Strings *operands) {
+static const char *rewrite(Arena *arena, const char *template, const Strings *operands, const char *unique) {
     Text text = {.arena = arena};
     for (const char *at = template; *at;) {
         if (*at == '%' && isdigit((unsigned char)at[1])) {
@@ -39,6 +39,11 @@ static const char *rewrite(Arena *arena, const char *template, const Strings *op
             at = end;
             continue;
         }
+        if (starts_with(at, "%=") && unique) {
+            text_add(&text, "%s", unique);
+            at += strlen("%=");
+            continue;
+        }
         if (*at == '%' && at[1] == '%') at++;
         if (*at == '$' && !operands) text_add(&text, "$");
         text_add_bytes(&text, at++, 1);
@@ -47,11 +52,27 @@ static const char *rewrite(Arena *arena, const char *template, const Strings *op
 }
 
 const char *template_to_llvm(Arena *arena, const char *template) {
-    return rewrite(arena, template, NULL);
+    return rewrite(arena, template, NULL, "${:uid}");
 }
 
 const char *template_fill(Arena *arena, const char *template, Strings operands) {
-    return rewrite(arena, template, &operands);
+    return rewrite(arena, template, &operands, NULL);
+}
+
+const char *template_replace(Arena *arena, const char *template, Strings operands) {
+    return template_fill(arena, replace_all(arena, template, "%%", "%%%%"), operands);
+}
+
+const char *template_fill_copy(Arena *arena, const char *template, Strings operands, const char *unique) {
+    return rewrite(arena, template, &operands, unique);
+}
+
+bool template_has_address(Arena *arena, const char *template) {
+    PtxStatements statements = ptx_read_statements(arena, template);
+    FOR_EACH(statement, statements) {
+        if (statement->kind == PTX_INSTRUCTION && strchr(statement->text, '[')) return true;
+    }
+    return false;
 }
 
 int template_operand(const char *item) {
@@ -75,7 +96,19 @@ static bool parse_sparse(Arena *arena, Strings statements, PtxInstruction *instr
                  format(arena, "selp.u16 %s 1 0 %s", selection.items[1], predicate));
 }
 
+/* Another asm may jump to a label, or close a block that this one opens. */
+static bool stands_alone(Arena *arena, const char *template) {
+    PtxStatements statements = ptx_read_statements(arena, template);
+    int depth = 0;
+    FOR_EACH(statement, statements) {
+        depth += (statement->kind == PTX_BLOCK_START) - (statement->kind == PTX_BLOCK_END);
+        if (depth < 0 || statement->kind == PTX_LABEL) return false;
+    }
+    return depth == 0;
+}
+
 bool template_parse(Arena *arena, const char *template, PtxInstruction *instruction) {
+    if (!stands_alone(arena, template)) return false;
     Strings statements = ptx_statements(arena, template);
     if (statements.count == 3) return parse_sparse(arena, statements, instruction);
     Error unused;

@@ -11,6 +11,13 @@ const char *template_from_llvm(Arena *arena, const char *llvm);
 const char *template_to_llvm(Arena *arena, const char *template);
 /* Plain PTX, with operand N replaced by operands.items[N]. */
 const char *template_fill(Arena *arena, const char *template, Strings operands);
+/* The same, but the result is still a template. */
+const char *template_replace(Arena *arena, const char *template, Strings operands);
+/* Plain PTX, with also `unique` for each "%=", which stands for a number that no other copy of the asm has.
+ */
+const char *template_fill_copy(Arena *arena, const char *template, Strings operands, const char *unique);
+/* Whether an instruction has an operand in brackets, and so reaches memory, a texture or a surface. */
+bool template_has_address(Arena *arena, const char *template);
 
 /* N for "%N"; else -1. */
 int template_operand(const char *item);

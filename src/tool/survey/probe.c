@@ -21,7 +21,10 @@ static void add_probe(Text *source, const Call *call, size_t index) {
              type_c_name(source->arena, call->wrapper.result));
     for (size_t i = 0; i < call->argument_types.count; i++)
         text_add(source, "%s%s *a%zu", i ? ", " : "", call->argument_types.items[i], i);
-    text_add(source, "), %s(", call->callee);
+    Type result = call->wrapper.result;
+    text_add(source, "), %s%s(",
+             type_may_be_enum(result) ? format(source->arena, "(%s)", result.scalar->c_name) : "",
+             call->callee);
     for (size_t i = 0; i < call->argument_types.count; i++) text_add(source, "%s*a%zu", i ? ", " : "", i);
     text_add(source, "))\n");
 }
@@ -94,6 +97,7 @@ bool probe_compile(Arena *arena, const Toolchain *toolchain, Unit *units, size_t
                 batch->bitcode = job->output;
                 clang_add_dependencies(arena, job, dependencies);
             } else if (batch->unit->origin != ORIGIN_TOOLKIT) {
+                batch->unit->diagnostics = diagnostics;
                 return fail(error, "clang cannot compile the probe file:\n%s", diagnostics);
             } else if (!blame_calls(arena, batch, diagnostics)) {
                 return fail(

@@ -6,7 +6,7 @@
 
 /* Some of a unit's calls, compiled in one run. */
 typedef struct {
-    const Unit *unit;
+    Unit *unit;
     Call *calls;
     size_t count;
     Text bitcode; /* unoptimised; it defines probe_symbol(i) for each calls[i] without a failure */

@@ -2,13 +2,17 @@
 
 #include "catalog/json.h"
 #include "ptx/template.h"
-#include "survey/probe.h"
+#include "survey/collect.h"
+#include "survey/discover/archs.h"
+#include "survey/probe_files.h"
+#include "survey/requirements.h"
 #include "survey/scan/scan.h"
 #include "toolchain/cache.h"
 #include "toolchain/llvm/intrinsic.h"
 #include "util/file.h"
-#include "util/limits.h"
 #include "util/progress.h"
+
+#include <stdlib.h>
 
 /* Goes by the instruction, so that a call stays in its file whatever the toolkit names it. */
 static const char *family_of(Arena *arena, const Wrapper *wrapper) {
@@ -23,134 +27,102 @@ static const char *family_of(Arena *arena, const Wrapper *wrapper) {
     return parsed.operands[PTX_LEVEL].count || parsed.operands[PTX_GRADIENT_X].count ? "mipmap" : "fetch";
 }
 
-static bool is_same_asm(const Instruction *a, const Instruction *b) {
-    return equal(a->template, b->template) && equal(a->outputs, b->outputs) && equal(a->inputs, b->inputs) &&
-           a->is_volatile == b->is_volatile && a->clobbers_memory == b->clobbers_memory;
-}
-
-/* Returns the catalog's copy of the instruction, which it adds if there is none. */
-static Instruction *share(Arena *arena, Catalog *catalog, const Wrapper *wrapper, Instruction *instruction) {
-    FOR_EACH(known, catalog->instructions) {
-        if (is_same_asm(*known, instruction)) return *known;
-    }
-    if (!instruction->id || catalog_instruction(catalog, instruction->id)) instruction->id = wrapper->name;
-    for (int number = 2; catalog_instruction(catalog, instruction->id); number++)
-        instruction->id = format(arena, "%s.%d", wrapper->name, number);
-    list_add(arena, &catalog->instructions, instruction);
-    return instruction;
-}
-
-static bool add_call(Arena *arena, Call *call, LLVMValueRef probe, Catalog *catalog, Error *error) {
+static void add_call(Collector *collector, Call *call, Strings archs) {
+    Arena *arena = collector->arena;
     Wrapper *wrapper = &call->wrapper;
-    if (!call->failure && catalog_wrapper(catalog, wrapper->name))
-        call->failure = format(arena, "there is a wrapper named %s already. Give each function its own name",
-                               wrapper->name);
-    if (!call->failure && !probe) call->failure = "clang left its probe out";
-    if (!call->failure && !scan_probe(arena, probe, wrapper, &call->place, error))
-        call->failure = format(arena, "%s", error->message);
-    if (call->failure && wrapper->origin != ORIGIN_TOOLKIT)
-        return fail_at(error, call->place, "cannot wrap %s: %s.", call->callee + 2, call->failure);
     if (call->failure) {
         const char *name = format(arena, "%s%s", call->callee, wrapper->is_sparse ? " (sparse)" : "");
-        list_add(arena, &catalog->unlowered, (Unlowered){name, call->failure});
-        return true;
+        list_add(arena, &collector->catalog->unlowered, (Unlowered){name, call->failure});
+        return;
     }
     if (!wrapper->family) wrapper->family = family_of(arena, wrapper);
-    FOR_EACH(step, wrapper->steps) {
-        FOR_EACH(instruction, step->instructions) *instruction = share(arena, catalog, wrapper, *instruction);
-    }
-    list_add(arena, &catalog->wrappers, *wrapper);
-    return true;
+    wrapper_set_archs(wrapper, call->archs, archs);
+    collector_add(collector, wrapper);
 }
 
-static bool scan_batch(Arena *arena, const Batch *batch, Catalog *catalog, Error *error) {
-    LLVMContextRef context = LLVMContextCreate();
-    LLVMModuleRef module = NULL;
-    bool ok = module_parse(context, "clang's output", &batch->bitcode, &module, error) ||
-              fail(error, "clang wrote no readable IR. `texprobe doctor` checks the toolchain.\n%.500s",
-                   error->message);
-    for (size_t i = 0; ok && i < batch->count; i++) {
-        if (i % 100 == 0) progress_show("tracing %s", batch->calls[i].callee);
-        ok = add_call(arena, &batch->calls[i], LLVMGetNamedFunction(module, probe_symbol(arena, i)), catalog,
-                      error);
-    }
-    LLVMContextDispose(context);
-    return ok;
-}
-
-/* Adds the calls of each probe file, which is the user's; or, with no such file, the toolkit's and texprobe's
- * own. */
-static bool extend(Arena *arena, Toolchain *toolchain, Strings probe_files, Catalog *catalog,
-                   Strings *dependencies, Error *error) {
-    if (!clang_check(arena, toolchain, error)) return false;
-    Unit *units = arena_new(arena, Unit, 2 + probe_files.count), *next = units;
-    progress_show("reading declarations");
-    if (!probe_files.count) {
-        *catalog = (Catalog){.provenance = {toolchain->toolkit.version, toolchain->clang_version}};
-        Strings own = find_paths(arena, toolchain->probes, "ptx/*.cu");
-        list_add(arena, dependencies, format(arena, "%s/ptx", toolchain->probes));
-        FOR_EACH(path, own) list_add(arena, dependencies, *path);
-        if (!discover_toolkit(arena, toolchain, catalog, next++, error)) return false;
-        if (own.count && !discover_probes(arena, toolchain, ORIGIN_PTX, own, catalog, next++, error))
-            return false;
-    }
-    FOR_EACH(path, probe_files) {
-        list_add(arena, dependencies, *path);
-        if (!discover_probes(arena, toolchain, ORIGIN_USER, (Strings){.items = path, .count = 1}, catalog,
-                             next++, error))
-            return false;
-    }
-
-    size_t total = catalog->wrappers.count;
-    for (const Unit *unit = units; unit < next; unit++) total += unit->calls.count;
-    if (total > LIMIT_WRAPPERS)
-        return fail(error, "there would be %zu wrappers, and the limit is %d. Pass fewer probes.", total,
-                    LIMIT_WRAPPERS);
-
-    Batches batches;
-    if (!probe_compile(arena, toolchain, units, (size_t)(next - units), &batches, dependencies, error))
-        return false;
+static CallPointers calls_of(Arena *arena, Batches batches, Strings archs) {
+    CallPointers calls = {0};
+    NameSet names = {0};
     FOR_EACH(batch, batches) {
-        if (!scan_batch(arena, batch, catalog, error)) return false;
+        for (Call *call = batch->calls; call < batch->calls + batch->count; call++) {
+            if (!call->failure && !name_set_add(arena, &names, call->wrapper.name))
+                call->failure = format(arena, "there is a wrapper named %s already", call->wrapper.name);
+            FOR_EACH(arch, archs) {
+                if (arch_number(*arch) >= call->wrapper.min_arch) list_add(arena, &call->archs, *arch);
+            }
+            list_add(arena, &calls, call);
+        }
     }
-    if (!probe_files.count && catalog->unlowered.count && catalog->unlowered.count == units[0].calls.count)
+    return calls;
+}
+
+static bool compile_units(Arena *arena, Toolchain *toolchain, Catalog *catalog, Batches *batches,
+                          Strings *dependencies, Error *error) {
+    Unit *units = arena_new(arena, Unit, 2);
+    Strings own = find_paths(arena, toolchain->probes, "ptx/*.cu");
+    FOR_EACH(path, own) list_add(arena, dependencies, *path);
+    progress_show("reading declarations");
+    return discover_toolkit(arena, toolchain, catalog, &units[0], error) &&
+           (!own.count || discover_probes(arena, toolchain, ORIGIN_PTX, own, catalog, &units[1], error)) &&
+           probe_compile(arena, toolchain, units, own.count ? 2 : 1, batches, dependencies, error);
+}
+
+static bool has_toolkit_wrapper(const Catalog *catalog) {
+    return catalog->wrappers.count && catalog->wrappers.items[0].origin == ORIGIN_TOOLKIT;
+}
+
+static bool survey_toolkit(Arena *arena, Toolchain *toolchain, Catalog *catalog, Strings *dependencies,
+                           Error *error) {
+    Strings archs;
+    Batches batches;
+    if (!clang_check(arena, toolchain, error) || !archs_list(arena, toolchain, &archs, error)) return false;
+    *catalog = (Catalog){.provenance = {toolchain->toolkit.version, toolchain->clang_version}};
+    if (!compile_units(arena, toolchain, catalog, &batches, dependencies, error)) return false;
+    FOR_EACH(batch, batches) {
+        if (!scan_batch(arena, batch, error)) return false;
+    }
+    CallPointers calls = calls_of(arena, batches, archs);
+    if (!requirements_ask(arena, toolchain, archs, calls, error)) return false;
+    Collector collector = collector_open(arena, catalog);
+    FOR_EACH(call, calls) add_call(&collector, *call, archs);
+    catalog_sort(catalog);
+    if (!has_toolkit_wrapper(catalog))
         return fail(error, "clang %s can lower no texture call of CUDA %s. Try a newer clang.\n%s: %s",
                     toolchain->clang_version, toolchain->toolkit.version, catalog->unlowered.items[0].call,
                     catalog->unlowered.items[0].reason);
-    catalog_sort(catalog);
     progress_show("matching LLVM's intrinsics");
     return intrinsics_match(arena, catalog, error);
 }
 
-/* `base` is the JSON of the catalog that the probes are added to, and `json` is set to the result's. */
-static bool extend_cached(Arena *arena, Toolchain *toolchain, const char *base, Strings probe_files,
-                          Catalog *catalog, Text *json, Error *error) {
-    Strings key = {0};
-    strings_add(arena, &key, "catalog", base, probe_files.count ? path_resolve(arena, ".") : "", NULL);
-    FOR_EACH(path, probe_files) list_add(arena, &key, *path);
-    CacheEntry entry = cache_open(arena, toolchain, key);
-    Catalog cached;
-    if (cache_read(arena, &entry, json) &&
-        catalog_parse(arena, entry.path, json->bytes, json->size, &cached, error)) {
-        *catalog = cached;
-        return true;
+/* A header that appears may be one that __has_include asked for, or hide one that was read. It changes the
+ * folder that it appears in. */
+static void add_folders(Arena *arena, Strings *files) {
+    Strings folders = {0};
+    const char *variables[] = {getenv("CPATH"), getenv("CPLUS_INCLUDE_PATH")};
+    for (size_t i = 0; i < COUNT(variables); i++) {
+        Strings listed = split(arena, variables[i] ? variables[i] : "", ":");
+        FOR_EACH(folder, listed) list_add(arena, &folders, *folder);
     }
-    if (!extend(arena, toolchain, probe_files, catalog, &entry.files, error)) return false;
-    *json = catalog_write(arena, catalog);
-    cache_write(arena, &entry, json);
-    return true;
+    FOR_EACH(file, *files) {
+        const char *folder = path_parent(arena, *file);
+        if (is_file(*file) && !strings_contain(folders, folder)) list_add(arena, &folders, folder);
+    }
+    FOR_EACH(folder, folders) list_add(arena, files, *folder);
 }
 
-bool survey(Arena *arena, Toolchain *toolchain, Strings probe_files, Catalog *catalog, Error *error) {
-    if (probe_files.count > LIMIT_PROBE_FILES)
-        return fail(error,
-                    "there are %zu probe files, and the limit is %d. Put several functions in one file.",
-                    probe_files.count, LIMIT_PROBE_FILES);
-    /* In two rounds, so that editing a probe does not compile the toolkit's calls again. */
+bool survey(Arena *arena, Toolchain *toolchain, Catalog *catalog, Error *error) {
+    Strings key = {0};
+    strings_add(arena, &key, "catalog", toolchain->toolkit.ptxas, NULL);
+    CacheEntry entry = cache_open(arena, toolchain, key);
     Text json;
-    return extend_cached(arena, toolchain, "", (Strings){0}, catalog, &json, error) &&
-           (!probe_files.count ||
-            extend_cached(arena, toolchain, json.bytes, probe_files, catalog, &json, error));
+    if (cache_read(arena, &entry, &json) &&
+        catalog_parse(arena, entry.path, json.bytes, json.size, catalog, error))
+        return true;
+    if (!survey_toolkit(arena, toolchain, catalog, &entry.files, error)) return false;
+    add_folders(arena, &entry.files);
+    json = catalog_write(arena, catalog);
+    cache_write(arena, &entry, &json);
+    return true;
 }
 
 bool survey_or_read(Arena *arena, const char *path, Settings settings, Strings probe_files, Catalog *catalog,
@@ -164,6 +136,6 @@ bool survey_or_read(Arena *arena, const char *path, Settings settings, Strings p
                     "%s has no " CATALOG_FILE " and is not a whole CUDA toolkit. Give a catalog file, "
                     "or the directory that holds bin/nvcc.",
                     path);
-    return toolchain_find(arena, &settings, &toolchain, error) &&
-           survey(arena, &toolchain, probe_files, catalog, error);
+    return toolchain_find(arena, &settings, &toolchain, error) && survey(arena, &toolchain, catalog, error) &&
+           probe_files_add(arena, &toolchain, probe_files, NULL, catalog, error);
 }

@@ -10,14 +10,6 @@
 
 #define DEFAULT_ARCH "sm_90"
 
-int arch_number(const char *arch) {
-    if (!starts_with(arch, "sm_") || !isdigit((unsigned char)arch[3])) return 0;
-    char *end;
-    long number = strtol(arch + 3, &end, 10);
-    if (*end == 'a' || *end == 'f') end++;
-    return !*end && number >= 10 && number < 1000 ? (int)number : 0;
-}
-
 static size_t processor_count(void) {
     cpu_set_t usable;
     return sched_getaffinity(0, sizeof usable, &usable) == 0 ? (size_t)CPU_COUNT(&usable) : 1;

@@ -2,6 +2,7 @@
 #ifndef TEXPROBE_TOOLCHAIN_CLANG_H
 #define TEXPROBE_TOOLCHAIN_CLANG_H
 
+#include "catalog/arch.h"
 #include "toolchain/process.h"
 #include "toolchain/toolkit.h"
 
@@ -42,8 +43,5 @@ Strings clang_flags(Arena *arena, const Toolchain *toolchain, Headers headers);
 Job clang_job(Arena *arena, const Toolchain *toolchain, Headers headers);
 /* Adds the files that a finished job read. */
 void clang_add_dependencies(Arena *arena, const Job *job, Strings *files);
-
-/* 90 for "sm_90" or "sm_90a"; 0 if it is not an architecture's name. */
-int arch_number(const char *arch);
 
 #endif

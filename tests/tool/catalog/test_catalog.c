@@ -25,8 +25,13 @@ static void assert_reads_as(const char *text, const char *written) {
     ck_assert(equal(catalog_write(&arena, &catalog).bytes, written));
 }
 
+/* Format 2 only adds keys. */
+static const char *migrated_fixture(void) {
+    return replace_all(&arena, read_text(FIXTURE), "\"format\": 1", "\"format\": 2");
+}
+
 START_TEST(format_1_opens_whole) {
-    assert_reads_as(read_text(FIXTURE), read_text(FIXTURE));
+    assert_reads_as(read_text(FIXTURE), migrated_fixture());
     const Wrapper *gather = catalog_wrapper(&catalog, "tp_tex2Dgather_sparse_char2");
     ck_assert(gather->is_sparse && gather->min_arch == 60 && gather->selector == 4);
     ck_assert_str_eq(gather->steps.items[0].instructions.items[2]->opcode, "tld4.b.2d.v4.s32.f32");
@@ -42,11 +47,11 @@ START_TEST(spelling_and_unknown_keys_make_no_difference) {
     const char *text =
         replace_all(&arena, read_text(FIXTURE), "{\"name\"", "{\n\t\"later\": [{}], \"name\" ");
     assert_reads_as(format(&arena, "\xef\xbb\xbf%s", replace_all(&arena, text, "\n", "\r\n")),
-                    read_text(FIXTURE));
+                    migrated_fixture());
 }
 
 static const char *const damage[][3] = {
-    {"\"format\": 1", "\"format\": 7", "the.json has format 7, and this texprobe reads up to format 1"},
+    {"\"format\": 1", "\"format\": 7", "the.json has format 7, and this texprobe reads up to format 2"},
     {"\"format\": 1", "\"format\": \"1\"", "\"format\" must be a version number"},
     {"\"enums\": [", "\"enums\": [,", "line 8 is not JSON"},
     {"\"min_arch\":60", "\"min_arch\":-1", "in tp_tex2Dgather_sparse_char2, \"min_arch\""},
@@ -60,6 +65,12 @@ static const char *const damage[][3] = {
     {"[\"tex.a2d.v4.f32.f32\"]", "[\"tex.b2d\"]", "\"instructions\" must be ids"},
     {"[0,1,2,3]", "[0,1]", "\"instructions\" must be one for each case"},
     {"\"inputs\":\"0\"", "\"inputs\":\"7\"", "\"inputs\" must be constraint letters"},
+    {"\"inputs\":\"0\"", "\"inputs\":\"+\"", "\"inputs\" must be constraint letters"},
+    {"\"inputs\":\"0\"", "\"inputs\":\"+\",\"ties\":[1]", "\"ties\" must be different positions"},
+    {"\"inputs\":\"0\"", "\"inputs\":\"0\",\"ptx_version\":\"8\"", "\"ptx_version\" must be a version"},
+    {"\"results\":[]", "\"results\":[],\"store_order\":[0]", "\"store_order\" must be the parameters that"},
+    {"\"results\":[]", "\"results\":[],\"only_on\":[\"90\"]", "\"only_on\" must be names such as"},
+    {"\"results\":[]", "\"results\":[],\"older\":{}", "\"name\" must be a string"},
 };
 
 START_TEST(damage_is_named) {

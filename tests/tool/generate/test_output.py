@@ -25,7 +25,7 @@ def test_the_catalog_has_the_whole_api(catalog):
     wrappers = [w for w in catalog["wrappers"] if w["origin"] == "toolkit"]
     cases = [id for w in wrappers for id in w["steps"][0]["instructions"]]
     opcodes = {i["opcode"] for i in catalog["instructions"] if i["id"] in set(cases)}
-    assert (catalog["format"], catalog["unlowered"]) == (1, [])
+    assert (catalog["format"], catalog["unlowered"]) == (2, [])
     assert (len(wrappers), len(cases), len(opcodes)) == (1447, 2601, 408)
     assert all(w["min_arch"] == (60 if w.get("sparse") else 0) for w in wrappers)
     shimmed = {(w["function"], w.get("sparse"), w["shim"]) for w in wrappers if "shim" in w}
@@ -96,9 +96,9 @@ def test_a_checkout_with_crlf_is_up_to_date(texprobe, out):
 
 
 def test_a_newer_catalog_is_not_overwritten(texprobe, out):
-    (out / "catalog.json").write_text('{"format": 2}')
-    assert "has format 2" in texprobe("generate", "--out", out, status=2).stderr
-    assert (out / "catalog.json").read_text() == '{"format": 2}'
+    (out / "catalog.json").write_text('{"format": 3}')
+    assert "has format 3" in texprobe("generate", "--out", out, status=2).stderr
+    assert (out / "catalog.json").read_text() == '{"format": 3}'
 
 
 def test_progress_shows_on_a_terminal_and_quiet_hides_it(texprobe, build, out):

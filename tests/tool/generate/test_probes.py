@@ -76,57 +76,81 @@ MOVE = 'asm("mov.b32 %0, %0;" : "+r"(x));'
 CASES = f"switch (m) {{ case 0: {MOVE} break; case 1: {MOVE} break;"
 
 
+# Each function, the text that the caret must point at, and the reason. NAME becomes a name of its own.
+REFUSALS = [
+    (
+        f"int NAME(int x) {{ {MOVE} return x + 1; }}",
+        "+ 1",
+        "`add` is more than an instruction or a conversion",
+    ),
+    (f"int NAME(int *p, int x) {{ {MOVE} return p[x]; }}", "p[x]", "computes an address"),
+    (f"int NAME(int x) {{ {MOVE} return (int)sinf((float)x); }}", "sinf", "neither inline asm nor"),
+    (f"int NAME(int x) {{ {MOVE} if (x) return 1; return x; }}", "x) return", "known only at run time"),
+    (f"int NAME(int x) {{ for (;;) {MOVE} }}", None, "loops or recurses"),
+    ("int NAME(int x) { return x; }", None, "no inline asm and no nvvm intrinsic"),
+    (f"int NAME(int x, int m) {{ if (m) {MOVE} {MOVE} return x; }}", "m) asm", "cases differ"),
+    (f"int NAME(int x, int m) {{ {CASES} default: return -x; }} return x; }}", "-x", "`sub` is more"),
+    (f"int NAME(int x, int m) {{ {CASES} }} return x; }}", "switch", "cases differ"),
+    (f"int NAME(int x, int m) {{ if (m < 2) {MOVE} return x; }}", "< 2", "Write a `switch`"),
+    (f"int NAME(int x, int m) {{ if ((char)m == 2) {MOVE} return x; }}", "== 2", "after a conversion"),
+    (
+        f"int NAME(int x, int m, int k) {{ if (m) {MOVE} if (k) {MOVE} return x; }}",
+        "k) asm",
+        "on one argument",
+    ),
+    (
+        'void NAME(int x) { asm volatile("bar.sync %0;" :: "n"(x)); }',
+        "asm",
+        'constraint "n" needs a constant',
+    ),
+    ('int NAME(int x) { asm("add.s32 %0, %0, %n1;" : "+r"(x) : "n"(2)); return x; }', "asm", "a modifier"),
+    ('int NAME(int x) { asm("mov.b32 %0, %1;" : "=r"(x) : "c"((char)x)); return x; }', "asm", "the constraint"),
+    ('int NAME(int x) { asm("no.such %0;" : "+r"(x)); return x; }', None, "ptxas says: "),
+    ('int NAME(int x) { asm("mov.b32 %0 %0;" : "+r"(x)); return x; }', None, "ptxas says: Parsing error"),
+    (f"int handle(int x) {{ {MOVE} return x; }}", "handle", "tp_handle is the name of a type"),
+    ("int NAME(int x);", None, "declared, but not defined"),
+    ("int NAME(int x) { __device__ int g(int); return g(x); }", "g(x)", "calls g(int),"),
+    (
+        "enum A { fast_path }; enum B { FastPath = 1 }; int NAME(A a, B b);",
+        None,
+        "share the name of fast_path",
+    ),
+    ("enum E { a }; namespace n { enum E { b }; } int NAME(E x, n::E y);", None, "another enum is named E"),
+    ("int NAME(int &x) { return x; }", None, "the type int &"),
+    ("int tex2D_float(int x) { return x; }", "tex2D_", "a wrapper named tp_tex2D_float already"),
+    ("int größe(int x) { return x; }", "größe", "Use ASCII"),
+]
+
+
+def test_one_run_names_every_refusal_at_its_line(texprobe, tmp_path):
+    lines = [
+        re.sub(r"\w+ [^ (]+\(", r"__device__ \g<0>", line.replace("NAME", f"f{number}"), count=1)
+        for number, (line, _, _) in enumerate(REFUSALS)
+    ]
+    (tmp_path / "bad.cu").write_text(
+        "\n".join([*lines, f"__device__ int good(int x) {{ {MOVE} return x; }}"])
+    )
+    stderr = texprobe("generate", "--probe", "bad.cu", cwd=tmp_path, status=2).stderr
+    refusals = re.findall(r"bad\.cu:(\d+):(\d+): (.*)\n(.*)\n *\^", stderr)
+    assert [int(number) for number, *_ in refusals] == list(range(1, len(lines) + 1))
+    for (_, column, message, shown), line, (_, caret, reason) in zip(refusals, lines, REFUSALS):
+        assert reason in message and shown == line
+        assert caret is None or int(column) == line.index(caret) + 1, line
+    assert f"{len(lines)} of {len(lines) + 1} functions cannot be wrapped" in stderr
+    assert not (tmp_path / "generated").exists()
+
+
 @pytest.mark.parametrize(
-    "line, column, reason",
+    "line, reason",
     [
-        (
-            f"int f(int x) {{ {MOVE} return x + 1; }}",
-            "+ 1",
-            "`add` is more than an instruction or a conversion",
-        ),
-        (f"int f(int *p) {{ int x = *p; {MOVE} return x; }}", "*p;", "reads or writes memory"),
-        (f"int f(int x) {{ {MOVE} return (int)sinf((float)x); }}", "sinf", "neither inline asm nor"),
-        (f"int f(int x) {{ {MOVE} if (x) return 1; return x; }}", "x) return", "known only at run time"),
-        (f"int f(int x) {{ for (;;) {MOVE} }}", None, "loops or recurses"),
-        ("int f(int x) { return x; }", None, "no inline asm and no nvvm intrinsic"),
-        (f"int f(int x, int m) {{ if (m) {MOVE} {MOVE} return x; }}", "m) asm", "cases differ"),
-        (f"int f(int x, int m) {{ {CASES} default: return -x; }} return x; }}", "-x", "`sub` is more"),
-        (
-            f"int f(int x, int m) {{ {CASES} }} return x; }}",
-            "switch",
-            "no instruction for the other values of `m`",
-        ),
-        (f"int f(int x, int m) {{ if (m == 2) {MOVE} return x; }}", "== 2", "Write a `switch`"),
-        (
-            'void f(int x) { asm volatile("bar.sync %0;" :: "n"(x)); }',
-            "asm",
-            'constraint "n" needs a constant',
-        ),
-        (f"int handle(int x) {{ {MOVE} return x; }}", "handle", "tp_handle is the name of a type"),
-        ("int f(int x);", "f(", "declared, but not defined"),
-        ("int f(int x) { __device__ int g(int); return g(x); }", "g(x)", "it calls g(int),"),
-        (
-            "enum A { fast_path }; enum B { FastPath = 1 }; int f(A a, B b);",
-            "f(",
-            "would share the name of fast_path",
-        ),
-        ("enum E { a }; namespace n { enum E { b }; } int f(E x, n::E y);", "f(", "another enum is named E"),
-        ("int f(int &x) { return x; }", "f(", "the type int &"),
-        ("int tex2D_float(int x) { return x; }", "tex2D_", "a wrapper named tp_tex2D_float already"),
-        ("int größe(int x) { return x; }", "größe", "Use ASCII"),
-        ("int f(int x) { return y; }", "y;", "undeclared identifier 'y'"),
-        ("nothing f(int x);", "nothing", "unknown type name"),
+        ("__device__ int f(int x) { return y; }", "bad.cu:2:34: error: use of undeclared identifier 'y'"),
+        ("__device__ nothing f(int x);", "bad.cu:2:12: error: unknown type name"),
     ],
 )
-def test_a_function_that_is_more_is_refused(texprobe, tmp_path, line, column, reason):
-    line = re.sub(r"\w+ [^ (]+\(", r"__device__ \g<0>", line, count=1)
+def test_a_file_that_does_not_compile(texprobe, tmp_path, line, reason):
     (tmp_path / "bad.cu").write_text(f"// a comment\n{line}\n")
     message = texprobe("generate", "--probe", "bad.cu", cwd=tmp_path, status=2).stderr
     assert reason in message and line in message
-    place = re.search(r"bad\.cu:(\d+):(\d+)", message)
-    assert int(place[1]) == 2
-    assert column is None or int(place[2]) == line.index(column) + 1
-    assert not (tmp_path / "generated").exists()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "emit/publish.h"
+#include "survey/probe_files.h"
 #include "survey/survey.h"
 #include "util/progress.h"
 
@@ -20,7 +21,8 @@ static Status run(Arena *arena, const Arguments *arguments, Error *error) {
     Staleness stale;
     if (!outputs_choose(arena, arguments->only, &chosen, error) ||
         !toolchain_find(arena, &arguments->settings, &toolchain, error) ||
-        !survey(arena, &toolchain, arguments->probes, &catalog, error))
+        !survey(arena, &toolchain, &catalog, error) ||
+        !probe_files_add(arena, &toolchain, arguments->probes, NULL, &catalog, error))
         return STATUS_TROUBLE;
     progress_show("writing");
     if (!emit_outputs(arena, &catalog, chosen, &outputs, error) ||

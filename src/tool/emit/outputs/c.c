@@ -26,6 +26,27 @@ static void add_vector(Text *text, Strings *declared, Type type) {
              (int)type.lanes * 3 - 2, "x, y, z, w", name);
 }
 
+/* Under CUDA a class such as __half is the toolkit's, and elsewhere a struct of its bits. */
+static void add_class(Text *text, Strings *declared, const Scalar *scalar) {
+    if (scalar->kind != SCALAR_BITS || strings_contain(*declared, scalar->name)) return;
+    list_add(text->arena, declared, scalar->name);
+    const char *type = scalar->c_name, *bits = machines[scalar->machine].c_name;
+    text_add(text,
+             "#ifdef __CUDACC__\n#include <cuda_%s.h>\n#else\ntypedef struct %s { %s bits; } %s;\n#endif\n",
+             starts_with(scalar->name, "half") ? "fp16" : "bf16", type, bits, type);
+    for (int is_to_bits = 0; is_to_bits < 2; is_to_bits++) {
+        const char *to = is_to_bits ? bits : type;
+        text_add(text,
+                 is_to_bits ? "TP_INLINE %s tp_%s_to_bits(%s value) {\n"
+                            : "TP_INLINE %s tp_bits_to_%s(%s value) {\n",
+                 to, scalar->name, is_to_bits ? type : bits);
+        text_add(text,
+                 "    %s same;\n#ifdef __CUDACC__\n    memcpy((void *)&same, &value, sizeof same);\n#else\n"
+                 "    %s;\n#endif\n    return same;\n}\n\n",
+                 to, is_to_bits ? "same = value.bits" : "same.bits = value");
+    }
+}
+
 /* The toolkit's values are macros, which compare with its own enumerators without a warning. A user's are
  * enumerators if they fit, because a macro would silently replace a name of runtime.h such as
  * TP_FILTER_LINEAR. */
@@ -88,6 +109,10 @@ static void write_base(const Catalog *catalog, const Converters *converters, Tex
         FOR_EACH(parameter, wrapper->parameters) add_vector(text, &declared, parameter->type);
     }
     text_add(text, "#endif\n\n");
+    FOR_EACH(wrapper, catalog->wrappers) {
+        add_class(text, &declared, wrapper->result.scalar);
+        FOR_EACH(parameter, wrapper->parameters) add_class(text, &declared, parameter->type.scalar);
+    }
     add_bitcast(text, "tp_bits_to_float", MACHINE_I32, MACHINE_F32);
     add_bitcast(text, "tp_float_to_bits", MACHINE_F32, MACHINE_I32);
     add_bitcast(text, "tp_bits_to_double", MACHINE_I64, MACHINE_F64);
@@ -95,21 +120,22 @@ static void write_base(const Catalog *catalog, const Converters *converters, Tex
     text_add(text, "#if !TP_HOST_PASS\n\n%s#endif\n#endif\n", text_string(&converters->definitions));
 }
 
-/* Ends the guard for one min_arch and starts the guard for the next. */
-static void change_arch(Text *text, int from, int to) {
-    if (from && from != to) text_add(text, "#endif\n");
-    if (to && from != to) text_add(text, "\n#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= %d0", to);
+/* Ends the guard that is open and starts the next, unless they are the same. NULL is no guard. */
+static void change_guard(Text *text, const char **open, const char *next) {
+    if (equal(*open, next)) return;
+    if (*open) text_add(text, "#endif\n");
+    if (next) text_add(text, "\n#if %s", next);
+    *open = next;
 }
 
 /* Those with asm of their own come first, as the others call them. */
-static void add_group(Text *text, const Catalog *catalog, const Wrapper *group, size_t count, int *arch,
-                      Converters *converters) {
+static void add_group(Text *text, const Catalog *catalog, const Wrapper *group, size_t count,
+                      const char **guard, Converters *converters) {
     const SiblingCall *calls = sibling_calls(text->arena, group, count);
     for (size_t turn = 0; turn < 2 * count; turn++) {
         size_t i = turn % count;
         if ((calls[i].sibling != NULL) != (turn >= count)) continue;
-        change_arch(text, *arch, group[i].min_arch);
-        *arch = group[i].min_arch;
+        change_guard(text, guard, c_arch_condition(text->arena, &group[i]));
         text_add(text, "\n");
         c_add_wrapper(text, catalog, &group[i], &calls[i], converters);
     }
@@ -139,15 +165,15 @@ static void write_family(const Catalog *catalog, const char *family, Outputs *ou
                      "#pragma nv_diagnostic push\n"
                      "#pragma nv_diag_suppress 550 /* results that a type has no field for */\n"
                      "#endif\n");
-    int arch = 0;
+    const char *guard = NULL;
     for (size_t next = 0, count; next < catalog->wrappers.count; next += count) {
         const Wrapper *group = &catalog->wrappers.items[next];
         count = catalog_group_size(catalog, group);
         if (!equal(group->family, family)) continue;
         for (size_t i = 0; i < count; i++) add_declaration(declarations, &group[i]);
-        add_group(bodies, catalog, group, count, &arch, converters);
+        add_group(bodies, catalog, group, count, &guard, converters);
     }
-    change_arch(bodies, arch, 0);
+    change_guard(bodies, &guard, NULL);
     text_add(bodies, "\n#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__\n#pragma nv_diagnostic pop\n#endif\n");
 }
 

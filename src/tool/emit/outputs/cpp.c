@@ -69,8 +69,8 @@ static bool is_fixed_at(Group group, size_t position) {
 static bool is_template(Group group) {
     bool fits = group.first->element.scalar;
     for (const Wrapper *at = group.first; at < group.first + group.count; at++)
-        fits &=
-            at->parameters.count == group.first->parameters.count && at->min_arch == group.first->min_arch;
+        fits &= at->parameters.count == group.first->parameters.count &&
+                at->min_arch == group.first->min_arch && !at->only_on.count;
     for (size_t i = 0; fits && i <= group.first->parameters.count; i++)
         fits = is_fixed_at(group, i) || is_element_at(group, i);
     return fits;
@@ -111,9 +111,9 @@ static const char *template_parameters(Arena *arena, const Catalog *catalog, Gro
 }
 
 static void add_guarded(Text *text, const Wrapper *wrapper, const char *code) {
-    if (wrapper->min_arch)
-        text_add(text, "\n#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= %d0\n%s#endif\n", wrapper->min_arch,
-                 code);
+    const char *condition = c_arch_condition(text->arena, wrapper);
+    if (condition)
+        text_add(text, "\n#if %s\n%s#endif\n", condition, code);
     else
         text_add(text, "\n%s", code);
 }

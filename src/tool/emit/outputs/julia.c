@@ -66,9 +66,16 @@ static const char *step_call(Package *package, const Wrapper *wrapper, const Ste
     return call.bytes;
 }
 
+static const char *stored_value(Arena *arena, const Wrapper *wrapper, const Parameter *parameter) {
+    return julia_value(arena, wrapper, type_pointee(parameter->type), parameter->stores);
+}
+
 static const char *body_of(Package *package, const Wrapper *wrapper) {
     Arena *arena = package->arena;
     Text body = {.arena = arena};
+    if (wrapper->older)
+        text_add(&body, "    if Assembly.arch() < %d0\n    %send\n", wrapper->older_below,
+                 replace_all(arena, body_of(package, wrapper->older), "\n", "\n    "));
     unsigned output = 0;
     FOR_EACH(step, wrapper->steps) {
         text_add(&body, "    ");
@@ -80,12 +87,14 @@ static const char *body_of(Package *package, const Wrapper *wrapper) {
     if (wrapper->results.count)
         list_add(arena, &results, julia_value(arena, wrapper, wrapper->result, wrapper->results));
     FOR_EACH(parameter, wrapper->parameters) {
-        if (!parameter->stores.count) continue;
-        const char *stored = julia_value(arena, wrapper, type_pointee(parameter->type), parameter->stores);
         if (binding_returns(wrapper, parameter))
-            list_add(arena, &results, stored);
-        else
-            text_add(&body, "    Assembly.store!(%s, %s)\n", julia_name(arena, parameter->name), stored);
+            list_add(arena, &results, stored_value(arena, wrapper, parameter));
+    }
+    Parameters stored = wrapper_stores(arena, wrapper);
+    FOR_EACH(at, stored) {
+        if (!binding_returns(wrapper, *at))
+            text_add(&body, "    Assembly.store!(%s, %s)\n", julia_name(arena, (*at)->name),
+                     stored_value(arena, wrapper, *at));
     }
     text_add(&body, "    return %s\n", results.count ? join(arena, results, ", ") : "nothing");
     return body.bytes;

@@ -142,8 +142,21 @@ static const char *add_result(Body *body, const char *type) {
     return format(body->arena, "%s %s", type, whole);
 }
 
-static void add_routine(Text *text, const Wrapper *routine) {
+/* The back end knows the GPU, answers the call of __nvvm_reflect, and drops the branch that is not taken. */
+static void add_branch_to_older(Text *text, int below, const char *type, const char *call) {
+    bool is_void = equal(type, "void");
+    text_add(text,
+             "  %%.arch = call i32 @__nvvm_reflect(ptr @.cuda_arch)\n"
+             "  %%.is_older = icmp ult i32 %%.arch, %d0\n"
+             "  br i1 %%.is_older, label %%.older, label %%.newer\n"
+             ".older:\n  %scall %s %s\n  ret %s%s\n.newer:\n",
+             below, is_void ? "" : "%.result = ", type, call, type, is_void ? "" : " %.result");
+}
+
+static void add_routine(Text *text, const Wrapper *routine, const char *name) {
     Arena *arena = text->arena;
+    const char *older = format(arena, "%s$below_sm_%d", routine->name, routine->older_below);
+    if (routine->older) add_routine(text, routine->older, older);
     Body body = {text, arena, routine, 0};
     Strings parameters = {0}, types = {0};
     FOR_EACH(parameter, routine->parameters) {
@@ -159,14 +172,19 @@ static void add_routine(Text *text, const Wrapper *routine) {
         FOR_EACH(instruction, step->instructions) is_convergent |= !instruction_is_single(*instruction);
     }
     const char *type = llvm_aggregate(arena, types), *returned = NULL;
-    text_add(text, "\n; %s\ndefine %s @%s(%s) #0%s {\n", routine_summary(arena, routine), type, routine->name,
-             join(arena, parameters, ", "), is_convergent ? " convergent" : "");
+    text_add(text, "\n; %s\ndefine %s%s @%s(%s) #0%s {\n", routine_summary(arena, routine),
+             equal(name, routine->name) ? "" : "internal ", type, name, join(arena, parameters, ", "),
+             is_convergent ? " convergent" : "");
+    if (routine->older)
+        add_branch_to_older(text, routine->older_below, type,
+                            format(arena, "@%s(%s)", older, join(arena, parameters, ", ")));
     unsigned output_count = 0;
     FOR_EACH(step, routine->steps) {
         returned = add_step(&body, step, output_count, !is_direct);
         output_count += step_output_count(step);
     }
-    FOR_EACH(parameter, routine->parameters) add_stores(&body, parameter);
+    Parameters stored = wrapper_stores(arena, routine);
+    FOR_EACH(parameter, stored) add_stores(&body, *parameter);
     if (!is_direct) returned = add_result(&body, type);
     text_add(text, "  ret %s\n}\n", returned);
 }
@@ -180,9 +198,15 @@ static bool emit(const Catalog *catalog, Outputs *outputs, Error *error) {
         text_add(text, "; Link it with `llvm-link --only-needed --internalize`, then inline.\n"
                        "target triple = \"nvptx64-nvidia-cuda\"\n\n"
                        "attributes #0 = { alwaysinline nounwind }\n");
+        bool asks_for_arch = false;
         FOR_EACH(routine, routines) {
-            if (equal(routine->family, *family)) add_routine(text, routine);
+            if (!equal(routine->family, *family)) continue;
+            add_routine(text, routine, routine->name);
+            asks_for_arch |= routine->older != NULL;
         }
+        if (asks_for_arch)
+            text_add(text, "\n@.cuda_arch = private constant [12 x i8] c\"__CUDA_ARCH\\00\"\n"
+                           "declare i32 @__nvvm_reflect(ptr)\n");
     }
     return true;
 }

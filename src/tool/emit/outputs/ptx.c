@@ -1,18 +1,21 @@
 /* bindings/ptx/FAMILY.ptx: modules of .func definitions. They are .weak, so that ptxas drops the ones that no
  * kernel calls and a linker can still find them.
  *
+ * A module has one .target, and all of it must suit that. So a family has a module for each GPU from which on
+ * its functions are other ones: FAMILY.ptx is the one for sm_75, and the rest are FAMILY.sm_90.ptx and so on.
+ *
  * PTX has no register narrower than 16 bits. A byte or an i1 lives in one of those, and the bits above it
  * are undefined until a conversion or a result needs them. */
+#include "catalog/arch.h"
 #include "catalog/value.h"
 #include "emit/emit.h"
 #include "emit/llvm_asm.h"
 #include "emit/routine.h"
 #include "ptx/template.h"
 
-#include <ctype.h>
 #include <string.h>
 
-enum { OLDEST_ARCH = 50 };
+enum { USUAL_ARCH = 75 }; /* the oldest GPU that every toolkit compiles for */
 
 typedef struct {
     Text *text;
@@ -21,6 +24,7 @@ typedef struct {
     const char *prefix; /* of every register */
     Strings returned;   /* the registers of the first outputs, if those are the result itself */
     unsigned registers; /* the next free number; outputs have the first */
+    unsigned copies;    /* of asm so far */
 } Body;
 
 static unsigned register_bits(Machine machine) {
@@ -69,7 +73,7 @@ static const char *compare(Body *body, const char *relation, const char *name, M
     name = widen(body, name, machine, true);
     const char *predicate = declare(body, ".pred");
     text_add(body->text, "    setp.%s.s%u %s, %s, %s;\n", relation, register_bits(machine), predicate, name,
-             ptx_constant(body->arena, &constant));
+             value_immediate(body->arena, &constant));
     return predicate;
 }
 
@@ -105,7 +109,7 @@ static const char *operand(Body *body, const Value *value) {
     const char *name;
     if (value->source == SOURCE_CONSTANT)
         name = compute(body, machine, format(body->arena, "mov%s", register_type(body->arena, machine)),
-                       ptx_constant(body->arena, value));
+                       value_immediate(body->arena, value));
     else
         name = value->source == SOURCE_OUTPUT ? output_register(body, value->index)
                                               : field_register(body, value);
@@ -130,9 +134,10 @@ static void add_step(Body *body, const Step *step, unsigned first_output) {
     }
     for (size_t i = 0; i < step->inputs.count; i++) {
         const Value *input = &step->inputs.items[i];
-        const char *name = first->inputs[i] == 'n' ? ptx_constant(arena, input) : operand(body, input);
-        if (isdigit((unsigned char)first->inputs[i])) {
-            const char *tied = output_register(body, first_output + (unsigned)(first->inputs[i] - '0'));
+        const char *name = first->inputs[i] == 'n' ? value_immediate(arena, input) : operand(body, input);
+        int tie = instruction_tie(first, i);
+        if (tie >= 0) {
+            const char *tied = output_register(body, first_output + (unsigned)tie);
             text_add(body->text, "    mov%s %s, %s;\n", register_type(arena, value_machine(input)), tied,
                      name);
             name = tied;
@@ -148,8 +153,9 @@ static void add_step(Body *body, const Step *step, unsigned first_output) {
                                           (uint64_t)routine->cases.items[i]);
             text_add(body->text, "    @%s bra $tp_step%zu_case%zu;\n", differs, number, i + 1);
         }
+        const char *unique = format(arena, "%u", body->copies++);
         text_add(body->text, "    %s\n",
-                 template_fill(arena, step->instructions.items[i]->template, operands));
+                 template_fill_copy(arena, step->instructions.items[i]->template, operands, unique));
         if (i + 1 < count) text_add(body->text, "    bra $tp_step%zu_done;\n", number);
     }
     if (count > 1) text_add(body->text, "$tp_step%zu_done:\n", number);
@@ -193,7 +199,9 @@ static Result lay_out_result(const Body *body) {
 
 static void add_results(Body *body, const Result *result) {
     const Wrapper *routine = body->routine;
-    FOR_EACH(parameter, routine->parameters) {
+    Parameters stored = wrapper_stores(body->arena, routine);
+    FOR_EACH(at, stored) {
+        const Parameter *parameter = *at;
         for (unsigned i = 0; i < parameter->stores.count; i++) {
             unsigned bits = machines[parameter->type.scalar->machine].bits;
             const char *name = operand(body, &parameter->stores.items[i]);
@@ -243,26 +251,94 @@ static void add_routine(Text *text, const Wrapper *routine) {
 }
 
 /* 8.4 is the PTX of CUDA 12.4, the oldest toolkit that texprobe reads. Later GPUs need a later one. */
-static const char *ptx_version(int arch) {
-    return arch <= 90 ? "8.4" : arch == 100 ? "8.6" : arch == 120 ? "8.7" : "9.0";
+static int version_for(const char *arch) {
+    static const int first_named_in[][2] = {{88, 90}, {100, 86}, {101, 86}, {103, 88}, {120, 87}, {121, 88}};
+    for (size_t i = 0; i < COUNT(first_named_in); i++)
+        if (first_named_in[i][0] == arch_number(arch)) return first_named_in[i][1];
+    return arch_number(arch) <= 90 ? 84 : 90;
+}
+
+typedef LIST(const Wrapper *) Bodies;
+
+typedef struct {
+    const char *arch;
+    Bodies bodies;
+} Module;
+
+static Bodies bodies_for(Arena *arena, Routines routines, const char *arch) {
+    Bodies bodies = {0};
+    FOR_EACH(routine, routines) {
+        if (wrapper_is_available(routine, arch))
+            list_add(arena, &bodies, wrapper_for_arch(routine, arch_number(arch)));
+    }
+    return bodies;
+}
+
+static bool has_bodies(const Module *module, Bodies bodies) {
+    return module->bodies.count == bodies.count &&
+           (!bodies.count ||
+            memcmp(module->bodies.items, bodies.items, bodies.count * sizeof(const Wrapper *)) == 0);
+}
+
+/* Every GPU at which a function may come, go or change, in order. */
+static Strings thresholds(Arena *arena, Routines routines) {
+    Strings archs = {0};
+    FOR_EACH(routine, routines) {
+        FOR_EACH(arch, routine->only_on) list_add(arena, &archs, *arch);
+        list_add(arena, &archs, format(arena, "sm_%d", routine->min_arch ? routine->min_arch : OLDEST_ARCH));
+        for (const Wrapper *at = routine; at->older; at = at->older)
+            list_add(arena, &archs, format(arena, "sm_%d", at->older_below));
+    }
+    archs_sort(&archs);
+    return archs;
+}
+
+static void write_module(Text *text, const Module *module) {
+    int version = version_for(module->arch);
+    FOR_EACH(body, module->bodies) {
+        FOR_EACH(step, (*body)->steps) {
+            FOR_EACH(at, step->instructions) {
+                if ((*at)->ptx_version > version) version = (*at)->ptx_version;
+            }
+        }
+    }
+    text_add(text,
+             "// A whole module: append your kernels to it, or link them with it.\n"
+             ".version %d.%d\n.target %s\n.address_size 64\n",
+             version / 10, version % 10, module->arch);
+    FOR_EACH(body, module->bodies) add_routine(text, *body);
+}
+
+static void write_family(Outputs *outputs, const char *family, Routines routines) {
+    Arena *arena = outputs->arena;
+    Strings archs = thresholds(arena, routines);
+    LIST(Module) modules = {0};
+    Module plain = {0}; /* the last one that later GPUs can load */
+    size_t usual = 0;
+    FOR_EACH(arch, archs) {
+        if (arch > archs.items && equal(arch[-1], *arch)) continue;
+        Module module = {*arch, bodies_for(arena, routines, *arch)};
+        if (!module.bodies.count || has_bodies(&plain, module.bodies)) continue;
+        if (!arch_is_specific(*arch)) plain = module;
+        if (arch_number(*arch) <= USUAL_ARCH) usual = modules.count;
+        list_add(arena, &modules, module);
+    }
+    FOR_EACH(module, modules) {
+        const char *suffix = module == &modules.items[usual] ? "" : format(arena, ".%s", module->arch);
+        write_module(output_open(outputs, "bindings/ptx/%s%s.ptx", family, suffix), module);
+    }
 }
 
 static bool emit(const Catalog *catalog, Outputs *outputs, Error *error) {
     (void)error;
-    Routines routines = routines_of(outputs->arena, catalog);
+    Routines all = routines_of(outputs->arena, catalog);
     Strings families = catalog_families(outputs->arena, catalog);
     FOR_EACH(family, families) {
-        Text functions = {.arena = outputs->arena};
-        int arch = OLDEST_ARCH;
-        FOR_EACH(routine, routines) {
-            if (!equal(routine->family, *family)) continue;
-            add_routine(&functions, routine);
-            if (routine->min_arch > arch) arch = routine->min_arch;
+        Routines routines = {0};
+        FOR_EACH(routine, all) {
+            if (equal(routine->family, *family)) list_add(outputs->arena, &routines, *routine);
         }
-        text_add(output_open(outputs, "bindings/ptx/%s.ptx", *family),
-                 "// A whole module: append your kernels to it, or link them with it.\n"
-                 ".version %s\n.target sm_%d\n.address_size 64\n%s",
-                 ptx_version(arch), arch, text_string(&functions));
+        write_family(outputs, *family, routines);
     }
     return true;
 }

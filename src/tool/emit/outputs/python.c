@@ -21,11 +21,12 @@ static const char reserved[] =
     " _asm _c _families _wrapper tuple ";
 
 static const char project[] = "[build-system]\n"
-                              "requires = [\"flit_core>=3.4\"]\n"
+                              "requires = [\"flit_core>=3.11\"]\n"
                               "build-backend = \"flit_core.buildapi\"\n\n"
                               "[project]\n"
                               "name = \"texprobe-device\"\n"
                               "version = \"0\"\n"
+                              "license = \"Apache-2.0 WITH LLVM-exception\"\n"
                               "description = \"Device functions from your probes. Install texprobe too.\"\n";
 
 typedef struct {
@@ -88,20 +89,29 @@ static const char *step_text(Package *package, const Wrapper *wrapper, const Ste
     return format(arena, "(%s\"%s\")", text.bytes, values_text(arena, wrapper, step_registers(arena, step)));
 }
 
-static void add_decorator(Package *package, const Wrapper *wrapper) {
+static Wrapper with_python_names(Arena *arena, const Wrapper *original) {
+    Wrapper wrapper = wrapper_copy(arena, original);
+    FOR_EACH(parameter, wrapper.parameters) parameter->name = binding_name(arena, parameter->name, reserved);
+    return wrapper;
+}
+
+/* The arguments of the decorator, and of the `lowering` that it is given for older GPUs. */
+static const char *lowering_text(Package *package, const Wrapper *wrapper) {
     Arena *arena = package->arena;
     Strings parts = {0}, stores = {0};
     Values results = {0};
     FOR_EACH(step, wrapper->steps) list_add(arena, &parts, step_text(package, wrapper, step));
     FOR_EACH(value, wrapper->results) list_add(arena, &results, *value);
     FOR_EACH(parameter, wrapper->parameters) {
-        if (binding_returns(wrapper, parameter)) {
-            FOR_EACH(value, parameter->stores) list_add(arena, &results, *value);
-        } else if (parameter->stores.count) {
-            list_add(arena, &stores,
-                     format(arena, "\"%s\": \"%s\"", parameter->name,
-                            values_text(arena, wrapper, parameter->stores)));
-        }
+        if (!binding_returns(wrapper, parameter)) continue;
+        FOR_EACH(value, parameter->stores) list_add(arena, &results, *value);
+    }
+    Parameters stored = wrapper_stores(arena, wrapper);
+    FOR_EACH(at, stored) {
+        if (!binding_returns(wrapper, *at))
+            list_add(
+                arena, &stores,
+                format(arena, "\"%s\": \"%s\"", (*at)->name, values_text(arena, wrapper, (*at)->stores)));
     }
     if (results.count)
         list_add(arena, &parts, format(arena, "returns=\"%s\"", values_text(arena, wrapper, results)));
@@ -113,14 +123,19 @@ static void add_decorator(Package *package, const Wrapper *wrapper) {
                  format(arena, "selector=(\"%s\"%s)", wrapper->parameters.items[wrapper->selector].name,
                         text_string(&selector)));
     }
-    text_add(&package->functions, "\n@_wrapper(%s)\n", join(arena, parts, ", "));
+    if (wrapper->older) {
+        Wrapper older = with_python_names(arena, wrapper->older);
+        list_add(arena, &parts,
+                 format(arena, "older=(%d, _wrapper.lowering(%s))", wrapper->older_below,
+                        lowering_text(package, &older)));
+    }
+    return join(arena, parts, ", ");
 }
 
 static void add_wrapper(Package *package, const Wrapper *original, const char *name) {
     Arena *arena = package->arena;
-    Wrapper wrapper = wrapper_copy(arena, original);
-    FOR_EACH(parameter, wrapper.parameters) parameter->name = binding_name(arena, parameter->name, reserved);
-    add_decorator(package, &wrapper);
+    Wrapper wrapper = with_python_names(arena, original);
+    text_add(&package->functions, "\n@_wrapper(%s)\n", lowering_text(package, &wrapper));
 
     Strings parameters = {0}, results = {0};
     if (wrapper.results.count) list_add(arena, &results, annotation(package, wrapper.result));

@@ -115,20 +115,11 @@ static bool lower_one_call(Arena *arena, Toolchain toolchain, const char **summa
     unit.calls.count = 1;
     Call *call = unit.calls.items;
     if (!probe_compile(arena, &toolchain, &unit, 1, &batches, &files, error)) return false;
+    if (!scan_batch(arena, batches.items, error)) return false;
     if (call->failure) return fail(error, "cannot lower %s: %s", call->callee, call->failure);
-
-    LLVMContextRef context = LLVMContextCreate();
-    LLVMModuleRef module;
-    bool ok = module_parse(context, "clang's output", &batches.items[0].bitcode, &module, error);
-    LLVMValueRef probe = ok ? LLVMGetNamedFunction(module, probe_symbol(arena, 0)) : NULL;
-    ok = ok && (probe || fail(error, "clang left the probe of %s out.", call->callee)) &&
-         scan_probe(arena, probe, &call->wrapper, &call->place, error);
-    LLVMContextDispose(context);
-    if (ok)
-        *summary = format(arena, "clang finds %zu calls, and lowers %s to %s", found,
-                          wrapper_call(arena, &call->wrapper),
-                          call->wrapper.steps.items[0].instructions.items[0]->opcode);
-    return ok;
+    *summary = format(arena, "clang finds %zu calls, and lowers %s to %s", found,
+                      wrapper_call(arena, &call->wrapper), wrapper_instruction(&call->wrapper)->opcode);
+    return true;
 }
 
 static void check_probe(Doctor *doctor) {

@@ -214,7 +214,7 @@ LookupStatus inspect_name(Arena *arena, const char *catalog_path, const Settings
     if (!catalog_path && (settings->cuda_path || settings->clang_path)) {
         Toolchain toolchain;
         if (!toolchain_find(arena, settings, &toolchain, error) ||
-            !survey(arena, &toolchain, (Strings){0}, &catalog, error))
+            !survey(arena, &toolchain, &catalog, error))
             return LOOKUP_FAILED;
     } else if (!catalog_path && is_parsed && answer_quickly(arena, &query, answer)) {
         return LOOKUP_FOUND;

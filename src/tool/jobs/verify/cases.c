@@ -4,7 +4,6 @@
 #include "emit/c_syntax.h"
 #include "ptx/template.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -155,8 +154,8 @@ static void add_step(Text *ptx, const Case *item, const Step *step, unsigned *ou
         const char *operand = letter == 'n' && !machines[input->machine].is_float
                                   ? format(arena, "%" PRId64, value_signed(input))
                                   : add_value(ptx, item, input);
-        size_t tied = (size_t)(letter - '0');
-        if (isdigit((unsigned char)letter) && operands.items && tied < operands.count) {
+        size_t tied = (size_t)instruction_tie(instruction, i);
+        if (operands.items && tied < operands.count) {
             text_add(ptx, "mov.b64 %s, %s;\n", operands.items[tied], operand);
             operand = operands.items[tied];
         }

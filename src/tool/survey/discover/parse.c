@@ -1,12 +1,8 @@
 #include "survey/discover/parse.h"
 
-#include "util/file.h"
 #include "util/limits.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-typedef LIST(int) Thresholds;
 
 const char *take_string(Arena *arena, CXString string) {
     const char *bytes = clang_getCString(string);
@@ -66,8 +62,7 @@ static bool check_diagnostics(Arena *arena, CXTranslationUnit parsed, Error *err
     return ok;
 }
 
-/* With `pretended` other than 0, __CUDA_ARCH__ is that number, which need not be a real GPU's. */
-static bool parse(const Search *search, const Unit *unit, int pretended, Calls *calls, Error *error) {
+bool search_run(const Search *search, const Unit *unit, int pretended, Calls *calls, Error *error) {
     Arena *arena = search->arena;
     Toolchain toolchain = *search->toolchain;
     toolchain.arch = unit->arch;
@@ -75,7 +70,7 @@ static bool parse(const Search *search, const Unit *unit, int pretended, Calls *
     FOR_EACH(flag, unit->flags) list_add(arena, &flags, *flag);
     strings_add(arena, &flags, "-w", "-resource-dir", toolchain.clang_resources, NULL);
     if (pretended)
-        strings_add(arena, &flags, "-U__CUDA_ARCH__", format(arena, "-D__CUDA_ARCH__=%d", pretended), NULL);
+        strings_add(arena, &flags, "-U__CUDA_ARCH__", format(arena, "-D__CUDA_ARCH__=%d0", pretended), NULL);
 
     struct CXUnsavedFile file = {"/dev/fd/declarations.cu", search->source, strlen(search->source)};
     CXIndex index = clang_createIndex(0, 0);
@@ -86,61 +81,7 @@ static bool parse(const Search *search, const Unit *unit, int pretended, Calls *
     if (ok) search->collect(search, clang_getTranslationUnitCursor(parsed), calls);
     clang_disposeTranslationUnit(parsed);
     clang_disposeIndex(index);
-    return ok;
-}
-
-/* Adds each architecture at which a comparison such as `__CUDA_ARCH__ >= 600` changes its answer. */
-static void add_thresholds(Arena *arena, const char *text, Thresholds *thresholds) {
-    static const char macro[] = "__CUDA_ARCH__";
-    for (const char *at = strstr(text, macro); at; at = strstr(at, macro)) {
-        at += strlen(macro);
-        at += strspn(at, " \t)");
-        size_t size = strspn(at, "<>=");
-        long arch = strtol(at + size, NULL, 10) / 10;
-        if (size == 1 ? *at == '>' : *at == '<') arch++;
-        bool is_new = size && arch >= 20 && arch < 1000;
-        FOR_EACH(known, *thresholds) is_new &= *known != arch;
-        if (is_new) list_add(arena, thresholds, (int)arch);
-    }
-}
-
-static bool has_call(Calls calls, const char *name) {
-    FOR_EACH(call, calls) {
-        if (equal(call->wrapper.name, name)) return true;
-    }
-    return false;
-}
-
-bool search_run(const Search *search, Unit *unit, Error *error) {
-    Arena *arena = search->arena;
-    Thresholds thresholds = {0};
-    FOR_EACH(path, search->paths) {
-        Text text = unit->source;
-        if (!text.size && !file_read(arena, *path, LIMIT_SOURCE_BYTES, &text, error)) return false;
-        add_thresholds(arena, text_string(&text), &thresholds);
-    }
-    unit->arch = search->toolchain->arch;
-    FOR_EACH(threshold, thresholds) {
-        if (*threshold > arch_number(unit->arch)) unit->arch = format(arena, "sm_%d", *threshold);
-    }
-    if (!parse(search, unit, 0, &unit->calls, error)) return false;
-    if (unit->calls.count > LIMIT_WRAPPERS)
-        return fail(error, "%s declares %zu functions, and the limit is %d. Split it.",
-                    search->paths.items[0], unit->calls.count, LIMIT_WRAPPERS);
-
-    FOR_EACH(threshold, thresholds) {
-        Calls older = {0};
-        Error refusal; /* a file that stops with #error for older GPUs declares nothing for them */
-        parse(search, unit, (*threshold - 1) * 10, &older, &refusal);
-        FOR_EACH(call, unit->calls) {
-            if (call->wrapper.min_arch < *threshold && !has_call(older, call->wrapper.name))
-                call->wrapper.min_arch = *threshold;
-        }
-        FOR_EACH(call, older) {
-            if (has_call(unit->calls, call->wrapper.name)) continue;
-            call->failure = format(arena, "it is declared only for GPUs older than sm_%d", *threshold);
-            list_add(arena, &unit->calls, *call);
-        }
-    }
-    return true;
+    return ok && (calls->count <= LIMIT_WRAPPERS ||
+                  fail(error, "%s declares %zu functions, and the limit is %d. Split it.",
+                       search->paths.items[0], calls->count, LIMIT_WRAPPERS));
 }

@@ -1,4 +1,4 @@
-/* What the two kinds of discovery share: parsing for each architecture, and reading a signature. */
+/* What the two kinds of discovery share: parsing, and reading a signature. */
 #ifndef TEXPROBE_SURVEY_DISCOVER_PARSE_H
 #define TEXPROBE_SURVEY_DISCOVER_PARSE_H
 
@@ -20,9 +20,9 @@ typedef struct Search {
     Origin origin;
 } Search;
 
-/* Fills in the unit's calls and architecture. A call's min_arch comes from parsing again just below each
- * number that the files compare __CUDA_ARCH__ with, and seeing what goes missing. */
-bool search_run(const Search *search, Unit *unit, Error *error);
+/* Adds the calls that the source declares for the unit's GPU; or, unless `pretended` is 0, for a
+ * __CUDA_ARCH__ that names that one, such as 60 for sm_60. */
+bool search_run(const Search *search, const Unit *unit, int pretended, Calls *calls, Error *error);
 
 const char *take_string(Arena *arena, CXString string);
 Cursors cursor_children(Arena *arena, CXCursor cursor);

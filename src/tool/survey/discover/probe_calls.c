@@ -14,8 +14,7 @@ static bool has_attribute(Arena *arena, CXCursor function, enum CXCursorKind att
     return false;
 }
 
-/* The file's name, made an identifier. */
-static const char *family_of(Arena *arena, const char *path) {
+const char *family_of_file(Arena *arena, const char *path) {
     const char *name = path_name(path);
     char *family = copy_bytes(arena, name, strcspn(name, "."));
     for (char *at = family; *at; at++)
@@ -61,7 +60,8 @@ static void collect_scope(const Search *search, CXCursor scope, const char *pref
             continue;
 
         Call call = {.callee = format(arena, "::%s", name),
-                     .wrapper = {.family = family_of(arena, file), .origin = search->origin}};
+                     .wrapper = {.family = family_of_file(arena, file), .origin = search->origin}};
+        if (search->origin == ORIGIN_USER) call.wrapper.source_name = call.callee;
         split_name(arena, replace_all(arena, name, "::", "_"), &call.wrapper);
         read_signature(search, *cursor, &call);
         if (!is_identifier(call.wrapper.name))
@@ -77,25 +77,41 @@ static void collect(const Search *search, CXCursor root, Calls *calls) {
     collect_scope(search, root, "", calls);
 }
 
-bool discover_probes(Arena *arena, const Toolchain *toolchain, Origin origin, Strings paths, Catalog *catalog,
-                     Unit *unit, Error *error) {
+bool probe_file_add(Text *source, const char *path, Error *error) {
+    Text text;
+    if (!file_read(source->arena, path, LIMIT_SOURCE_BYTES, &text, error)) return false;
+    if (strlen(text.bytes) != text.size)
+        return fail(error, "%s is binary or UTF-16. A probe file is CUDA source: save it as UTF-8.", path);
+    text_add(source, "#line 1 ");
+    text_add_literal(source, path);
+    text_add(source, "\n%s\n\n", skip_bom(text.bytes));
+    return true;
+}
+
+bool unit_open(Arena *arena, const Toolchain *toolchain, Origin origin, Strings paths, Unit *unit,
+               Error *error) {
     *unit = (Unit){.origin = origin,
                    .source = {.arena = arena},
-                   .headers = origin == ORIGIN_USER ? HEADERS_FULL : HEADERS_LEAN};
+                   .headers = origin == ORIGIN_USER ? HEADERS_FULL : HEADERS_LEAN,
+                   .arch = toolchain->arch};
     FOR_EACH(path, paths) {
-        Text text;
-        if (!file_read(arena, *path, LIMIT_SOURCE_BYTES, &text, error)) return false;
-        if (strlen(text.bytes) != text.size)
-            return fail(error, "%s is binary or UTF-16. A probe file is CUDA source: save it as UTF-8.",
-                        *path);
-        text_add(&unit->source, "#line 1 ");
-        text_add_literal(&unit->source, *path);
-        text_add(&unit->source, "\n%s\n\n", skip_bom(text.bytes));
+        if (!probe_file_add(&unit->source, *path, error)) return false;
         strings_add(arena, &unit->flags, "-iquote", path_parent(arena, *path), NULL);
     }
+    /* nvcc defines these for a GPU such as sm_90a, and clang does not. */
+    if (arch_is_specific(unit->arch))
+        strings_add(arena, &unit->flags,
+                    format(arena, "-D__CUDA_ARCH_SPECIFIC__=%d0", arch_number(unit->arch)),
+                    format(arena, "-D__CUDA_ARCH_FAMILY_SPECIFIC__=%d0", arch_number(unit->arch)), NULL);
+    return true;
+}
+
+bool discover_probes(Arena *arena, const Toolchain *toolchain, Origin origin, Strings paths, Catalog *catalog,
+                     Unit *unit, Error *error) {
+    if (!unit_open(arena, toolchain, origin, paths, unit, error)) return false;
     Search search = {arena,         toolchain, catalog, text_string(&unit->source),
                      unit->headers, paths,     collect, origin};
-    if (!search_run(&search, unit, error)) return false;
+    if (!search_run(&search, unit, 0, &unit->calls, error)) return false;
     return unit->calls.count ||
            fail(error,
                 "%s defines no function to wrap. Write one that is __device__, and not static or a template.",

@@ -40,10 +40,13 @@ bool read_type(Arena *arena, CXType type, Type element, Type *result) {
         if (!read_type(arena, pointee, element, result) || result->is_pointer) return false;
         result->is_pointer = true;
         result->points_to_const = clang_isConstQualifiedType(pointee);
+        result->points_to_volatile = clang_isVolatileQualifiedType(pointee);
         return true;
     }
-    if (canonical.kind == CXType_Record)
-        return type_parse(declared_name(arena, canonical), result) && result->lanes;
+    if (canonical.kind == CXType_Record) {
+        *result = (Type){.scalar = scalar_of_class(declared_name(arena, canonical))};
+        return result->scalar || (type_parse(declared_name(arena, canonical), result) && result->lanes);
+    }
     if (canonical.kind == CXType_ULongLong) {
         const char *alias = declared_name(arena, type);
         if (equal(alias, "cudaTextureObject_t")) return type_parse("texture", result);
@@ -89,7 +92,7 @@ static const char *add_enumeration(Arena *arena, Catalog *catalog, Enumeration e
     return NULL;
 }
 
-static const char *read_enumeration(const Search *search, CXType type, Call *call) {
+static const char *read_enumeration(const Search *search, CXType type, bool is_unsigned, Call *call) {
     Arena *arena = search->arena;
     Enumeration enumeration = {.name = declared_name(arena, type)};
     if (!is_identifier(enumeration.name)) return NULL;
@@ -99,7 +102,9 @@ static const char *read_enumeration(const Search *search, CXType type, Call *cal
     FOR_EACH(member, members) {
         const char *name = format(arena, "%s%s", scope, take_string(arena, clang_getCursorSpelling(*member)));
         if (member->kind == CXCursor_EnumConstantDecl && is_identifier(name))
-            list_add(arena, &enumeration.values, (Enumerator){name, clang_getEnumConstantDeclValue(*member)});
+            list_add(arena, &enumeration.values,
+                     (Enumerator){name, is_unsigned ? (int64_t)clang_getEnumConstantDeclUnsignedValue(*member)
+                                                    : clang_getEnumConstantDeclValue(*member)});
     }
     const char *clash = add_enumeration(arena, search->catalog, enumeration);
     if (clash) call->failure = clash;
@@ -133,10 +138,17 @@ static const char *parameter_name(Arena *arena, const Wrapper *wrapper, CXCursor
     return name;
 }
 
+/* A wrapper has an integer of the same size for an enum, and an int for one of that size. */
+static bool read_enum_type(Arena *arena, CXType type, Type *result) {
+    if (type.kind != CXType_Enum) return false;
+    if (clang_Type_getSizeOf(type) == sizeof(int)) return type_parse("int", result);
+    return read_type(arena, clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)), (Type){0}, result);
+}
+
 static void refuse_type(Arena *arena, Call *call, CXType type) {
-    call->failure =
-        format(arena, "its signature has the type %s. Use numbers, CUDA's vectors and pointers to them",
-               take_string(arena, clang_getTypeSpelling(type)));
+    call->failure = format(
+        arena, "its signature has the type %s. Use numbers, halves, CUDA's vectors and pointers to them",
+        take_string(arena, clang_getTypeSpelling(type)));
 }
 
 void read_signature(const Search *search, CXCursor function, Call *call) {
@@ -149,7 +161,8 @@ void read_signature(const Search *search, CXCursor function, Call *call) {
     /* The toolkit writes `typename trait<T>::type` for void, to admit only the types that the trait lists. */
     if (clang_getCanonicalType(result).kind == CXType_Unexposed && !is_template_parameter(result))
         type_parse("void", &wrapper->result);
-    else if (!read_type(arena, result, wrapper->element, &wrapper->result))
+    else if (!read_enum_type(arena, clang_getCanonicalType(result), &wrapper->result) &&
+             !read_type(arena, result, wrapper->element, &wrapper->result))
         refuse_type(arena, call, result);
 
     Cursors cursors = cursor_parameters(arena, function);
@@ -157,10 +170,11 @@ void read_signature(const Search *search, CXCursor function, Call *call) {
         CXType type = clang_getCursorType(*cursor), canonical = clang_getCanonicalType(type);
         Parameter parameter = {0};
         const char *spelling;
-        if (canonical.kind == CXType_Enum && clang_Type_getSizeOf(canonical) == sizeof(int)) {
-            type_parse("int", &parameter.type);
-            parameter.enumeration = read_enumeration(search, canonical, call);
-            spelling = take_string(arena, clang_getTypeSpelling(canonical));
+        if (read_enum_type(arena, canonical, &parameter.type)) {
+            parameter.enumeration =
+                read_enumeration(search, canonical, parameter.type.scalar->kind != SCALAR_SIGNED, call);
+            spelling = take_string(arena, clang_getTypeSpelling(clang_getUnqualifiedType(canonical)));
+            if (wrapper->origin == ORIGIN_USER) parameter.source_type = spelling;
         } else if (read_type(arena, type, wrapper->element, &parameter.type)) {
             spelling = type_c_name(arena, parameter.type);
         } else {

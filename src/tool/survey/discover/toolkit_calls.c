@@ -1,10 +1,12 @@
 /* The toolkit declares a call as a template over its element type, often twice: once returning the value and
  * once storing it through a first, pointer argument. Some overload returns `typename trait<T>::type`, and the
  * specializations of that trait are the element types. */
+#include "survey/discover/archs.h"
 #include "survey/discover/parse.h"
 
 #include "util/file.h"
 #include "util/limits.h"
+#include "util/name_set.h"
 
 #include <string.h>
 
@@ -125,6 +127,69 @@ static void collect(const Search *search, CXCursor root, Calls *calls) {
     }
 }
 
+/* The toolkit's calls as they are declared for one GPU. */
+typedef struct {
+    size_t position; /* among the GPUs */
+    Calls calls;
+    NameSet names;
+} Declared;
+
+static bool declare(const Search *search, const Unit *unit, Strings archs, size_t position,
+                    Declared *declared, Error *error) {
+    *declared = (Declared){.position = position};
+    bool ok = search_run(search, unit, arch_number(archs.items[position]), &declared->calls, error);
+    FOR_EACH(call, declared->calls) name_set_claim(search->arena, &declared->names, call->wrapper.name, call);
+    return ok;
+}
+
+static bool has_all_of(const Declared *declared, const Declared *other) {
+    FOR_EACH(call, other->calls) {
+        if (!name_set_find(&declared->names, call->wrapper.name)) return false;
+    }
+    return true;
+}
+
+/* A toolkit adds a call, or drops one, from some GPU on. So where two GPUs have the same calls, those between
+ * them are not parsed, and elsewhere the range is halved until it shows the GPU at which they change. */
+static void find_changes(const Search *search, Unit *unit, Strings archs, const Declared *older,
+                         const Declared *newer) {
+    if (has_all_of(older, newer) && has_all_of(newer, older)) return;
+    if (newer->position - older->position > 1) {
+        Declared middle;
+        Error refusal; /* a header that stops with #error for a GPU declares nothing for it */
+        declare(search, unit, archs, (older->position + newer->position) / 2, &middle, &refusal);
+        find_changes(search, unit, archs, older, &middle);
+        find_changes(search, unit, archs, &middle, newer);
+        return;
+    }
+    int arch = arch_number(archs.items[newer->position]);
+    FOR_EACH(call, unit->calls) {
+        if (name_set_find(&older->names, call->wrapper.name) ||
+            !name_set_find(&newer->names, call->wrapper.name))
+            continue;
+        call->wrapper.min_arch = arch;
+        if (arch > arch_number(unit->arch)) unit->arch = format(search->arena, "sm_%d", arch);
+    }
+    FOR_EACH(call, older->calls) {
+        if (name_set_find(&newer->names, call->wrapper.name)) continue;
+        call->failure = format(search->arena, "it is declared only for GPUs older than sm_%d", arch);
+        list_add(search->arena, &unit->calls, *call);
+    }
+}
+
+static bool declare_for_all(const Search *search, Unit *unit, Error *error) {
+    Strings archs;
+    Declared oldest, newest;
+    Error refusal;
+    if (!archs_list(search->arena, search->toolchain, &archs, error) ||
+        !declare(search, unit, archs, archs.count - 1, &newest, error))
+        return false;
+    FOR_EACH(call, newest.calls) list_add(search->arena, &unit->calls, *call);
+    declare(search, unit, archs, 0, &oldest, &refusal);
+    find_changes(search, unit, archs, &oldest, &newest);
+    return true;
+}
+
 bool discover_toolkit(Arena *arena, const Toolchain *toolchain, Catalog *catalog, Unit *unit, Error *error) {
     Search search = {arena, toolchain, catalog, .headers = HEADERS_LEAN, .collect = collect};
     Text source = {.arena = arena};
@@ -140,8 +205,8 @@ bool discover_toolkit(Arena *arena, const Toolchain *toolchain, Catalog *catalog
         arena_free(&scratch);
     }
     search.source = text_string(&source);
-    *unit = (Unit){.origin = ORIGIN_TOOLKIT, .headers = HEADERS_FULL};
-    if (search.paths.count && !search_run(&search, unit, error))
+    *unit = (Unit){.origin = ORIGIN_TOOLKIT, .headers = HEADERS_FULL, .arch = toolchain->arch};
+    if (search.paths.count && !declare_for_all(&search, unit, error))
         return fail(error, "clang %s cannot read CUDA %s. `texprobe doctor` checks the toolchain.\n%s",
                     toolchain->clang_version, toolchain->toolkit.version, error->message);
     return unit->calls.count ||

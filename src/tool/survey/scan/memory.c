@@ -4,7 +4,7 @@
 #include "survey/scan/step.h"
 #include "toolchain/llvm/module.h"
 
-static const char unknown_address[] = "it reads or writes memory. Do that in the asm, or in the caller";
+static const char unknown_address[] = "it passes on a struct that lies in the caller's memory. Load it first";
 static const char repacks[] = "it packs or splits values byte by byte. Do that in the asm, with mov";
 
 Datum datum_of(Value value) {
@@ -13,6 +13,16 @@ Datum datum_of(Value value) {
 
 Datum memory_allocate(const Memory *memory) {
     return (Datum){.kind = DATUM_ADDRESS, .object = arena_new(memory->arena, Object, 1)};
+}
+
+LLVMTypeRef memory_type(LLVMContextRef context, Machine machine) {
+    if (!machines[machine].is_float) return LLVMIntTypeInContext(context, machines[machine].bits);
+    return machine == MACHINE_F32 ? LLVMFloatTypeInContext(context) : LLVMDoubleTypeInContext(context);
+}
+
+Datum memory_field(Datum address, Type type, unsigned field) {
+    address.offset += (uint64_t)field * machines[type_field_machine(type)].bits / 8;
+    return address;
 }
 
 unsigned aggregate_size(LLVMTypeRef type) {

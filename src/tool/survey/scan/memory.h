@@ -41,6 +41,9 @@ typedef struct {
 Datum datum_of(Value value);
 /* The address of a new, empty object. */
 Datum memory_allocate(const Memory *memory);
+LLVMTypeRef memory_type(LLVMContextRef context, Machine machine);
+/* The address of a field of the value, of that type, which lies at `address`. */
+Datum memory_field(Datum address, Type type, unsigned field);
 /* The number of fields of a struct or an array; 0 for any other type. */
 unsigned aggregate_size(LLVMTypeRef type);
 /* Moves `address` to a field of the struct or array there, and returns the field's type. */

@@ -1,55 +1,32 @@
-/* A probe is first traced with every argument unknown. If that stops at a branch on an argument, the argument
- * is the selector, the branch gives its values, and the probe is traced once for each. */
+/* A probe is traced once for each case of its selector (see choice.h), and the traces are then joined into
+ * one wrapper. A trace may find a value that has no case yet, or that stores must be steps (see effect.h).
+ * All traces so far are then out of date, and the scan starts again; it cannot find either twice. */
 #include "survey/scan/scan.h"
 
 #include "catalog/value.h"
-#include "survey/scan/trace.h"
+#include "ptx/template.h"
+#include "survey/scan/effect.h"
+#include "toolchain/llvm/module.h"
+#include "util/progress.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-#define NO_INSTRUCTION "it has no inline asm and no nvvm intrinsic"
+enum { MOST_CASES = 256 };
 
-static LLVMTypeRef field_type(LLVMContextRef context, Type type) {
-    Machine machine = type_field_machine(type);
-    if (!machines[machine].is_float) return LLVMIntTypeInContext(context, machines[machine].bits);
-    return machine == MACHINE_F32 ? LLVMFloatTypeInContext(context) : LLVMDoubleTypeInContext(context);
-}
+typedef struct {
+    Arena *arena;
+    NameSet *known_operations;
+    LLVMValueRef probe;
+    Call *call;
+    Choice choice;
+    bool has_store_steps;
+    Error error;
+} Scan;
 
-static Datum field_address(Datum address, Type type, unsigned field) {
-    address.offset += (uint64_t)field * machines[type_field_machine(type)].bits / 8;
-    return address;
-}
+typedef LIST(Trace) Traces;
 
-static bool read_fields(Trace *trace, LLVMContextRef context, Datum address, Type type, Values *values) {
-    *values = (Values){0};
-    for (unsigned field = 0; field < type_field_count(type); field++) {
-        Datum datum;
-        Value value;
-        const char *problem = memory_load(&trace->memory, field_address(address, type, field),
-                                          field_type(context, type), &datum);
-        if (problem) return fail(trace->error, "%s", problem);
-        if (!trace_value(trace, datum, &value)) return false;
-        list_add(trace->arena, values, value);
-    }
-    return true;
-}
-
-static bool read_stores(Trace *trace, LLVMContextRef context, Datum address, Parameter *parameter) {
-    if (!parameter->type.is_pointer || !address.object->cells.count) return true;
-    Type pointee = type_pointee(parameter->type);
-    uint64_t size = field_address(address, pointee, type_field_count(pointee)).offset;
-    FOR_EACH(cell, address.object->cells) {
-        if (cell->offset >= size || cell->offset + cell->size > size)
-            return fail(trace->error, "it writes more than one value through `%s`. Return a vector",
-                        parameter->name);
-    }
-    Object written = {.cells = address.object->cells};
-    address.object = &written;
-    return read_fields(trace, context, address, pointee, &parameter->stores);
-}
-
-/* Fills in trace->lowered from the signature that it starts as. `chosen` is the selector's value. */
-static bool trace_probe(Trace *trace, LLVMValueRef probe, int64_t chosen) {
+/* Every argument lies behind a pointer, and so does the result: see probes/call.cuh. */
+static bool trace_probe(Trace *trace, LLVMValueRef probe) {
     Wrapper *wrapper = &trace->lowered;
     LLVMContextRef context = LLVMGetValueContext(probe);
     size_t count = wrapper->parameters.count;
@@ -61,123 +38,204 @@ static bool trace_probe(Trace *trace, LLVMValueRef probe, int64_t chosen) {
         arguments[1 + i] = memory_allocate(&trace->memory);
         for (unsigned field = 0; field < type_field_count(type); field++) {
             Value value = value_parameter(wrapper, i, field);
-            Datum datum = datum_of(
-                (int)i == wrapper->selector ? value_constant(value.machine, (uint64_t)chosen) : value);
+            Datum datum = datum_of(value);
             if (type.is_pointer) {
                 datum = pointees[i] = memory_allocate(&trace->memory);
                 *datum.object = (Object){.is_callers = true, .pointer = value};
             }
-            memory_store(&trace->memory, field_address(arguments[1 + i], type, field),
-                         field_type(context, type), datum);
+            memory_store(&trace->memory, memory_field(arguments[1 + i], type, field),
+                         memory_type(context, value.machine), datum);
         }
     }
     Datum nothing;
-    if (!trace_call(trace, probe, arguments, &nothing)) return false;
-    for (size_t i = 0; i < count; i++)
-        if (!read_stores(trace, context, pointees[i], &wrapper->parameters.items[i])) return false;
-    return read_fields(trace, context, arguments[0], wrapper->result, &wrapper->results);
+    return trace_call(trace, probe, arguments, &nothing) && effect_finish(trace, context, pointees) &&
+           trace_fields(trace, context, arguments[0], wrapper->result, &wrapper->results);
 }
 
-static bool run(Arena *arena, LLVMValueRef probe, const Wrapper *signature, int64_t chosen, Place place,
-                Trace *trace, Error *error) {
+static Trace trace_case(Scan *scan, int64_t assumed) {
     Arena scratch = {0};
-    *trace = (Trace){.arena = arena,
-                     .memory = {&scratch, LLVMGetModuleDataLayout(LLVMGetGlobalParent(probe))},
-                     .error = error,
-                     .lowered = wrapper_copy(arena, signature),
-                     .place = place};
-    bool ok = trace_probe(trace, probe, chosen);
+    scan->choice.assumed = assumed;
+    Trace trace = {.arena = scan->arena,
+                   .memory = {&scratch, LLVMGetModuleDataLayout(LLVMGetGlobalParent(scan->probe))},
+                   .error = &scan->error,
+                   .choice = &scan->choice,
+                   .known_operations = scan->known_operations,
+                   .has_store_steps = scan->has_store_steps,
+                   .lowered = wrapper_copy(scan->arena, &scan->call->wrapper),
+                   .place = scan->call->place};
+    if (!trace_probe(&trace, scan->probe)) trace.failure = format(scan->arena, "%s", scan->error.message);
+    scan->call->uses_header |= trace.uses_header || (trace.failure && trace.is_in_header);
+    trace.assumed = assumed;
+    trace.memory.arena = NULL;
     arena_free(&scratch);
-    trace->memory.arena = NULL;
-    return ok;
+    return trace;
 }
 
-static bool has_same_shape(const Wrapper *a, const Wrapper *b) {
-    bool same = a->steps.count == b->steps.count && values_equal(a->results, b->results);
-    for (size_t i = 0; same && i < a->parameters.count; i++)
-        same = values_equal(a->parameters.items[i].stores, b->parameters.items[i].stores);
-    for (size_t i = 0; same && i < a->steps.count; i++) {
-        const Instruction *first = step_instruction(&a->steps.items[i]),
-                          *second = step_instruction(&b->steps.items[i]);
-        same = values_equal(a->steps.items[i].inputs, b->steps.items[i].inputs) &&
-               equal(first->outputs, second->outputs) && equal(first->inputs, second->inputs);
+/* A case in which the function does nothing, or nothing but trap. */
+static bool is_idle(const Trace *trace) {
+    const Wrapper *wrapper = &trace->lowered;
+    if (!wrapper->steps.count)
+        return !trace->failure && !trace->writes.count && type_is_void(wrapper->result);
+    return wrapper->steps.count == 1 && equal(wrapper_instruction(wrapper)->opcode, "trap") &&
+           !wrapper->steps.items[0].inputs.count && !trace->output_count && !trace->writes.count &&
+           (!trace->failure || trace->is_undefined);
+}
+
+/* The stores after the last step are made in every case, so a case without them needs them to be steps. */
+static bool needs_store_steps(Traces traces) {
+    bool has_writes = false, has_idle = false;
+    FOR_EACH(trace, traces) {
+        if (trace->needs_store_steps) return true;
+        has_writes |= trace->writes.count > 0;
+        has_idle |= !trace->lowered.steps.count && is_idle(trace);
     }
-    return same;
+    return has_writes && has_idle;
 }
 
-static int compare_integers(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
-}
-
-/* The first of 0, 1, 2 and so on that is not among the values, which are in order. */
-static int64_t smallest_unused(const int64_t *values, size_t count) {
-    int64_t unused = 0;
-    for (size_t i = 0; i < count; i++)
-        if (values[i] == unused) unused++;
-    return unused;
-}
-
-/* Sets the selector, and its values in order. The last value is one that the branch does not name. */
-static bool choose_selector(Arena *arena, const Trace *stopped, Wrapper *signature) {
-    Type type = signature->parameters.items[stopped->condition.index].type;
-    if (type.lanes || type.is_pointer || type.scalar->kind > SCALAR_UNSIGNED) return false;
-    signature->selector = (int)stopped->condition.index;
-    bool is_switch = LLVMIsASwitchInst(stopped->branch);
-    for (unsigned i = 0; i < stopped->condition.conversion_count; i++) {
-        ConversionKind kind = stopped->condition.conversions[i].kind;
-        bool keeps_cases =
-            kind == CONVERT_ZEXT || kind == CONVERT_SEXT || (kind == CONVERT_NONZERO && !is_switch);
-        if (!keeps_cases && type.scalar->kind != SCALAR_BOOL) return false;
+/* One for each named value, and then one for all the others. */
+static Traces trace_cases(Scan *scan) {
+    for (;;) {
+        Traces traces = {0};
+        size_t named = scan->choice.named.count;
+        int64_t other;
+        for (size_t i = 0; i < named && named == scan->choice.named.count; i++)
+            list_add(scan->arena, &traces, trace_case(scan, scan->choice.named.items[i]));
+        if (named == scan->choice.named.count && choice_other(&scan->choice, &scan->call->wrapper, &other))
+            list_add(scan->arena, &traces, trace_case(scan, other));
+        if (scan->choice.named.count > MOST_CASES) return (Traces){0};
+        if (named != scan->choice.named.count) continue;
+        if (scan->has_store_steps || !needs_store_steps(traces)) return traces;
+        scan->has_store_steps = true;
     }
-    if (!is_switch) list_add(arena, &signature->cases, 0);
-    for (unsigned i = 1; is_switch && i < LLVMGetNumSuccessors(stopped->branch); i++)
-        list_add(arena, &signature->cases,
-                 LLVMConstIntGetSExtValue(LLVMGetSwitchCaseValue(stopped->branch, i)));
-    if (signature->cases.count)
-        qsort(signature->cases.items, signature->cases.count, sizeof(int64_t), compare_integers);
-    list_add(arena, &signature->cases, smallest_unused(signature->cases.items, signature->cases.count));
+}
+
+static bool refuse(Scan *scan, Place place, const char *reason) {
+    scan->call->place = place;
+    scan->call->failure = reason;
+    return false;
+}
+
+/* The instruction of `step`, for the inputs of `model`; or NULL. An immediate that differs goes into its
+ * text. */
+static Instruction *fit_to(Arena *arena, const Step *model, const Step *step) {
+    Instruction *instruction = step->instructions.items[0];
+    if (!instruction_has_same_operands(instruction, step_instruction(model))) return NULL;
+    Strings operands = {0};
+    for (size_t i = 0; i < strlen(instruction->outputs); i++)
+        list_add(arena, &operands, format(arena, "%%%zu", i));
+    for (size_t i = 0; i < step->inputs.count; i++) {
+        const Value *input = &step->inputs.items[i];
+        bool is_same = value_equal(input, &model->inputs.items[i]);
+        if (!is_same && (instruction->inputs[i] != 'n' || machines[input->machine].is_float)) return NULL;
+        if (!is_same) instruction->id = NULL;
+        list_add(arena, &operands,
+                 is_same ? format(arena, "%%%zu", operands.count) : value_immediate(arena, input));
+    }
+    instruction->template = template_replace(arena, instruction->template, operands);
+    return instruction;
+}
+
+/* The trap, if there is one, stands in for the first step, and an empty asm for each of the rest. */
+static Instruction *stand_in(Arena *arena, const Step *model, const Instruction *trap) {
+    const Instruction *shape = step_instruction(model);
+    Instruction *instruction = arena_new(arena, Instruction, 1);
+    *instruction = trap ? *trap : (Instruction){.opcode = "", .template = ""};
+    instruction->outputs = shape->outputs;
+    instruction->inputs = shape->inputs;
+    instruction->later_ties = shape->later_ties;
+    instruction->intrinsic = instruction->declaration = NULL;
+    return instruction;
+}
+
+/* Adds the trace's instruction to each step of `joined`, which has the steps of `model`. */
+static bool add_case(Arena *arena, Wrapper *joined, const Wrapper *model, const Trace *trace) {
+    const Wrapper *lowered = &trace->lowered;
+    bool stands_in = lowered != model && is_idle(trace);
+    if (!stands_in &&
+        (lowered->steps.count != model->steps.count || !wrapper_has_same_outcome(lowered, model)))
+        return false;
+    for (size_t i = 0; i < model->steps.count; i++) {
+        const Step *step = &model->steps.items[i];
+        Instruction *instruction =
+            stands_in ? stand_in(arena, step, i < lowered->steps.count ? wrapper_instruction(lowered) : NULL)
+                      : fit_to(arena, step, &lowered->steps.items[i]);
+        if (!instruction) return false;
+        list_add(arena, &joined->steps.items[i].instructions, instruction);
+    }
     return true;
 }
 
-bool scan_probe(Arena *arena, LLVMValueRef probe, Wrapper *wrapper, Place *place, Error *error) {
-    Wrapper signature = *wrapper;
-    Trace trace;
-    if (run(arena, probe, &signature, 0, *place, &trace, error)) {
-        *wrapper = trace.lowered;
-        return wrapper->steps.count || fail(error, NO_INSTRUCTION);
+/* The case that shows what the others must look like: the first that does something. */
+static const Wrapper *find_model(Traces traces) {
+    FOR_EACH(trace, traces) {
+        if (!is_idle(trace)) return &trace->lowered;
     }
-    if (!trace.branch || !choose_selector(arena, &trace, &signature)) {
-        *place = trace.place;
-        return false;
+    FOR_EACH(trace, traces) {
+        if (trace->lowered.steps.count && !trace->failure) return &trace->lowered;
     }
-    Place branch = trace.place;
-    for (size_t i = 0; i < signature.cases.count; i++) {
-        bool ok = run(arena, probe, &signature, signature.cases.items[i], *place, &trace, error);
-        if (i > 1 && i + 1 == signature.cases.count && !trace.lowered.steps.count) {
-            /* A switch need have no default, if the other values give nothing. They then act as its last
-             * case. */
-            if (ok ? type_is_void(signature.result) && !trace.has_stored : trace.is_undefined) {
-                wrapper->cases.count--;
-                return true;
-            }
-            *place = ok ? branch : trace.place;
-            return ok && fail(error,
-                              "it runs no instruction for the other values of `%s`, yet gives a value. Make "
-                              "one case the `default`",
-                              signature.parameters.items[signature.selector].name);
-        }
-        if (!ok) {
-            *place = trace.place;
-            return false;
-        }
-        if (i == 0) *wrapper = trace.lowered;
-        if (!has_same_shape(wrapper, &trace.lowered)) {
-            *place = branch;
-            return fail(error, "its cases differ in more than their instructions. Write a function for each");
-        }
-        for (size_t k = 0; i > 0 && k < wrapper->steps.count; k++)
-            list_add(arena, &wrapper->steps.items[k].instructions,
-                     trace.lowered.steps.items[k].instructions.items[0]);
+    return NULL;
+}
+
+static bool join_cases(Scan *scan, Traces traces, Wrapper *joined) {
+    const Wrapper *model = find_model(traces);
+    FOR_EACH(trace, traces) {
+        if (trace->failure && (!model || !is_idle(trace))) return refuse(scan, trace->place, trace->failure);
     }
-    return wrapper->steps.count || fail(error, NO_INSTRUCTION);
+    if (!model || (!model->steps.count && traces.count == 1))
+        return refuse(scan, scan->call->place, "it has no inline asm and no nvvm intrinsic");
+    *joined = *model;
+    joined->steps.items = NULL;
+    joined->steps.count = 0;
+    FOR_EACH(step, model->steps) list_add(scan->arena, &joined->steps, (Step){.inputs = step->inputs});
+    joined->selector = scan->choice.named.count ? scan->choice.selector : -1;
+    FOR_EACH(trace, traces) {
+        if (joined->selector >= 0) list_add(scan->arena, &joined->cases, trace->assumed);
+        if (!model->steps.count || !add_case(scan->arena, joined, model, trace))
+            return refuse(scan, scan->choice.place,
+                          "its cases differ in more than their instructions. Write a function for each");
+    }
+    return true;
+}
+
+/* A switch needs no default if the source means nothing for the other values. nvcc takes only the named
+ * values for the toolkit's calls, whatever clang's header does with the rest. */
+static bool has_no_default(const Scan *scan, Traces traces) {
+    const Trace *others = &traces.items[traces.count - 1];
+    if (scan->choice.named.count < 2 || traces.count == scan->choice.named.count) return false;
+    if (is_idle(others)) return scan->call->wrapper.origin == ORIGIN_TOOLKIT;
+    return others->failure && others->is_undefined;
+}
+
+static void scan_call(Scan *scan) {
+    Traces traces = trace_cases(scan);
+    if (!traces.count) {
+        refuse(scan, scan->choice.place,
+               format(scan->arena, "it has more than %d cases. Write several functions", MOST_CASES));
+        return;
+    }
+    bool lacks_default = has_no_default(scan, traces);
+    traces.count -= lacks_default;
+    Wrapper joined;
+    if (!join_cases(scan, traces, &joined)) return;
+    joined.has_no_default = lacks_default;
+    scan->call->wrapper = joined;
+}
+
+bool scan_batch(Arena *arena, const Batch *batch, Error *error) {
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMModuleRef module = NULL;
+    NameSet known_operations = {0};
+    bool ok = module_parse(context, "clang's output", &batch->bitcode, &module, error) ||
+              fail(error, "clang wrote no readable IR. `texprobe doctor` checks the toolchain.\n%.500s",
+                   error->message);
+    for (size_t i = 0; ok && i < batch->count; i++) {
+        Call *call = &batch->calls[i];
+        if (i % 100 == 0) progress_show("tracing %s", call->callee);
+        LLVMValueRef probe = LLVMGetNamedFunction(module, probe_symbol(arena, i));
+        if (!call->failure && !probe) call->failure = "clang left its probe out";
+        if (!call->failure)
+            scan_call(&(Scan){arena, &known_operations, probe, call, .choice = {arena, .selector = -1}});
+    }
+    LLVMContextDispose(context);
+    return ok;
 }

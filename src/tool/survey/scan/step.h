@@ -11,8 +11,8 @@ bool asm_read(Arena *arena, LLVMValueRef inline_asm, Instruction *instruction, E
 /* Fits each input to its register, and puts a texture or surface instruction into its one spelling, with its
  * operands numbered in the order in which they stand. output_order[i] is set to the new number of output i.
  *
- * It also mends what clang's headers get wrong: any surface access is volatile, and the bits above a stored
- * byte are zeros, as they are for nvcc. */
+ * It also mends what clang's headers get wrong: any texture or surface instruction is volatile, and the bits
+ * above a stored byte are zeros, as they are for nvcc. */
 bool step_make(Arena *arena, Instruction instruction, Values inputs, Step *step, unsigned *output_order,
                Error *error);
 

@@ -1,10 +1,13 @@
 #include "survey/scan/trace.h"
 
 #include "catalog/value.h"
+#include "survey/scan/effect.h"
 #include "survey/scan/fold.h"
 #include "survey/scan/step.h"
 #include "toolchain/llvm/demangle.h"
 #include "toolchain/llvm/intrinsic.h"
+#include "toolchain/llvm/versions.h"
+#include "util/file.h"
 
 #include <string.h>
 
@@ -23,7 +26,7 @@ typedef struct {
     LLVMBasicBlockRef previous, next; /* `next` is set by a branch */
 } Frame;
 
-static bool check(Trace *trace, const char *problem) {
+bool trace_check(Trace *trace, const char *problem) {
     return !problem || fail(trace->error, "%s", problem);
 }
 
@@ -58,8 +61,8 @@ static bool evaluate_constant(Trace *trace, const Frame *frame, LLVMValueRef con
         trace->depth++;
         bool ok = evaluate(trace, frame, LLVMGetInitializer(constant), &contents);
         trace->depth--;
-        return ok && check(trace,
-                           memory_store(&trace->memory, *result, LLVMGlobalGetValueType(constant), contents));
+        return ok && trace_check(trace, memory_store(&trace->memory, *result,
+                                                     LLVMGlobalGetValueType(constant), contents));
     } else {
         return fail(trace->error,
                     "it uses a global variable, or a constant that is no number. Pass it as an argument");
@@ -85,73 +88,52 @@ bool trace_value(Trace *trace, Datum datum, Value *value) {
     return true;
 }
 
+bool trace_fields(Trace *trace, LLVMContextRef context, Datum address, Type type, Values *values) {
+    *values = (Values){0};
+    for (unsigned field = 0; field < type_field_count(type); field++) {
+        Datum datum;
+        Value value;
+        if (!trace_check(trace, memory_load(&trace->memory, memory_field(address, type, field),
+                                            memory_type(context, type_field_machine(type)), &datum)) ||
+            !trace_value(trace, datum, &value))
+            return false;
+        list_add(trace->arena, values, value);
+    }
+    return true;
+}
+
 static bool is_constant(Datum datum) {
     return datum.kind == DATUM_VALUE && datum.value.source == SOURCE_CONSTANT &&
            !datum.value.conversion_count;
 }
 
-static bool run_asm(Trace *trace, LLVMValueRef call, const Datum *arguments, Datum *result) {
-    LLVMValueRef callee = LLVMGetCalledValue(call);
-    bool is_asm = LLVMIsAInlineAsm(callee);
-    Instruction instruction;
-    if (is_asm ? !asm_read(trace->arena, callee, &instruction, trace->error)
-               : !intrinsic_to_asm(trace->arena, call, &instruction, trace->error))
-        return false;
-    if (trace->has_stored && (instruction.is_volatile || instruction.clobbers_memory))
-        return fail(trace->error,
-                    "it stores through a pointer before an asm that may see the store. Store last");
-
-    Values inputs = {0};
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
-        Value input;
-        if (!is_asm && intrinsic_bakes_in(callee, i)) continue;
-        if (!trace_value(trace, arguments[i], &input)) return false;
-        list_add(trace->arena, &inputs, input);
-    }
-    size_t count = strlen(instruction.outputs);
-    unsigned *order = arena_new(trace->memory.arena, unsigned, count);
-    Step step;
-    if (!step_make(trace->arena, instruction, inputs, &step, order, trace->error)) return false;
-    list_add(trace->arena, &trace->lowered.steps, step);
-
-    LLVMTypeRef type = LLVMTypeOf(call);
-    Datum *outputs = arena_new(trace->memory.arena, Datum, count + 1);
-    for (unsigned i = 0; i < count; i++) {
-        Machine wanted = machine_of(aggregate_size(type) ? LLVMStructGetTypeAtIndex(type, i) : type);
-        outputs[i] = datum_of((Value){.source = SOURCE_OUTPUT,
-                                      .index = trace->output_count + order[i],
-                                      .machine = machine_of_constraint(instruction.outputs[i])});
-        if (wanted == MACHINE_COUNT || !value_fit(&outputs[i].value, wanted))
-            return fail(trace->error, "an output of its asm does not fit the constraint \"=%c\"",
-                        instruction.outputs[i]);
-    }
-    trace->output_count += (unsigned)count;
-    *result = aggregate_size(type) ? (Datum){.kind = DATUM_AGGREGATE, .fields = outputs} : outputs[0];
-    return true;
+static bool run_memset(Trace *trace, LLVMValueRef call, const Datum *arguments) {
+    Datum bytes = memory_allocate(&trace->memory);
+    LLVMTypeRef byte = LLVMInt8TypeInContext(LLVMGetValueContext(call));
+    for (Datum at = bytes; at.offset < arguments[2].value.bits; at.offset++)
+        memory_store(&trace->memory, at, byte, arguments[1]);
+    return effect_copy(trace, call, arguments[0], bytes, arguments[2].value.bits);
 }
 
-static void note_store(Trace *trace, Datum address) {
-    trace->has_stored |= address.kind == DATUM_ADDRESS && address.object->is_callers;
+static bool run_intrinsic(Trace *trace, LLVMValueRef call, const char *name, const Datum *arguments,
+                          Datum *result) {
+    if (starts_with(name, "llvm.lifetime.") || equal(name, "llvm.assume")) return true;
+    if (starts_with(name, "llvm.expect.")) {
+        *result = arguments[0];
+        return true;
+    }
+    if (!starts_with(name, "llvm.mem")) return effect_step(trace, call, arguments, result);
+    if (!is_constant(arguments[2]) || arguments[2].value.bits > MOST_FIELDS)
+        return fail(trace->error, "it copies or fills more than a few values. Do that in the caller");
+    if (starts_with(name, "llvm.memset.")) return run_memset(trace, call, arguments);
+    return effect_copy(trace, call, arguments[0], arguments[1], arguments[2].value.bits);
 }
 
 static bool run_call(Trace *trace, LLVMValueRef call, Datum *arguments, Datum *result) {
     LLVMValueRef callee = LLVMGetCalledValue(call);
     const char *name = name_of(callee);
-    if (LLVMIsAInlineAsm(callee) || starts_with(name, "llvm.nvvm."))
-        return run_asm(trace, call, arguments, result);
-    if (starts_with(name, "llvm.lifetime.")) return true;
-    bool is_copy = starts_with(name, "llvm.memcpy.") || starts_with(name, "llvm.memmove.");
-    if ((is_copy || starts_with(name, "llvm.memset.")) && is_constant(arguments[2]) &&
-        arguments[2].value.bits <= MOST_FIELDS) {
-        note_store(trace, arguments[0]);
-        if (is_copy)
-            return check(trace,
-                         memory_copy(&trace->memory, arguments[0], arguments[1], arguments[2].value.bits));
-        LLVMTypeRef byte = LLVMInt8TypeInContext(LLVMGetValueContext(call));
-        for (uint64_t i = 0; i < arguments[2].value.bits; i++, arguments[0].offset++)
-            if (!check(trace, memory_store(&trace->memory, arguments[0], byte, arguments[1]))) return false;
-        return true;
-    }
+    if (LLVMIsAInlineAsm(callee)) return effect_step(trace, call, arguments, result);
+    if (starts_with(name, "llvm.")) return run_intrinsic(trace, call, name, arguments, result);
     /* __float_as_uint and its like, which are in libdevice. */
     if (starts_with(name, "__nv_") && strstr(name, "_as_") && LLVMGetNumArgOperands(call) == 1) {
         Machine machine = machine_of(LLVMTypeOf(call));
@@ -159,8 +141,6 @@ static bool run_call(Trace *trace, LLVMValueRef call, Datum *arguments, Datum *r
         if (!trace_value(trace, arguments[0], &result->value)) return false;
         if (machine != MACHINE_COUNT && value_convert(&result->value, CONVERT_BITCAST, machine)) return true;
     }
-    trace->is_undefined = LLVMIsAFunction(callee) &&
-                          LLVMGetEnumAttributeAtIndex(callee, WHOLE_FUNCTION, attribute_kind("noreturn"));
     if (trace->depth == 1 && LLVMIsAFunction(callee) && LLVMIsDeclaration(callee))
         return fail(trace->error, "it is declared, but not defined. Give it a body, or make it static");
     if (!LLVMIsAFunction(callee) || LLVMIsDeclaration(callee) ||
@@ -181,7 +161,7 @@ static bool run_call(Trace *trace, LLVMValueRef call, Datum *arguments, Datum *r
         if (!attribute) continue;
         Datum copy = memory_allocate(&trace->memory);
         uint64_t size = LLVMABISizeOfType(trace->memory.layout, LLVMGetTypeAttributeValue(attribute));
-        if (!check(trace, memory_copy(&trace->memory, copy, arguments[i], size))) return false;
+        if (!trace_check(trace, memory_copy(&trace->memory, copy, arguments[i], size))) return false;
         arguments[i] = copy;
     }
     return trace_call(trace, callee, arguments, result);
@@ -202,31 +182,39 @@ static bool run_address(Trace *trace, LLVMValueRef instruction, const Datum *ope
     return true;
 }
 
-static bool need_constant(Trace *trace, LLVMValueRef branch, Datum condition) {
-    if (is_constant(condition)) return true;
-    if (condition.kind == DATUM_VALUE && condition.value.source == SOURCE_PARAMETER) {
-        trace->branch = branch;
-        trace->condition = condition.value;
-    }
-    return fail(
-        trace->error,
-        "it branches on a value that is known only at run time. A wrapper may switch on one argument");
+/* Makes `tested` a constant, given that the code asks whether it is `constant`. */
+static bool decide(Trace *trace, Datum tested, uint64_t constant, Value *result) {
+    if (!trace_value(trace, tested, result)) return false;
+    if (is_constant(tested)) return true;
+    if (trace->choice->selector < 0) trace->choice->place = trace->place;
+    if (!choice_note(trace->choice, &trace->lowered, &tested.value, constant, trace->error)) return false;
+    *result = choice_evaluate(trace->choice, &tested.value);
+    return true;
 }
 
+/* A `br` is a switch whose one case is 0. */
 static bool run_branch(Trace *trace, Frame *frame, LLVMValueRef branch) {
     frame->next = LLVMGetSuccessor(branch, 0);
     bool is_switch = LLVMIsASwitchInst(branch);
-    if (!is_switch && !LLVMIsConditional(branch)) return true;
-    Datum condition;
-    if (!evaluate(trace, frame, is_switch ? LLVMGetOperand(branch, 0) : LLVMGetCondition(branch),
-                  &condition) ||
-        !need_constant(trace, branch, condition))
-        return false;
-    for (unsigned i = 1; i < LLVMGetNumSuccessors(branch); i++)
-        if (condition.value.bits ==
-            (is_switch ? LLVMConstIntGetZExtValue(LLVMGetSwitchCaseValue(branch, i)) : 0))
-            frame->next = LLVMGetSuccessor(branch, i);
+    for (unsigned i = 1; i < LLVMGetNumSuccessors(branch); i++) {
+        uint64_t constant = is_switch ? LLVMConstIntGetZExtValue(switch_case_value(branch, i)) : 0;
+        Datum tested;
+        Value value;
+        if (!evaluate(trace, frame, is_switch ? LLVMGetOperand(branch, 0) : LLVMGetCondition(branch),
+                      &tested) ||
+            !decide(trace, tested, constant, &value))
+            return false;
+        if (value.bits == constant) frame->next = LLVMGetSuccessor(branch, i);
+    }
     return true;
+}
+
+/* Whether it asks if a value is some constant: `==`, `!=`, or the `xor` with which clang writes `!`. */
+static bool is_test(LLVMValueRef instruction) {
+    if (!LLVMIsAICmpInst(instruction))
+        return LLVMGetInstructionOpcode(instruction) == LLVMXor &&
+               machine_of(LLVMTypeOf(instruction)) == MACHINE_I1;
+    return LLVMGetICmpPredicate(instruction) == LLVMIntEQ || LLVMGetICmpPredicate(instruction) == LLVMIntNE;
 }
 
 static bool run_operator(Trace *trace, LLVMValueRef instruction, const Datum *operands, Datum *result) {
@@ -246,6 +234,11 @@ static bool run_operator(Trace *trace, LLVMValueRef instruction, const Datum *op
             fold(instruction, *value, right, value))
             return true;
     }
+    if (is_test(instruction) && is_constant(operands[0]) != is_constant(operands[1])) {
+        size_t known = is_constant(operands[1]);
+        return decide(trace, operands[!known], operands[known].value.bits, value) &&
+               fold(instruction, *value, operands[known].value, value);
+    }
     if (opcode == LLVMICmp)
         return fail(trace->error,
                     "it compares values. Write a `switch` on one argument, or compare in the asm");
@@ -257,34 +250,41 @@ static bool run_operator(Trace *trace, LLVMValueRef instruction, const Datum *op
         words.items[words.count > 2 && equal(words.items[1], "=") ? 2 : 0]);
 }
 
+static bool run_select(Trace *trace, const Datum *operands, Datum *result) {
+    Value condition;
+    if (!decide(trace, operands[0], 0, &condition)) return false;
+    *result = operands[condition.bits ? 1 : 2];
+    return true;
+}
+
 static bool run_instruction(Trace *trace, Frame *frame, LLVMValueRef instruction, Datum *result) {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-    if (opcode == LLVMBr || opcode == LLVMSwitch) return run_branch(trace, frame, instruction);
+    if (is_branch(instruction) || opcode == LLVMSwitch) return run_branch(trace, frame, instruction);
     for (unsigned i = 0; opcode == LLVMPHI && i < LLVMCountIncoming(instruction); i++)
         if (LLVMGetIncomingBlock(instruction, i) == frame->previous)
             return evaluate(trace, frame, LLVMGetIncomingValue(instruction, i), result);
 
-    unsigned count =
-        opcode == LLVMCall ? LLVMGetNumArgOperands(instruction) : (unsigned)LLVMGetNumOperands(instruction);
+    if (opcode == LLVMCallBr)
+        return fail(trace->error, "it has an `asm goto`, which nvcc lacks. Branch inside the asm");
+
+    unsigned count = operation_input_count(instruction);
     Datum few[3] = {0}, *operands = count <= COUNT(few) ? few : arena_new(trace->memory.arena, Datum, count);
     for (unsigned i = 0; i < count; i++)
         if (!evaluate(trace, frame, LLVMGetOperand(instruction, i), &operands[i])) return false;
 
     switch (opcode) {
     case LLVMAlloca: *result = memory_allocate(&trace->memory); return true;
-    case LLVMLoad:
-        return check(trace, memory_load(&trace->memory, operands[0], LLVMTypeOf(instruction), result));
-    case LLVMStore:
-        note_store(trace, operands[1]);
-        return check(trace, memory_store(&trace->memory, operands[1],
-                                         LLVMTypeOf(LLVMGetOperand(instruction, 0)), operands[0]));
+    case LLVMLoad: return effect_load(trace, instruction, operands, result);
+    case LLVMStore: return effect_store(trace, instruction, operands);
+    case LLVMAtomicRMW:
+    case LLVMAtomicCmpXchg:
+    case LLVMFence:
+    case LLVMAddrSpaceCast: return effect_step(trace, instruction, operands, result);
     case LLVMGetElementPtr: return run_address(trace, instruction, operands, result);
     case LLVMCall: return run_call(trace, instruction, operands, result);
     case LLVMUnreachable: trace->is_undefined = true; return fail(trace->error, "it does not return");
     case LLVMRet: *result = operands[0]; return true;
-    case LLVMSelect:
-        *result = operands[is_constant(operands[0]) && operands[0].value.bits ? 1 : 2];
-        return need_constant(trace, instruction, operands[0]);
+    case LLVMSelect: return run_select(trace, operands, result);
     case LLVMExtractValue:
         *result = operands[0];
         for (unsigned i = 0; i < LLVMGetNumIndices(instruction) && result->kind == DATUM_AGGREGATE; i++)
@@ -294,13 +294,16 @@ static bool run_instruction(Trace *trace, Frame *frame, LLVMValueRef instruction
     }
 }
 
-/* Follows the code of the probe's own file, and not that of the headers which it calls into. */
+/* The place follows the code of the probe's own file, and not that of the headers which it calls into. Some
+ * of clang's have no line tables. */
 static void note_place(Trace *trace, LLVMValueRef instruction) {
-    if (trace->depth < 2 || !LLVMGetDebugLocLine(instruction)) return;
-    unsigned size;
-    const char *file = LLVMGetDebugLocFilename(instruction, &size);
-    if (!trace->place.file || !ends_with(trace->place.file, copy_bytes(trace->memory.arena, file, size)))
-        return;
+    unsigned size = 0;
+    const char *file = LLVMGetDebugLocLine(instruction) ? LLVMGetDebugLocFilename(instruction, &size) : "";
+    file = copy_bytes(trace->memory.arena, file, size);
+    bool is_own = *file && trace->place.file && ends_with(trace->place.file, file);
+    trace->is_in_header = trace->depth > 2 && !is_own;
+    trace->is_in_clangs_header = starts_with(path_name(file), "__clang_cuda");
+    if (trace->depth < 2 || !is_own) return;
     trace->place.line = LLVMGetDebugLocLine(instruction);
     trace->place.column = LLVMGetDebugLocColumn(instruction);
 }

@@ -1,30 +1,47 @@
-/* Runs unoptimised IR on Values instead of numbers, and records the inline asm and nvvm intrinsics that it
+/* Runs unoptimised IR on Values instead of numbers, and records the asm, intrinsics and accesses that it
  * meets. No optimiser has packed, reordered or dropped anything, so the result is what the source says, and
  * code that does more than move and convert values is refused at its own line. */
 #ifndef TEXPROBE_SURVEY_SCAN_TRACE_H
 #define TEXPROBE_SURVEY_SCAN_TRACE_H
 
+#include "survey/scan/choice.h"
 #include "survey/scan/memory.h"
-#include "util/place.h"
+#include "util/name_set.h"
+
+/* A plain store through a pointer parameter. */
+typedef struct {
+    unsigned parameter;
+    uint64_t offset, size;
+} Write;
 
 typedef struct {
     Arena *arena;  /* for the steps, which outlive the trace */
     Memory memory; /* for all else */
     Error *error;
+    Choice *choice;
+    NameSet *known_operations;
+    bool has_store_steps; /* see effect.h */
 
-    Wrapper lowered;     /* its steps and its shim */
-    Place place;         /* where the probe file's own code last was, if it has line tables */
-    LLVMValueRef branch; /* if the trace stopped because it depends on a parameter: the branch or switch */
-    Value condition;     /* and what it tests */
-
+    Wrapper lowered; /* its steps, stores, results and shim */
+    Place place;     /* where the probe file's own code last was, if it has line tables */
+    LIST(Write) writes;
     unsigned output_count, depth, fuel;
-    bool has_stored;   /* through a pointer parameter */
-    bool is_undefined; /* it stopped at a value that was never set, at a trap or at `unreachable` */
+    bool is_in_header, is_in_clangs_header; /* the instruction in hand is */
+    bool uses_header;                       /* a step was */
+
+    int64_t assumed;     /* the selector's value */
+    const char *failure; /* why it stopped, if it did */
+    bool needs_store_steps;
+    bool is_undefined; /* it stopped at a value that was never set, or at `unreachable` */
 } Trace;
 
 /* Returns false, with the reason in trace->error, if the function cannot be followed to its end. */
 bool trace_call(Trace *trace, LLVMValueRef function, const Datum *arguments, Datum *result);
 /* A value, or the address that a pointer parameter holds, as a Value. */
 bool trace_value(Trace *trace, Datum datum, Value *value);
+/* Each field of the value, of that type, which lies at `address`. */
+bool trace_fields(Trace *trace, LLVMContextRef context, Datum address, Type type, Values *values);
+/* Fails with `problem`, unless it is NULL. */
+bool trace_check(Trace *trace, const char *problem);
 
 #endif

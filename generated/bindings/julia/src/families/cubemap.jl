@@ -8,7 +8,7 @@
 function texCubemap end
 @offer texCubemap
 
-@asm var"tex.cube.v4.s32.f32" "tex.cube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" pure
+@asm var"tex.cube.v4.s32.f32" "tex.cube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" volatile
 @inline function texCubemap(::Type{Int8}, texture::Integer, x::Real, y::Real, z::Real)
     r0, r1, r2, r3 = var"tex.cube.v4.s32.f32"(texture, x, y, z)
     return r0 % Int8
@@ -25,7 +25,7 @@ end
     r0, r1, r2, r3 = var"tex.cube.v4.s32.f32"(texture, x, y, z)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.cube.v4.u32.f32" "tex.cube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" pure
+@asm var"tex.cube.v4.u32.f32" "tex.cube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" volatile
 @inline function texCubemap(::Type{UInt8}, texture::Integer, x::Real, y::Real, z::Real)
     r0, r1, r2, r3 = var"tex.cube.v4.u32.f32"(texture, x, y, z)
     return r0 % UInt8
@@ -106,7 +106,7 @@ end
     r0, r1, r2, r3 = var"tex.cube.v4.u32.f32"(texture, x, y, z)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.cube.v4.f32.f32" "tex.cube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,f,f,f" pure
+@asm var"tex.cube.v4.f32.f32" "tex.cube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,f,f,f" volatile
 @inline function texCubemap(::Type{Float32}, texture::Integer, x::Real, y::Real, z::Real)
     r0, r1, r2, r3 = var"tex.cube.v4.f32.f32"(texture, x, y, z)
     return r0
@@ -132,7 +132,7 @@ end
 function texCubemapGrad end
 @offer texCubemapGrad
 
-@asm var"tex.grad.cube.v4.s32.f32" "tex.grad.cube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13};" "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f" pure
+@asm var"tex.grad.cube.v4.s32.f32" "tex.grad.cube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13};" "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f" volatile
 @inline function texCubemapGrad(::Type{Int8}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
     r0, r1, r2, r3 = var"tex.grad.cube.v4.s32.f32"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return r0 % Int8
@@ -149,7 +149,7 @@ end
     r0, r1, r2, r3 = var"tex.grad.cube.v4.s32.f32"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.grad.cube.v4.u32.f32" "tex.grad.cube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13};" "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f" pure
+@asm var"tex.grad.cube.v4.u32.f32" "tex.grad.cube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13};" "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f" volatile
 @inline function texCubemapGrad(::Type{UInt8}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
     r0, r1, r2, r3 = var"tex.grad.cube.v4.u32.f32"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return r0 % UInt8
@@ -230,7 +230,7 @@ end
     r0, r1, r2, r3 = var"tex.grad.cube.v4.u32.f32"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return (r0, r1, r2, r3)
 end
-@asm var"tex.grad.cube.v4.f32.f32" "tex.grad.cube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13};" "=f,=f,=f,=f,l,f,f,f,f,f,f,f,f,f" pure
+@asm var"tex.grad.cube.v4.f32.f32" "tex.grad.cube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13};" "=f,=f,=f,=f,l,f,f,f,f,f,f,f,f,f" volatile
 @inline function texCubemapGrad(::Type{Float32}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
     r0, r1, r2, r3 = var"tex.grad.cube.v4.f32.f32"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return r0
@@ -256,7 +256,7 @@ end
 function texCubemapLayered end
 @offer texCubemapLayered
 
-@asm var"tex.acube.v4.s32.f32" "tex.acube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" pure
+@asm var"tex.acube.v4.s32.f32" "tex.acube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" volatile
 @inline function texCubemapLayered(::Type{Int8}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer)
     r0, r1, r2, r3 = var"tex.acube.v4.s32.f32"(texture, layer, x, y, z)
     return r0 % Int8
@@ -273,7 +273,7 @@ end
     r0, r1, r2, r3 = var"tex.acube.v4.s32.f32"(texture, layer, x, y, z)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.acube.v4.u32.f32" "tex.acube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" pure
+@asm var"tex.acube.v4.u32.f32" "tex.acube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" volatile
 @inline function texCubemapLayered(::Type{UInt8}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer)
     r0, r1, r2, r3 = var"tex.acube.v4.u32.f32"(texture, layer, x, y, z)
     return r0 % UInt8
@@ -354,7 +354,7 @@ end
     r0, r1, r2, r3 = var"tex.acube.v4.u32.f32"(texture, layer, x, y, z)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.acube.v4.f32.f32" "tex.acube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=f,=f,=f,=f,l,r,f,f,f" pure
+@asm var"tex.acube.v4.f32.f32" "tex.acube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=f,=f,=f,=f,l,r,f,f,f" volatile
 @inline function texCubemapLayered(::Type{Float32}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer)
     r0, r1, r2, r3 = var"tex.acube.v4.f32.f32"(texture, layer, x, y, z)
     return r0
@@ -380,7 +380,7 @@ end
 function texCubemapLayeredGrad end
 @offer texCubemapLayeredGrad
 
-@asm var"tex.grad.acube.v4.s32.f32" "tex.grad.acube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}], {\$9, \$10, \$11, \$11}, {\$12, \$13, \$14, \$14};" "=r,=r,=r,=r,l,r,f,f,f,f,f,f,f,f,f" pure
+@asm var"tex.grad.acube.v4.s32.f32" "tex.grad.acube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}], {\$9, \$10, \$11, \$11}, {\$12, \$13, \$14, \$14};" "=r,=r,=r,=r,l,r,f,f,f,f,f,f,f,f,f" volatile
 @inline function texCubemapLayeredGrad(::Type{Int8}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
     r0, r1, r2, r3 = var"tex.grad.acube.v4.s32.f32"(texture, layer, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return r0 % Int8
@@ -397,7 +397,7 @@ end
     r0, r1, r2, r3 = var"tex.grad.acube.v4.s32.f32"(texture, layer, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.grad.acube.v4.u32.f32" "tex.grad.acube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}], {\$9, \$10, \$11, \$11}, {\$12, \$13, \$14, \$14};" "=r,=r,=r,=r,l,r,f,f,f,f,f,f,f,f,f" pure
+@asm var"tex.grad.acube.v4.u32.f32" "tex.grad.acube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}], {\$9, \$10, \$11, \$11}, {\$12, \$13, \$14, \$14};" "=r,=r,=r,=r,l,r,f,f,f,f,f,f,f,f,f" volatile
 @inline function texCubemapLayeredGrad(::Type{UInt8}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
     r0, r1, r2, r3 = var"tex.grad.acube.v4.u32.f32"(texture, layer, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return r0 % UInt8
@@ -478,7 +478,7 @@ end
     r0, r1, r2, r3 = var"tex.grad.acube.v4.u32.f32"(texture, layer, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return (r0, r1, r2, r3)
 end
-@asm var"tex.grad.acube.v4.f32.f32" "tex.grad.acube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}], {\$9, \$10, \$11, \$11}, {\$12, \$13, \$14, \$14};" "=f,=f,=f,=f,l,r,f,f,f,f,f,f,f,f,f" pure
+@asm var"tex.grad.acube.v4.f32.f32" "tex.grad.acube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}], {\$9, \$10, \$11, \$11}, {\$12, \$13, \$14, \$14};" "=f,=f,=f,=f,l,r,f,f,f,f,f,f,f,f,f" volatile
 @inline function texCubemapLayeredGrad(::Type{Float32}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
     r0, r1, r2, r3 = var"tex.grad.acube.v4.f32.f32"(texture, layer, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return r0
@@ -504,7 +504,7 @@ end
 function texCubemapLayeredLod end
 @offer texCubemapLayeredLod
 
-@asm var"tex.level.acube.v4.s32.f32" "tex.level.acube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}], \$9;" "=r,=r,=r,=r,l,r,f,f,f,f" pure
+@asm var"tex.level.acube.v4.s32.f32" "tex.level.acube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}], \$9;" "=r,=r,=r,=r,l,r,f,f,f,f" volatile
 @inline function texCubemapLayeredLod(::Type{Int8}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer, level::Real)
     r0, r1, r2, r3 = var"tex.level.acube.v4.s32.f32"(texture, layer, x, y, z, level)
     return r0 % Int8
@@ -521,7 +521,7 @@ end
     r0, r1, r2, r3 = var"tex.level.acube.v4.s32.f32"(texture, layer, x, y, z, level)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.level.acube.v4.u32.f32" "tex.level.acube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}], \$9;" "=r,=r,=r,=r,l,r,f,f,f,f" pure
+@asm var"tex.level.acube.v4.u32.f32" "tex.level.acube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}], \$9;" "=r,=r,=r,=r,l,r,f,f,f,f" volatile
 @inline function texCubemapLayeredLod(::Type{UInt8}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer, level::Real)
     r0, r1, r2, r3 = var"tex.level.acube.v4.u32.f32"(texture, layer, x, y, z, level)
     return r0 % UInt8
@@ -602,7 +602,7 @@ end
     r0, r1, r2, r3 = var"tex.level.acube.v4.u32.f32"(texture, layer, x, y, z, level)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.level.acube.v4.f32.f32" "tex.level.acube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}], \$9;" "=f,=f,=f,=f,l,r,f,f,f,f" pure
+@asm var"tex.level.acube.v4.f32.f32" "tex.level.acube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}], \$9;" "=f,=f,=f,=f,l,r,f,f,f,f" volatile
 @inline function texCubemapLayeredLod(::Type{Float32}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer, level::Real)
     r0, r1, r2, r3 = var"tex.level.acube.v4.f32.f32"(texture, layer, x, y, z, level)
     return r0
@@ -628,7 +628,7 @@ end
 function texCubemapLod end
 @offer texCubemapLod
 
-@asm var"tex.level.cube.v4.s32.f32" "tex.level.cube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,f,f,f,f" pure
+@asm var"tex.level.cube.v4.s32.f32" "tex.level.cube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,f,f,f,f" volatile
 @inline function texCubemapLod(::Type{Int8}, texture::Integer, x::Real, y::Real, z::Real, level::Real)
     r0, r1, r2, r3 = var"tex.level.cube.v4.s32.f32"(texture, x, y, z, level)
     return r0 % Int8
@@ -645,7 +645,7 @@ end
     r0, r1, r2, r3 = var"tex.level.cube.v4.s32.f32"(texture, x, y, z, level)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.level.cube.v4.u32.f32" "tex.level.cube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,f,f,f,f" pure
+@asm var"tex.level.cube.v4.u32.f32" "tex.level.cube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,f,f,f,f" volatile
 @inline function texCubemapLod(::Type{UInt8}, texture::Integer, x::Real, y::Real, z::Real, level::Real)
     r0, r1, r2, r3 = var"tex.level.cube.v4.u32.f32"(texture, x, y, z, level)
     return r0 % UInt8
@@ -726,7 +726,7 @@ end
     r0, r1, r2, r3 = var"tex.level.cube.v4.u32.f32"(texture, x, y, z, level)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.level.cube.v4.f32.f32" "tex.level.cube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=f,=f,=f,=f,l,f,f,f,f" pure
+@asm var"tex.level.cube.v4.f32.f32" "tex.level.cube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=f,=f,=f,=f,l,f,f,f,f" volatile
 @inline function texCubemapLod(::Type{Float32}, texture::Integer, x::Real, y::Real, z::Real, level::Real)
     r0, r1, r2, r3 = var"tex.level.cube.v4.f32.f32"(texture, x, y, z, level)
     return r0

@@ -8,7 +8,7 @@
 function tex1D end
 @offer tex1D
 
-@asm var"tex.1d.v4.s32.f32" "tex.1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}];" "=r,=r,=r,=r,l,f" pure
+@asm var"tex.1d.v4.s32.f32" "tex.1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}];" "=r,=r,=r,=r,l,f" volatile
 @inline function tex1D(::Type{Int8}, texture::Integer, x::Real)
     r0, r1, r2, r3 = var"tex.1d.v4.s32.f32"(texture, x)
     return r0 % Int8
@@ -25,7 +25,7 @@ end
     r0, r1, r2, r3 = var"tex.1d.v4.s32.f32"(texture, x)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.1d.v4.u32.f32" "tex.1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}];" "=r,=r,=r,=r,l,f" pure
+@asm var"tex.1d.v4.u32.f32" "tex.1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}];" "=r,=r,=r,=r,l,f" volatile
 @inline function tex1D(::Type{UInt8}, texture::Integer, x::Real)
     r0, r1, r2, r3 = var"tex.1d.v4.u32.f32"(texture, x)
     return r0 % UInt8
@@ -106,7 +106,7 @@ end
     r0, r1, r2, r3 = var"tex.1d.v4.u32.f32"(texture, x)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.1d.v4.f32.f32" "tex.1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}];" "=f,=f,=f,=f,l,f" pure
+@asm var"tex.1d.v4.f32.f32" "tex.1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}];" "=f,=f,=f,=f,l,f" volatile
 @inline function tex1D(::Type{Float32}, texture::Integer, x::Real)
     r0, r1, r2, r3 = var"tex.1d.v4.f32.f32"(texture, x)
     return r0
@@ -132,7 +132,7 @@ end
 function tex1Dfetch end
 @offer tex1Dfetch
 
-@asm var"tex.1d.v4.s32.s32" "tex.1d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}];" "=r,=r,=r,=r,l,r" pure
+@asm var"tex.1d.v4.s32.s32" "tex.1d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}];" "=r,=r,=r,=r,l,r" volatile
 @inline function tex1Dfetch(::Type{Int8}, texture::Integer, x::Integer)
     r0, r1, r2, r3 = var"tex.1d.v4.s32.s32"(texture, x)
     return r0 % Int8
@@ -149,7 +149,7 @@ end
     r0, r1, r2, r3 = var"tex.1d.v4.s32.s32"(texture, x)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.1d.v4.u32.s32" "tex.1d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}];" "=r,=r,=r,=r,l,r" pure
+@asm var"tex.1d.v4.u32.s32" "tex.1d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}];" "=r,=r,=r,=r,l,r" volatile
 @inline function tex1Dfetch(::Type{UInt8}, texture::Integer, x::Integer)
     r0, r1, r2, r3 = var"tex.1d.v4.u32.s32"(texture, x)
     return r0 % UInt8
@@ -230,7 +230,7 @@ end
     r0, r1, r2, r3 = var"tex.1d.v4.u32.s32"(texture, x)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.1d.v4.f32.s32" "tex.1d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}];" "=f,=f,=f,=f,l,r" pure
+@asm var"tex.1d.v4.f32.s32" "tex.1d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}];" "=f,=f,=f,=f,l,r" volatile
 @inline function tex1Dfetch(::Type{Float32}, texture::Integer, x::Integer)
     r0, r1, r2, r3 = var"tex.1d.v4.f32.s32"(texture, x)
     return r0
@@ -256,7 +256,7 @@ end
 function tex2D end
 @offer tex2D
 
-@asm var"tex.2d.v4.s32.f32" "tex.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" pure
+@asm var"tex.2d.v4.s32.f32" "tex.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" volatile
 @inline function tex2D(::Type{Int8}, texture::Integer, x::Real, y::Real)
     r0, r1, r2, r3 = var"tex.2d.v4.s32.f32"(texture, x, y)
     return r0 % Int8
@@ -273,7 +273,7 @@ end
     r0, r1, r2, r3 = var"tex.2d.v4.s32.f32"(texture, x, y)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.2d.v4.u32.f32" "tex.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" pure
+@asm var"tex.2d.v4.u32.f32" "tex.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" volatile
 @inline function tex2D(::Type{UInt8}, texture::Integer, x::Real, y::Real)
     r0, r1, r2, r3 = var"tex.2d.v4.u32.f32"(texture, x, y)
     return r0 % UInt8
@@ -354,7 +354,7 @@ end
     r0, r1, r2, r3 = var"tex.2d.v4.u32.f32"(texture, x, y)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.2d.v4.f32.f32" "tex.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=f,=f,=f,=f,l,f,f" pure
+@asm var"tex.2d.v4.f32.f32" "tex.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=f,=f,=f,=f,l,f,f" volatile
 @inline function tex2D(::Type{Float32}, texture::Integer, x::Real, y::Real)
     r0, r1, r2, r3 = var"tex.2d.v4.f32.f32"(texture, x, y)
     return r0
@@ -380,7 +380,7 @@ end
 function tex3D end
 @offer tex3D
 
-@asm var"tex.3d.v4.s32.f32" "tex.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" pure
+@asm var"tex.3d.v4.s32.f32" "tex.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" volatile
 @inline function tex3D(::Type{Int8}, texture::Integer, x::Real, y::Real, z::Real)
     r0, r1, r2, r3 = var"tex.3d.v4.s32.f32"(texture, x, y, z)
     return r0 % Int8
@@ -397,7 +397,7 @@ end
     r0, r1, r2, r3 = var"tex.3d.v4.s32.f32"(texture, x, y, z)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.3d.v4.u32.f32" "tex.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" pure
+@asm var"tex.3d.v4.u32.f32" "tex.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" volatile
 @inline function tex3D(::Type{UInt8}, texture::Integer, x::Real, y::Real, z::Real)
     r0, r1, r2, r3 = var"tex.3d.v4.u32.f32"(texture, x, y, z)
     return r0 % UInt8
@@ -478,7 +478,7 @@ end
     r0, r1, r2, r3 = var"tex.3d.v4.u32.f32"(texture, x, y, z)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.3d.v4.f32.f32" "tex.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,f,f,f" pure
+@asm var"tex.3d.v4.f32.f32" "tex.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,f,f,f" volatile
 @inline function tex3D(::Type{Float32}, texture::Integer, x::Real, y::Real, z::Real)
     r0, r1, r2, r3 = var"tex.3d.v4.f32.f32"(texture, x, y, z)
     return r0

@@ -8,10 +8,10 @@
 function tex2DGatherOffset end
 @offer tex2DGatherOffset
 
-@asm var"tld4.r.2d.v4.s32.f32.offset" "tld4.r.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" pure
-@asm var"tld4.g.2d.v4.s32.f32.offset" "tld4.g.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" pure
-@asm var"tld4.b.2d.v4.s32.f32.offset" "tld4.b.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" pure
-@asm var"tld4.a.2d.v4.s32.f32.offset" "tld4.a.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" pure
+@asm var"tld4.r.2d.v4.s32.f32.offset" "tld4.r.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" volatile
+@asm var"tld4.g.2d.v4.s32.f32.offset" "tld4.g.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" volatile
+@asm var"tld4.b.2d.v4.s32.f32.offset" "tld4.b.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" volatile
+@asm var"tld4.a.2d.v4.s32.f32.offset" "tld4.a.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" volatile
 @inline function tex2DGatherOffset(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, y::Real, offsetX::Integer, offsetY::Integer, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.2d.v4.s32.f32.offset"(texture, x, y, offsetX, offsetY) :
         comp == 1 ? var"tld4.g.2d.v4.s32.f32.offset"(texture, x, y, offsetX, offsetY) :
@@ -19,10 +19,10 @@ function tex2DGatherOffset end
         var"tld4.a.2d.v4.s32.f32.offset"(texture, x, y, offsetX, offsetY)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tld4.r.2d.v4.u32.f32.offset" "tld4.r.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" pure
-@asm var"tld4.g.2d.v4.u32.f32.offset" "tld4.g.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" pure
-@asm var"tld4.b.2d.v4.u32.f32.offset" "tld4.b.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" pure
-@asm var"tld4.a.2d.v4.u32.f32.offset" "tld4.a.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" pure
+@asm var"tld4.r.2d.v4.u32.f32.offset" "tld4.r.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" volatile
+@asm var"tld4.g.2d.v4.u32.f32.offset" "tld4.g.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" volatile
+@asm var"tld4.b.2d.v4.u32.f32.offset" "tld4.b.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" volatile
+@asm var"tld4.a.2d.v4.u32.f32.offset" "tld4.a.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" volatile
 @inline function tex2DGatherOffset(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, y::Real, offsetX::Integer, offsetY::Integer, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.2d.v4.u32.f32.offset"(texture, x, y, offsetX, offsetY) :
         comp == 1 ? var"tld4.g.2d.v4.u32.f32.offset"(texture, x, y, offsetX, offsetY) :
@@ -30,10 +30,10 @@ end
         var"tld4.a.2d.v4.u32.f32.offset"(texture, x, y, offsetX, offsetY)
     return (r0, r1, r2, r3)
 end
-@asm var"tld4.r.2d.v4.f32.f32.offset" "tld4.r.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=f,=f,=f,=f,l,f,f,r,r" pure
-@asm var"tld4.g.2d.v4.f32.f32.offset" "tld4.g.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=f,=f,=f,=f,l,f,f,r,r" pure
-@asm var"tld4.b.2d.v4.f32.f32.offset" "tld4.b.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=f,=f,=f,=f,l,f,f,r,r" pure
-@asm var"tld4.a.2d.v4.f32.f32.offset" "tld4.a.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=f,=f,=f,=f,l,f,f,r,r" pure
+@asm var"tld4.r.2d.v4.f32.f32.offset" "tld4.r.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=f,=f,=f,=f,l,f,f,r,r" volatile
+@asm var"tld4.g.2d.v4.f32.f32.offset" "tld4.g.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=f,=f,=f,=f,l,f,f,r,r" volatile
+@asm var"tld4.b.2d.v4.f32.f32.offset" "tld4.b.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=f,=f,=f,=f,l,f,f,r,r" volatile
+@asm var"tld4.a.2d.v4.f32.f32.offset" "tld4.a.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=f,=f,=f,=f,l,f,f,r,r" volatile
 @inline function tex2DGatherOffset(::Type{NTuple{4,Float32}}, texture::Integer, x::Real, y::Real, offsetX::Integer, offsetY::Integer, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.2d.v4.f32.f32.offset"(texture, x, y, offsetX, offsetY) :
         comp == 1 ? var"tld4.g.2d.v4.f32.f32.offset"(texture, x, y, offsetX, offsetY) :
@@ -50,10 +50,10 @@ end
 function tex2DLayeredGather end
 @offer tex2DLayeredGather
 
-@asm var"tld4.r.a2d.v4.s32.f32" "tld4.r.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" pure
-@asm var"tld4.g.a2d.v4.s32.f32" "tld4.g.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" pure
-@asm var"tld4.b.a2d.v4.s32.f32" "tld4.b.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" pure
-@asm var"tld4.a.a2d.v4.s32.f32" "tld4.a.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" pure
+@asm var"tld4.r.a2d.v4.s32.f32" "tld4.r.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" volatile
+@asm var"tld4.g.a2d.v4.s32.f32" "tld4.g.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" volatile
+@asm var"tld4.b.a2d.v4.s32.f32" "tld4.b.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" volatile
+@asm var"tld4.a.a2d.v4.s32.f32" "tld4.a.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" volatile
 @inline function tex2DLayeredGather(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, y::Real, layer::Integer, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.a2d.v4.s32.f32"(texture, layer, x, y) :
         comp == 1 ? var"tld4.g.a2d.v4.s32.f32"(texture, layer, x, y) :
@@ -61,10 +61,10 @@ function tex2DLayeredGather end
         var"tld4.a.a2d.v4.s32.f32"(texture, layer, x, y)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tld4.r.a2d.v4.u32.f32" "tld4.r.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" pure
-@asm var"tld4.g.a2d.v4.u32.f32" "tld4.g.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" pure
-@asm var"tld4.b.a2d.v4.u32.f32" "tld4.b.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" pure
-@asm var"tld4.a.a2d.v4.u32.f32" "tld4.a.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" pure
+@asm var"tld4.r.a2d.v4.u32.f32" "tld4.r.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" volatile
+@asm var"tld4.g.a2d.v4.u32.f32" "tld4.g.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" volatile
+@asm var"tld4.b.a2d.v4.u32.f32" "tld4.b.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" volatile
+@asm var"tld4.a.a2d.v4.u32.f32" "tld4.a.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" volatile
 @inline function tex2DLayeredGather(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, y::Real, layer::Integer, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.a2d.v4.u32.f32"(texture, layer, x, y) :
         comp == 1 ? var"tld4.g.a2d.v4.u32.f32"(texture, layer, x, y) :
@@ -72,10 +72,10 @@ end
         var"tld4.a.a2d.v4.u32.f32"(texture, layer, x, y)
     return (r0, r1, r2, r3)
 end
-@asm var"tld4.r.a2d.v4.f32.f32" "tld4.r.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,r,f,f" pure
-@asm var"tld4.g.a2d.v4.f32.f32" "tld4.g.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,r,f,f" pure
-@asm var"tld4.b.a2d.v4.f32.f32" "tld4.b.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,r,f,f" pure
-@asm var"tld4.a.a2d.v4.f32.f32" "tld4.a.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,r,f,f" pure
+@asm var"tld4.r.a2d.v4.f32.f32" "tld4.r.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,r,f,f" volatile
+@asm var"tld4.g.a2d.v4.f32.f32" "tld4.g.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,r,f,f" volatile
+@asm var"tld4.b.a2d.v4.f32.f32" "tld4.b.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,r,f,f" volatile
+@asm var"tld4.a.a2d.v4.f32.f32" "tld4.a.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,r,f,f" volatile
 @inline function tex2DLayeredGather(::Type{NTuple{4,Float32}}, texture::Integer, x::Real, y::Real, layer::Integer, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.a2d.v4.f32.f32"(texture, layer, x, y) :
         comp == 1 ? var"tld4.g.a2d.v4.f32.f32"(texture, layer, x, y) :
@@ -92,10 +92,10 @@ end
 function tex2DLayeredGatherOffset end
 @offer tex2DLayeredGatherOffset
 
-@asm var"tld4.r.a2d.v4.s32.f32.offset" "tld4.r.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" pure
-@asm var"tld4.g.a2d.v4.s32.f32.offset" "tld4.g.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" pure
-@asm var"tld4.b.a2d.v4.s32.f32.offset" "tld4.b.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" pure
-@asm var"tld4.a.a2d.v4.s32.f32.offset" "tld4.a.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" pure
+@asm var"tld4.r.a2d.v4.s32.f32.offset" "tld4.r.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" volatile
+@asm var"tld4.g.a2d.v4.s32.f32.offset" "tld4.g.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" volatile
+@asm var"tld4.b.a2d.v4.s32.f32.offset" "tld4.b.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" volatile
+@asm var"tld4.a.a2d.v4.s32.f32.offset" "tld4.a.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" volatile
 @inline function tex2DLayeredGatherOffset(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, y::Real, layer::Integer, offsetX::Integer, offsetY::Integer, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.a2d.v4.s32.f32.offset"(texture, layer, x, y, offsetX, offsetY) :
         comp == 1 ? var"tld4.g.a2d.v4.s32.f32.offset"(texture, layer, x, y, offsetX, offsetY) :
@@ -103,10 +103,10 @@ function tex2DLayeredGatherOffset end
         var"tld4.a.a2d.v4.s32.f32.offset"(texture, layer, x, y, offsetX, offsetY)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tld4.r.a2d.v4.u32.f32.offset" "tld4.r.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" pure
-@asm var"tld4.g.a2d.v4.u32.f32.offset" "tld4.g.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" pure
-@asm var"tld4.b.a2d.v4.u32.f32.offset" "tld4.b.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" pure
-@asm var"tld4.a.a2d.v4.u32.f32.offset" "tld4.a.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" pure
+@asm var"tld4.r.a2d.v4.u32.f32.offset" "tld4.r.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" volatile
+@asm var"tld4.g.a2d.v4.u32.f32.offset" "tld4.g.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" volatile
+@asm var"tld4.b.a2d.v4.u32.f32.offset" "tld4.b.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" volatile
+@asm var"tld4.a.a2d.v4.u32.f32.offset" "tld4.a.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" volatile
 @inline function tex2DLayeredGatherOffset(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, y::Real, layer::Integer, offsetX::Integer, offsetY::Integer, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.a2d.v4.u32.f32.offset"(texture, layer, x, y, offsetX, offsetY) :
         comp == 1 ? var"tld4.g.a2d.v4.u32.f32.offset"(texture, layer, x, y, offsetX, offsetY) :
@@ -114,10 +114,10 @@ end
         var"tld4.a.a2d.v4.u32.f32.offset"(texture, layer, x, y, offsetX, offsetY)
     return (r0, r1, r2, r3)
 end
-@asm var"tld4.r.a2d.v4.f32.f32.offset" "tld4.r.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=f,=f,=f,=f,l,r,f,f,r,r" pure
-@asm var"tld4.g.a2d.v4.f32.f32.offset" "tld4.g.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=f,=f,=f,=f,l,r,f,f,r,r" pure
-@asm var"tld4.b.a2d.v4.f32.f32.offset" "tld4.b.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=f,=f,=f,=f,l,r,f,f,r,r" pure
-@asm var"tld4.a.a2d.v4.f32.f32.offset" "tld4.a.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=f,=f,=f,=f,l,r,f,f,r,r" pure
+@asm var"tld4.r.a2d.v4.f32.f32.offset" "tld4.r.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=f,=f,=f,=f,l,r,f,f,r,r" volatile
+@asm var"tld4.g.a2d.v4.f32.f32.offset" "tld4.g.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=f,=f,=f,=f,l,r,f,f,r,r" volatile
+@asm var"tld4.b.a2d.v4.f32.f32.offset" "tld4.b.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=f,=f,=f,=f,l,r,f,f,r,r" volatile
+@asm var"tld4.a.a2d.v4.f32.f32.offset" "tld4.a.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=f,=f,=f,=f,l,r,f,f,r,r" volatile
 @inline function tex2DLayeredGatherOffset(::Type{NTuple{4,Float32}}, texture::Integer, x::Real, y::Real, layer::Integer, offsetX::Integer, offsetY::Integer, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.a2d.v4.f32.f32.offset"(texture, layer, x, y, offsetX, offsetY) :
         comp == 1 ? var"tld4.g.a2d.v4.f32.f32.offset"(texture, layer, x, y, offsetX, offsetY) :
@@ -134,10 +134,10 @@ end
 function texCubemapGather end
 @offer texCubemapGather
 
-@asm var"tld4.r.cube.v4.s32.f32" "tld4.r.cube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" pure
-@asm var"tld4.g.cube.v4.s32.f32" "tld4.g.cube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" pure
-@asm var"tld4.b.cube.v4.s32.f32" "tld4.b.cube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" pure
-@asm var"tld4.a.cube.v4.s32.f32" "tld4.a.cube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" pure
+@asm var"tld4.r.cube.v4.s32.f32" "tld4.r.cube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" volatile
+@asm var"tld4.g.cube.v4.s32.f32" "tld4.g.cube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" volatile
+@asm var"tld4.b.cube.v4.s32.f32" "tld4.b.cube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" volatile
+@asm var"tld4.a.cube.v4.s32.f32" "tld4.a.cube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" volatile
 @inline function texCubemapGather(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, y::Real, z::Real, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.cube.v4.s32.f32"(texture, x, y, z) :
         comp == 1 ? var"tld4.g.cube.v4.s32.f32"(texture, x, y, z) :
@@ -145,10 +145,10 @@ function texCubemapGather end
         var"tld4.a.cube.v4.s32.f32"(texture, x, y, z)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tld4.r.cube.v4.u32.f32" "tld4.r.cube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" pure
-@asm var"tld4.g.cube.v4.u32.f32" "tld4.g.cube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" pure
-@asm var"tld4.b.cube.v4.u32.f32" "tld4.b.cube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" pure
-@asm var"tld4.a.cube.v4.u32.f32" "tld4.a.cube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" pure
+@asm var"tld4.r.cube.v4.u32.f32" "tld4.r.cube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" volatile
+@asm var"tld4.g.cube.v4.u32.f32" "tld4.g.cube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" volatile
+@asm var"tld4.b.cube.v4.u32.f32" "tld4.b.cube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" volatile
+@asm var"tld4.a.cube.v4.u32.f32" "tld4.a.cube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,f,f,f" volatile
 @inline function texCubemapGather(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, y::Real, z::Real, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.cube.v4.u32.f32"(texture, x, y, z) :
         comp == 1 ? var"tld4.g.cube.v4.u32.f32"(texture, x, y, z) :
@@ -156,10 +156,10 @@ end
         var"tld4.a.cube.v4.u32.f32"(texture, x, y, z)
     return (r0, r1, r2, r3)
 end
-@asm var"tld4.r.cube.v4.f32.f32" "tld4.r.cube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,f,f,f" pure
-@asm var"tld4.g.cube.v4.f32.f32" "tld4.g.cube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,f,f,f" pure
-@asm var"tld4.b.cube.v4.f32.f32" "tld4.b.cube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,f,f,f" pure
-@asm var"tld4.a.cube.v4.f32.f32" "tld4.a.cube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,f,f,f" pure
+@asm var"tld4.r.cube.v4.f32.f32" "tld4.r.cube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,f,f,f" volatile
+@asm var"tld4.g.cube.v4.f32.f32" "tld4.g.cube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,f,f,f" volatile
+@asm var"tld4.b.cube.v4.f32.f32" "tld4.b.cube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,f,f,f" volatile
+@asm var"tld4.a.cube.v4.f32.f32" "tld4.a.cube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,f,f,f" volatile
 @inline function texCubemapGather(::Type{NTuple{4,Float32}}, texture::Integer, x::Real, y::Real, z::Real, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.cube.v4.f32.f32"(texture, x, y, z) :
         comp == 1 ? var"tld4.g.cube.v4.f32.f32"(texture, x, y, z) :
@@ -176,10 +176,10 @@ end
 function texCubemapLayeredGather end
 @offer texCubemapLayeredGather
 
-@asm var"tld4.r.acube.v4.s32.f32" "tld4.r.acube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" pure
-@asm var"tld4.g.acube.v4.s32.f32" "tld4.g.acube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" pure
-@asm var"tld4.b.acube.v4.s32.f32" "tld4.b.acube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" pure
-@asm var"tld4.a.acube.v4.s32.f32" "tld4.a.acube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" pure
+@asm var"tld4.r.acube.v4.s32.f32" "tld4.r.acube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" volatile
+@asm var"tld4.g.acube.v4.s32.f32" "tld4.g.acube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" volatile
+@asm var"tld4.b.acube.v4.s32.f32" "tld4.b.acube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" volatile
+@asm var"tld4.a.acube.v4.s32.f32" "tld4.a.acube.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" volatile
 @inline function texCubemapLayeredGather(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.acube.v4.s32.f32"(texture, layer, x, y, z) :
         comp == 1 ? var"tld4.g.acube.v4.s32.f32"(texture, layer, x, y, z) :
@@ -187,10 +187,10 @@ function texCubemapLayeredGather end
         var"tld4.a.acube.v4.s32.f32"(texture, layer, x, y, z)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tld4.r.acube.v4.u32.f32" "tld4.r.acube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" pure
-@asm var"tld4.g.acube.v4.u32.f32" "tld4.g.acube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" pure
-@asm var"tld4.b.acube.v4.u32.f32" "tld4.b.acube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" pure
-@asm var"tld4.a.acube.v4.u32.f32" "tld4.a.acube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" pure
+@asm var"tld4.r.acube.v4.u32.f32" "tld4.r.acube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" volatile
+@asm var"tld4.g.acube.v4.u32.f32" "tld4.g.acube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" volatile
+@asm var"tld4.b.acube.v4.u32.f32" "tld4.b.acube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" volatile
+@asm var"tld4.a.acube.v4.u32.f32" "tld4.a.acube.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=r,=r,=r,=r,l,r,f,f,f" volatile
 @inline function texCubemapLayeredGather(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.acube.v4.u32.f32"(texture, layer, x, y, z) :
         comp == 1 ? var"tld4.g.acube.v4.u32.f32"(texture, layer, x, y, z) :
@@ -198,10 +198,10 @@ end
         var"tld4.a.acube.v4.u32.f32"(texture, layer, x, y, z)
     return (r0, r1, r2, r3)
 end
-@asm var"tld4.r.acube.v4.f32.f32" "tld4.r.acube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=f,=f,=f,=f,l,r,f,f,f" pure
-@asm var"tld4.g.acube.v4.f32.f32" "tld4.g.acube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=f,=f,=f,=f,l,r,f,f,f" pure
-@asm var"tld4.b.acube.v4.f32.f32" "tld4.b.acube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=f,=f,=f,=f,l,r,f,f,f" pure
-@asm var"tld4.a.acube.v4.f32.f32" "tld4.a.acube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=f,=f,=f,=f,l,r,f,f,f" pure
+@asm var"tld4.r.acube.v4.f32.f32" "tld4.r.acube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=f,=f,=f,=f,l,r,f,f,f" volatile
+@asm var"tld4.g.acube.v4.f32.f32" "tld4.g.acube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=f,=f,=f,=f,l,r,f,f,f" volatile
+@asm var"tld4.b.acube.v4.f32.f32" "tld4.b.acube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=f,=f,=f,=f,l,r,f,f,f" volatile
+@asm var"tld4.a.acube.v4.f32.f32" "tld4.a.acube.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=f,=f,=f,=f,l,r,f,f,f" volatile
 @inline function texCubemapLayeredGather(::Type{NTuple{4,Float32}}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.acube.v4.f32.f32"(texture, layer, x, y, z) :
         comp == 1 ? var"tld4.g.acube.v4.f32.f32"(texture, layer, x, y, z) :

@@ -8,10 +8,10 @@
 function tex2Dgather end
 @offer tex2Dgather
 
-@asm var"tld4.r.2d.v4.s32.f32" "tld4.r.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" pure
-@asm var"tld4.g.2d.v4.s32.f32" "tld4.g.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" pure
-@asm var"tld4.b.2d.v4.s32.f32" "tld4.b.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" pure
-@asm var"tld4.a.2d.v4.s32.f32" "tld4.a.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" pure
+@asm var"tld4.r.2d.v4.s32.f32" "tld4.r.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" volatile
+@asm var"tld4.g.2d.v4.s32.f32" "tld4.g.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" volatile
+@asm var"tld4.b.2d.v4.s32.f32" "tld4.b.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" volatile
+@asm var"tld4.a.2d.v4.s32.f32" "tld4.a.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" volatile
 @inline function tex2Dgather(::Type{Int8}, texture::Integer, x::Real, y::Real, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.2d.v4.s32.f32"(texture, x, y) :
         comp == 1 ? var"tld4.g.2d.v4.s32.f32"(texture, x, y) :
@@ -40,10 +40,10 @@ end
         var"tld4.a.2d.v4.s32.f32"(texture, x, y)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tld4.r.2d.v4.u32.f32" "tld4.r.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" pure
-@asm var"tld4.g.2d.v4.u32.f32" "tld4.g.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" pure
-@asm var"tld4.b.2d.v4.u32.f32" "tld4.b.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" pure
-@asm var"tld4.a.2d.v4.u32.f32" "tld4.a.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" pure
+@asm var"tld4.r.2d.v4.u32.f32" "tld4.r.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" volatile
+@asm var"tld4.g.2d.v4.u32.f32" "tld4.g.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" volatile
+@asm var"tld4.b.2d.v4.u32.f32" "tld4.b.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" volatile
+@asm var"tld4.a.2d.v4.u32.f32" "tld4.a.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,f,f" volatile
 @inline function tex2Dgather(::Type{UInt8}, texture::Integer, x::Real, y::Real, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.2d.v4.u32.f32"(texture, x, y) :
         comp == 1 ? var"tld4.g.2d.v4.u32.f32"(texture, x, y) :
@@ -184,10 +184,10 @@ end
         var"tld4.a.2d.v4.u32.f32"(texture, x, y)
     return (r0, r1, r2, r3)
 end
-@asm var"tld4.r.2d.v4.f32.f32" "tld4.r.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=f,=f,=f,=f,l,f,f" pure
-@asm var"tld4.g.2d.v4.f32.f32" "tld4.g.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=f,=f,=f,=f,l,f,f" pure
-@asm var"tld4.b.2d.v4.f32.f32" "tld4.b.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=f,=f,=f,=f,l,f,f" pure
-@asm var"tld4.a.2d.v4.f32.f32" "tld4.a.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=f,=f,=f,=f,l,f,f" pure
+@asm var"tld4.r.2d.v4.f32.f32" "tld4.r.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=f,=f,=f,=f,l,f,f" volatile
+@asm var"tld4.g.2d.v4.f32.f32" "tld4.g.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=f,=f,=f,=f,l,f,f" volatile
+@asm var"tld4.b.2d.v4.f32.f32" "tld4.b.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=f,=f,=f,=f,l,f,f" volatile
+@asm var"tld4.a.2d.v4.f32.f32" "tld4.a.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=f,=f,=f,=f,l,f,f" volatile
 @inline function tex2Dgather(::Type{Float32}, texture::Integer, x::Real, y::Real, comp::Integer = 0)
     r0, r1, r2, r3 = comp == 0 ? var"tld4.r.2d.v4.f32.f32"(texture, x, y) :
         comp == 1 ? var"tld4.g.2d.v4.f32.f32"(texture, x, y) :

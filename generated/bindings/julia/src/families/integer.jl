@@ -8,17 +8,17 @@
 function tex1DLayeredfetch end
 @offer tex1DLayeredfetch
 
-@asm var"tex.a1d.v4.s32.s32" "tex.a1d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,r,r" pure
+@asm var"tex.a1d.v4.s32.s32" "tex.a1d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,r,r" volatile
 @inline function tex1DLayeredfetch(::Type{NTuple{4,Int32}}, texture::Integer, x::Integer, layer::Integer)
     r0, r1, r2, r3 = var"tex.a1d.v4.s32.s32"(texture, layer, x)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.a1d.v4.u32.s32" "tex.a1d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,r,r" pure
+@asm var"tex.a1d.v4.u32.s32" "tex.a1d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,r,r" volatile
 @inline function tex1DLayeredfetch(::Type{NTuple{4,UInt32}}, texture::Integer, x::Integer, layer::Integer)
     r0, r1, r2, r3 = var"tex.a1d.v4.u32.s32"(texture, layer, x)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.a1d.v4.f32.s32" "tex.a1d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=f,=f,=f,=f,l,r,r" pure
+@asm var"tex.a1d.v4.f32.s32" "tex.a1d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=f,=f,=f,=f,l,r,r" volatile
 @inline function tex1DLayeredfetch(::Type{Float32}, texture::Integer, x::Integer, layer::Integer)
     r0, r1, r2, r3 = var"tex.a1d.v4.f32.s32"(texture, layer, x)
     return r0
@@ -40,17 +40,17 @@ end
 function tex1DLayeredfetchLod end
 @offer tex1DLayeredfetchLod
 
-@asm var"tex.level.a1d.v4.s32.s32" "tex.level.a1d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=r,=r,=r,=r,l,r,r,r" pure
+@asm var"tex.level.a1d.v4.s32.s32" "tex.level.a1d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=r,=r,=r,=r,l,r,r,r" volatile
 @inline function tex1DLayeredfetchLod(::Type{NTuple{4,Int32}}, texture::Integer, x::Integer, layer::Integer, level::Integer)
     r0, r1, r2, r3 = var"tex.level.a1d.v4.s32.s32"(texture, layer, x, level)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.level.a1d.v4.u32.s32" "tex.level.a1d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=r,=r,=r,=r,l,r,r,r" pure
+@asm var"tex.level.a1d.v4.u32.s32" "tex.level.a1d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=r,=r,=r,=r,l,r,r,r" volatile
 @inline function tex1DLayeredfetchLod(::Type{NTuple{4,UInt32}}, texture::Integer, x::Integer, layer::Integer, level::Integer)
     r0, r1, r2, r3 = var"tex.level.a1d.v4.u32.s32"(texture, layer, x, level)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.level.a1d.v4.f32.s32" "tex.level.a1d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=f,=f,=f,=f,l,r,r,r" pure
+@asm var"tex.level.a1d.v4.f32.s32" "tex.level.a1d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=f,=f,=f,=f,l,r,r,r" volatile
 @inline function tex1DLayeredfetchLod(::Type{Float32}, texture::Integer, x::Integer, layer::Integer, level::Integer)
     r0, r1, r2, r3 = var"tex.level.a1d.v4.f32.s32"(texture, layer, x, level)
     return r0
@@ -72,17 +72,17 @@ end
 function tex2DLayeredfetch end
 @offer tex2DLayeredfetch
 
-@asm var"tex.a2d.v4.s32.s32" "tex.a2d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,r,r" pure
+@asm var"tex.a2d.v4.s32.s32" "tex.a2d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,r,r" volatile
 @inline function tex2DLayeredfetch(::Type{NTuple{4,Int32}}, texture::Integer, x::Integer, y::Integer, layer::Integer)
     r0, r1, r2, r3 = var"tex.a2d.v4.s32.s32"(texture, layer, x, y)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.a2d.v4.u32.s32" "tex.a2d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,r,r" pure
+@asm var"tex.a2d.v4.u32.s32" "tex.a2d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,r,r" volatile
 @inline function tex2DLayeredfetch(::Type{NTuple{4,UInt32}}, texture::Integer, x::Integer, y::Integer, layer::Integer)
     r0, r1, r2, r3 = var"tex.a2d.v4.u32.s32"(texture, layer, x, y)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.a2d.v4.f32.s32" "tex.a2d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,r,r,r" pure
+@asm var"tex.a2d.v4.f32.s32" "tex.a2d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,r,r,r" volatile
 @inline function tex2DLayeredfetch(::Type{Float32}, texture::Integer, x::Integer, y::Integer, layer::Integer)
     r0, r1, r2, r3 = var"tex.a2d.v4.f32.s32"(texture, layer, x, y)
     return r0
@@ -104,17 +104,17 @@ end
 function tex2DLayeredfetchLod end
 @offer tex2DLayeredfetchLod
 
-@asm var"tex.level.a2d.v4.s32.s32" "tex.level.a2d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,r,r,r,r" pure
+@asm var"tex.level.a2d.v4.s32.s32" "tex.level.a2d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,r,r,r,r" volatile
 @inline function tex2DLayeredfetchLod(::Type{NTuple{4,Int32}}, texture::Integer, x::Integer, y::Integer, layer::Integer, level::Integer)
     r0, r1, r2, r3 = var"tex.level.a2d.v4.s32.s32"(texture, layer, x, y, level)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.level.a2d.v4.u32.s32" "tex.level.a2d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,r,r,r,r" pure
+@asm var"tex.level.a2d.v4.u32.s32" "tex.level.a2d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,r,r,r,r" volatile
 @inline function tex2DLayeredfetchLod(::Type{NTuple{4,UInt32}}, texture::Integer, x::Integer, y::Integer, layer::Integer, level::Integer)
     r0, r1, r2, r3 = var"tex.level.a2d.v4.u32.s32"(texture, layer, x, y, level)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.level.a2d.v4.f32.s32" "tex.level.a2d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=f,=f,=f,=f,l,r,r,r,r" pure
+@asm var"tex.level.a2d.v4.f32.s32" "tex.level.a2d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=f,=f,=f,=f,l,r,r,r,r" volatile
 @inline function tex2DLayeredfetchLod(::Type{Float32}, texture::Integer, x::Integer, y::Integer, layer::Integer, level::Integer)
     r0, r1, r2, r3 = var"tex.level.a2d.v4.f32.s32"(texture, layer, x, y, level)
     return r0
@@ -136,17 +136,17 @@ end
 function tex2Dfetch end
 @offer tex2Dfetch
 
-@asm var"tex.2d.v4.s32.s32" "tex.2d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,r,r" pure
+@asm var"tex.2d.v4.s32.s32" "tex.2d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,r,r" volatile
 @inline function tex2Dfetch(::Type{NTuple{4,Int32}}, texture::Integer, x::Integer, y::Integer)
     r0, r1, r2, r3 = var"tex.2d.v4.s32.s32"(texture, x, y)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.2d.v4.u32.s32" "tex.2d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,r,r" pure
+@asm var"tex.2d.v4.u32.s32" "tex.2d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,r,r" volatile
 @inline function tex2Dfetch(::Type{NTuple{4,UInt32}}, texture::Integer, x::Integer, y::Integer)
     r0, r1, r2, r3 = var"tex.2d.v4.u32.s32"(texture, x, y)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.2d.v4.f32.s32" "tex.2d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=f,=f,=f,=f,l,r,r" pure
+@asm var"tex.2d.v4.f32.s32" "tex.2d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=f,=f,=f,=f,l,r,r" volatile
 @inline function tex2Dfetch(::Type{Float32}, texture::Integer, x::Integer, y::Integer)
     r0, r1, r2, r3 = var"tex.2d.v4.f32.s32"(texture, x, y)
     return r0
@@ -168,17 +168,17 @@ end
 function tex2DfetchLod end
 @offer tex2DfetchLod
 
-@asm var"tex.level.2d.v4.s32.s32" "tex.level.2d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=r,=r,=r,=r,l,r,r,r" pure
+@asm var"tex.level.2d.v4.s32.s32" "tex.level.2d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=r,=r,=r,=r,l,r,r,r" volatile
 @inline function tex2DfetchLod(::Type{NTuple{4,Int32}}, texture::Integer, x::Integer, y::Integer, level::Integer)
     r0, r1, r2, r3 = var"tex.level.2d.v4.s32.s32"(texture, x, y, level)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.level.2d.v4.u32.s32" "tex.level.2d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=r,=r,=r,=r,l,r,r,r" pure
+@asm var"tex.level.2d.v4.u32.s32" "tex.level.2d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=r,=r,=r,=r,l,r,r,r" volatile
 @inline function tex2DfetchLod(::Type{NTuple{4,UInt32}}, texture::Integer, x::Integer, y::Integer, level::Integer)
     r0, r1, r2, r3 = var"tex.level.2d.v4.u32.s32"(texture, x, y, level)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.level.2d.v4.f32.s32" "tex.level.2d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=f,=f,=f,=f,l,r,r,r" pure
+@asm var"tex.level.2d.v4.f32.s32" "tex.level.2d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=f,=f,=f,=f,l,r,r,r" volatile
 @inline function tex2DfetchLod(::Type{Float32}, texture::Integer, x::Integer, y::Integer, level::Integer)
     r0, r1, r2, r3 = var"tex.level.2d.v4.f32.s32"(texture, x, y, level)
     return r0
@@ -200,17 +200,17 @@ end
 function tex3Dfetch end
 @offer tex3Dfetch
 
-@asm var"tex.3d.v4.s32.s32" "tex.3d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,r,r" pure
+@asm var"tex.3d.v4.s32.s32" "tex.3d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,r,r" volatile
 @inline function tex3Dfetch(::Type{NTuple{4,Int32}}, texture::Integer, x::Integer, y::Integer, z::Integer)
     r0, r1, r2, r3 = var"tex.3d.v4.s32.s32"(texture, x, y, z)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.3d.v4.u32.s32" "tex.3d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,r,r" pure
+@asm var"tex.3d.v4.u32.s32" "tex.3d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,r,r" volatile
 @inline function tex3Dfetch(::Type{NTuple{4,UInt32}}, texture::Integer, x::Integer, y::Integer, z::Integer)
     r0, r1, r2, r3 = var"tex.3d.v4.u32.s32"(texture, x, y, z)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.3d.v4.f32.s32" "tex.3d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,r,r,r" pure
+@asm var"tex.3d.v4.f32.s32" "tex.3d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,r,r,r" volatile
 @inline function tex3Dfetch(::Type{Float32}, texture::Integer, x::Integer, y::Integer, z::Integer)
     r0, r1, r2, r3 = var"tex.3d.v4.f32.s32"(texture, x, y, z)
     return r0
@@ -232,17 +232,17 @@ end
 function tex3DfetchLod end
 @offer tex3DfetchLod
 
-@asm var"tex.level.3d.v4.s32.s32" "tex.level.3d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,r,r,r,r" pure
+@asm var"tex.level.3d.v4.s32.s32" "tex.level.3d.v4.s32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,r,r,r,r" volatile
 @inline function tex3DfetchLod(::Type{NTuple{4,Int32}}, texture::Integer, x::Integer, y::Integer, z::Integer, level::Integer)
     r0, r1, r2, r3 = var"tex.level.3d.v4.s32.s32"(texture, x, y, z, level)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.level.3d.v4.u32.s32" "tex.level.3d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,r,r,r,r" pure
+@asm var"tex.level.3d.v4.u32.s32" "tex.level.3d.v4.u32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,r,r,r,r" volatile
 @inline function tex3DfetchLod(::Type{NTuple{4,UInt32}}, texture::Integer, x::Integer, y::Integer, z::Integer, level::Integer)
     r0, r1, r2, r3 = var"tex.level.3d.v4.u32.s32"(texture, x, y, z, level)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.level.3d.v4.f32.s32" "tex.level.3d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=f,=f,=f,=f,l,r,r,r,r" pure
+@asm var"tex.level.3d.v4.f32.s32" "tex.level.3d.v4.f32.s32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=f,=f,=f,=f,l,r,r,r,r" volatile
 @inline function tex3DfetchLod(::Type{Float32}, texture::Integer, x::Integer, y::Integer, z::Integer, level::Integer)
     r0, r1, r2, r3 = var"tex.level.3d.v4.f32.s32"(texture, x, y, z, level)
     return r0

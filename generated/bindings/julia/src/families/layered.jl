@@ -8,7 +8,7 @@
 function tex1DLayered end
 @offer tex1DLayered
 
-@asm var"tex.a1d.v4.s32.f32" "tex.a1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,r,f" pure
+@asm var"tex.a1d.v4.s32.f32" "tex.a1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,r,f" volatile
 @inline function tex1DLayered(::Type{Int8}, texture::Integer, x::Real, layer::Integer)
     r0, r1, r2, r3 = var"tex.a1d.v4.s32.f32"(texture, layer, x)
     return r0 % Int8
@@ -25,7 +25,7 @@ end
     r0, r1, r2, r3 = var"tex.a1d.v4.s32.f32"(texture, layer, x)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.a1d.v4.u32.f32" "tex.a1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,r,f" pure
+@asm var"tex.a1d.v4.u32.f32" "tex.a1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=r,=r,=r,=r,l,r,f" volatile
 @inline function tex1DLayered(::Type{UInt8}, texture::Integer, x::Real, layer::Integer)
     r0, r1, r2, r3 = var"tex.a1d.v4.u32.f32"(texture, layer, x)
     return r0 % UInt8
@@ -106,7 +106,7 @@ end
     r0, r1, r2, r3 = var"tex.a1d.v4.u32.f32"(texture, layer, x)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.a1d.v4.f32.f32" "tex.a1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=f,=f,=f,=f,l,r,f" pure
+@asm var"tex.a1d.v4.f32.f32" "tex.a1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=f,=f,=f,=f,l,r,f" volatile
 @inline function tex1DLayered(::Type{Float32}, texture::Integer, x::Real, layer::Integer)
     r0, r1, r2, r3 = var"tex.a1d.v4.f32.f32"(texture, layer, x)
     return r0
@@ -132,7 +132,7 @@ end
 function tex1DLayeredGrad end
 @offer tex1DLayeredGrad
 
-@asm var"tex.grad.a1d.v4.s32.f32" "tex.grad.a1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7}, {\$8};" "=r,=r,=r,=r,l,r,f,f,f" pure
+@asm var"tex.grad.a1d.v4.s32.f32" "tex.grad.a1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7}, {\$8};" "=r,=r,=r,=r,l,r,f,f,f" volatile
 @inline function tex1DLayeredGrad(::Type{Int8}, texture::Integer, x::Real, layer::Integer, dPdx::Real, dPdy::Real)
     r0, r1, r2, r3 = var"tex.grad.a1d.v4.s32.f32"(texture, layer, x, dPdx, dPdy)
     return r0 % Int8
@@ -149,7 +149,7 @@ end
     r0, r1, r2, r3 = var"tex.grad.a1d.v4.s32.f32"(texture, layer, x, dPdx, dPdy)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.grad.a1d.v4.u32.f32" "tex.grad.a1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7}, {\$8};" "=r,=r,=r,=r,l,r,f,f,f" pure
+@asm var"tex.grad.a1d.v4.u32.f32" "tex.grad.a1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7}, {\$8};" "=r,=r,=r,=r,l,r,f,f,f" volatile
 @inline function tex1DLayeredGrad(::Type{UInt8}, texture::Integer, x::Real, layer::Integer, dPdx::Real, dPdy::Real)
     r0, r1, r2, r3 = var"tex.grad.a1d.v4.u32.f32"(texture, layer, x, dPdx, dPdy)
     return r0 % UInt8
@@ -230,7 +230,7 @@ end
     r0, r1, r2, r3 = var"tex.grad.a1d.v4.u32.f32"(texture, layer, x, dPdx, dPdy)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.grad.a1d.v4.f32.f32" "tex.grad.a1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7}, {\$8};" "=f,=f,=f,=f,l,r,f,f,f" pure
+@asm var"tex.grad.a1d.v4.f32.f32" "tex.grad.a1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7}, {\$8};" "=f,=f,=f,=f,l,r,f,f,f" volatile
 @inline function tex1DLayeredGrad(::Type{Float32}, texture::Integer, x::Real, layer::Integer, dPdx::Real, dPdy::Real)
     r0, r1, r2, r3 = var"tex.grad.a1d.v4.f32.f32"(texture, layer, x, dPdx, dPdy)
     return r0
@@ -256,7 +256,7 @@ end
 function tex1DLayeredLod end
 @offer tex1DLayeredLod
 
-@asm var"tex.level.a1d.v4.s32.f32" "tex.level.a1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=r,=r,=r,=r,l,r,f,f" pure
+@asm var"tex.level.a1d.v4.s32.f32" "tex.level.a1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=r,=r,=r,=r,l,r,f,f" volatile
 @inline function tex1DLayeredLod(::Type{Int8}, texture::Integer, x::Real, layer::Integer, level::Real)
     r0, r1, r2, r3 = var"tex.level.a1d.v4.s32.f32"(texture, layer, x, level)
     return r0 % Int8
@@ -273,7 +273,7 @@ end
     r0, r1, r2, r3 = var"tex.level.a1d.v4.s32.f32"(texture, layer, x, level)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.level.a1d.v4.u32.f32" "tex.level.a1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=r,=r,=r,=r,l,r,f,f" pure
+@asm var"tex.level.a1d.v4.u32.f32" "tex.level.a1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=r,=r,=r,=r,l,r,f,f" volatile
 @inline function tex1DLayeredLod(::Type{UInt8}, texture::Integer, x::Real, layer::Integer, level::Real)
     r0, r1, r2, r3 = var"tex.level.a1d.v4.u32.f32"(texture, layer, x, level)
     return r0 % UInt8
@@ -354,7 +354,7 @@ end
     r0, r1, r2, r3 = var"tex.level.a1d.v4.u32.f32"(texture, layer, x, level)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.level.a1d.v4.f32.f32" "tex.level.a1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=f,=f,=f,=f,l,r,f,f" pure
+@asm var"tex.level.a1d.v4.f32.f32" "tex.level.a1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=f,=f,=f,=f,l,r,f,f" volatile
 @inline function tex1DLayeredLod(::Type{Float32}, texture::Integer, x::Real, layer::Integer, level::Real)
     r0, r1, r2, r3 = var"tex.level.a1d.v4.f32.f32"(texture, layer, x, level)
     return r0
@@ -380,7 +380,7 @@ end
 function tex2DLayered end
 @offer tex2DLayered
 
-@asm var"tex.a2d.v4.s32.f32" "tex.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" pure
+@asm var"tex.a2d.v4.s32.f32" "tex.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" volatile
 @inline function tex2DLayered(::Type{Int8}, texture::Integer, x::Real, y::Real, layer::Integer)
     r0, r1, r2, r3 = var"tex.a2d.v4.s32.f32"(texture, layer, x, y)
     return r0 % Int8
@@ -397,7 +397,7 @@ end
     r0, r1, r2, r3 = var"tex.a2d.v4.s32.f32"(texture, layer, x, y)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.a2d.v4.u32.f32" "tex.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" pure
+@asm var"tex.a2d.v4.u32.f32" "tex.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=r,=r,=r,=r,l,r,f,f" volatile
 @inline function tex2DLayered(::Type{UInt8}, texture::Integer, x::Real, y::Real, layer::Integer)
     r0, r1, r2, r3 = var"tex.a2d.v4.u32.f32"(texture, layer, x, y)
     return r0 % UInt8
@@ -478,7 +478,7 @@ end
     r0, r1, r2, r3 = var"tex.a2d.v4.u32.f32"(texture, layer, x, y)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.a2d.v4.f32.f32" "tex.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,r,f,f" pure
+@asm var"tex.a2d.v4.f32.f32" "tex.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=f,=f,=f,=f,l,r,f,f" volatile
 @inline function tex2DLayered(::Type{Float32}, texture::Integer, x::Real, y::Real, layer::Integer)
     r0, r1, r2, r3 = var"tex.a2d.v4.f32.f32"(texture, layer, x, y)
     return r0
@@ -504,7 +504,7 @@ end
 function tex2DLayeredGrad end
 @offer tex2DLayeredGrad
 
-@asm var"tex.grad.a2d.v4.s32.f32" "tex.grad.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9}, {\$10, \$11};" "=r,=r,=r,=r,l,r,f,f,f,f,f,f" pure
+@asm var"tex.grad.a2d.v4.s32.f32" "tex.grad.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9}, {\$10, \$11};" "=r,=r,=r,=r,l,r,f,f,f,f,f,f" volatile
 @inline function tex2DLayeredGrad(::Type{Int8}, texture::Integer, x::Real, y::Real, layer::Integer, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
     r0, r1, r2, r3 = var"tex.grad.a2d.v4.s32.f32"(texture, layer, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return r0 % Int8
@@ -521,7 +521,7 @@ end
     r0, r1, r2, r3 = var"tex.grad.a2d.v4.s32.f32"(texture, layer, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.grad.a2d.v4.u32.f32" "tex.grad.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9}, {\$10, \$11};" "=r,=r,=r,=r,l,r,f,f,f,f,f,f" pure
+@asm var"tex.grad.a2d.v4.u32.f32" "tex.grad.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9}, {\$10, \$11};" "=r,=r,=r,=r,l,r,f,f,f,f,f,f" volatile
 @inline function tex2DLayeredGrad(::Type{UInt8}, texture::Integer, x::Real, y::Real, layer::Integer, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
     r0, r1, r2, r3 = var"tex.grad.a2d.v4.u32.f32"(texture, layer, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return r0 % UInt8
@@ -602,7 +602,7 @@ end
     r0, r1, r2, r3 = var"tex.grad.a2d.v4.u32.f32"(texture, layer, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return (r0, r1, r2, r3)
 end
-@asm var"tex.grad.a2d.v4.f32.f32" "tex.grad.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9}, {\$10, \$11};" "=f,=f,=f,=f,l,r,f,f,f,f,f,f" pure
+@asm var"tex.grad.a2d.v4.f32.f32" "tex.grad.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9}, {\$10, \$11};" "=f,=f,=f,=f,l,r,f,f,f,f,f,f" volatile
 @inline function tex2DLayeredGrad(::Type{Float32}, texture::Integer, x::Real, y::Real, layer::Integer, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
     r0, r1, r2, r3 = var"tex.grad.a2d.v4.f32.f32"(texture, layer, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return r0
@@ -628,7 +628,7 @@ end
 function tex2DLayeredLod end
 @offer tex2DLayeredLod
 
-@asm var"tex.level.a2d.v4.s32.f32" "tex.level.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,r,f,f,f" pure
+@asm var"tex.level.a2d.v4.s32.f32" "tex.level.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,r,f,f,f" volatile
 @inline function tex2DLayeredLod(::Type{Int8}, texture::Integer, x::Real, y::Real, layer::Integer, level::Real)
     r0, r1, r2, r3 = var"tex.level.a2d.v4.s32.f32"(texture, layer, x, y, level)
     return r0 % Int8
@@ -645,7 +645,7 @@ end
     r0, r1, r2, r3 = var"tex.level.a2d.v4.s32.f32"(texture, layer, x, y, level)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.level.a2d.v4.u32.f32" "tex.level.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,r,f,f,f" pure
+@asm var"tex.level.a2d.v4.u32.f32" "tex.level.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,r,f,f,f" volatile
 @inline function tex2DLayeredLod(::Type{UInt8}, texture::Integer, x::Real, y::Real, layer::Integer, level::Real)
     r0, r1, r2, r3 = var"tex.level.a2d.v4.u32.f32"(texture, layer, x, y, level)
     return r0 % UInt8
@@ -726,7 +726,7 @@ end
     r0, r1, r2, r3 = var"tex.level.a2d.v4.u32.f32"(texture, layer, x, y, level)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.level.a2d.v4.f32.f32" "tex.level.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=f,=f,=f,=f,l,r,f,f,f" pure
+@asm var"tex.level.a2d.v4.f32.f32" "tex.level.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=f,=f,=f,=f,l,r,f,f,f" volatile
 @inline function tex2DLayeredLod(::Type{Float32}, texture::Integer, x::Real, y::Real, layer::Integer, level::Real)
     r0, r1, r2, r3 = var"tex.level.a2d.v4.f32.f32"(texture, layer, x, y, level)
     return r0

@@ -8,7 +8,7 @@
 function tex1DGrad end
 @offer tex1DGrad
 
-@asm var"tex.grad.1d.v4.s32.f32" "tex.grad.1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6}, {\$7};" "=r,=r,=r,=r,l,f,f,f" pure
+@asm var"tex.grad.1d.v4.s32.f32" "tex.grad.1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6}, {\$7};" "=r,=r,=r,=r,l,f,f,f" volatile
 @inline function tex1DGrad(::Type{Int8}, texture::Integer, x::Real, dPdx::Real, dPdy::Real)
     r0, r1, r2, r3 = var"tex.grad.1d.v4.s32.f32"(texture, x, dPdx, dPdy)
     return r0 % Int8
@@ -25,7 +25,7 @@ end
     r0, r1, r2, r3 = var"tex.grad.1d.v4.s32.f32"(texture, x, dPdx, dPdy)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.grad.1d.v4.u32.f32" "tex.grad.1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6}, {\$7};" "=r,=r,=r,=r,l,f,f,f" pure
+@asm var"tex.grad.1d.v4.u32.f32" "tex.grad.1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6}, {\$7};" "=r,=r,=r,=r,l,f,f,f" volatile
 @inline function tex1DGrad(::Type{UInt8}, texture::Integer, x::Real, dPdx::Real, dPdy::Real)
     r0, r1, r2, r3 = var"tex.grad.1d.v4.u32.f32"(texture, x, dPdx, dPdy)
     return r0 % UInt8
@@ -106,7 +106,7 @@ end
     r0, r1, r2, r3 = var"tex.grad.1d.v4.u32.f32"(texture, x, dPdx, dPdy)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.grad.1d.v4.f32.f32" "tex.grad.1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6}, {\$7};" "=f,=f,=f,=f,l,f,f,f" pure
+@asm var"tex.grad.1d.v4.f32.f32" "tex.grad.1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6}, {\$7};" "=f,=f,=f,=f,l,f,f,f" volatile
 @inline function tex1DGrad(::Type{Float32}, texture::Integer, x::Real, dPdx::Real, dPdy::Real)
     r0, r1, r2, r3 = var"tex.grad.1d.v4.f32.f32"(texture, x, dPdx, dPdy)
     return r0
@@ -132,7 +132,7 @@ end
 function tex1DLod end
 @offer tex1DLod
 
-@asm var"tex.level.1d.v4.s32.f32" "tex.level.1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], \$6;" "=r,=r,=r,=r,l,f,f" pure
+@asm var"tex.level.1d.v4.s32.f32" "tex.level.1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], \$6;" "=r,=r,=r,=r,l,f,f" volatile
 @inline function tex1DLod(::Type{Int8}, texture::Integer, x::Real, level::Real)
     r0, r1, r2, r3 = var"tex.level.1d.v4.s32.f32"(texture, x, level)
     return r0 % Int8
@@ -149,7 +149,7 @@ end
     r0, r1, r2, r3 = var"tex.level.1d.v4.s32.f32"(texture, x, level)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.level.1d.v4.u32.f32" "tex.level.1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], \$6;" "=r,=r,=r,=r,l,f,f" pure
+@asm var"tex.level.1d.v4.u32.f32" "tex.level.1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], \$6;" "=r,=r,=r,=r,l,f,f" volatile
 @inline function tex1DLod(::Type{UInt8}, texture::Integer, x::Real, level::Real)
     r0, r1, r2, r3 = var"tex.level.1d.v4.u32.f32"(texture, x, level)
     return r0 % UInt8
@@ -230,7 +230,7 @@ end
     r0, r1, r2, r3 = var"tex.level.1d.v4.u32.f32"(texture, x, level)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.level.1d.v4.f32.f32" "tex.level.1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], \$6;" "=f,=f,=f,=f,l,f,f" pure
+@asm var"tex.level.1d.v4.f32.f32" "tex.level.1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], \$6;" "=f,=f,=f,=f,l,f,f" volatile
 @inline function tex1DLod(::Type{Float32}, texture::Integer, x::Real, level::Real)
     r0, r1, r2, r3 = var"tex.level.1d.v4.f32.f32"(texture, x, level)
     return r0
@@ -256,7 +256,7 @@ end
 function tex2DGrad end
 @offer tex2DGrad
 
-@asm var"tex.grad.2d.v4.s32.f32" "tex.grad.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8}, {\$9, \$10};" "=r,=r,=r,=r,l,f,f,f,f,f,f" pure
+@asm var"tex.grad.2d.v4.s32.f32" "tex.grad.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8}, {\$9, \$10};" "=r,=r,=r,=r,l,f,f,f,f,f,f" volatile
 @inline function tex2DGrad(::Type{Int8}, texture::Integer, x::Real, y::Real, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
     r0, r1, r2, r3 = var"tex.grad.2d.v4.s32.f32"(texture, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return r0 % Int8
@@ -273,7 +273,7 @@ end
     r0, r1, r2, r3 = var"tex.grad.2d.v4.s32.f32"(texture, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.grad.2d.v4.u32.f32" "tex.grad.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8}, {\$9, \$10};" "=r,=r,=r,=r,l,f,f,f,f,f,f" pure
+@asm var"tex.grad.2d.v4.u32.f32" "tex.grad.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8}, {\$9, \$10};" "=r,=r,=r,=r,l,f,f,f,f,f,f" volatile
 @inline function tex2DGrad(::Type{UInt8}, texture::Integer, x::Real, y::Real, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
     r0, r1, r2, r3 = var"tex.grad.2d.v4.u32.f32"(texture, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return r0 % UInt8
@@ -354,7 +354,7 @@ end
     r0, r1, r2, r3 = var"tex.grad.2d.v4.u32.f32"(texture, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return (r0, r1, r2, r3)
 end
-@asm var"tex.grad.2d.v4.f32.f32" "tex.grad.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8}, {\$9, \$10};" "=f,=f,=f,=f,l,f,f,f,f,f,f" pure
+@asm var"tex.grad.2d.v4.f32.f32" "tex.grad.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8}, {\$9, \$10};" "=f,=f,=f,=f,l,f,f,f,f,f,f" volatile
 @inline function tex2DGrad(::Type{Float32}, texture::Integer, x::Real, y::Real, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
     r0, r1, r2, r3 = var"tex.grad.2d.v4.f32.f32"(texture, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return r0
@@ -380,7 +380,7 @@ end
 function tex2DLod end
 @offer tex2DLod
 
-@asm var"tex.level.2d.v4.s32.f32" "tex.level.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=r,=r,=r,=r,l,f,f,f" pure
+@asm var"tex.level.2d.v4.s32.f32" "tex.level.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=r,=r,=r,=r,l,f,f,f" volatile
 @inline function tex2DLod(::Type{Int8}, texture::Integer, x::Real, y::Real, level::Real)
     r0, r1, r2, r3 = var"tex.level.2d.v4.s32.f32"(texture, x, y, level)
     return r0 % Int8
@@ -397,7 +397,7 @@ end
     r0, r1, r2, r3 = var"tex.level.2d.v4.s32.f32"(texture, x, y, level)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.level.2d.v4.u32.f32" "tex.level.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=r,=r,=r,=r,l,f,f,f" pure
+@asm var"tex.level.2d.v4.u32.f32" "tex.level.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=r,=r,=r,=r,l,f,f,f" volatile
 @inline function tex2DLod(::Type{UInt8}, texture::Integer, x::Real, y::Real, level::Real)
     r0, r1, r2, r3 = var"tex.level.2d.v4.u32.f32"(texture, x, y, level)
     return r0 % UInt8
@@ -478,7 +478,7 @@ end
     r0, r1, r2, r3 = var"tex.level.2d.v4.u32.f32"(texture, x, y, level)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.level.2d.v4.f32.f32" "tex.level.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=f,=f,=f,=f,l,f,f,f" pure
+@asm var"tex.level.2d.v4.f32.f32" "tex.level.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=f,=f,=f,=f,l,f,f,f" volatile
 @inline function tex2DLod(::Type{Float32}, texture::Integer, x::Real, y::Real, level::Real)
     r0, r1, r2, r3 = var"tex.level.2d.v4.f32.f32"(texture, x, y, level)
     return r0
@@ -504,7 +504,7 @@ end
 function tex3DGrad end
 @offer tex3DGrad
 
-@asm var"tex.grad.3d.v4.s32.f32" "tex.grad.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13};" "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f" pure
+@asm var"tex.grad.3d.v4.s32.f32" "tex.grad.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13};" "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f" volatile
 @inline function tex3DGrad(::Type{Int8}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
     r0, r1, r2, r3 = var"tex.grad.3d.v4.s32.f32"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return r0 % Int8
@@ -521,7 +521,7 @@ end
     r0, r1, r2, r3 = var"tex.grad.3d.v4.s32.f32"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.grad.3d.v4.u32.f32" "tex.grad.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13};" "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f" pure
+@asm var"tex.grad.3d.v4.u32.f32" "tex.grad.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13};" "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f" volatile
 @inline function tex3DGrad(::Type{UInt8}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
     r0, r1, r2, r3 = var"tex.grad.3d.v4.u32.f32"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return r0 % UInt8
@@ -602,7 +602,7 @@ end
     r0, r1, r2, r3 = var"tex.grad.3d.v4.u32.f32"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return (r0, r1, r2, r3)
 end
-@asm var"tex.grad.3d.v4.f32.f32" "tex.grad.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13};" "=f,=f,=f,=f,l,f,f,f,f,f,f,f,f,f" pure
+@asm var"tex.grad.3d.v4.f32.f32" "tex.grad.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13};" "=f,=f,=f,=f,l,f,f,f,f,f,f,f,f,f" volatile
 @inline function tex3DGrad(::Type{Float32}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
     r0, r1, r2, r3 = var"tex.grad.3d.v4.f32.f32"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return r0
@@ -628,7 +628,7 @@ end
 function tex3DLod end
 @offer tex3DLod
 
-@asm var"tex.level.3d.v4.s32.f32" "tex.level.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,f,f,f,f" pure
+@asm var"tex.level.3d.v4.s32.f32" "tex.level.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,f,f,f,f" volatile
 @inline function tex3DLod(::Type{Int8}, texture::Integer, x::Real, y::Real, z::Real, level::Real)
     r0, r1, r2, r3 = var"tex.level.3d.v4.s32.f32"(texture, x, y, z, level)
     return r0 % Int8
@@ -645,7 +645,7 @@ end
     r0, r1, r2, r3 = var"tex.level.3d.v4.s32.f32"(texture, x, y, z, level)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8)
 end
-@asm var"tex.level.3d.v4.u32.f32" "tex.level.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,f,f,f,f" pure
+@asm var"tex.level.3d.v4.u32.f32" "tex.level.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=r,=r,=r,=r,l,f,f,f,f" volatile
 @inline function tex3DLod(::Type{UInt8}, texture::Integer, x::Real, y::Real, z::Real, level::Real)
     r0, r1, r2, r3 = var"tex.level.3d.v4.u32.f32"(texture, x, y, z, level)
     return r0 % UInt8
@@ -726,7 +726,7 @@ end
     r0, r1, r2, r3 = var"tex.level.3d.v4.u32.f32"(texture, x, y, z, level)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.level.3d.v4.f32.f32" "tex.level.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=f,=f,=f,=f,l,f,f,f,f" pure
+@asm var"tex.level.3d.v4.f32.f32" "tex.level.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=f,=f,=f,=f,l,f,f,f,f" volatile
 @inline function tex3DLod(::Type{Float32}, texture::Integer, x::Real, y::Real, z::Real, level::Real)
     r0, r1, r2, r3 = var"tex.level.3d.v4.f32.f32"(texture, x, y, z, level)
     return r0

@@ -8,17 +8,17 @@
 function tex1DGradOffset end
 @offer tex1DGradOffset
 
-@asm var"tex.grad.1d.v4.s32.f32.offset" "tex.grad.1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6}, {\$7}, {\$8};" "=r,=r,=r,=r,l,f,f,f,r" pure
+@asm var"tex.grad.1d.v4.s32.f32.offset" "tex.grad.1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6}, {\$7}, {\$8};" "=r,=r,=r,=r,l,f,f,f,r" volatile
 @inline function tex1DGradOffset(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, dPdx::Real, dPdy::Real, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.grad.1d.v4.s32.f32.offset"(texture, x, dPdx, dPdy, offsetX)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.grad.1d.v4.u32.f32.offset" "tex.grad.1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6}, {\$7}, {\$8};" "=r,=r,=r,=r,l,f,f,f,r" pure
+@asm var"tex.grad.1d.v4.u32.f32.offset" "tex.grad.1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6}, {\$7}, {\$8};" "=r,=r,=r,=r,l,f,f,f,r" volatile
 @inline function tex1DGradOffset(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, dPdx::Real, dPdy::Real, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.grad.1d.v4.u32.f32.offset"(texture, x, dPdx, dPdy, offsetX)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.grad.1d.v4.f32.f32.offset" "tex.grad.1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6}, {\$7}, {\$8};" "=f,=f,=f,=f,l,f,f,f,r" pure
+@asm var"tex.grad.1d.v4.f32.f32.offset" "tex.grad.1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6}, {\$7}, {\$8};" "=f,=f,=f,=f,l,f,f,f,r" volatile
 @inline function tex1DGradOffset(::Type{Float32}, texture::Integer, x::Real, dPdx::Real, dPdy::Real, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.grad.1d.v4.f32.f32.offset"(texture, x, dPdx, dPdy, offsetX)
     return r0
@@ -40,17 +40,17 @@ end
 function tex1DLayeredGradOffset end
 @offer tex1DLayeredGradOffset
 
-@asm var"tex.grad.a1d.v4.s32.f32.offset" "tex.grad.a1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7}, {\$8}, {\$9};" "=r,=r,=r,=r,l,r,f,f,f,r" pure
+@asm var"tex.grad.a1d.v4.s32.f32.offset" "tex.grad.a1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7}, {\$8}, {\$9};" "=r,=r,=r,=r,l,r,f,f,f,r" volatile
 @inline function tex1DLayeredGradOffset(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, layer::Integer, dPdx::Real, dPdy::Real, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.grad.a1d.v4.s32.f32.offset"(texture, layer, x, dPdx, dPdy, offsetX)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.grad.a1d.v4.u32.f32.offset" "tex.grad.a1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7}, {\$8}, {\$9};" "=r,=r,=r,=r,l,r,f,f,f,r" pure
+@asm var"tex.grad.a1d.v4.u32.f32.offset" "tex.grad.a1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7}, {\$8}, {\$9};" "=r,=r,=r,=r,l,r,f,f,f,r" volatile
 @inline function tex1DLayeredGradOffset(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, layer::Integer, dPdx::Real, dPdy::Real, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.grad.a1d.v4.u32.f32.offset"(texture, layer, x, dPdx, dPdy, offsetX)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.grad.a1d.v4.f32.f32.offset" "tex.grad.a1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7}, {\$8}, {\$9};" "=f,=f,=f,=f,l,r,f,f,f,r" pure
+@asm var"tex.grad.a1d.v4.f32.f32.offset" "tex.grad.a1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7}, {\$8}, {\$9};" "=f,=f,=f,=f,l,r,f,f,f,r" volatile
 @inline function tex1DLayeredGradOffset(::Type{Float32}, texture::Integer, x::Real, layer::Integer, dPdx::Real, dPdy::Real, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.grad.a1d.v4.f32.f32.offset"(texture, layer, x, dPdx, dPdy, offsetX)
     return r0
@@ -72,17 +72,17 @@ end
 function tex1DLayeredLodOffset end
 @offer tex1DLayeredLodOffset
 
-@asm var"tex.level.a1d.v4.s32.f32.offset" "tex.level.a1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7, {\$8};" "=r,=r,=r,=r,l,r,f,f,r" pure
+@asm var"tex.level.a1d.v4.s32.f32.offset" "tex.level.a1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7, {\$8};" "=r,=r,=r,=r,l,r,f,f,r" volatile
 @inline function tex1DLayeredLodOffset(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, layer::Integer, level::Real, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.level.a1d.v4.s32.f32.offset"(texture, layer, x, level, offsetX)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.level.a1d.v4.u32.f32.offset" "tex.level.a1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7, {\$8};" "=r,=r,=r,=r,l,r,f,f,r" pure
+@asm var"tex.level.a1d.v4.u32.f32.offset" "tex.level.a1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7, {\$8};" "=r,=r,=r,=r,l,r,f,f,r" volatile
 @inline function tex1DLayeredLodOffset(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, layer::Integer, level::Real, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.level.a1d.v4.u32.f32.offset"(texture, layer, x, level, offsetX)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.level.a1d.v4.f32.f32.offset" "tex.level.a1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7, {\$8};" "=f,=f,=f,=f,l,r,f,f,r" pure
+@asm var"tex.level.a1d.v4.f32.f32.offset" "tex.level.a1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7, {\$8};" "=f,=f,=f,=f,l,r,f,f,r" volatile
 @inline function tex1DLayeredLodOffset(::Type{Float32}, texture::Integer, x::Real, layer::Integer, level::Real, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.level.a1d.v4.f32.f32.offset"(texture, layer, x, level, offsetX)
     return r0
@@ -104,17 +104,17 @@ end
 function tex1DLayeredOffset end
 @offer tex1DLayeredOffset
 
-@asm var"tex.a1d.v4.s32.f32.offset" "tex.a1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7};" "=r,=r,=r,=r,l,r,f,r" pure
+@asm var"tex.a1d.v4.s32.f32.offset" "tex.a1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7};" "=r,=r,=r,=r,l,r,f,r" volatile
 @inline function tex1DLayeredOffset(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, layer::Integer, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.a1d.v4.s32.f32.offset"(texture, layer, x, offsetX)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.a1d.v4.u32.f32.offset" "tex.a1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7};" "=r,=r,=r,=r,l,r,f,r" pure
+@asm var"tex.a1d.v4.u32.f32.offset" "tex.a1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7};" "=r,=r,=r,=r,l,r,f,r" volatile
 @inline function tex1DLayeredOffset(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, layer::Integer, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.a1d.v4.u32.f32.offset"(texture, layer, x, offsetX)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.a1d.v4.f32.f32.offset" "tex.a1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7};" "=f,=f,=f,=f,l,r,f,r" pure
+@asm var"tex.a1d.v4.f32.f32.offset" "tex.a1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7};" "=f,=f,=f,=f,l,r,f,r" volatile
 @inline function tex1DLayeredOffset(::Type{Float32}, texture::Integer, x::Real, layer::Integer, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.a1d.v4.f32.f32.offset"(texture, layer, x, offsetX)
     return r0
@@ -136,17 +136,17 @@ end
 function tex1DLodOffset end
 @offer tex1DLodOffset
 
-@asm var"tex.level.1d.v4.s32.f32.offset" "tex.level.1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], \$6, {\$7};" "=r,=r,=r,=r,l,f,f,r" pure
+@asm var"tex.level.1d.v4.s32.f32.offset" "tex.level.1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], \$6, {\$7};" "=r,=r,=r,=r,l,f,f,r" volatile
 @inline function tex1DLodOffset(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, level::Real, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.level.1d.v4.s32.f32.offset"(texture, x, level, offsetX)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.level.1d.v4.u32.f32.offset" "tex.level.1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], \$6, {\$7};" "=r,=r,=r,=r,l,f,f,r" pure
+@asm var"tex.level.1d.v4.u32.f32.offset" "tex.level.1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], \$6, {\$7};" "=r,=r,=r,=r,l,f,f,r" volatile
 @inline function tex1DLodOffset(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, level::Real, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.level.1d.v4.u32.f32.offset"(texture, x, level, offsetX)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.level.1d.v4.f32.f32.offset" "tex.level.1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], \$6, {\$7};" "=f,=f,=f,=f,l,f,f,r" pure
+@asm var"tex.level.1d.v4.f32.f32.offset" "tex.level.1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], \$6, {\$7};" "=f,=f,=f,=f,l,f,f,r" volatile
 @inline function tex1DLodOffset(::Type{Float32}, texture::Integer, x::Real, level::Real, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.level.1d.v4.f32.f32.offset"(texture, x, level, offsetX)
     return r0
@@ -168,17 +168,17 @@ end
 function tex1DOffset end
 @offer tex1DOffset
 
-@asm var"tex.1d.v4.s32.f32.offset" "tex.1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6};" "=r,=r,=r,=r,l,f,r" pure
+@asm var"tex.1d.v4.s32.f32.offset" "tex.1d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6};" "=r,=r,=r,=r,l,f,r" volatile
 @inline function tex1DOffset(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.1d.v4.s32.f32.offset"(texture, x, offsetX)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.1d.v4.u32.f32.offset" "tex.1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6};" "=r,=r,=r,=r,l,f,r" pure
+@asm var"tex.1d.v4.u32.f32.offset" "tex.1d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6};" "=r,=r,=r,=r,l,f,r" volatile
 @inline function tex1DOffset(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.1d.v4.u32.f32.offset"(texture, x, offsetX)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.1d.v4.f32.f32.offset" "tex.1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6};" "=f,=f,=f,=f,l,f,r" pure
+@asm var"tex.1d.v4.f32.f32.offset" "tex.1d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6};" "=f,=f,=f,=f,l,f,r" volatile
 @inline function tex1DOffset(::Type{Float32}, texture::Integer, x::Real, offsetX::Integer)
     r0, r1, r2, r3 = var"tex.1d.v4.f32.f32.offset"(texture, x, offsetX)
     return r0
@@ -200,17 +200,17 @@ end
 function tex2DGradOffset end
 @offer tex2DGradOffset
 
-@asm var"tex.grad.2d.v4.s32.f32.offset" "tex.grad.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8}, {\$9, \$10}, {\$11, \$12};" "=r,=r,=r,=r,l,f,f,f,f,f,f,r,r" pure
+@asm var"tex.grad.2d.v4.s32.f32.offset" "tex.grad.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8}, {\$9, \$10}, {\$11, \$12};" "=r,=r,=r,=r,l,f,f,f,f,f,f,r,r" volatile
 @inline function tex2DGradOffset(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, y::Real, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real}, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.grad.2d.v4.s32.f32.offset"(texture, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2], offsetX, offsetY)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.grad.2d.v4.u32.f32.offset" "tex.grad.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8}, {\$9, \$10}, {\$11, \$12};" "=r,=r,=r,=r,l,f,f,f,f,f,f,r,r" pure
+@asm var"tex.grad.2d.v4.u32.f32.offset" "tex.grad.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8}, {\$9, \$10}, {\$11, \$12};" "=r,=r,=r,=r,l,f,f,f,f,f,f,r,r" volatile
 @inline function tex2DGradOffset(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, y::Real, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real}, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.grad.2d.v4.u32.f32.offset"(texture, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2], offsetX, offsetY)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.grad.2d.v4.f32.f32.offset" "tex.grad.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8}, {\$9, \$10}, {\$11, \$12};" "=f,=f,=f,=f,l,f,f,f,f,f,f,r,r" pure
+@asm var"tex.grad.2d.v4.f32.f32.offset" "tex.grad.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8}, {\$9, \$10}, {\$11, \$12};" "=f,=f,=f,=f,l,f,f,f,f,f,f,r,r" volatile
 @inline function tex2DGradOffset(::Type{Float32}, texture::Integer, x::Real, y::Real, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real}, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.grad.2d.v4.f32.f32.offset"(texture, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2], offsetX, offsetY)
     return r0
@@ -232,17 +232,17 @@ end
 function tex2DLayeredGradOffset end
 @offer tex2DLayeredGradOffset
 
-@asm var"tex.grad.a2d.v4.s32.f32.offset" "tex.grad.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9}, {\$10, \$11}, {\$12, \$13};" "=r,=r,=r,=r,l,r,f,f,f,f,f,f,r,r" pure
+@asm var"tex.grad.a2d.v4.s32.f32.offset" "tex.grad.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9}, {\$10, \$11}, {\$12, \$13};" "=r,=r,=r,=r,l,r,f,f,f,f,f,f,r,r" volatile
 @inline function tex2DLayeredGradOffset(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, y::Real, layer::Integer, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real}, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.grad.a2d.v4.s32.f32.offset"(texture, layer, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2], offsetX, offsetY)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.grad.a2d.v4.u32.f32.offset" "tex.grad.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9}, {\$10, \$11}, {\$12, \$13};" "=r,=r,=r,=r,l,r,f,f,f,f,f,f,r,r" pure
+@asm var"tex.grad.a2d.v4.u32.f32.offset" "tex.grad.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9}, {\$10, \$11}, {\$12, \$13};" "=r,=r,=r,=r,l,r,f,f,f,f,f,f,r,r" volatile
 @inline function tex2DLayeredGradOffset(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, y::Real, layer::Integer, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real}, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.grad.a2d.v4.u32.f32.offset"(texture, layer, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2], offsetX, offsetY)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.grad.a2d.v4.f32.f32.offset" "tex.grad.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9}, {\$10, \$11}, {\$12, \$13};" "=f,=f,=f,=f,l,r,f,f,f,f,f,f,r,r" pure
+@asm var"tex.grad.a2d.v4.f32.f32.offset" "tex.grad.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9}, {\$10, \$11}, {\$12, \$13};" "=f,=f,=f,=f,l,r,f,f,f,f,f,f,r,r" volatile
 @inline function tex2DLayeredGradOffset(::Type{Float32}, texture::Integer, x::Real, y::Real, layer::Integer, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real}, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.grad.a2d.v4.f32.f32.offset"(texture, layer, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2], offsetX, offsetY)
     return r0
@@ -264,17 +264,17 @@ end
 function tex2DLayeredLodOffset end
 @offer tex2DLayeredLodOffset
 
-@asm var"tex.level.a2d.v4.s32.f32.offset" "tex.level.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8, {\$9, \$10};" "=r,=r,=r,=r,l,r,f,f,f,r,r" pure
+@asm var"tex.level.a2d.v4.s32.f32.offset" "tex.level.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8, {\$9, \$10};" "=r,=r,=r,=r,l,r,f,f,f,r,r" volatile
 @inline function tex2DLayeredLodOffset(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, y::Real, layer::Integer, level::Real, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.level.a2d.v4.s32.f32.offset"(texture, layer, x, y, level, offsetX, offsetY)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.level.a2d.v4.u32.f32.offset" "tex.level.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8, {\$9, \$10};" "=r,=r,=r,=r,l,r,f,f,f,r,r" pure
+@asm var"tex.level.a2d.v4.u32.f32.offset" "tex.level.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8, {\$9, \$10};" "=r,=r,=r,=r,l,r,f,f,f,r,r" volatile
 @inline function tex2DLayeredLodOffset(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, y::Real, layer::Integer, level::Real, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.level.a2d.v4.u32.f32.offset"(texture, layer, x, y, level, offsetX, offsetY)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.level.a2d.v4.f32.f32.offset" "tex.level.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8, {\$9, \$10};" "=f,=f,=f,=f,l,r,f,f,f,r,r" pure
+@asm var"tex.level.a2d.v4.f32.f32.offset" "tex.level.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8, {\$9, \$10};" "=f,=f,=f,=f,l,r,f,f,f,r,r" volatile
 @inline function tex2DLayeredLodOffset(::Type{Float32}, texture::Integer, x::Real, y::Real, layer::Integer, level::Real, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.level.a2d.v4.f32.f32.offset"(texture, layer, x, y, level, offsetX, offsetY)
     return r0
@@ -296,17 +296,17 @@ end
 function tex2DLayeredOffset end
 @offer tex2DLayeredOffset
 
-@asm var"tex.a2d.v4.s32.f32.offset" "tex.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" pure
+@asm var"tex.a2d.v4.s32.f32.offset" "tex.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" volatile
 @inline function tex2DLayeredOffset(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, y::Real, layer::Integer, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.a2d.v4.s32.f32.offset"(texture, layer, x, y, offsetX, offsetY)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.a2d.v4.u32.f32.offset" "tex.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" pure
+@asm var"tex.a2d.v4.u32.f32.offset" "tex.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=r,=r,=r,=r,l,r,f,f,r,r" volatile
 @inline function tex2DLayeredOffset(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, y::Real, layer::Integer, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.a2d.v4.u32.f32.offset"(texture, layer, x, y, offsetX, offsetY)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.a2d.v4.f32.f32.offset" "tex.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=f,=f,=f,=f,l,r,f,f,r,r" pure
+@asm var"tex.a2d.v4.f32.f32.offset" "tex.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9};" "=f,=f,=f,=f,l,r,f,f,r,r" volatile
 @inline function tex2DLayeredOffset(::Type{Float32}, texture::Integer, x::Real, y::Real, layer::Integer, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.a2d.v4.f32.f32.offset"(texture, layer, x, y, offsetX, offsetY)
     return r0
@@ -328,17 +328,17 @@ end
 function tex2DLodOffset end
 @offer tex2DLodOffset
 
-@asm var"tex.level.2d.v4.s32.f32.offset" "tex.level.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7, {\$8, \$9};" "=r,=r,=r,=r,l,f,f,f,r,r" pure
+@asm var"tex.level.2d.v4.s32.f32.offset" "tex.level.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7, {\$8, \$9};" "=r,=r,=r,=r,l,f,f,f,r,r" volatile
 @inline function tex2DLodOffset(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, y::Real, level::Real, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.level.2d.v4.s32.f32.offset"(texture, x, y, level, offsetX, offsetY)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.level.2d.v4.u32.f32.offset" "tex.level.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7, {\$8, \$9};" "=r,=r,=r,=r,l,f,f,f,r,r" pure
+@asm var"tex.level.2d.v4.u32.f32.offset" "tex.level.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7, {\$8, \$9};" "=r,=r,=r,=r,l,f,f,f,r,r" volatile
 @inline function tex2DLodOffset(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, y::Real, level::Real, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.level.2d.v4.u32.f32.offset"(texture, x, y, level, offsetX, offsetY)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.level.2d.v4.f32.f32.offset" "tex.level.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7, {\$8, \$9};" "=f,=f,=f,=f,l,f,f,f,r,r" pure
+@asm var"tex.level.2d.v4.f32.f32.offset" "tex.level.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7, {\$8, \$9};" "=f,=f,=f,=f,l,f,f,f,r,r" volatile
 @inline function tex2DLodOffset(::Type{Float32}, texture::Integer, x::Real, y::Real, level::Real, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.level.2d.v4.f32.f32.offset"(texture, x, y, level, offsetX, offsetY)
     return r0
@@ -360,17 +360,17 @@ end
 function tex2DOffset end
 @offer tex2DOffset
 
-@asm var"tex.2d.v4.s32.f32.offset" "tex.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" pure
+@asm var"tex.2d.v4.s32.f32.offset" "tex.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" volatile
 @inline function tex2DOffset(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, y::Real, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.2d.v4.s32.f32.offset"(texture, x, y, offsetX, offsetY)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.2d.v4.u32.f32.offset" "tex.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" pure
+@asm var"tex.2d.v4.u32.f32.offset" "tex.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=r,=r,=r,=r,l,f,f,r,r" volatile
 @inline function tex2DOffset(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, y::Real, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.2d.v4.u32.f32.offset"(texture, x, y, offsetX, offsetY)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.2d.v4.f32.f32.offset" "tex.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=f,=f,=f,=f,l,f,f,r,r" pure
+@asm var"tex.2d.v4.f32.f32.offset" "tex.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8};" "=f,=f,=f,=f,l,f,f,r,r" volatile
 @inline function tex2DOffset(::Type{Float32}, texture::Integer, x::Real, y::Real, offsetX::Integer, offsetY::Integer)
     r0, r1, r2, r3 = var"tex.2d.v4.f32.f32.offset"(texture, x, y, offsetX, offsetY)
     return r0
@@ -392,17 +392,17 @@ end
 function tex3DGradOffset end
 @offer tex3DGradOffset
 
-@asm var"tex.grad.3d.v4.s32.f32.offset" "tex.grad.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13}, {\$14, \$15, \$16, \$16};" "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f,r,r,r" pure
+@asm var"tex.grad.3d.v4.s32.f32.offset" "tex.grad.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13}, {\$14, \$15, \$16, \$16};" "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f,r,r,r" volatile
 @inline function tex3DGradOffset(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real}, offsetX::Integer, offsetY::Integer, offsetZ::Integer)
     r0, r1, r2, r3 = var"tex.grad.3d.v4.s32.f32.offset"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3], offsetX, offsetY, offsetZ)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.grad.3d.v4.u32.f32.offset" "tex.grad.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13}, {\$14, \$15, \$16, \$16};" "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f,r,r,r" pure
+@asm var"tex.grad.3d.v4.u32.f32.offset" "tex.grad.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13}, {\$14, \$15, \$16, \$16};" "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f,r,r,r" volatile
 @inline function tex3DGradOffset(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real}, offsetX::Integer, offsetY::Integer, offsetZ::Integer)
     r0, r1, r2, r3 = var"tex.grad.3d.v4.u32.f32.offset"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3], offsetX, offsetY, offsetZ)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.grad.3d.v4.f32.f32.offset" "tex.grad.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13}, {\$14, \$15, \$16, \$16};" "=f,=f,=f,=f,l,f,f,f,f,f,f,f,f,f,r,r,r" pure
+@asm var"tex.grad.3d.v4.f32.f32.offset" "tex.grad.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13}, {\$14, \$15, \$16, \$16};" "=f,=f,=f,=f,l,f,f,f,f,f,f,f,f,f,r,r,r" volatile
 @inline function tex3DGradOffset(::Type{Float32}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real}, offsetX::Integer, offsetY::Integer, offsetZ::Integer)
     r0, r1, r2, r3 = var"tex.grad.3d.v4.f32.f32.offset"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3], offsetX, offsetY, offsetZ)
     return r0
@@ -424,17 +424,17 @@ end
 function tex3DLodOffset end
 @offer tex3DLodOffset
 
-@asm var"tex.level.3d.v4.s32.f32.offset" "tex.level.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8, {\$9, \$10, \$11, \$11};" "=r,=r,=r,=r,l,f,f,f,f,r,r,r" pure
+@asm var"tex.level.3d.v4.s32.f32.offset" "tex.level.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8, {\$9, \$10, \$11, \$11};" "=r,=r,=r,=r,l,f,f,f,f,r,r,r" volatile
 @inline function tex3DLodOffset(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, y::Real, z::Real, level::Real, offsetX::Integer, offsetY::Integer, offsetZ::Integer)
     r0, r1, r2, r3 = var"tex.level.3d.v4.s32.f32.offset"(texture, x, y, z, level, offsetX, offsetY, offsetZ)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.level.3d.v4.u32.f32.offset" "tex.level.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8, {\$9, \$10, \$11, \$11};" "=r,=r,=r,=r,l,f,f,f,f,r,r,r" pure
+@asm var"tex.level.3d.v4.u32.f32.offset" "tex.level.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8, {\$9, \$10, \$11, \$11};" "=r,=r,=r,=r,l,f,f,f,f,r,r,r" volatile
 @inline function tex3DLodOffset(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, y::Real, z::Real, level::Real, offsetX::Integer, offsetY::Integer, offsetZ::Integer)
     r0, r1, r2, r3 = var"tex.level.3d.v4.u32.f32.offset"(texture, x, y, z, level, offsetX, offsetY, offsetZ)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.level.3d.v4.f32.f32.offset" "tex.level.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8, {\$9, \$10, \$11, \$11};" "=f,=f,=f,=f,l,f,f,f,f,r,r,r" pure
+@asm var"tex.level.3d.v4.f32.f32.offset" "tex.level.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8, {\$9, \$10, \$11, \$11};" "=f,=f,=f,=f,l,f,f,f,f,r,r,r" volatile
 @inline function tex3DLodOffset(::Type{Float32}, texture::Integer, x::Real, y::Real, z::Real, level::Real, offsetX::Integer, offsetY::Integer, offsetZ::Integer)
     r0, r1, r2, r3 = var"tex.level.3d.v4.f32.f32.offset"(texture, x, y, z, level, offsetX, offsetY, offsetZ)
     return r0
@@ -456,17 +456,17 @@ end
 function tex3DOffset end
 @offer tex3DOffset
 
-@asm var"tex.3d.v4.s32.f32.offset" "tex.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10};" "=r,=r,=r,=r,l,f,f,f,r,r,r" pure
+@asm var"tex.3d.v4.s32.f32.offset" "tex.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10};" "=r,=r,=r,=r,l,f,f,f,r,r,r" volatile
 @inline function tex3DOffset(::Type{NTuple{4,Int32}}, texture::Integer, x::Real, y::Real, z::Real, offsetX::Integer, offsetY::Integer, offsetZ::Integer)
     r0, r1, r2, r3 = var"tex.3d.v4.s32.f32.offset"(texture, x, y, z, offsetX, offsetY, offsetZ)
     return (r0 % Int32, r1 % Int32, r2 % Int32, r3 % Int32)
 end
-@asm var"tex.3d.v4.u32.f32.offset" "tex.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10};" "=r,=r,=r,=r,l,f,f,f,r,r,r" pure
+@asm var"tex.3d.v4.u32.f32.offset" "tex.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10};" "=r,=r,=r,=r,l,f,f,f,r,r,r" volatile
 @inline function tex3DOffset(::Type{NTuple{4,UInt32}}, texture::Integer, x::Real, y::Real, z::Real, offsetX::Integer, offsetY::Integer, offsetZ::Integer)
     r0, r1, r2, r3 = var"tex.3d.v4.u32.f32.offset"(texture, x, y, z, offsetX, offsetY, offsetZ)
     return (r0, r1, r2, r3)
 end
-@asm var"tex.3d.v4.f32.f32.offset" "tex.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10};" "=f,=f,=f,=f,l,f,f,f,r,r,r" pure
+@asm var"tex.3d.v4.f32.f32.offset" "tex.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10};" "=f,=f,=f,=f,l,f,f,f,r,r,r" volatile
 @inline function tex3DOffset(::Type{Float32}, texture::Integer, x::Real, y::Real, z::Real, offsetX::Integer, offsetY::Integer, offsetZ::Integer)
     r0, r1, r2, r3 = var"tex.3d.v4.f32.f32.offset"(texture, x, y, z, offsetX, offsetY, offsetZ)
     return r0

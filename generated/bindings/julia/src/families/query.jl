@@ -8,7 +8,7 @@
 function surfDepth end
 @offer surfDepth
 
-@asm var"suq.depth.b32" "suq.depth.b32 \$0, [\$1];" "=r,l" pure
+@asm var"suq.depth.b32" "suq.depth.b32 \$0, [\$1];" "=r,l" volatile
 @inline function surfDepth(surface::Integer)
     r0 = var"suq.depth.b32"(surface)
     return r0 % Int32
@@ -22,7 +22,7 @@ end
 function surfHeight end
 @offer surfHeight
 
-@asm var"suq.height.b32" "suq.height.b32 \$0, [\$1];" "=r,l" pure
+@asm var"suq.height.b32" "suq.height.b32 \$0, [\$1];" "=r,l" volatile
 @inline function surfHeight(surface::Integer)
     r0 = var"suq.height.b32"(surface)
     return r0 % Int32
@@ -36,7 +36,7 @@ end
 function surfWidth end
 @offer surfWidth
 
-@asm var"suq.width.b32" "suq.width.b32 \$0, [\$1];" "=r,l" pure
+@asm var"suq.width.b32" "suq.width.b32 \$0, [\$1];" "=r,l" volatile
 @inline function surfWidth(surface::Integer)
     r0 = var"suq.width.b32"(surface)
     return r0 % Int32
@@ -50,7 +50,7 @@ end
 function texDepth end
 @offer texDepth
 
-@asm var"txq.depth.b32" "txq.depth.b32 \$0, [\$1];" "=r,l" pure
+@asm var"txq.depth.b32" "txq.depth.b32 \$0, [\$1];" "=r,l" volatile
 @inline function texDepth(texture::Integer)
     r0 = var"txq.depth.b32"(texture)
     return r0 % Int32
@@ -64,7 +64,7 @@ end
 function texDepthLod end
 @offer texDepthLod
 
-@asm var"txq.level.depth.b32" "txq.level.depth.b32 \$0, [\$1], \$2;" "=r,l,r" pure
+@asm var"txq.level.depth.b32" "txq.level.depth.b32 \$0, [\$1], \$2;" "=r,l,r" volatile
 @inline function texDepthLod(texture::Integer, level::Integer)
     r0 = var"txq.level.depth.b32"(texture, level)
     return r0 % Int32
@@ -78,7 +78,7 @@ end
 function texHeight end
 @offer texHeight
 
-@asm var"txq.height.b32" "txq.height.b32 \$0, [\$1];" "=r,l" pure
+@asm var"txq.height.b32" "txq.height.b32 \$0, [\$1];" "=r,l" volatile
 @inline function texHeight(texture::Integer)
     r0 = var"txq.height.b32"(texture)
     return r0 % Int32
@@ -92,7 +92,7 @@ end
 function texHeightLod end
 @offer texHeightLod
 
-@asm var"txq.level.height.b32" "txq.level.height.b32 \$0, [\$1], \$2;" "=r,l,r" pure
+@asm var"txq.level.height.b32" "txq.level.height.b32 \$0, [\$1], \$2;" "=r,l,r" volatile
 @inline function texHeightLod(texture::Integer, level::Integer)
     r0 = var"txq.level.height.b32"(texture, level)
     return r0 % Int32
@@ -106,7 +106,7 @@ end
 function texWidth end
 @offer texWidth
 
-@asm var"txq.width.b32" "txq.width.b32 \$0, [\$1];" "=r,l" pure
+@asm var"txq.width.b32" "txq.width.b32 \$0, [\$1];" "=r,l" volatile
 @inline function texWidth(texture::Integer)
     r0 = var"txq.width.b32"(texture)
     return r0 % Int32
@@ -120,7 +120,7 @@ end
 function texWidthLod end
 @offer texWidthLod
 
-@asm var"txq.level.width.b32" "txq.level.width.b32 \$0, [\$1], \$2;" "=r,l,r" pure
+@asm var"txq.level.width.b32" "txq.level.width.b32 \$0, [\$1], \$2;" "=r,l,r" volatile
 @inline function texWidthLod(texture::Integer, level::Integer)
     r0 = var"txq.level.width.b32"(texture, level)
     return r0 % Int32

@@ -8,7 +8,7 @@
 function tex2D_sparse end
 @offer tex2D_sparse
 
-@asm var"tex.2d.v4.s32.f32.sparse" "{ .reg .pred p; tex.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" pure
+@asm var"tex.2d.v4.s32.f32.sparse" "{ .reg .pred p; tex.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" volatile
 @inline function tex2D_sparse(::Type{Int8}, texture::Integer, x::Real, y::Real)
     r0, r1, r2, r3, r4 = var"tex.2d.v4.s32.f32.sparse"(texture, x, y)
     return r0 % Int8, (r4 % UInt8 != 0)
@@ -25,7 +25,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.2d.v4.s32.f32.sparse"(texture, x, y)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8), (r4 % UInt8 != 0)
 end
-@asm var"tex.2d.v4.u32.f32.sparse" "{ .reg .pred p; tex.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" pure
+@asm var"tex.2d.v4.u32.f32.sparse" "{ .reg .pred p; tex.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" volatile
 @inline function tex2D_sparse(::Type{UInt8}, texture::Integer, x::Real, y::Real)
     r0, r1, r2, r3, r4 = var"tex.2d.v4.u32.f32.sparse"(texture, x, y)
     return r0 % UInt8, (r4 % UInt8 != 0)
@@ -106,7 +106,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.2d.v4.u32.f32.sparse"(texture, x, y)
     return (r0, r1, r2, r3), (r4 % UInt8 != 0)
 end
-@asm var"tex.2d.v4.f32.f32.sparse" "{ .reg .pred p; tex.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f" pure
+@asm var"tex.2d.v4.f32.f32.sparse" "{ .reg .pred p; tex.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f" volatile
 @inline function tex2D_sparse(::Type{Float32}, texture::Integer, x::Real, y::Real)
     r0, r1, r2, r3, r4 = var"tex.2d.v4.f32.f32.sparse"(texture, x, y)
     return r0, (r4 % UInt8 != 0)
@@ -132,7 +132,7 @@ end
 function tex2DGrad_sparse end
 @offer tex2DGrad_sparse
 
-@asm var"tex.grad.2d.v4.s32.f32.sparse" "{ .reg .pred p; tex.grad.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}], {\$8, \$9}, {\$10, \$11}; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f,f,f,f" pure
+@asm var"tex.grad.2d.v4.s32.f32.sparse" "{ .reg .pred p; tex.grad.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}], {\$8, \$9}, {\$10, \$11}; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f,f,f,f" volatile
 @inline function tex2DGrad_sparse(::Type{Int8}, texture::Integer, x::Real, y::Real, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
     r0, r1, r2, r3, r4 = var"tex.grad.2d.v4.s32.f32.sparse"(texture, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return r0 % Int8, (r4 % UInt8 != 0)
@@ -149,7 +149,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.grad.2d.v4.s32.f32.sparse"(texture, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8), (r4 % UInt8 != 0)
 end
-@asm var"tex.grad.2d.v4.u32.f32.sparse" "{ .reg .pred p; tex.grad.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}], {\$8, \$9}, {\$10, \$11}; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f,f,f,f" pure
+@asm var"tex.grad.2d.v4.u32.f32.sparse" "{ .reg .pred p; tex.grad.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}], {\$8, \$9}, {\$10, \$11}; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f,f,f,f" volatile
 @inline function tex2DGrad_sparse(::Type{UInt8}, texture::Integer, x::Real, y::Real, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
     r0, r1, r2, r3, r4 = var"tex.grad.2d.v4.u32.f32.sparse"(texture, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return r0 % UInt8, (r4 % UInt8 != 0)
@@ -230,7 +230,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.grad.2d.v4.u32.f32.sparse"(texture, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return (r0, r1, r2, r3), (r4 % UInt8 != 0)
 end
-@asm var"tex.grad.2d.v4.f32.f32.sparse" "{ .reg .pred p; tex.grad.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}], {\$8, \$9}, {\$10, \$11}; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f,f,f,f,f" pure
+@asm var"tex.grad.2d.v4.f32.f32.sparse" "{ .reg .pred p; tex.grad.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}], {\$8, \$9}, {\$10, \$11}; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f,f,f,f,f" volatile
 @inline function tex2DGrad_sparse(::Type{Float32}, texture::Integer, x::Real, y::Real, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
     r0, r1, r2, r3, r4 = var"tex.grad.2d.v4.f32.f32.sparse"(texture, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return r0, (r4 % UInt8 != 0)
@@ -256,7 +256,7 @@ end
 function tex2DLayered_sparse end
 @offer tex2DLayered_sparse
 
-@asm var"tex.a2d.v4.s32.f32.sparse" "{ .reg .pred p; tex.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,r,f,f" pure
+@asm var"tex.a2d.v4.s32.f32.sparse" "{ .reg .pred p; tex.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,r,f,f" volatile
 @inline function tex2DLayered_sparse(::Type{Int8}, texture::Integer, x::Real, y::Real, layer::Integer)
     r0, r1, r2, r3, r4 = var"tex.a2d.v4.s32.f32.sparse"(texture, layer, x, y)
     return r0 % Int8, (r4 % UInt8 != 0)
@@ -273,7 +273,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.a2d.v4.s32.f32.sparse"(texture, layer, x, y)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8), (r4 % UInt8 != 0)
 end
-@asm var"tex.a2d.v4.u32.f32.sparse" "{ .reg .pred p; tex.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,r,f,f" pure
+@asm var"tex.a2d.v4.u32.f32.sparse" "{ .reg .pred p; tex.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,r,f,f" volatile
 @inline function tex2DLayered_sparse(::Type{UInt8}, texture::Integer, x::Real, y::Real, layer::Integer)
     r0, r1, r2, r3, r4 = var"tex.a2d.v4.u32.f32.sparse"(texture, layer, x, y)
     return r0 % UInt8, (r4 % UInt8 != 0)
@@ -354,7 +354,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.a2d.v4.u32.f32.sparse"(texture, layer, x, y)
     return (r0, r1, r2, r3), (r4 % UInt8 != 0)
 end
-@asm var"tex.a2d.v4.f32.f32.sparse" "{ .reg .pred p; tex.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}]; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,r,f,f" pure
+@asm var"tex.a2d.v4.f32.f32.sparse" "{ .reg .pred p; tex.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}]; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,r,f,f" volatile
 @inline function tex2DLayered_sparse(::Type{Float32}, texture::Integer, x::Real, y::Real, layer::Integer)
     r0, r1, r2, r3, r4 = var"tex.a2d.v4.f32.f32.sparse"(texture, layer, x, y)
     return r0, (r4 % UInt8 != 0)
@@ -380,7 +380,7 @@ end
 function tex2DLayeredGrad_sparse end
 @offer tex2DLayeredGrad_sparse
 
-@asm var"tex.grad.a2d.v4.s32.f32.sparse" "{ .reg .pred p; tex.grad.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], {\$9, \$10}, {\$11, \$12}; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,r,f,f,f,f,f,f" pure
+@asm var"tex.grad.a2d.v4.s32.f32.sparse" "{ .reg .pred p; tex.grad.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], {\$9, \$10}, {\$11, \$12}; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,r,f,f,f,f,f,f" volatile
 @inline function tex2DLayeredGrad_sparse(::Type{Int8}, texture::Integer, x::Real, y::Real, layer::Integer, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
     r0, r1, r2, r3, r4 = var"tex.grad.a2d.v4.s32.f32.sparse"(texture, layer, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return r0 % Int8, (r4 % UInt8 != 0)
@@ -397,7 +397,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.grad.a2d.v4.s32.f32.sparse"(texture, layer, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8), (r4 % UInt8 != 0)
 end
-@asm var"tex.grad.a2d.v4.u32.f32.sparse" "{ .reg .pred p; tex.grad.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], {\$9, \$10}, {\$11, \$12}; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,r,f,f,f,f,f,f" pure
+@asm var"tex.grad.a2d.v4.u32.f32.sparse" "{ .reg .pred p; tex.grad.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], {\$9, \$10}, {\$11, \$12}; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,r,f,f,f,f,f,f" volatile
 @inline function tex2DLayeredGrad_sparse(::Type{UInt8}, texture::Integer, x::Real, y::Real, layer::Integer, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
     r0, r1, r2, r3, r4 = var"tex.grad.a2d.v4.u32.f32.sparse"(texture, layer, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return r0 % UInt8, (r4 % UInt8 != 0)
@@ -478,7 +478,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.grad.a2d.v4.u32.f32.sparse"(texture, layer, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return (r0, r1, r2, r3), (r4 % UInt8 != 0)
 end
-@asm var"tex.grad.a2d.v4.f32.f32.sparse" "{ .reg .pred p; tex.grad.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], {\$9, \$10}, {\$11, \$12}; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,r,f,f,f,f,f,f" pure
+@asm var"tex.grad.a2d.v4.f32.f32.sparse" "{ .reg .pred p; tex.grad.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], {\$9, \$10}, {\$11, \$12}; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,r,f,f,f,f,f,f" volatile
 @inline function tex2DLayeredGrad_sparse(::Type{Float32}, texture::Integer, x::Real, y::Real, layer::Integer, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
     r0, r1, r2, r3, r4 = var"tex.grad.a2d.v4.f32.f32.sparse"(texture, layer, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return r0, (r4 % UInt8 != 0)
@@ -504,7 +504,7 @@ end
 function tex2DLayeredLod_sparse end
 @offer tex2DLayeredLod_sparse
 
-@asm var"tex.level.a2d.v4.s32.f32.sparse" "{ .reg .pred p; tex.level.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], \$9; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,r,f,f,f" pure
+@asm var"tex.level.a2d.v4.s32.f32.sparse" "{ .reg .pred p; tex.level.a2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], \$9; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,r,f,f,f" volatile
 @inline function tex2DLayeredLod_sparse(::Type{Int8}, texture::Integer, x::Real, y::Real, layer::Integer, level::Real)
     r0, r1, r2, r3, r4 = var"tex.level.a2d.v4.s32.f32.sparse"(texture, layer, x, y, level)
     return r0 % Int8, (r4 % UInt8 != 0)
@@ -521,7 +521,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.level.a2d.v4.s32.f32.sparse"(texture, layer, x, y, level)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8), (r4 % UInt8 != 0)
 end
-@asm var"tex.level.a2d.v4.u32.f32.sparse" "{ .reg .pred p; tex.level.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], \$9; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,r,f,f,f" pure
+@asm var"tex.level.a2d.v4.u32.f32.sparse" "{ .reg .pred p; tex.level.a2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], \$9; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,r,f,f,f" volatile
 @inline function tex2DLayeredLod_sparse(::Type{UInt8}, texture::Integer, x::Real, y::Real, layer::Integer, level::Real)
     r0, r1, r2, r3, r4 = var"tex.level.a2d.v4.u32.f32.sparse"(texture, layer, x, y, level)
     return r0 % UInt8, (r4 % UInt8 != 0)
@@ -602,7 +602,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.level.a2d.v4.u32.f32.sparse"(texture, layer, x, y, level)
     return (r0, r1, r2, r3), (r4 % UInt8 != 0)
 end
-@asm var"tex.level.a2d.v4.f32.f32.sparse" "{ .reg .pred p; tex.level.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], \$9; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,r,f,f,f" pure
+@asm var"tex.level.a2d.v4.f32.f32.sparse" "{ .reg .pred p; tex.level.a2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], \$9; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,r,f,f,f" volatile
 @inline function tex2DLayeredLod_sparse(::Type{Float32}, texture::Integer, x::Real, y::Real, layer::Integer, level::Real)
     r0, r1, r2, r3, r4 = var"tex.level.a2d.v4.f32.f32.sparse"(texture, layer, x, y, level)
     return r0, (r4 % UInt8 != 0)
@@ -628,7 +628,7 @@ end
 function tex2DLod_sparse end
 @offer tex2DLod_sparse
 
-@asm var"tex.level.2d.v4.s32.f32.sparse" "{ .reg .pred p; tex.level.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}], \$8; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f" pure
+@asm var"tex.level.2d.v4.s32.f32.sparse" "{ .reg .pred p; tex.level.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}], \$8; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f" volatile
 @inline function tex2DLod_sparse(::Type{Int8}, texture::Integer, x::Real, y::Real, level::Real)
     r0, r1, r2, r3, r4 = var"tex.level.2d.v4.s32.f32.sparse"(texture, x, y, level)
     return r0 % Int8, (r4 % UInt8 != 0)
@@ -645,7 +645,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.level.2d.v4.s32.f32.sparse"(texture, x, y, level)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8), (r4 % UInt8 != 0)
 end
-@asm var"tex.level.2d.v4.u32.f32.sparse" "{ .reg .pred p; tex.level.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}], \$8; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f" pure
+@asm var"tex.level.2d.v4.u32.f32.sparse" "{ .reg .pred p; tex.level.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}], \$8; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f" volatile
 @inline function tex2DLod_sparse(::Type{UInt8}, texture::Integer, x::Real, y::Real, level::Real)
     r0, r1, r2, r3, r4 = var"tex.level.2d.v4.u32.f32.sparse"(texture, x, y, level)
     return r0 % UInt8, (r4 % UInt8 != 0)
@@ -726,7 +726,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.level.2d.v4.u32.f32.sparse"(texture, x, y, level)
     return (r0, r1, r2, r3), (r4 % UInt8 != 0)
 end
-@asm var"tex.level.2d.v4.f32.f32.sparse" "{ .reg .pred p; tex.level.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}], \$8; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f,f" pure
+@asm var"tex.level.2d.v4.f32.f32.sparse" "{ .reg .pred p; tex.level.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}], \$8; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f,f" volatile
 @inline function tex2DLod_sparse(::Type{Float32}, texture::Integer, x::Real, y::Real, level::Real)
     r0, r1, r2, r3, r4 = var"tex.level.2d.v4.f32.f32.sparse"(texture, x, y, level)
     return r0, (r4 % UInt8 != 0)
@@ -752,10 +752,10 @@ end
 function tex2Dgather_sparse end
 @offer tex2Dgather_sparse
 
-@asm var"tld4.r.2d.v4.s32.f32.sparse" "{ .reg .pred p; tld4.r.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" pure
-@asm var"tld4.g.2d.v4.s32.f32.sparse" "{ .reg .pred p; tld4.g.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" pure
-@asm var"tld4.b.2d.v4.s32.f32.sparse" "{ .reg .pred p; tld4.b.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" pure
-@asm var"tld4.a.2d.v4.s32.f32.sparse" "{ .reg .pred p; tld4.a.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" pure
+@asm var"tld4.r.2d.v4.s32.f32.sparse" "{ .reg .pred p; tld4.r.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" volatile
+@asm var"tld4.g.2d.v4.s32.f32.sparse" "{ .reg .pred p; tld4.g.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" volatile
+@asm var"tld4.b.2d.v4.s32.f32.sparse" "{ .reg .pred p; tld4.b.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" volatile
+@asm var"tld4.a.2d.v4.s32.f32.sparse" "{ .reg .pred p; tld4.a.2d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" volatile
 @inline function tex2Dgather_sparse(::Type{Int8}, texture::Integer, x::Real, y::Real, comp::Integer = 0)
     r0, r1, r2, r3, r4 = comp == 0 ? var"tld4.r.2d.v4.s32.f32.sparse"(texture, x, y) :
         comp == 1 ? var"tld4.g.2d.v4.s32.f32.sparse"(texture, x, y) :
@@ -784,10 +784,10 @@ end
         var"tld4.a.2d.v4.s32.f32.sparse"(texture, x, y)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8), (r4 % UInt8 != 0)
 end
-@asm var"tld4.r.2d.v4.u32.f32.sparse" "{ .reg .pred p; tld4.r.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" pure
-@asm var"tld4.g.2d.v4.u32.f32.sparse" "{ .reg .pred p; tld4.g.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" pure
-@asm var"tld4.b.2d.v4.u32.f32.sparse" "{ .reg .pred p; tld4.b.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" pure
-@asm var"tld4.a.2d.v4.u32.f32.sparse" "{ .reg .pred p; tld4.a.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" pure
+@asm var"tld4.r.2d.v4.u32.f32.sparse" "{ .reg .pred p; tld4.r.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" volatile
+@asm var"tld4.g.2d.v4.u32.f32.sparse" "{ .reg .pred p; tld4.g.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" volatile
+@asm var"tld4.b.2d.v4.u32.f32.sparse" "{ .reg .pred p; tld4.b.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" volatile
+@asm var"tld4.a.2d.v4.u32.f32.sparse" "{ .reg .pred p; tld4.a.2d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f" volatile
 @inline function tex2Dgather_sparse(::Type{UInt8}, texture::Integer, x::Real, y::Real, comp::Integer = 0)
     r0, r1, r2, r3, r4 = comp == 0 ? var"tld4.r.2d.v4.u32.f32.sparse"(texture, x, y) :
         comp == 1 ? var"tld4.g.2d.v4.u32.f32.sparse"(texture, x, y) :
@@ -928,10 +928,10 @@ end
         var"tld4.a.2d.v4.u32.f32.sparse"(texture, x, y)
     return (r0, r1, r2, r3), (r4 % UInt8 != 0)
 end
-@asm var"tld4.r.2d.v4.f32.f32.sparse" "{ .reg .pred p; tld4.r.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f" pure
-@asm var"tld4.g.2d.v4.f32.f32.sparse" "{ .reg .pred p; tld4.g.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f" pure
-@asm var"tld4.b.2d.v4.f32.f32.sparse" "{ .reg .pred p; tld4.b.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f" pure
-@asm var"tld4.a.2d.v4.f32.f32.sparse" "{ .reg .pred p; tld4.a.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f" pure
+@asm var"tld4.r.2d.v4.f32.f32.sparse" "{ .reg .pred p; tld4.r.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f" volatile
+@asm var"tld4.g.2d.v4.f32.f32.sparse" "{ .reg .pred p; tld4.g.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f" volatile
+@asm var"tld4.b.2d.v4.f32.f32.sparse" "{ .reg .pred p; tld4.b.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f" volatile
+@asm var"tld4.a.2d.v4.f32.f32.sparse" "{ .reg .pred p; tld4.a.2d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7}]; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f" volatile
 @inline function tex2Dgather_sparse(::Type{Float32}, texture::Integer, x::Real, y::Real, comp::Integer = 0)
     r0, r1, r2, r3, r4 = comp == 0 ? var"tld4.r.2d.v4.f32.f32.sparse"(texture, x, y) :
         comp == 1 ? var"tld4.g.2d.v4.f32.f32.sparse"(texture, x, y) :
@@ -969,7 +969,7 @@ end
 function tex3D_sparse end
 @offer tex3D_sparse
 
-@asm var"tex.3d.v4.s32.f32.sparse" "{ .reg .pred p; tex.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f" pure
+@asm var"tex.3d.v4.s32.f32.sparse" "{ .reg .pred p; tex.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f" volatile
 @inline function tex3D_sparse(::Type{Int8}, texture::Integer, x::Real, y::Real, z::Real)
     r0, r1, r2, r3, r4 = var"tex.3d.v4.s32.f32.sparse"(texture, x, y, z)
     return r0 % Int8, (r4 % UInt8 != 0)
@@ -986,7 +986,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.3d.v4.s32.f32.sparse"(texture, x, y, z)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8), (r4 % UInt8 != 0)
 end
-@asm var"tex.3d.v4.u32.f32.sparse" "{ .reg .pred p; tex.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f" pure
+@asm var"tex.3d.v4.u32.f32.sparse" "{ .reg .pred p; tex.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}]; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f" volatile
 @inline function tex3D_sparse(::Type{UInt8}, texture::Integer, x::Real, y::Real, z::Real)
     r0, r1, r2, r3, r4 = var"tex.3d.v4.u32.f32.sparse"(texture, x, y, z)
     return r0 % UInt8, (r4 % UInt8 != 0)
@@ -1067,7 +1067,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.3d.v4.u32.f32.sparse"(texture, x, y, z)
     return (r0, r1, r2, r3), (r4 % UInt8 != 0)
 end
-@asm var"tex.3d.v4.f32.f32.sparse" "{ .reg .pred p; tex.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}]; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f,f" pure
+@asm var"tex.3d.v4.f32.f32.sparse" "{ .reg .pred p; tex.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}]; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f,f" volatile
 @inline function tex3D_sparse(::Type{Float32}, texture::Integer, x::Real, y::Real, z::Real)
     r0, r1, r2, r3, r4 = var"tex.3d.v4.f32.f32.sparse"(texture, x, y, z)
     return r0, (r4 % UInt8 != 0)
@@ -1093,7 +1093,7 @@ end
 function tex3DGrad_sparse end
 @offer tex3DGrad_sparse
 
-@asm var"tex.grad.3d.v4.s32.f32.sparse" "{ .reg .pred p; tex.grad.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], {\$9, \$10, \$11, \$11}, {\$12, \$13, \$14, \$14}; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f,f,f,f,f,f,f" pure
+@asm var"tex.grad.3d.v4.s32.f32.sparse" "{ .reg .pred p; tex.grad.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], {\$9, \$10, \$11, \$11}, {\$12, \$13, \$14, \$14}; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f,f,f,f,f,f,f" volatile
 @inline function tex3DGrad_sparse(::Type{Int8}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
     r0, r1, r2, r3, r4 = var"tex.grad.3d.v4.s32.f32.sparse"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return r0 % Int8, (r4 % UInt8 != 0)
@@ -1110,7 +1110,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.grad.3d.v4.s32.f32.sparse"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8), (r4 % UInt8 != 0)
 end
-@asm var"tex.grad.3d.v4.u32.f32.sparse" "{ .reg .pred p; tex.grad.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], {\$9, \$10, \$11, \$11}, {\$12, \$13, \$14, \$14}; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f,f,f,f,f,f,f" pure
+@asm var"tex.grad.3d.v4.u32.f32.sparse" "{ .reg .pred p; tex.grad.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], {\$9, \$10, \$11, \$11}, {\$12, \$13, \$14, \$14}; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f,f,f,f,f,f,f" volatile
 @inline function tex3DGrad_sparse(::Type{UInt8}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
     r0, r1, r2, r3, r4 = var"tex.grad.3d.v4.u32.f32.sparse"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return r0 % UInt8, (r4 % UInt8 != 0)
@@ -1191,7 +1191,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.grad.3d.v4.u32.f32.sparse"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return (r0, r1, r2, r3), (r4 % UInt8 != 0)
 end
-@asm var"tex.grad.3d.v4.f32.f32.sparse" "{ .reg .pred p; tex.grad.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], {\$9, \$10, \$11, \$11}, {\$12, \$13, \$14, \$14}; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f,f,f,f,f,f,f,f" pure
+@asm var"tex.grad.3d.v4.f32.f32.sparse" "{ .reg .pred p; tex.grad.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], {\$9, \$10, \$11, \$11}, {\$12, \$13, \$14, \$14}; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f,f,f,f,f,f,f,f" volatile
 @inline function tex3DGrad_sparse(::Type{Float32}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
     r0, r1, r2, r3, r4 = var"tex.grad.3d.v4.f32.f32.sparse"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return r0, (r4 % UInt8 != 0)
@@ -1217,7 +1217,7 @@ end
 function tex3DLod_sparse end
 @offer tex3DLod_sparse
 
-@asm var"tex.level.3d.v4.s32.f32.sparse" "{ .reg .pred p; tex.level.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], \$9; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f,f" pure
+@asm var"tex.level.3d.v4.s32.f32.sparse" "{ .reg .pred p; tex.level.3d.v4.s32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], \$9; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f,f" volatile
 @inline function tex3DLod_sparse(::Type{Int8}, texture::Integer, x::Real, y::Real, z::Real, level::Real)
     r0, r1, r2, r3, r4 = var"tex.level.3d.v4.s32.f32.sparse"(texture, x, y, z, level)
     return r0 % Int8, (r4 % UInt8 != 0)
@@ -1234,7 +1234,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.level.3d.v4.s32.f32.sparse"(texture, x, y, z, level)
     return (r0 % Int8, r1 % Int8, r2 % Int8, r3 % Int8), (r4 % UInt8 != 0)
 end
-@asm var"tex.level.3d.v4.u32.f32.sparse" "{ .reg .pred p; tex.level.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], \$9; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f,f" pure
+@asm var"tex.level.3d.v4.u32.f32.sparse" "{ .reg .pred p; tex.level.3d.v4.u32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], \$9; selp.u16 \$4, 1, 0, p; }" "=r,=r,=r,=r,=h,l,f,f,f,f" volatile
 @inline function tex3DLod_sparse(::Type{UInt8}, texture::Integer, x::Real, y::Real, z::Real, level::Real)
     r0, r1, r2, r3, r4 = var"tex.level.3d.v4.u32.f32.sparse"(texture, x, y, z, level)
     return r0 % UInt8, (r4 % UInt8 != 0)
@@ -1315,7 +1315,7 @@ end
     r0, r1, r2, r3, r4 = var"tex.level.3d.v4.u32.f32.sparse"(texture, x, y, z, level)
     return (r0, r1, r2, r3), (r4 % UInt8 != 0)
 end
-@asm var"tex.level.3d.v4.f32.f32.sparse" "{ .reg .pred p; tex.level.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], \$9; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f,f,f" pure
+@asm var"tex.level.3d.v4.f32.f32.sparse" "{ .reg .pred p; tex.level.3d.v4.f32.f32 {\$0, \$1, \$2, \$3}|p, [\$5, {\$6, \$7, \$8, \$8}], \$9; selp.u16 \$4, 1, 0, p; }" "=f,=f,=f,=f,=h,l,f,f,f,f" volatile
 @inline function tex3DLod_sparse(::Type{Float32}, texture::Integer, x::Real, y::Real, z::Real, level::Real)
     r0, r1, r2, r3, r4 = var"tex.level.3d.v4.f32.f32.sparse"(texture, x, y, z, level)
     return r0, (r4 % UInt8 != 0)

@@ -6,18 +6,18 @@ from texprobe._wrapper import Family
 from .. import _c
 
 _wrapper = Family({
-    "tex.1d.v4.s32.f32": _asm("tex.1d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5}];", "=r,=r,=r,=r,l,f", pure=True),
-    "tex.1d.v4.u32.f32": _asm("tex.1d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5}];", "=r,=r,=r,=r,l,f", pure=True),
-    "tex.1d.v4.f32.f32": _asm("tex.1d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5}];", "=f,=f,=f,=f,l,f", pure=True),
-    "tex.1d.v4.s32.s32": _asm("tex.1d.v4.s32.s32 {$0, $1, $2, $3}, [$4, {$5}];", "=r,=r,=r,=r,l,r", pure=True),
-    "tex.1d.v4.u32.s32": _asm("tex.1d.v4.u32.s32 {$0, $1, $2, $3}, [$4, {$5}];", "=r,=r,=r,=r,l,r", pure=True),
-    "tex.1d.v4.f32.s32": _asm("tex.1d.v4.f32.s32 {$0, $1, $2, $3}, [$4, {$5}];", "=f,=f,=f,=f,l,r", pure=True),
-    "tex.2d.v4.s32.f32": _asm("tex.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", pure=True),
-    "tex.2d.v4.u32.f32": _asm("tex.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", pure=True),
-    "tex.2d.v4.f32.f32": _asm("tex.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,f,f", pure=True),
-    "tex.3d.v4.s32.f32": _asm("tex.3d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,f,f,f", pure=True),
-    "tex.3d.v4.u32.f32": _asm("tex.3d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,f,f,f", pure=True),
-    "tex.3d.v4.f32.f32": _asm("tex.3d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=f,=f,=f,=f,l,f,f,f", pure=True),
+    "tex.1d.v4.s32.f32": _asm("tex.1d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5}];", "=r,=r,=r,=r,l,f", volatile=True),
+    "tex.1d.v4.u32.f32": _asm("tex.1d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5}];", "=r,=r,=r,=r,l,f", volatile=True),
+    "tex.1d.v4.f32.f32": _asm("tex.1d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5}];", "=f,=f,=f,=f,l,f", volatile=True),
+    "tex.1d.v4.s32.s32": _asm("tex.1d.v4.s32.s32 {$0, $1, $2, $3}, [$4, {$5}];", "=r,=r,=r,=r,l,r", volatile=True),
+    "tex.1d.v4.u32.s32": _asm("tex.1d.v4.u32.s32 {$0, $1, $2, $3}, [$4, {$5}];", "=r,=r,=r,=r,l,r", volatile=True),
+    "tex.1d.v4.f32.s32": _asm("tex.1d.v4.f32.s32 {$0, $1, $2, $3}, [$4, {$5}];", "=f,=f,=f,=f,l,r", volatile=True),
+    "tex.2d.v4.s32.f32": _asm("tex.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", volatile=True),
+    "tex.2d.v4.u32.f32": _asm("tex.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", volatile=True),
+    "tex.2d.v4.f32.f32": _asm("tex.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,f,f", volatile=True),
+    "tex.3d.v4.s32.f32": _asm("tex.3d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,f,f,f", volatile=True),
+    "tex.3d.v4.u32.f32": _asm("tex.3d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,f,f,f", volatile=True),
+    "tex.3d.v4.f32.f32": _asm("tex.3d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=f,=f,=f,=f,l,f,f,f", volatile=True),
 })
 
 @_wrapper(("tex.1d.v4.s32.f32", "texture x"), returns="trunc.i8($0)")

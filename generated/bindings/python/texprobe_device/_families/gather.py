@@ -6,18 +6,18 @@ from texprobe._wrapper import Family
 from .. import _c
 
 _wrapper = Family({
-    "tld4.r.2d.v4.s32.f32": _asm("tld4.r.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", pure=True),
-    "tld4.g.2d.v4.s32.f32": _asm("tld4.g.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", pure=True),
-    "tld4.b.2d.v4.s32.f32": _asm("tld4.b.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", pure=True),
-    "tld4.a.2d.v4.s32.f32": _asm("tld4.a.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", pure=True),
-    "tld4.r.2d.v4.u32.f32": _asm("tld4.r.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", pure=True),
-    "tld4.g.2d.v4.u32.f32": _asm("tld4.g.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", pure=True),
-    "tld4.b.2d.v4.u32.f32": _asm("tld4.b.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", pure=True),
-    "tld4.a.2d.v4.u32.f32": _asm("tld4.a.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", pure=True),
-    "tld4.r.2d.v4.f32.f32": _asm("tld4.r.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,f,f", pure=True),
-    "tld4.g.2d.v4.f32.f32": _asm("tld4.g.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,f,f", pure=True),
-    "tld4.b.2d.v4.f32.f32": _asm("tld4.b.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,f,f", pure=True),
-    "tld4.a.2d.v4.f32.f32": _asm("tld4.a.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,f,f", pure=True),
+    "tld4.r.2d.v4.s32.f32": _asm("tld4.r.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", volatile=True),
+    "tld4.g.2d.v4.s32.f32": _asm("tld4.g.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", volatile=True),
+    "tld4.b.2d.v4.s32.f32": _asm("tld4.b.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", volatile=True),
+    "tld4.a.2d.v4.s32.f32": _asm("tld4.a.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", volatile=True),
+    "tld4.r.2d.v4.u32.f32": _asm("tld4.r.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", volatile=True),
+    "tld4.g.2d.v4.u32.f32": _asm("tld4.g.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", volatile=True),
+    "tld4.b.2d.v4.u32.f32": _asm("tld4.b.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", volatile=True),
+    "tld4.a.2d.v4.u32.f32": _asm("tld4.a.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f", volatile=True),
+    "tld4.r.2d.v4.f32.f32": _asm("tld4.r.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,f,f", volatile=True),
+    "tld4.g.2d.v4.f32.f32": _asm("tld4.g.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,f,f", volatile=True),
+    "tld4.b.2d.v4.f32.f32": _asm("tld4.b.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,f,f", volatile=True),
+    "tld4.a.2d.v4.f32.f32": _asm("tld4.a.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,f,f", volatile=True),
 })
 
 @_wrapper(("tld4.r.2d.v4.s32.f32", "tld4.g.2d.v4.s32.f32", "tld4.b.2d.v4.s32.f32", "tld4.a.2d.v4.s32.f32", "texture x y"), returns="trunc.i8($0)", selector=("comp", 0, 1, 2, 3))

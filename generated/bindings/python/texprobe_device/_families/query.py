@@ -6,15 +6,15 @@ from texprobe._wrapper import Family
 from .. import _c
 
 _wrapper = Family({
-    "suq.depth.b32": _asm("suq.depth.b32 $0, [$1];", "=r,l", pure=True),
-    "suq.height.b32": _asm("suq.height.b32 $0, [$1];", "=r,l", pure=True),
-    "suq.width.b32": _asm("suq.width.b32 $0, [$1];", "=r,l", pure=True),
-    "txq.depth.b32": _asm("txq.depth.b32 $0, [$1];", "=r,l", pure=True),
-    "txq.level.depth.b32": _asm("txq.level.depth.b32 $0, [$1], $2;", "=r,l,r", pure=True),
-    "txq.height.b32": _asm("txq.height.b32 $0, [$1];", "=r,l", pure=True),
-    "txq.level.height.b32": _asm("txq.level.height.b32 $0, [$1], $2;", "=r,l,r", pure=True),
-    "txq.width.b32": _asm("txq.width.b32 $0, [$1];", "=r,l", pure=True),
-    "txq.level.width.b32": _asm("txq.level.width.b32 $0, [$1], $2;", "=r,l,r", pure=True),
+    "suq.depth.b32": _asm("suq.depth.b32 $0, [$1];", "=r,l", volatile=True),
+    "suq.height.b32": _asm("suq.height.b32 $0, [$1];", "=r,l", volatile=True),
+    "suq.width.b32": _asm("suq.width.b32 $0, [$1];", "=r,l", volatile=True),
+    "txq.depth.b32": _asm("txq.depth.b32 $0, [$1];", "=r,l", volatile=True),
+    "txq.level.depth.b32": _asm("txq.level.depth.b32 $0, [$1], $2;", "=r,l,r", volatile=True),
+    "txq.height.b32": _asm("txq.height.b32 $0, [$1];", "=r,l", volatile=True),
+    "txq.level.height.b32": _asm("txq.level.height.b32 $0, [$1], $2;", "=r,l,r", volatile=True),
+    "txq.width.b32": _asm("txq.width.b32 $0, [$1];", "=r,l", volatile=True),
+    "txq.level.width.b32": _asm("txq.level.width.b32 $0, [$1], $2;", "=r,l,r", volatile=True),
 })
 
 @_wrapper(("suq.depth.b32", "surface"), returns="$0")

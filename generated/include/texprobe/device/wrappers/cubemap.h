@@ -7,7 +7,7 @@
 /* texCubemap<int4>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32 */
 TP_INLINE int4 tp_texCubemap_int4(tp_handle texture, float x, float y, float z) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -16,7 +16,7 @@ TP_INLINE int4 tp_texCubemap_int4(tp_handle texture, float x, float y, float z) 
 /* texCubemap<uint4>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32 */
 TP_INLINE uint4 tp_texCubemap_uint4(tp_handle texture, float x, float y, float z) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -25,7 +25,7 @@ TP_INLINE uint4 tp_texCubemap_uint4(tp_handle texture, float x, float y, float z
 /* texCubemap<float4>: tex.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.v4f32.f32 */
 TP_INLINE float4 tp_texCubemap_float4(tp_handle texture, float x, float y, float z) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -164,7 +164,7 @@ TP_INLINE float2 tp_texCubemap_float2(tp_handle texture, float x, float y, float
 /* texCubemapGrad<int4>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32 */
 TP_INLINE int4 tp_texCubemapGrad_int4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
+    TP_ASM volatile("tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -173,7 +173,7 @@ TP_INLINE int4 tp_texCubemapGrad_int4(tp_handle texture, float x, float y, float
 /* texCubemapGrad<uint4>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32 */
 TP_INLINE uint4 tp_texCubemapGrad_uint4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
+    TP_ASM volatile("tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -182,7 +182,7 @@ TP_INLINE uint4 tp_texCubemapGrad_uint4(tp_handle texture, float x, float y, flo
 /* texCubemapGrad<float4>: tex.grad.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.grad.v4f32.f32 */
 TP_INLINE float4 tp_texCubemapGrad_float4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
+    TP_ASM volatile("tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -321,7 +321,7 @@ TP_INLINE float2 tp_texCubemapGrad_float2(tp_handle texture, float x, float y, f
 /* texCubemapLayered<int4>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32 */
 TP_INLINE int4 tp_texCubemapLayered_int4(tp_handle texture, float x, float y, float z, int layer) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    TP_ASM volatile("tex.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -330,7 +330,7 @@ TP_INLINE int4 tp_texCubemapLayered_int4(tp_handle texture, float x, float y, fl
 /* texCubemapLayered<uint4>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32 */
 TP_INLINE uint4 tp_texCubemapLayered_uint4(tp_handle texture, float x, float y, float z, int layer) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    TP_ASM volatile("tex.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -339,7 +339,7 @@ TP_INLINE uint4 tp_texCubemapLayered_uint4(tp_handle texture, float x, float y, 
 /* texCubemapLayered<float4>: tex.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.v4f32.f32 */
 TP_INLINE float4 tp_texCubemapLayered_float4(tp_handle texture, float x, float y, float z, int layer) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    TP_ASM volatile("tex.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -478,7 +478,7 @@ TP_INLINE float2 tp_texCubemapLayered_float2(tp_handle texture, float x, float y
 /* texCubemapLayeredGrad<int4>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32 */
 TP_INLINE int4 tp_texCubemapLayeredGrad_int4(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14};"
+    TP_ASM volatile("tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -487,7 +487,7 @@ TP_INLINE int4 tp_texCubemapLayeredGrad_int4(tp_handle texture, float x, float y
 /* texCubemapLayeredGrad<uint4>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32 */
 TP_INLINE uint4 tp_texCubemapLayeredGrad_uint4(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14};"
+    TP_ASM volatile("tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -496,7 +496,7 @@ TP_INLINE uint4 tp_texCubemapLayeredGrad_uint4(tp_handle texture, float x, float
 /* texCubemapLayeredGrad<float4>: tex.grad.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4f32.f32 */
 TP_INLINE float4 tp_texCubemapLayeredGrad_float4(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14};"
+    TP_ASM volatile("tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -635,7 +635,7 @@ TP_INLINE float2 tp_texCubemapLayeredGrad_float2(tp_handle texture, float x, flo
 /* texCubemapLayeredLod<int4>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32 */
 TP_INLINE int4 tp_texCubemapLayeredLod_int4(tp_handle texture, float x, float y, float z, int layer, float level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    TP_ASM volatile("tex.level.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(level));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -644,7 +644,7 @@ TP_INLINE int4 tp_texCubemapLayeredLod_int4(tp_handle texture, float x, float y,
 /* texCubemapLayeredLod<uint4>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32 */
 TP_INLINE uint4 tp_texCubemapLayeredLod_uint4(tp_handle texture, float x, float y, float z, int layer, float level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    TP_ASM volatile("tex.level.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(level));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -653,7 +653,7 @@ TP_INLINE uint4 tp_texCubemapLayeredLod_uint4(tp_handle texture, float x, float 
 /* texCubemapLayeredLod<float4>: tex.level.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.level.v4f32.f32 */
 TP_INLINE float4 tp_texCubemapLayeredLod_float4(tp_handle texture, float x, float y, float z, int layer, float level) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.level.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    TP_ASM volatile("tex.level.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(level));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -792,7 +792,7 @@ TP_INLINE float2 tp_texCubemapLayeredLod_float2(tp_handle texture, float x, floa
 /* texCubemapLod<int4>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32 */
 TP_INLINE int4 tp_texCubemapLod_int4(tp_handle texture, float x, float y, float z, float level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -801,7 +801,7 @@ TP_INLINE int4 tp_texCubemapLod_int4(tp_handle texture, float x, float y, float 
 /* texCubemapLod<uint4>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32 */
 TP_INLINE uint4 tp_texCubemapLod_uint4(tp_handle texture, float x, float y, float z, float level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -810,7 +810,7 @@ TP_INLINE uint4 tp_texCubemapLod_uint4(tp_handle texture, float x, float y, floa
 /* texCubemapLod<float4>: tex.level.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.level.v4f32.f32 */
 TP_INLINE float4 tp_texCubemapLod_float4(tp_handle texture, float x, float y, float z, float level) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.level.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     float4 result = {r0, r1, r2, r3};
     return result;

@@ -7,7 +7,7 @@
 /* tex1D<int4>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32 */
 TP_INLINE int4 tp_tex1D_int4(tp_handle texture, float x) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
+    TP_ASM volatile("tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -16,7 +16,7 @@ TP_INLINE int4 tp_tex1D_int4(tp_handle texture, float x) {
 /* tex1D<uint4>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32 */
 TP_INLINE uint4 tp_tex1D_uint4(tp_handle texture, float x) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
+    TP_ASM volatile("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -25,7 +25,7 @@ TP_INLINE uint4 tp_tex1D_uint4(tp_handle texture, float x) {
 /* tex1D<float4>: tex.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.v4f32.f32 */
 TP_INLINE float4 tp_tex1D_float4(tp_handle texture, float x) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
+    TP_ASM volatile("tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -164,7 +164,7 @@ TP_INLINE float2 tp_tex1D_float2(tp_handle texture, float x) {
 /* tex1Dfetch<int4>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32 */
 TP_INLINE int4 tp_tex1Dfetch_int4(tp_handle texture, int x) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
+    TP_ASM volatile("tex.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(x));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -173,7 +173,7 @@ TP_INLINE int4 tp_tex1Dfetch_int4(tp_handle texture, int x) {
 /* tex1Dfetch<uint4>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32 */
 TP_INLINE uint4 tp_tex1Dfetch_uint4(tp_handle texture, int x) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
+    TP_ASM volatile("tex.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(x));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -182,7 +182,7 @@ TP_INLINE uint4 tp_tex1Dfetch_uint4(tp_handle texture, int x) {
 /* tex1Dfetch<float4>: tex.1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.v4f32.s32 */
 TP_INLINE float4 tp_tex1Dfetch_float4(tp_handle texture, int x) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
+    TP_ASM volatile("tex.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(x));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -321,7 +321,7 @@ TP_INLINE float2 tp_tex1Dfetch_float2(tp_handle texture, int x) {
 /* tex2D<int4>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32 */
 TP_INLINE int4 tp_tex2D_int4(tp_handle texture, float x, float y) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    TP_ASM volatile("tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -330,7 +330,7 @@ TP_INLINE int4 tp_tex2D_int4(tp_handle texture, float x, float y) {
 /* tex2D<uint4>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32 */
 TP_INLINE uint4 tp_tex2D_uint4(tp_handle texture, float x, float y) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    TP_ASM volatile("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -339,7 +339,7 @@ TP_INLINE uint4 tp_tex2D_uint4(tp_handle texture, float x, float y) {
 /* tex2D<float4>: tex.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.v4f32.f32 */
 TP_INLINE float4 tp_tex2D_float4(tp_handle texture, float x, float y) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    TP_ASM volatile("tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -478,7 +478,7 @@ TP_INLINE float2 tp_tex2D_float2(tp_handle texture, float x, float y) {
 /* tex3D<int4>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32 */
 TP_INLINE int4 tp_tex3D_int4(tp_handle texture, float x, float y, float z) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -487,7 +487,7 @@ TP_INLINE int4 tp_tex3D_int4(tp_handle texture, float x, float y, float z) {
 /* tex3D<uint4>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32 */
 TP_INLINE uint4 tp_tex3D_uint4(tp_handle texture, float x, float y, float z) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -496,7 +496,7 @@ TP_INLINE uint4 tp_tex3D_uint4(tp_handle texture, float x, float y, float z) {
 /* tex3D<float4>: tex.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.v4f32.f32 */
 TP_INLINE float4 tp_tex3D_float4(tp_handle texture, float x, float y, float z) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     float4 result = {r0, r1, r2, r3};
     return result;

@@ -8,16 +8,16 @@
 TP_INLINE int4 tp_tex2DGatherOffset_int4(tp_handle texture, float x, float y, int offsetX, int offsetY, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+        TP_ASM volatile("tld4.r.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else if (comp == 1)
-        TP_ASM("tld4.g.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+        TP_ASM volatile("tld4.g.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else if (comp == 2)
-        TP_ASM("tld4.b.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+        TP_ASM volatile("tld4.b.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else
-        TP_ASM("tld4.a.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+        TP_ASM volatile("tld4.a.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -27,16 +27,16 @@ TP_INLINE int4 tp_tex2DGatherOffset_int4(tp_handle texture, float x, float y, in
 TP_INLINE uint4 tp_tex2DGatherOffset_uint4(tp_handle texture, float x, float y, int offsetX, int offsetY, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+        TP_ASM volatile("tld4.r.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else if (comp == 1)
-        TP_ASM("tld4.g.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+        TP_ASM volatile("tld4.g.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else if (comp == 2)
-        TP_ASM("tld4.b.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+        TP_ASM volatile("tld4.b.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else
-        TP_ASM("tld4.a.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+        TP_ASM volatile("tld4.a.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -46,16 +46,16 @@ TP_INLINE uint4 tp_tex2DGatherOffset_uint4(tp_handle texture, float x, float y, 
 TP_INLINE float4 tp_tex2DGatherOffset_float4(tp_handle texture, float x, float y, int offsetX, int offsetY, int comp) {
     float r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+        TP_ASM volatile("tld4.r.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else if (comp == 1)
-        TP_ASM("tld4.g.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+        TP_ASM volatile("tld4.g.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else if (comp == 2)
-        TP_ASM("tld4.b.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+        TP_ASM volatile("tld4.b.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else
-        TP_ASM("tld4.a.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+        TP_ASM volatile("tld4.a.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -65,16 +65,16 @@ TP_INLINE float4 tp_tex2DGatherOffset_float4(tp_handle texture, float x, float y
 TP_INLINE int4 tp_tex2DLayeredGather_int4(tp_handle texture, float x, float y, int layer, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.r.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     else if (comp == 1)
-        TP_ASM("tld4.g.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.g.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     else if (comp == 2)
-        TP_ASM("tld4.b.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.b.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     else
-        TP_ASM("tld4.a.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.a.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -84,16 +84,16 @@ TP_INLINE int4 tp_tex2DLayeredGather_int4(tp_handle texture, float x, float y, i
 TP_INLINE uint4 tp_tex2DLayeredGather_uint4(tp_handle texture, float x, float y, int layer, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.r.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     else if (comp == 1)
-        TP_ASM("tld4.g.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.g.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     else if (comp == 2)
-        TP_ASM("tld4.b.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.b.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     else
-        TP_ASM("tld4.a.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.a.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -103,16 +103,16 @@ TP_INLINE uint4 tp_tex2DLayeredGather_uint4(tp_handle texture, float x, float y,
 TP_INLINE float4 tp_tex2DLayeredGather_float4(tp_handle texture, float x, float y, int layer, int comp) {
     float r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.r.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     else if (comp == 1)
-        TP_ASM("tld4.g.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.g.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     else if (comp == 2)
-        TP_ASM("tld4.b.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.b.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     else
-        TP_ASM("tld4.a.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.a.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -122,16 +122,16 @@ TP_INLINE float4 tp_tex2DLayeredGather_float4(tp_handle texture, float x, float 
 TP_INLINE int4 tp_tex2DLayeredGatherOffset_int4(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+        TP_ASM volatile("tld4.r.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else if (comp == 1)
-        TP_ASM("tld4.g.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+        TP_ASM volatile("tld4.g.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else if (comp == 2)
-        TP_ASM("tld4.b.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+        TP_ASM volatile("tld4.b.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else
-        TP_ASM("tld4.a.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+        TP_ASM volatile("tld4.a.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -141,16 +141,16 @@ TP_INLINE int4 tp_tex2DLayeredGatherOffset_int4(tp_handle texture, float x, floa
 TP_INLINE uint4 tp_tex2DLayeredGatherOffset_uint4(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+        TP_ASM volatile("tld4.r.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else if (comp == 1)
-        TP_ASM("tld4.g.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+        TP_ASM volatile("tld4.g.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else if (comp == 2)
-        TP_ASM("tld4.b.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+        TP_ASM volatile("tld4.b.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else
-        TP_ASM("tld4.a.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+        TP_ASM volatile("tld4.a.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -160,16 +160,16 @@ TP_INLINE uint4 tp_tex2DLayeredGatherOffset_uint4(tp_handle texture, float x, fl
 TP_INLINE float4 tp_tex2DLayeredGatherOffset_float4(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY, int comp) {
     float r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+        TP_ASM volatile("tld4.r.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else if (comp == 1)
-        TP_ASM("tld4.g.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+        TP_ASM volatile("tld4.g.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else if (comp == 2)
-        TP_ASM("tld4.b.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+        TP_ASM volatile("tld4.b.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     else
-        TP_ASM("tld4.a.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+        TP_ASM volatile("tld4.a.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -179,16 +179,16 @@ TP_INLINE float4 tp_tex2DLayeredGatherOffset_float4(tp_handle texture, float x, 
 TP_INLINE int4 tp_texCubemapGather_int4(tp_handle texture, float x, float y, float z, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.r.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     else if (comp == 1)
-        TP_ASM("tld4.g.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.g.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     else if (comp == 2)
-        TP_ASM("tld4.b.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.b.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     else
-        TP_ASM("tld4.a.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.a.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -198,16 +198,16 @@ TP_INLINE int4 tp_texCubemapGather_int4(tp_handle texture, float x, float y, flo
 TP_INLINE uint4 tp_texCubemapGather_uint4(tp_handle texture, float x, float y, float z, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.r.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     else if (comp == 1)
-        TP_ASM("tld4.g.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.g.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     else if (comp == 2)
-        TP_ASM("tld4.b.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.b.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     else
-        TP_ASM("tld4.a.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.a.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -217,16 +217,16 @@ TP_INLINE uint4 tp_texCubemapGather_uint4(tp_handle texture, float x, float y, f
 TP_INLINE float4 tp_texCubemapGather_float4(tp_handle texture, float x, float y, float z, int comp) {
     float r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.r.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     else if (comp == 1)
-        TP_ASM("tld4.g.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.g.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     else if (comp == 2)
-        TP_ASM("tld4.b.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.b.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     else
-        TP_ASM("tld4.a.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        TP_ASM volatile("tld4.a.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -236,16 +236,16 @@ TP_INLINE float4 tp_texCubemapGather_float4(tp_handle texture, float x, float y,
 TP_INLINE int4 tp_texCubemapLayeredGather_int4(tp_handle texture, float x, float y, float z, int layer, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+        TP_ASM volatile("tld4.r.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     else if (comp == 1)
-        TP_ASM("tld4.g.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+        TP_ASM volatile("tld4.g.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     else if (comp == 2)
-        TP_ASM("tld4.b.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+        TP_ASM volatile("tld4.b.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     else
-        TP_ASM("tld4.a.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+        TP_ASM volatile("tld4.a.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -255,16 +255,16 @@ TP_INLINE int4 tp_texCubemapLayeredGather_int4(tp_handle texture, float x, float
 TP_INLINE uint4 tp_texCubemapLayeredGather_uint4(tp_handle texture, float x, float y, float z, int layer, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+        TP_ASM volatile("tld4.r.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     else if (comp == 1)
-        TP_ASM("tld4.g.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+        TP_ASM volatile("tld4.g.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     else if (comp == 2)
-        TP_ASM("tld4.b.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+        TP_ASM volatile("tld4.b.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     else
-        TP_ASM("tld4.a.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+        TP_ASM volatile("tld4.a.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -274,16 +274,16 @@ TP_INLINE uint4 tp_texCubemapLayeredGather_uint4(tp_handle texture, float x, flo
 TP_INLINE float4 tp_texCubemapLayeredGather_float4(tp_handle texture, float x, float y, float z, int layer, int comp) {
     float r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+        TP_ASM volatile("tld4.r.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     else if (comp == 1)
-        TP_ASM("tld4.g.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+        TP_ASM volatile("tld4.g.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     else if (comp == 2)
-        TP_ASM("tld4.b.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+        TP_ASM volatile("tld4.b.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     else
-        TP_ASM("tld4.a.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+        TP_ASM volatile("tld4.a.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     float4 result = {r0, r1, r2, r3};
     return result;

@@ -8,16 +8,16 @@
 TP_INLINE int4 tp_tex2Dgather_int4(tp_handle texture, float x, float y, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+        TP_ASM volatile("tld4.r.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 1)
-        TP_ASM("tld4.g.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+        TP_ASM volatile("tld4.g.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 2)
-        TP_ASM("tld4.b.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+        TP_ASM volatile("tld4.b.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y));
     else
-        TP_ASM("tld4.a.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+        TP_ASM volatile("tld4.a.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -27,16 +27,16 @@ TP_INLINE int4 tp_tex2Dgather_int4(tp_handle texture, float x, float y, int comp
 TP_INLINE uint4 tp_tex2Dgather_uint4(tp_handle texture, float x, float y, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+        TP_ASM volatile("tld4.r.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 1)
-        TP_ASM("tld4.g.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+        TP_ASM volatile("tld4.g.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 2)
-        TP_ASM("tld4.b.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+        TP_ASM volatile("tld4.b.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y));
     else
-        TP_ASM("tld4.a.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+        TP_ASM volatile("tld4.a.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -46,16 +46,16 @@ TP_INLINE uint4 tp_tex2Dgather_uint4(tp_handle texture, float x, float y, int co
 TP_INLINE float4 tp_tex2Dgather_float4(tp_handle texture, float x, float y, int comp) {
     float r0, r1, r2, r3;
     if (comp == 0)
-        TP_ASM("tld4.r.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+        TP_ASM volatile("tld4.r.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 1)
-        TP_ASM("tld4.g.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+        TP_ASM volatile("tld4.g.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 2)
-        TP_ASM("tld4.b.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+        TP_ASM volatile("tld4.b.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y));
     else
-        TP_ASM("tld4.a.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+        TP_ASM volatile("tld4.a.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y));
     float4 result = {r0, r1, r2, r3};
     return result;

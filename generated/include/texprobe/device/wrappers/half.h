@@ -8,7 +8,7 @@
 /* tex1DGradHalf<ushort4>: tex.grad.1d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex1DGradHalf_ushort4(tp_handle texture, float x, float dPdx, float dPdy) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
+    TP_ASM volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(dPdx), "f"(dPdy));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -17,7 +17,7 @@ TP_INLINE ushort4 tp_tex1DGradHalf_ushort4(tp_handle texture, float x, float dPd
 /* tex1DGradHalf<uint2>: tex.grad.1d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex1DGradHalf_uint2(tp_handle texture, float x, float dPdx, float dPdy) {
     unsigned r0, r1;
-    TP_ASM("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5};"
+    TP_ASM volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5};"
            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(dPdx), "f"(dPdy));
     uint2 result = {r0, r1};
     return result;
@@ -26,7 +26,7 @@ TP_INLINE uint2 tp_tex1DGradHalf_uint2(tp_handle texture, float x, float dPdx, f
 /* tex1DHalf<ushort4>: tex.1d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex1DHalf_ushort4(tp_handle texture, float x) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}];"
+    TP_ASM volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}];"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -35,7 +35,7 @@ TP_INLINE ushort4 tp_tex1DHalf_ushort4(tp_handle texture, float x) {
 /* tex1DHalf<uint2>: tex.1d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex1DHalf_uint2(tp_handle texture, float x) {
     unsigned r0, r1;
-    TP_ASM("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}];"
+    TP_ASM volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}];"
            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x));
     uint2 result = {r0, r1};
     return result;
@@ -44,7 +44,7 @@ TP_INLINE uint2 tp_tex1DHalf_uint2(tp_handle texture, float x) {
 /* tex1DLayeredGradHalf<ushort4>: tex.grad.a1d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex1DLayeredGradHalf_ushort4(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
+    TP_ASM volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -53,7 +53,7 @@ TP_INLINE ushort4 tp_tex1DLayeredGradHalf_ushort4(tp_handle texture, float x, in
 /* tex1DLayeredGradHalf<uint2>: tex.grad.a1d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex1DLayeredGradHalf_uint2(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     unsigned r0, r1;
-    TP_ASM("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6};"
+    TP_ASM volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6};"
            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy));
     uint2 result = {r0, r1};
     return result;
@@ -62,7 +62,7 @@ TP_INLINE uint2 tp_tex1DLayeredGradHalf_uint2(tp_handle texture, float x, int la
 /* tex1DLayeredHalf<ushort4>: tex.a1d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex1DLayeredHalf_ushort4(tp_handle texture, float x, int layer) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    TP_ASM volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -71,7 +71,7 @@ TP_INLINE ushort4 tp_tex1DLayeredHalf_ushort4(tp_handle texture, float x, int la
 /* tex1DLayeredHalf<uint2>: tex.a1d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex1DLayeredHalf_uint2(tp_handle texture, float x, int layer) {
     unsigned r0, r1;
-    TP_ASM("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
+    TP_ASM volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x));
     uint2 result = {r0, r1};
     return result;
@@ -80,7 +80,7 @@ TP_INLINE uint2 tp_tex1DLayeredHalf_uint2(tp_handle texture, float x, int layer)
 /* tex1DLayeredLodHalf<ushort4>: tex.level.a1d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex1DLayeredLodHalf_ushort4(tp_handle texture, float x, int layer, float level) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    TP_ASM volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -89,7 +89,7 @@ TP_INLINE ushort4 tp_tex1DLayeredLodHalf_ushort4(tp_handle texture, float x, int
 /* tex1DLayeredLodHalf<uint2>: tex.level.a1d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex1DLayeredLodHalf_uint2(tp_handle texture, float x, int layer, float level) {
     unsigned r0, r1;
-    TP_ASM("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
+    TP_ASM volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(level));
     uint2 result = {r0, r1};
     return result;
@@ -98,7 +98,7 @@ TP_INLINE uint2 tp_tex1DLayeredLodHalf_uint2(tp_handle texture, float x, int lay
 /* tex1DLodHalf<ushort4>: tex.level.1d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex1DLodHalf_ushort4(tp_handle texture, float x, float level) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+    TP_ASM volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -107,7 +107,7 @@ TP_INLINE ushort4 tp_tex1DLodHalf_ushort4(tp_handle texture, float x, float leve
 /* tex1DLodHalf<uint2>: tex.level.1d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex1DLodHalf_uint2(tp_handle texture, float x, float level) {
     unsigned r0, r1;
-    TP_ASM("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4;"
+    TP_ASM volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4;"
            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(level));
     uint2 result = {r0, r1};
     return result;
@@ -116,7 +116,7 @@ TP_INLINE uint2 tp_tex1DLodHalf_uint2(tp_handle texture, float x, float level) {
 /* tex2DGradHalf<ushort4>: tex.grad.2d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex2DGradHalf_ushort4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
+    TP_ASM volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -125,7 +125,7 @@ TP_INLINE ushort4 tp_tex2DGradHalf_ushort4(tp_handle texture, float x, float y, 
 /* tex2DGradHalf<uint2>: tex.grad.2d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex2DGradHalf_uint2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     unsigned r0, r1;
-    TP_ASM("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8};"
+    TP_ASM volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8};"
            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     uint2 result = {r0, r1};
     return result;
@@ -134,7 +134,7 @@ TP_INLINE uint2 tp_tex2DGradHalf_uint2(tp_handle texture, float x, float y, floa
 /* tex2DHalf<ushort4>: tex.2d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex2DHalf_ushort4(tp_handle texture, float x, float y) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    TP_ASM volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -143,7 +143,7 @@ TP_INLINE ushort4 tp_tex2DHalf_ushort4(tp_handle texture, float x, float y) {
 /* tex2DHalf<uint2>: tex.2d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex2DHalf_uint2(tp_handle texture, float x, float y) {
     unsigned r0, r1;
-    TP_ASM("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
+    TP_ASM volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y));
     uint2 result = {r0, r1};
     return result;
@@ -152,7 +152,7 @@ TP_INLINE uint2 tp_tex2DHalf_uint2(tp_handle texture, float x, float y) {
 /* tex2DLayeredGradHalf<ushort4>: tex.grad.a2d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex2DLayeredGradHalf_ushort4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
+    TP_ASM volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -161,7 +161,7 @@ TP_INLINE ushort4 tp_tex2DLayeredGradHalf_ushort4(tp_handle texture, float x, fl
 /* tex2DLayeredGradHalf<uint2>: tex.grad.a2d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex2DLayeredGradHalf_uint2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     unsigned r0, r1;
-    TP_ASM("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9};"
+    TP_ASM volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9};"
            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     uint2 result = {r0, r1};
     return result;
@@ -170,7 +170,7 @@ TP_INLINE uint2 tp_tex2DLayeredGradHalf_uint2(tp_handle texture, float x, float 
 /* tex2DLayeredHalf<ushort4>: tex.a2d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex2DLayeredHalf_ushort4(tp_handle texture, float x, float y, int layer) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -179,7 +179,7 @@ TP_INLINE ushort4 tp_tex2DLayeredHalf_ushort4(tp_handle texture, float x, float 
 /* tex2DLayeredHalf<uint2>: tex.a2d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex2DLayeredHalf_uint2(tp_handle texture, float x, float y, int layer) {
     unsigned r0, r1;
-    TP_ASM("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
+    TP_ASM volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     uint2 result = {r0, r1};
     return result;
@@ -188,7 +188,7 @@ TP_INLINE uint2 tp_tex2DLayeredHalf_uint2(tp_handle texture, float x, float y, i
 /* tex2DLayeredLodHalf<ushort4>: tex.level.a2d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex2DLayeredLodHalf_ushort4(tp_handle texture, float x, float y, int layer, float level) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -197,7 +197,7 @@ TP_INLINE ushort4 tp_tex2DLayeredLodHalf_ushort4(tp_handle texture, float x, flo
 /* tex2DLayeredLodHalf<uint2>: tex.level.a2d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex2DLayeredLodHalf_uint2(tp_handle texture, float x, float y, int layer, float level) {
     unsigned r0, r1;
-    TP_ASM("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
+    TP_ASM volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
     uint2 result = {r0, r1};
     return result;
@@ -206,7 +206,7 @@ TP_INLINE uint2 tp_tex2DLayeredLodHalf_uint2(tp_handle texture, float x, float y
 /* tex2DLodHalf<ushort4>: tex.level.2d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex2DLodHalf_ushort4(tp_handle texture, float x, float y, float level) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    TP_ASM volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -215,7 +215,7 @@ TP_INLINE ushort4 tp_tex2DLodHalf_ushort4(tp_handle texture, float x, float y, f
 /* tex2DLodHalf<uint2>: tex.level.2d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex2DLodHalf_uint2(tp_handle texture, float x, float y, float level) {
     unsigned r0, r1;
-    TP_ASM("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
+    TP_ASM volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(level));
     uint2 result = {r0, r1};
     return result;
@@ -224,7 +224,7 @@ TP_INLINE uint2 tp_tex2DLodHalf_uint2(tp_handle texture, float x, float y, float
 /* tex3DGradHalf<ushort4>: tex.grad.3d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex3DGradHalf_ushort4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
+    TP_ASM volatile("tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -233,7 +233,7 @@ TP_INLINE ushort4 tp_tex3DGradHalf_ushort4(tp_handle texture, float x, float y, 
 /* tex3DGradHalf<uint2>: tex.grad.3d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex3DGradHalf_uint2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned r0, r1;
-    TP_ASM("tex.grad.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7, %8, %8}, {%9, %10, %11, %11};"
+    TP_ASM volatile("tex.grad.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7, %8, %8}, {%9, %10, %11, %11};"
            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     uint2 result = {r0, r1};
     return result;
@@ -242,7 +242,7 @@ TP_INLINE uint2 tp_tex3DGradHalf_uint2(tp_handle texture, float x, float y, floa
 /* tex3DHalf<ushort4>: tex.3d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex3DHalf_ushort4(tp_handle texture, float x, float y, float z) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -251,7 +251,7 @@ TP_INLINE ushort4 tp_tex3DHalf_ushort4(tp_handle texture, float x, float y, floa
 /* tex3DHalf<uint2>: tex.3d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex3DHalf_uint2(tp_handle texture, float x, float y, float z) {
     unsigned r0, r1;
-    TP_ASM("tex.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
+    TP_ASM volatile("tex.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z));
     uint2 result = {r0, r1};
     return result;
@@ -260,7 +260,7 @@ TP_INLINE uint2 tp_tex3DHalf_uint2(tp_handle texture, float x, float y, float z)
 /* tex3DLodHalf<ushort4>: tex.level.3d.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_tex3DLodHalf_ushort4(tp_handle texture, float x, float y, float z, float level) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -269,7 +269,7 @@ TP_INLINE ushort4 tp_tex3DLodHalf_ushort4(tp_handle texture, float x, float y, f
 /* tex3DLodHalf<uint2>: tex.level.3d.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_tex3DLodHalf_uint2(tp_handle texture, float x, float y, float z, float level) {
     unsigned r0, r1;
-    TP_ASM("tex.level.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
+    TP_ASM volatile("tex.level.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     uint2 result = {r0, r1};
     return result;
@@ -278,7 +278,7 @@ TP_INLINE uint2 tp_tex3DLodHalf_uint2(tp_handle texture, float x, float y, float
 /* texCubemapGradHalf<ushort4>: tex.grad.cube.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_texCubemapGradHalf_ushort4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
+    TP_ASM volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -287,7 +287,7 @@ TP_INLINE ushort4 tp_texCubemapGradHalf_ushort4(tp_handle texture, float x, floa
 /* texCubemapGradHalf<uint2>: tex.grad.cube.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_texCubemapGradHalf_uint2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned r0, r1;
-    TP_ASM("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7, %8, %8}, {%9, %10, %11, %11};"
+    TP_ASM volatile("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7, %8, %8}, {%9, %10, %11, %11};"
            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     uint2 result = {r0, r1};
     return result;
@@ -296,7 +296,7 @@ TP_INLINE uint2 tp_texCubemapGradHalf_uint2(tp_handle texture, float x, float y,
 /* texCubemapHalf<ushort4>: tex.cube.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_texCubemapHalf_ushort4(tp_handle texture, float x, float y, float z) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -305,7 +305,7 @@ TP_INLINE ushort4 tp_texCubemapHalf_ushort4(tp_handle texture, float x, float y,
 /* texCubemapHalf<uint2>: tex.cube.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_texCubemapHalf_uint2(tp_handle texture, float x, float y, float z) {
     unsigned r0, r1;
-    TP_ASM("tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
+    TP_ASM volatile("tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z));
     uint2 result = {r0, r1};
     return result;
@@ -314,7 +314,7 @@ TP_INLINE uint2 tp_texCubemapHalf_uint2(tp_handle texture, float x, float y, flo
 /* texCubemapLayeredGradHalf<ushort4>: tex.grad.acube.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_texCubemapLayeredGradHalf_ushort4(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14};"
+    TP_ASM volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14};"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -323,7 +323,7 @@ TP_INLINE ushort4 tp_texCubemapLayeredGradHalf_ushort4(tp_handle texture, float 
 /* texCubemapLayeredGradHalf<uint2>: tex.grad.acube.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_texCubemapLayeredGradHalf_uint2(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     unsigned r0, r1;
-    TP_ASM("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %9}, {%10, %11, %12, %12};"
+    TP_ASM volatile("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %9}, {%10, %11, %12, %12};"
            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     uint2 result = {r0, r1};
     return result;
@@ -332,7 +332,7 @@ TP_INLINE uint2 tp_texCubemapLayeredGradHalf_uint2(tp_handle texture, float x, f
 /* texCubemapLayeredHalf<ushort4>: tex.acube.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_texCubemapLayeredHalf_ushort4(tp_handle texture, float x, float y, float z, int layer) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    TP_ASM volatile("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -341,7 +341,7 @@ TP_INLINE ushort4 tp_texCubemapLayeredHalf_ushort4(tp_handle texture, float x, f
 /* texCubemapLayeredHalf<uint2>: tex.acube.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_texCubemapLayeredHalf_uint2(tp_handle texture, float x, float y, float z, int layer) {
     unsigned r0, r1;
-    TP_ASM("tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
+    TP_ASM volatile("tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     uint2 result = {r0, r1};
     return result;
@@ -350,7 +350,7 @@ TP_INLINE uint2 tp_texCubemapLayeredHalf_uint2(tp_handle texture, float x, float
 /* texCubemapLayeredLodHalf<ushort4>: tex.level.acube.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_texCubemapLayeredLodHalf_ushort4(tp_handle texture, float x, float y, float z, int layer, float level) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    TP_ASM volatile("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -359,7 +359,7 @@ TP_INLINE ushort4 tp_texCubemapLayeredLodHalf_ushort4(tp_handle texture, float x
 /* texCubemapLayeredLodHalf<uint2>: tex.level.acube.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_texCubemapLayeredLodHalf_uint2(tp_handle texture, float x, float y, float z, int layer, float level) {
     unsigned r0, r1;
-    TP_ASM("tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
+    TP_ASM volatile("tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
            : "=r"(r0), "=r"(r1) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(level));
     uint2 result = {r0, r1};
     return result;
@@ -368,7 +368,7 @@ TP_INLINE uint2 tp_texCubemapLayeredLodHalf_uint2(tp_handle texture, float x, fl
 /* texCubemapLodHalf<ushort4>: tex.level.cube.v4.f16.f32, no intrinsic */
 TP_INLINE ushort4 tp_texCubemapLodHalf_ushort4(tp_handle texture, float x, float y, float z, float level) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -377,7 +377,7 @@ TP_INLINE ushort4 tp_texCubemapLodHalf_ushort4(tp_handle texture, float x, float
 /* texCubemapLodHalf<uint2>: tex.level.cube.v2.f16x2.f32, no intrinsic */
 TP_INLINE uint2 tp_texCubemapLodHalf_uint2(tp_handle texture, float x, float y, float z, float level) {
     unsigned r0, r1;
-    TP_ASM("tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
+    TP_ASM volatile("tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
            : "=r"(r0), "=r"(r1) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     uint2 result = {r0, r1};
     return result;

@@ -7,7 +7,7 @@
 /* tex1DLayeredfetch<int4>: tex.a1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.array.v4s32.s32 */
 TP_INLINE int4 tp_tex1DLayeredfetch_int4(tp_handle texture, int x, int layer) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    TP_ASM volatile("tex.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "r"(x));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -16,7 +16,7 @@ TP_INLINE int4 tp_tex1DLayeredfetch_int4(tp_handle texture, int x, int layer) {
 /* tex1DLayeredfetch<uint4>: tex.a1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.array.v4u32.s32 */
 TP_INLINE uint4 tp_tex1DLayeredfetch_uint4(tp_handle texture, int x, int layer) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    TP_ASM volatile("tex.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "r"(x));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -25,7 +25,7 @@ TP_INLINE uint4 tp_tex1DLayeredfetch_uint4(tp_handle texture, int x, int layer) 
 /* tex1DLayeredfetch<float4>: tex.a1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.array.v4f32.s32 */
 TP_INLINE float4 tp_tex1DLayeredfetch_float4(tp_handle texture, int x, int layer) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    TP_ASM volatile("tex.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "r"(x));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -44,7 +44,7 @@ TP_INLINE float2 tp_tex1DLayeredfetch_float2(tp_handle texture, int x, int layer
 /* tex1DLayeredfetchLod<int4>: tex.level.a1d.v4.s32.s32, no intrinsic */
 TP_INLINE int4 tp_tex1DLayeredfetchLod_int4(tp_handle texture, int x, int layer, int level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    TP_ASM volatile("tex.level.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "r"(x), "r"(level));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -53,7 +53,7 @@ TP_INLINE int4 tp_tex1DLayeredfetchLod_int4(tp_handle texture, int x, int layer,
 /* tex1DLayeredfetchLod<uint4>: tex.level.a1d.v4.u32.s32, no intrinsic */
 TP_INLINE uint4 tp_tex1DLayeredfetchLod_uint4(tp_handle texture, int x, int layer, int level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    TP_ASM volatile("tex.level.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "r"(x), "r"(level));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -62,7 +62,7 @@ TP_INLINE uint4 tp_tex1DLayeredfetchLod_uint4(tp_handle texture, int x, int laye
 /* tex1DLayeredfetchLod<float4>: tex.level.a1d.v4.f32.s32, no intrinsic */
 TP_INLINE float4 tp_tex1DLayeredfetchLod_float4(tp_handle texture, int x, int layer, int level) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.level.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    TP_ASM volatile("tex.level.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "r"(x), "r"(level));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -81,7 +81,7 @@ TP_INLINE float2 tp_tex1DLayeredfetchLod_float2(tp_handle texture, int x, int la
 /* tex2DLayeredfetch<int4>: tex.a2d.v4.s32.s32, llvm.nvvm.tex.unified.2d.array.v4s32.s32 */
 TP_INLINE int4 tp_tex2DLayeredfetch_int4(tp_handle texture, int x, int y, int layer) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "r"(x), "r"(y));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -90,7 +90,7 @@ TP_INLINE int4 tp_tex2DLayeredfetch_int4(tp_handle texture, int x, int y, int la
 /* tex2DLayeredfetch<uint4>: tex.a2d.v4.u32.s32, llvm.nvvm.tex.unified.2d.array.v4u32.s32 */
 TP_INLINE uint4 tp_tex2DLayeredfetch_uint4(tp_handle texture, int x, int y, int layer) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "r"(x), "r"(y));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -99,7 +99,7 @@ TP_INLINE uint4 tp_tex2DLayeredfetch_uint4(tp_handle texture, int x, int y, int 
 /* tex2DLayeredfetch<float4>: tex.a2d.v4.f32.s32, llvm.nvvm.tex.unified.2d.array.v4f32.s32 */
 TP_INLINE float4 tp_tex2DLayeredfetch_float4(tp_handle texture, int x, int y, int layer) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "r"(x), "r"(y));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -118,7 +118,7 @@ TP_INLINE float2 tp_tex2DLayeredfetch_float2(tp_handle texture, int x, int y, in
 /* tex2DLayeredfetchLod<int4>: tex.level.a2d.v4.s32.s32, no intrinsic */
 TP_INLINE int4 tp_tex2DLayeredfetchLod_int4(tp_handle texture, int x, int y, int layer, int level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "r"(x), "r"(y), "r"(level));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -127,7 +127,7 @@ TP_INLINE int4 tp_tex2DLayeredfetchLod_int4(tp_handle texture, int x, int y, int
 /* tex2DLayeredfetchLod<uint4>: tex.level.a2d.v4.u32.s32, no intrinsic */
 TP_INLINE uint4 tp_tex2DLayeredfetchLod_uint4(tp_handle texture, int x, int y, int layer, int level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "r"(x), "r"(y), "r"(level));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -136,7 +136,7 @@ TP_INLINE uint4 tp_tex2DLayeredfetchLod_uint4(tp_handle texture, int x, int y, i
 /* tex2DLayeredfetchLod<float4>: tex.level.a2d.v4.f32.s32, no intrinsic */
 TP_INLINE float4 tp_tex2DLayeredfetchLod_float4(tp_handle texture, int x, int y, int layer, int level) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.level.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "r"(x), "r"(y), "r"(level));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -155,7 +155,7 @@ TP_INLINE float2 tp_tex2DLayeredfetchLod_float2(tp_handle texture, int x, int y,
 /* tex2Dfetch<int4>: tex.2d.v4.s32.s32, llvm.nvvm.tex.unified.2d.v4s32.s32 */
 TP_INLINE int4 tp_tex2Dfetch_int4(tp_handle texture, int x, int y) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    TP_ASM volatile("tex.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(x), "r"(y));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -164,7 +164,7 @@ TP_INLINE int4 tp_tex2Dfetch_int4(tp_handle texture, int x, int y) {
 /* tex2Dfetch<uint4>: tex.2d.v4.u32.s32, llvm.nvvm.tex.unified.2d.v4u32.s32 */
 TP_INLINE uint4 tp_tex2Dfetch_uint4(tp_handle texture, int x, int y) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    TP_ASM volatile("tex.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(x), "r"(y));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -173,7 +173,7 @@ TP_INLINE uint4 tp_tex2Dfetch_uint4(tp_handle texture, int x, int y) {
 /* tex2Dfetch<float4>: tex.2d.v4.f32.s32, llvm.nvvm.tex.unified.2d.v4f32.s32 */
 TP_INLINE float4 tp_tex2Dfetch_float4(tp_handle texture, int x, int y) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    TP_ASM volatile("tex.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(x), "r"(y));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -192,7 +192,7 @@ TP_INLINE float2 tp_tex2Dfetch_float2(tp_handle texture, int x, int y) {
 /* tex2DfetchLod<int4>: tex.level.2d.v4.s32.s32, no intrinsic */
 TP_INLINE int4 tp_tex2DfetchLod_int4(tp_handle texture, int x, int y, int level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    TP_ASM volatile("tex.level.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(x), "r"(y), "r"(level));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -201,7 +201,7 @@ TP_INLINE int4 tp_tex2DfetchLod_int4(tp_handle texture, int x, int y, int level)
 /* tex2DfetchLod<uint4>: tex.level.2d.v4.u32.s32, no intrinsic */
 TP_INLINE uint4 tp_tex2DfetchLod_uint4(tp_handle texture, int x, int y, int level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    TP_ASM volatile("tex.level.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(x), "r"(y), "r"(level));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -210,7 +210,7 @@ TP_INLINE uint4 tp_tex2DfetchLod_uint4(tp_handle texture, int x, int y, int leve
 /* tex2DfetchLod<float4>: tex.level.2d.v4.f32.s32, no intrinsic */
 TP_INLINE float4 tp_tex2DfetchLod_float4(tp_handle texture, int x, int y, int level) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.level.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    TP_ASM volatile("tex.level.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(x), "r"(y), "r"(level));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -229,7 +229,7 @@ TP_INLINE float2 tp_tex2DfetchLod_float2(tp_handle texture, int x, int y, int le
 /* tex3Dfetch<int4>: tex.3d.v4.s32.s32, llvm.nvvm.tex.unified.3d.v4s32.s32 */
 TP_INLINE int4 tp_tex3Dfetch_int4(tp_handle texture, int x, int y, int z) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(x), "r"(y), "r"(z));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -238,7 +238,7 @@ TP_INLINE int4 tp_tex3Dfetch_int4(tp_handle texture, int x, int y, int z) {
 /* tex3Dfetch<uint4>: tex.3d.v4.u32.s32, llvm.nvvm.tex.unified.3d.v4u32.s32 */
 TP_INLINE uint4 tp_tex3Dfetch_uint4(tp_handle texture, int x, int y, int z) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(x), "r"(y), "r"(z));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -247,7 +247,7 @@ TP_INLINE uint4 tp_tex3Dfetch_uint4(tp_handle texture, int x, int y, int z) {
 /* tex3Dfetch<float4>: tex.3d.v4.f32.s32, llvm.nvvm.tex.unified.3d.v4f32.s32 */
 TP_INLINE float4 tp_tex3Dfetch_float4(tp_handle texture, int x, int y, int z) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(x), "r"(y), "r"(z));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -266,7 +266,7 @@ TP_INLINE float2 tp_tex3Dfetch_float2(tp_handle texture, int x, int y, int z) {
 /* tex3DfetchLod<int4>: tex.level.3d.v4.s32.s32, no intrinsic */
 TP_INLINE int4 tp_tex3DfetchLod_int4(tp_handle texture, int x, int y, int z, int level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(x), "r"(y), "r"(z), "r"(level));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -275,7 +275,7 @@ TP_INLINE int4 tp_tex3DfetchLod_int4(tp_handle texture, int x, int y, int z, int
 /* tex3DfetchLod<uint4>: tex.level.3d.v4.u32.s32, no intrinsic */
 TP_INLINE uint4 tp_tex3DfetchLod_uint4(tp_handle texture, int x, int y, int z, int level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(x), "r"(y), "r"(z), "r"(level));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -284,7 +284,7 @@ TP_INLINE uint4 tp_tex3DfetchLod_uint4(tp_handle texture, int x, int y, int z, i
 /* tex3DfetchLod<float4>: tex.level.3d.v4.f32.s32, no intrinsic */
 TP_INLINE float4 tp_tex3DfetchLod_float4(tp_handle texture, int x, int y, int z, int level) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.level.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(x), "r"(y), "r"(z), "r"(level));
     float4 result = {r0, r1, r2, r3};
     return result;

@@ -7,7 +7,7 @@
 /* tex1DLayered<int4>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32 */
 TP_INLINE int4 tp_tex1DLayered_int4(tp_handle texture, float x, int layer) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    TP_ASM volatile("tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -16,7 +16,7 @@ TP_INLINE int4 tp_tex1DLayered_int4(tp_handle texture, float x, int layer) {
 /* tex1DLayered<uint4>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32 */
 TP_INLINE uint4 tp_tex1DLayered_uint4(tp_handle texture, float x, int layer) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    TP_ASM volatile("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -25,7 +25,7 @@ TP_INLINE uint4 tp_tex1DLayered_uint4(tp_handle texture, float x, int layer) {
 /* tex1DLayered<float4>: tex.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.v4f32.f32 */
 TP_INLINE float4 tp_tex1DLayered_float4(tp_handle texture, float x, int layer) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    TP_ASM volatile("tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -164,7 +164,7 @@ TP_INLINE float2 tp_tex1DLayered_float2(tp_handle texture, float x, int layer) {
 /* tex1DLayeredGrad<int4>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32 */
 TP_INLINE int4 tp_tex1DLayeredGrad_int4(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
+    TP_ASM volatile("tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -173,7 +173,7 @@ TP_INLINE int4 tp_tex1DLayeredGrad_int4(tp_handle texture, float x, int layer, f
 /* tex1DLayeredGrad<uint4>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32 */
 TP_INLINE uint4 tp_tex1DLayeredGrad_uint4(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
+    TP_ASM volatile("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -182,7 +182,7 @@ TP_INLINE uint4 tp_tex1DLayeredGrad_uint4(tp_handle texture, float x, int layer,
 /* tex1DLayeredGrad<float4>: tex.grad.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4f32.f32 */
 TP_INLINE float4 tp_tex1DLayeredGrad_float4(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
+    TP_ASM volatile("tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -321,7 +321,7 @@ TP_INLINE float2 tp_tex1DLayeredGrad_float2(tp_handle texture, float x, int laye
 /* tex1DLayeredLod<int4>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32 */
 TP_INLINE int4 tp_tex1DLayeredLod_int4(tp_handle texture, float x, int layer, float level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    TP_ASM volatile("tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(level));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -330,7 +330,7 @@ TP_INLINE int4 tp_tex1DLayeredLod_int4(tp_handle texture, float x, int layer, fl
 /* tex1DLayeredLod<uint4>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32 */
 TP_INLINE uint4 tp_tex1DLayeredLod_uint4(tp_handle texture, float x, int layer, float level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    TP_ASM volatile("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(level));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -339,7 +339,7 @@ TP_INLINE uint4 tp_tex1DLayeredLod_uint4(tp_handle texture, float x, int layer, 
 /* tex1DLayeredLod<float4>: tex.level.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.level.v4f32.f32 */
 TP_INLINE float4 tp_tex1DLayeredLod_float4(tp_handle texture, float x, int layer, float level) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    TP_ASM volatile("tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(level));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -478,7 +478,7 @@ TP_INLINE float2 tp_tex1DLayeredLod_float2(tp_handle texture, float x, int layer
 /* tex2DLayered<int4>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32 */
 TP_INLINE int4 tp_tex2DLayered_int4(tp_handle texture, float x, float y, int layer) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -487,7 +487,7 @@ TP_INLINE int4 tp_tex2DLayered_int4(tp_handle texture, float x, float y, int lay
 /* tex2DLayered<uint4>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32 */
 TP_INLINE uint4 tp_tex2DLayered_uint4(tp_handle texture, float x, float y, int layer) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -496,7 +496,7 @@ TP_INLINE uint4 tp_tex2DLayered_uint4(tp_handle texture, float x, float y, int l
 /* tex2DLayered<float4>: tex.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.v4f32.f32 */
 TP_INLINE float4 tp_tex2DLayered_float4(tp_handle texture, float x, float y, int layer) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -635,7 +635,7 @@ TP_INLINE float2 tp_tex2DLayered_float2(tp_handle texture, float x, float y, int
 /* tex2DLayeredGrad<int4>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32 */
 TP_INLINE int4 tp_tex2DLayeredGrad_int4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
+    TP_ASM volatile("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -644,7 +644,7 @@ TP_INLINE int4 tp_tex2DLayeredGrad_int4(tp_handle texture, float x, float y, int
 /* tex2DLayeredGrad<uint4>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32 */
 TP_INLINE uint4 tp_tex2DLayeredGrad_uint4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
+    TP_ASM volatile("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -653,7 +653,7 @@ TP_INLINE uint4 tp_tex2DLayeredGrad_uint4(tp_handle texture, float x, float y, i
 /* tex2DLayeredGrad<float4>: tex.grad.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4f32.f32 */
 TP_INLINE float4 tp_tex2DLayeredGrad_float4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
+    TP_ASM volatile("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -792,7 +792,7 @@ TP_INLINE float2 tp_tex2DLayeredGrad_float2(tp_handle texture, float x, float y,
 /* tex2DLayeredLod<int4>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32 */
 TP_INLINE int4 tp_tex2DLayeredLod_int4(tp_handle texture, float x, float y, int layer, float level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -801,7 +801,7 @@ TP_INLINE int4 tp_tex2DLayeredLod_int4(tp_handle texture, float x, float y, int 
 /* tex2DLayeredLod<uint4>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32 */
 TP_INLINE uint4 tp_tex2DLayeredLod_uint4(tp_handle texture, float x, float y, int layer, float level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -810,7 +810,7 @@ TP_INLINE uint4 tp_tex2DLayeredLod_uint4(tp_handle texture, float x, float y, in
 /* tex2DLayeredLod<float4>: tex.level.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.level.v4f32.f32 */
 TP_INLINE float4 tp_tex2DLayeredLod_float4(tp_handle texture, float x, float y, int layer, float level) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
     float4 result = {r0, r1, r2, r3};
     return result;

@@ -7,7 +7,7 @@
 /* tex1DGrad<int4>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32 */
 TP_INLINE int4 tp_tex1DGrad_int4(tp_handle texture, float x, float dPdx, float dPdy) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
+    TP_ASM volatile("tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(dPdx), "f"(dPdy));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -16,7 +16,7 @@ TP_INLINE int4 tp_tex1DGrad_int4(tp_handle texture, float x, float dPdx, float d
 /* tex1DGrad<uint4>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32 */
 TP_INLINE uint4 tp_tex1DGrad_uint4(tp_handle texture, float x, float dPdx, float dPdy) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
+    TP_ASM volatile("tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(dPdx), "f"(dPdy));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -25,7 +25,7 @@ TP_INLINE uint4 tp_tex1DGrad_uint4(tp_handle texture, float x, float dPdx, float
 /* tex1DGrad<float4>: tex.grad.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.grad.v4f32.f32 */
 TP_INLINE float4 tp_tex1DGrad_float4(tp_handle texture, float x, float dPdx, float dPdy) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
+    TP_ASM volatile("tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(dPdx), "f"(dPdy));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -164,7 +164,7 @@ TP_INLINE float2 tp_tex1DGrad_float2(tp_handle texture, float x, float dPdx, flo
 /* tex1DLod<int4>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32 */
 TP_INLINE int4 tp_tex1DLod_int4(tp_handle texture, float x, float level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+    TP_ASM volatile("tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(level));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -173,7 +173,7 @@ TP_INLINE int4 tp_tex1DLod_int4(tp_handle texture, float x, float level) {
 /* tex1DLod<uint4>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32 */
 TP_INLINE uint4 tp_tex1DLod_uint4(tp_handle texture, float x, float level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+    TP_ASM volatile("tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(level));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -182,7 +182,7 @@ TP_INLINE uint4 tp_tex1DLod_uint4(tp_handle texture, float x, float level) {
 /* tex1DLod<float4>: tex.level.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.level.v4f32.f32 */
 TP_INLINE float4 tp_tex1DLod_float4(tp_handle texture, float x, float level) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+    TP_ASM volatile("tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(level));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -321,7 +321,7 @@ TP_INLINE float2 tp_tex1DLod_float2(tp_handle texture, float x, float level) {
 /* tex2DGrad<int4>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32 */
 TP_INLINE int4 tp_tex2DGrad_int4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
+    TP_ASM volatile("tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -330,7 +330,7 @@ TP_INLINE int4 tp_tex2DGrad_int4(tp_handle texture, float x, float y, float2 dPd
 /* tex2DGrad<uint4>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32 */
 TP_INLINE uint4 tp_tex2DGrad_uint4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
+    TP_ASM volatile("tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -339,7 +339,7 @@ TP_INLINE uint4 tp_tex2DGrad_uint4(tp_handle texture, float x, float y, float2 d
 /* tex2DGrad<float4>: tex.grad.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.grad.v4f32.f32 */
 TP_INLINE float4 tp_tex2DGrad_float4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
+    TP_ASM volatile("tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -478,7 +478,7 @@ TP_INLINE float2 tp_tex2DGrad_float2(tp_handle texture, float x, float y, float2
 /* tex2DLod<int4>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32 */
 TP_INLINE int4 tp_tex2DLod_int4(tp_handle texture, float x, float y, float level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    TP_ASM volatile("tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(level));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -487,7 +487,7 @@ TP_INLINE int4 tp_tex2DLod_int4(tp_handle texture, float x, float y, float level
 /* tex2DLod<uint4>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32 */
 TP_INLINE uint4 tp_tex2DLod_uint4(tp_handle texture, float x, float y, float level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    TP_ASM volatile("tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(level));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -496,7 +496,7 @@ TP_INLINE uint4 tp_tex2DLod_uint4(tp_handle texture, float x, float y, float lev
 /* tex2DLod<float4>: tex.level.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.level.v4f32.f32 */
 TP_INLINE float4 tp_tex2DLod_float4(tp_handle texture, float x, float y, float level) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    TP_ASM volatile("tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(level));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -635,7 +635,7 @@ TP_INLINE float2 tp_tex2DLod_float2(tp_handle texture, float x, float y, float l
 /* tex3DGrad<int4>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32 */
 TP_INLINE int4 tp_tex3DGrad_int4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
+    TP_ASM volatile("tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -644,7 +644,7 @@ TP_INLINE int4 tp_tex3DGrad_int4(tp_handle texture, float x, float y, float z, f
 /* tex3DGrad<uint4>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32 */
 TP_INLINE uint4 tp_tex3DGrad_uint4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
+    TP_ASM volatile("tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -653,7 +653,7 @@ TP_INLINE uint4 tp_tex3DGrad_uint4(tp_handle texture, float x, float y, float z,
 /* tex3DGrad<float4>: tex.grad.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.grad.v4f32.f32 */
 TP_INLINE float4 tp_tex3DGrad_float4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
+    TP_ASM volatile("tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -792,7 +792,7 @@ TP_INLINE float2 tp_tex3DGrad_float2(tp_handle texture, float x, float y, float 
 /* tex3DLod<int4>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32 */
 TP_INLINE int4 tp_tex3DLod_int4(tp_handle texture, float x, float y, float z, float level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -801,7 +801,7 @@ TP_INLINE int4 tp_tex3DLod_int4(tp_handle texture, float x, float y, float z, fl
 /* tex3DLod<uint4>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32 */
 TP_INLINE uint4 tp_tex3DLod_uint4(tp_handle texture, float x, float y, float z, float level) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -810,7 +810,7 @@ TP_INLINE uint4 tp_tex3DLod_uint4(tp_handle texture, float x, float y, float z, 
 /* tex3DLod<float4>: tex.level.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.level.v4f32.f32 */
 TP_INLINE float4 tp_tex3DLod_float4(tp_handle texture, float x, float y, float z, float level) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     float4 result = {r0, r1, r2, r3};
     return result;

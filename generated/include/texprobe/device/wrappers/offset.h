@@ -7,7 +7,7 @@
 /* tex1DGradOffset<int4>: tex.grad.1d.v4.s32.f32, no intrinsic */
 TP_INLINE int4 tp_tex1DGradOffset_int4(tp_handle texture, float x, float dPdx, float dPdy, int offsetX) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
+    TP_ASM volatile("tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(dPdx), "f"(dPdy), "r"(offsetX));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -16,7 +16,7 @@ TP_INLINE int4 tp_tex1DGradOffset_int4(tp_handle texture, float x, float dPdx, f
 /* tex1DGradOffset<uint4>: tex.grad.1d.v4.u32.f32, no intrinsic */
 TP_INLINE uint4 tp_tex1DGradOffset_uint4(tp_handle texture, float x, float dPdx, float dPdy, int offsetX) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
+    TP_ASM volatile("tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(dPdx), "f"(dPdy), "r"(offsetX));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -25,7 +25,7 @@ TP_INLINE uint4 tp_tex1DGradOffset_uint4(tp_handle texture, float x, float dPdx,
 /* tex1DGradOffset<float4>: tex.grad.1d.v4.f32.f32, no intrinsic */
 TP_INLINE float4 tp_tex1DGradOffset_float4(tp_handle texture, float x, float dPdx, float dPdy, int offsetX) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
+    TP_ASM volatile("tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(dPdx), "f"(dPdy), "r"(offsetX));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -44,7 +44,7 @@ TP_INLINE float2 tp_tex1DGradOffset_float2(tp_handle texture, float x, float dPd
 /* tex1DLayeredGradOffset<int4>: tex.grad.a1d.v4.s32.f32, no intrinsic */
 TP_INLINE int4 tp_tex1DLayeredGradOffset_int4(tp_handle texture, float x, int layer, float dPdx, float dPdy, int offsetX) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
+    TP_ASM volatile("tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy), "r"(offsetX));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -53,7 +53,7 @@ TP_INLINE int4 tp_tex1DLayeredGradOffset_int4(tp_handle texture, float x, int la
 /* tex1DLayeredGradOffset<uint4>: tex.grad.a1d.v4.u32.f32, no intrinsic */
 TP_INLINE uint4 tp_tex1DLayeredGradOffset_uint4(tp_handle texture, float x, int layer, float dPdx, float dPdy, int offsetX) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
+    TP_ASM volatile("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy), "r"(offsetX));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -62,7 +62,7 @@ TP_INLINE uint4 tp_tex1DLayeredGradOffset_uint4(tp_handle texture, float x, int 
 /* tex1DLayeredGradOffset<float4>: tex.grad.a1d.v4.f32.f32, no intrinsic */
 TP_INLINE float4 tp_tex1DLayeredGradOffset_float4(tp_handle texture, float x, int layer, float dPdx, float dPdy, int offsetX) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
+    TP_ASM volatile("tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy), "r"(offsetX));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -81,7 +81,7 @@ TP_INLINE float2 tp_tex1DLayeredGradOffset_float2(tp_handle texture, float x, in
 /* tex1DLayeredLodOffset<int4>: tex.level.a1d.v4.s32.f32, no intrinsic */
 TP_INLINE int4 tp_tex1DLayeredLodOffset_int4(tp_handle texture, float x, int layer, float level, int offsetX) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
+    TP_ASM volatile("tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(level), "r"(offsetX));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -90,7 +90,7 @@ TP_INLINE int4 tp_tex1DLayeredLodOffset_int4(tp_handle texture, float x, int lay
 /* tex1DLayeredLodOffset<uint4>: tex.level.a1d.v4.u32.f32, no intrinsic */
 TP_INLINE uint4 tp_tex1DLayeredLodOffset_uint4(tp_handle texture, float x, int layer, float level, int offsetX) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
+    TP_ASM volatile("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(level), "r"(offsetX));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -99,7 +99,7 @@ TP_INLINE uint4 tp_tex1DLayeredLodOffset_uint4(tp_handle texture, float x, int l
 /* tex1DLayeredLodOffset<float4>: tex.level.a1d.v4.f32.f32, no intrinsic */
 TP_INLINE float4 tp_tex1DLayeredLodOffset_float4(tp_handle texture, float x, int layer, float level, int offsetX) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
+    TP_ASM volatile("tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(level), "r"(offsetX));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -118,7 +118,7 @@ TP_INLINE float2 tp_tex1DLayeredLodOffset_float2(tp_handle texture, float x, int
 /* tex1DLayeredOffset<int4>: tex.a1d.v4.s32.f32, no intrinsic */
 TP_INLINE int4 tp_tex1DLayeredOffset_int4(tp_handle texture, float x, int layer, int offsetX) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
+    TP_ASM volatile("tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "r"(offsetX));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -127,7 +127,7 @@ TP_INLINE int4 tp_tex1DLayeredOffset_int4(tp_handle texture, float x, int layer,
 /* tex1DLayeredOffset<uint4>: tex.a1d.v4.u32.f32, no intrinsic */
 TP_INLINE uint4 tp_tex1DLayeredOffset_uint4(tp_handle texture, float x, int layer, int offsetX) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
+    TP_ASM volatile("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "r"(offsetX));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -136,7 +136,7 @@ TP_INLINE uint4 tp_tex1DLayeredOffset_uint4(tp_handle texture, float x, int laye
 /* tex1DLayeredOffset<float4>: tex.a1d.v4.f32.f32, no intrinsic */
 TP_INLINE float4 tp_tex1DLayeredOffset_float4(tp_handle texture, float x, int layer, int offsetX) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
+    TP_ASM volatile("tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "r"(offsetX));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -155,7 +155,7 @@ TP_INLINE float2 tp_tex1DLayeredOffset_float2(tp_handle texture, float x, int la
 /* tex1DLodOffset<int4>: tex.level.1d.v4.s32.f32, no intrinsic */
 TP_INLINE int4 tp_tex1DLodOffset_int4(tp_handle texture, float x, float level, int offsetX) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
+    TP_ASM volatile("tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(level), "r"(offsetX));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -164,7 +164,7 @@ TP_INLINE int4 tp_tex1DLodOffset_int4(tp_handle texture, float x, float level, i
 /* tex1DLodOffset<uint4>: tex.level.1d.v4.u32.f32, no intrinsic */
 TP_INLINE uint4 tp_tex1DLodOffset_uint4(tp_handle texture, float x, float level, int offsetX) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
+    TP_ASM volatile("tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(level), "r"(offsetX));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -173,7 +173,7 @@ TP_INLINE uint4 tp_tex1DLodOffset_uint4(tp_handle texture, float x, float level,
 /* tex1DLodOffset<float4>: tex.level.1d.v4.f32.f32, no intrinsic */
 TP_INLINE float4 tp_tex1DLodOffset_float4(tp_handle texture, float x, float level, int offsetX) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
+    TP_ASM volatile("tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(level), "r"(offsetX));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -192,7 +192,7 @@ TP_INLINE float2 tp_tex1DLodOffset_float2(tp_handle texture, float x, float leve
 /* tex1DOffset<int4>: tex.1d.v4.s32.f32, no intrinsic */
 TP_INLINE int4 tp_tex1DOffset_int4(tp_handle texture, float x, int offsetX) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
+    TP_ASM volatile("tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "r"(offsetX));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -201,7 +201,7 @@ TP_INLINE int4 tp_tex1DOffset_int4(tp_handle texture, float x, int offsetX) {
 /* tex1DOffset<uint4>: tex.1d.v4.u32.f32, no intrinsic */
 TP_INLINE uint4 tp_tex1DOffset_uint4(tp_handle texture, float x, int offsetX) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
+    TP_ASM volatile("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "r"(offsetX));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -210,7 +210,7 @@ TP_INLINE uint4 tp_tex1DOffset_uint4(tp_handle texture, float x, int offsetX) {
 /* tex1DOffset<float4>: tex.1d.v4.f32.f32, no intrinsic */
 TP_INLINE float4 tp_tex1DOffset_float4(tp_handle texture, float x, int offsetX) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
+    TP_ASM volatile("tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "r"(offsetX));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -229,7 +229,7 @@ TP_INLINE float2 tp_tex1DOffset_float2(tp_handle texture, float x, int offsetX) 
 /* tex2DGradOffset<int4>: tex.grad.2d.v4.s32.f32, no intrinsic */
 TP_INLINE int4 tp_tex2DGradOffset_int4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
+    TP_ASM volatile("tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y), "r"(offsetX), "r"(offsetY));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -238,7 +238,7 @@ TP_INLINE int4 tp_tex2DGradOffset_int4(tp_handle texture, float x, float y, floa
 /* tex2DGradOffset<uint4>: tex.grad.2d.v4.u32.f32, no intrinsic */
 TP_INLINE uint4 tp_tex2DGradOffset_uint4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
+    TP_ASM volatile("tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y), "r"(offsetX), "r"(offsetY));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -247,7 +247,7 @@ TP_INLINE uint4 tp_tex2DGradOffset_uint4(tp_handle texture, float x, float y, fl
 /* tex2DGradOffset<float4>: tex.grad.2d.v4.f32.f32, no intrinsic */
 TP_INLINE float4 tp_tex2DGradOffset_float4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
+    TP_ASM volatile("tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y), "r"(offsetX), "r"(offsetY));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -266,7 +266,7 @@ TP_INLINE float2 tp_tex2DGradOffset_float2(tp_handle texture, float x, float y, 
 /* tex2DLayeredGradOffset<int4>: tex.grad.a2d.v4.s32.f32, no intrinsic */
 TP_INLINE int4 tp_tex2DLayeredGradOffset_int4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
+    TP_ASM volatile("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y), "r"(offsetX), "r"(offsetY));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -275,7 +275,7 @@ TP_INLINE int4 tp_tex2DLayeredGradOffset_int4(tp_handle texture, float x, float 
 /* tex2DLayeredGradOffset<uint4>: tex.grad.a2d.v4.u32.f32, no intrinsic */
 TP_INLINE uint4 tp_tex2DLayeredGradOffset_uint4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
+    TP_ASM volatile("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y), "r"(offsetX), "r"(offsetY));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -284,7 +284,7 @@ TP_INLINE uint4 tp_tex2DLayeredGradOffset_uint4(tp_handle texture, float x, floa
 /* tex2DLayeredGradOffset<float4>: tex.grad.a2d.v4.f32.f32, no intrinsic */
 TP_INLINE float4 tp_tex2DLayeredGradOffset_float4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
+    TP_ASM volatile("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y), "r"(offsetX), "r"(offsetY));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -303,7 +303,7 @@ TP_INLINE float2 tp_tex2DLayeredGradOffset_float2(tp_handle texture, float x, fl
 /* tex2DLayeredLodOffset<int4>: tex.level.a2d.v4.s32.f32, no intrinsic */
 TP_INLINE int4 tp_tex2DLayeredLodOffset_int4(tp_handle texture, float x, float y, int layer, float level, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
+    TP_ASM volatile("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level), "r"(offsetX), "r"(offsetY));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -312,7 +312,7 @@ TP_INLINE int4 tp_tex2DLayeredLodOffset_int4(tp_handle texture, float x, float y
 /* tex2DLayeredLodOffset<uint4>: tex.level.a2d.v4.u32.f32, no intrinsic */
 TP_INLINE uint4 tp_tex2DLayeredLodOffset_uint4(tp_handle texture, float x, float y, int layer, float level, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
+    TP_ASM volatile("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level), "r"(offsetX), "r"(offsetY));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -321,7 +321,7 @@ TP_INLINE uint4 tp_tex2DLayeredLodOffset_uint4(tp_handle texture, float x, float
 /* tex2DLayeredLodOffset<float4>: tex.level.a2d.v4.f32.f32, no intrinsic */
 TP_INLINE float4 tp_tex2DLayeredLodOffset_float4(tp_handle texture, float x, float y, int layer, float level, int offsetX, int offsetY) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
+    TP_ASM volatile("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level), "r"(offsetX), "r"(offsetY));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -340,7 +340,7 @@ TP_INLINE float2 tp_tex2DLayeredLodOffset_float2(tp_handle texture, float x, flo
 /* tex2DLayeredOffset<int4>: tex.a2d.v4.s32.f32, no intrinsic */
 TP_INLINE int4 tp_tex2DLayeredOffset_int4(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+    TP_ASM volatile("tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -349,7 +349,7 @@ TP_INLINE int4 tp_tex2DLayeredOffset_int4(tp_handle texture, float x, float y, i
 /* tex2DLayeredOffset<uint4>: tex.a2d.v4.u32.f32, no intrinsic */
 TP_INLINE uint4 tp_tex2DLayeredOffset_uint4(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+    TP_ASM volatile("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -358,7 +358,7 @@ TP_INLINE uint4 tp_tex2DLayeredOffset_uint4(tp_handle texture, float x, float y,
 /* tex2DLayeredOffset<float4>: tex.a2d.v4.f32.f32, no intrinsic */
 TP_INLINE float4 tp_tex2DLayeredOffset_float4(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+    TP_ASM volatile("tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -377,7 +377,7 @@ TP_INLINE float2 tp_tex2DLayeredOffset_float2(tp_handle texture, float x, float 
 /* tex2DLodOffset<int4>: tex.level.2d.v4.s32.f32, no intrinsic */
 TP_INLINE int4 tp_tex2DLodOffset_int4(tp_handle texture, float x, float y, float level, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
+    TP_ASM volatile("tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(level), "r"(offsetX), "r"(offsetY));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -386,7 +386,7 @@ TP_INLINE int4 tp_tex2DLodOffset_int4(tp_handle texture, float x, float y, float
 /* tex2DLodOffset<uint4>: tex.level.2d.v4.u32.f32, no intrinsic */
 TP_INLINE uint4 tp_tex2DLodOffset_uint4(tp_handle texture, float x, float y, float level, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
+    TP_ASM volatile("tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(level), "r"(offsetX), "r"(offsetY));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -395,7 +395,7 @@ TP_INLINE uint4 tp_tex2DLodOffset_uint4(tp_handle texture, float x, float y, flo
 /* tex2DLodOffset<float4>: tex.level.2d.v4.f32.f32, no intrinsic */
 TP_INLINE float4 tp_tex2DLodOffset_float4(tp_handle texture, float x, float y, float level, int offsetX, int offsetY) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
+    TP_ASM volatile("tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(level), "r"(offsetX), "r"(offsetY));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -414,7 +414,7 @@ TP_INLINE float2 tp_tex2DLodOffset_float2(tp_handle texture, float x, float y, f
 /* tex2DOffset<int4>: tex.2d.v4.s32.f32, no intrinsic */
 TP_INLINE int4 tp_tex2DOffset_int4(tp_handle texture, float x, float y, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+    TP_ASM volatile("tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -423,7 +423,7 @@ TP_INLINE int4 tp_tex2DOffset_int4(tp_handle texture, float x, float y, int offs
 /* tex2DOffset<uint4>: tex.2d.v4.u32.f32, no intrinsic */
 TP_INLINE uint4 tp_tex2DOffset_uint4(tp_handle texture, float x, float y, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+    TP_ASM volatile("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -432,7 +432,7 @@ TP_INLINE uint4 tp_tex2DOffset_uint4(tp_handle texture, float x, float y, int of
 /* tex2DOffset<float4>: tex.2d.v4.f32.f32, no intrinsic */
 TP_INLINE float4 tp_tex2DOffset_float4(tp_handle texture, float x, float y, int offsetX, int offsetY) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+    TP_ASM volatile("tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "r"(offsetX), "r"(offsetY));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -451,7 +451,7 @@ TP_INLINE float2 tp_tex2DOffset_float2(tp_handle texture, float x, float y, int 
 /* tex3DGradOffset<int4>: tex.grad.3d.v4.s32.f32, no intrinsic */
 TP_INLINE int4 tp_tex3DGradOffset_int4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, int offsetX, int offsetY, int offsetZ) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13}, {%14, %15, %16, %16};"
+    TP_ASM volatile("tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13}, {%14, %15, %16, %16};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z), "r"(offsetX), "r"(offsetY), "r"(offsetZ));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -460,7 +460,7 @@ TP_INLINE int4 tp_tex3DGradOffset_int4(tp_handle texture, float x, float y, floa
 /* tex3DGradOffset<uint4>: tex.grad.3d.v4.u32.f32, no intrinsic */
 TP_INLINE uint4 tp_tex3DGradOffset_uint4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, int offsetX, int offsetY, int offsetZ) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13}, {%14, %15, %16, %16};"
+    TP_ASM volatile("tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13}, {%14, %15, %16, %16};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z), "r"(offsetX), "r"(offsetY), "r"(offsetZ));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -469,7 +469,7 @@ TP_INLINE uint4 tp_tex3DGradOffset_uint4(tp_handle texture, float x, float y, fl
 /* tex3DGradOffset<float4>: tex.grad.3d.v4.f32.f32, no intrinsic */
 TP_INLINE float4 tp_tex3DGradOffset_float4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, int offsetX, int offsetY, int offsetZ) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13}, {%14, %15, %16, %16};"
+    TP_ASM volatile("tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13}, {%14, %15, %16, %16};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z), "r"(offsetX), "r"(offsetY), "r"(offsetZ));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -488,7 +488,7 @@ TP_INLINE float2 tp_tex3DGradOffset_float2(tp_handle texture, float x, float y, 
 /* tex3DLodOffset<int4>: tex.level.3d.v4.s32.f32, no intrinsic */
 TP_INLINE int4 tp_tex3DLodOffset_int4(tp_handle texture, float x, float y, float z, float level, int offsetX, int offsetY, int offsetZ) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10, %11, %11};"
+    TP_ASM volatile("tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10, %11, %11};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level), "r"(offsetX), "r"(offsetY), "r"(offsetZ));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -497,7 +497,7 @@ TP_INLINE int4 tp_tex3DLodOffset_int4(tp_handle texture, float x, float y, float
 /* tex3DLodOffset<uint4>: tex.level.3d.v4.u32.f32, no intrinsic */
 TP_INLINE uint4 tp_tex3DLodOffset_uint4(tp_handle texture, float x, float y, float z, float level, int offsetX, int offsetY, int offsetZ) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10, %11, %11};"
+    TP_ASM volatile("tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10, %11, %11};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level), "r"(offsetX), "r"(offsetY), "r"(offsetZ));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -506,7 +506,7 @@ TP_INLINE uint4 tp_tex3DLodOffset_uint4(tp_handle texture, float x, float y, flo
 /* tex3DLodOffset<float4>: tex.level.3d.v4.f32.f32, no intrinsic */
 TP_INLINE float4 tp_tex3DLodOffset_float4(tp_handle texture, float x, float y, float z, float level, int offsetX, int offsetY, int offsetZ) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10, %11, %11};"
+    TP_ASM volatile("tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10, %11, %11};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level), "r"(offsetX), "r"(offsetY), "r"(offsetZ));
     float4 result = {r0, r1, r2, r3};
     return result;
@@ -525,7 +525,7 @@ TP_INLINE float2 tp_tex3DLodOffset_float2(tp_handle texture, float x, float y, f
 /* tex3DOffset<int4>: tex.3d.v4.s32.f32, no intrinsic */
 TP_INLINE int4 tp_tex3DOffset_int4(tp_handle texture, float x, float y, float z, int offsetX, int offsetY, int offsetZ) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10};"
+    TP_ASM volatile("tex.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "r"(offsetX), "r"(offsetY), "r"(offsetZ));
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
@@ -534,7 +534,7 @@ TP_INLINE int4 tp_tex3DOffset_int4(tp_handle texture, float x, float y, float z,
 /* tex3DOffset<uint4>: tex.3d.v4.u32.f32, no intrinsic */
 TP_INLINE uint4 tp_tex3DOffset_uint4(tp_handle texture, float x, float y, float z, int offsetX, int offsetY, int offsetZ) {
     unsigned r0, r1, r2, r3;
-    TP_ASM("tex.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10};"
+    TP_ASM volatile("tex.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10};"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "r"(offsetX), "r"(offsetY), "r"(offsetZ));
     uint4 result = {r0, r1, r2, r3};
     return result;
@@ -543,7 +543,7 @@ TP_INLINE uint4 tp_tex3DOffset_uint4(tp_handle texture, float x, float y, float 
 /* tex3DOffset<float4>: tex.3d.v4.f32.f32, no intrinsic */
 TP_INLINE float4 tp_tex3DOffset_float4(tp_handle texture, float x, float y, float z, int offsetX, int offsetY, int offsetZ) {
     float r0, r1, r2, r3;
-    TP_ASM("tex.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10};"
+    TP_ASM volatile("tex.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10};"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "r"(offsetX), "r"(offsetY), "r"(offsetZ));
     float4 result = {r0, r1, r2, r3};
     return result;

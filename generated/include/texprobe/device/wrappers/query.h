@@ -7,7 +7,7 @@
 /* surfDepth: suq.depth.b32, llvm.nvvm.suq.depth */
 TP_INLINE int tp_surfDepth(tp_handle surface) {
     unsigned r0;
-    TP_ASM("suq.depth.b32 %0, [%1];"
+    TP_ASM volatile("suq.depth.b32 %0, [%1];"
            : "=r"(r0) : "l"(surface));
     return (int)r0;
 }
@@ -15,7 +15,7 @@ TP_INLINE int tp_surfDepth(tp_handle surface) {
 /* surfHeight: suq.height.b32, llvm.nvvm.suq.height */
 TP_INLINE int tp_surfHeight(tp_handle surface) {
     unsigned r0;
-    TP_ASM("suq.height.b32 %0, [%1];"
+    TP_ASM volatile("suq.height.b32 %0, [%1];"
            : "=r"(r0) : "l"(surface));
     return (int)r0;
 }
@@ -23,7 +23,7 @@ TP_INLINE int tp_surfHeight(tp_handle surface) {
 /* surfWidth: suq.width.b32, llvm.nvvm.suq.width */
 TP_INLINE int tp_surfWidth(tp_handle surface) {
     unsigned r0;
-    TP_ASM("suq.width.b32 %0, [%1];"
+    TP_ASM volatile("suq.width.b32 %0, [%1];"
            : "=r"(r0) : "l"(surface));
     return (int)r0;
 }
@@ -31,7 +31,7 @@ TP_INLINE int tp_surfWidth(tp_handle surface) {
 /* texDepth: txq.depth.b32, llvm.nvvm.txq.depth */
 TP_INLINE int tp_texDepth(tp_handle texture) {
     unsigned r0;
-    TP_ASM("txq.depth.b32 %0, [%1];"
+    TP_ASM volatile("txq.depth.b32 %0, [%1];"
            : "=r"(r0) : "l"(texture));
     return (int)r0;
 }
@@ -39,7 +39,7 @@ TP_INLINE int tp_texDepth(tp_handle texture) {
 /* texDepthLod: txq.level.depth.b32, no intrinsic */
 TP_INLINE int tp_texDepthLod(tp_handle texture, int level) {
     unsigned r0;
-    TP_ASM("txq.level.depth.b32 %0, [%1], %2;"
+    TP_ASM volatile("txq.level.depth.b32 %0, [%1], %2;"
            : "=r"(r0) : "l"(texture), "r"(level));
     return (int)r0;
 }
@@ -47,7 +47,7 @@ TP_INLINE int tp_texDepthLod(tp_handle texture, int level) {
 /* texHeight: txq.height.b32, llvm.nvvm.txq.height */
 TP_INLINE int tp_texHeight(tp_handle texture) {
     unsigned r0;
-    TP_ASM("txq.height.b32 %0, [%1];"
+    TP_ASM volatile("txq.height.b32 %0, [%1];"
            : "=r"(r0) : "l"(texture));
     return (int)r0;
 }
@@ -55,7 +55,7 @@ TP_INLINE int tp_texHeight(tp_handle texture) {
 /* texHeightLod: txq.level.height.b32, no intrinsic */
 TP_INLINE int tp_texHeightLod(tp_handle texture, int level) {
     unsigned r0;
-    TP_ASM("txq.level.height.b32 %0, [%1], %2;"
+    TP_ASM volatile("txq.level.height.b32 %0, [%1], %2;"
            : "=r"(r0) : "l"(texture), "r"(level));
     return (int)r0;
 }
@@ -63,7 +63,7 @@ TP_INLINE int tp_texHeightLod(tp_handle texture, int level) {
 /* texWidth: txq.width.b32, llvm.nvvm.txq.width */
 TP_INLINE int tp_texWidth(tp_handle texture) {
     unsigned r0;
-    TP_ASM("txq.width.b32 %0, [%1];"
+    TP_ASM volatile("txq.width.b32 %0, [%1];"
            : "=r"(r0) : "l"(texture));
     return (int)r0;
 }
@@ -71,7 +71,7 @@ TP_INLINE int tp_texWidth(tp_handle texture) {
 /* texWidthLod: txq.level.width.b32, no intrinsic */
 TP_INLINE int tp_texWidthLod(tp_handle texture, int level) {
     unsigned r0;
-    TP_ASM("txq.level.width.b32 %0, [%1], %2;"
+    TP_ASM volatile("txq.level.width.b32 %0, [%1], %2;"
            : "=r"(r0) : "l"(texture), "r"(level));
     return (int)r0;
 }

@@ -9,7 +9,7 @@
 TP_INLINE int4 tp_tex2D_sparse_int4(tp_handle texture, float x, float y, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
@@ -20,7 +20,7 @@ TP_INLINE int4 tp_tex2D_sparse_int4(tp_handle texture, float x, float y, tp_bool
 TP_INLINE uint4 tp_tex2D_sparse_uint4(tp_handle texture, float x, float y, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
@@ -31,7 +31,7 @@ TP_INLINE uint4 tp_tex2D_sparse_uint4(tp_handle texture, float x, float y, tp_bo
 TP_INLINE float4 tp_tex2D_sparse_float4(tp_handle texture, float x, float y, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
@@ -172,7 +172,7 @@ TP_INLINE float2 tp_tex2D_sparse_float2(tp_handle texture, float x, float y, tp_
 TP_INLINE int4 tp_tex2DGrad_sparse_int4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], {%8, %9}, {%10, %11}; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], {%8, %9}, {%10, %11}; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
@@ -183,7 +183,7 @@ TP_INLINE int4 tp_tex2DGrad_sparse_int4(tp_handle texture, float x, float y, flo
 TP_INLINE uint4 tp_tex2DGrad_sparse_uint4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], {%8, %9}, {%10, %11}; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], {%8, %9}, {%10, %11}; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
@@ -194,7 +194,7 @@ TP_INLINE uint4 tp_tex2DGrad_sparse_uint4(tp_handle texture, float x, float y, f
 TP_INLINE float4 tp_tex2DGrad_sparse_float4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], {%8, %9}, {%10, %11}; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], {%8, %9}, {%10, %11}; selp.u16 %4, 1, 0, p; }"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
@@ -335,7 +335,7 @@ TP_INLINE float2 tp_tex2DGrad_sparse_float2(tp_handle texture, float x, float y,
 TP_INLINE int4 tp_tex2DLayered_sparse_int4(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.a2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.a2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
@@ -346,7 +346,7 @@ TP_INLINE int4 tp_tex2DLayered_sparse_int4(tp_handle texture, float x, float y, 
 TP_INLINE uint4 tp_tex2DLayered_sparse_uint4(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.a2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.a2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
@@ -357,7 +357,7 @@ TP_INLINE uint4 tp_tex2DLayered_sparse_uint4(tp_handle texture, float x, float y
 TP_INLINE float4 tp_tex2DLayered_sparse_float4(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.a2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.a2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
@@ -498,7 +498,7 @@ TP_INLINE float2 tp_tex2DLayered_sparse_float2(tp_handle texture, float x, float
 TP_INLINE int4 tp_tex2DLayeredGrad_sparse_int4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
@@ -509,7 +509,7 @@ TP_INLINE int4 tp_tex2DLayeredGrad_sparse_int4(tp_handle texture, float x, float
 TP_INLINE uint4 tp_tex2DLayeredGrad_sparse_uint4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
@@ -520,7 +520,7 @@ TP_INLINE uint4 tp_tex2DLayeredGrad_sparse_uint4(tp_handle texture, float x, flo
 TP_INLINE float4 tp_tex2DLayeredGrad_sparse_float4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}; selp.u16 %4, 1, 0, p; }"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
@@ -661,7 +661,7 @@ TP_INLINE float2 tp_tex2DLayeredGrad_sparse_float2(tp_handle texture, float x, f
 TP_INLINE int4 tp_tex2DLayeredLod_sparse_int4(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
@@ -672,7 +672,7 @@ TP_INLINE int4 tp_tex2DLayeredLod_sparse_int4(tp_handle texture, float x, float 
 TP_INLINE uint4 tp_tex2DLayeredLod_sparse_uint4(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
@@ -683,7 +683,7 @@ TP_INLINE uint4 tp_tex2DLayeredLod_sparse_uint4(tp_handle texture, float x, floa
 TP_INLINE float4 tp_tex2DLayeredLod_sparse_float4(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
@@ -824,7 +824,7 @@ TP_INLINE float2 tp_tex2DLayeredLod_sparse_float2(tp_handle texture, float x, fl
 TP_INLINE int4 tp_tex2DLod_sparse_int4(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], %8; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], %8; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
@@ -835,7 +835,7 @@ TP_INLINE int4 tp_tex2DLod_sparse_int4(tp_handle texture, float x, float y, floa
 TP_INLINE uint4 tp_tex2DLod_sparse_uint4(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], %8; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], %8; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
@@ -846,7 +846,7 @@ TP_INLINE uint4 tp_tex2DLod_sparse_uint4(tp_handle texture, float x, float y, fl
 TP_INLINE float4 tp_tex2DLod_sparse_float4(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], %8; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}], %8; selp.u16 %4, 1, 0, p; }"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
@@ -988,16 +988,16 @@ TP_INLINE int4 tp_tex2Dgather_sparse_int4(tp_handle texture, float x, float y, t
     unsigned r0, r1, r2, r3;
     unsigned short r4;
     if (comp == 0)
-        TP_ASM("{ .reg .pred p; tld4.r.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+        TP_ASM volatile("{ .reg .pred p; tld4.r.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 1)
-        TP_ASM("{ .reg .pred p; tld4.g.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+        TP_ASM volatile("{ .reg .pred p; tld4.g.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 2)
-        TP_ASM("{ .reg .pred p; tld4.b.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+        TP_ASM volatile("{ .reg .pred p; tld4.b.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else
-        TP_ASM("{ .reg .pred p; tld4.a.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+        TP_ASM volatile("{ .reg .pred p; tld4.a.2d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
@@ -1009,16 +1009,16 @@ TP_INLINE uint4 tp_tex2Dgather_sparse_uint4(tp_handle texture, float x, float y,
     unsigned r0, r1, r2, r3;
     unsigned short r4;
     if (comp == 0)
-        TP_ASM("{ .reg .pred p; tld4.r.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+        TP_ASM volatile("{ .reg .pred p; tld4.r.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 1)
-        TP_ASM("{ .reg .pred p; tld4.g.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+        TP_ASM volatile("{ .reg .pred p; tld4.g.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 2)
-        TP_ASM("{ .reg .pred p; tld4.b.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+        TP_ASM volatile("{ .reg .pred p; tld4.b.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else
-        TP_ASM("{ .reg .pred p; tld4.a.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+        TP_ASM volatile("{ .reg .pred p; tld4.a.2d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
                : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
@@ -1030,16 +1030,16 @@ TP_INLINE float4 tp_tex2Dgather_sparse_float4(tp_handle texture, float x, float 
     float r0, r1, r2, r3;
     unsigned short r4;
     if (comp == 0)
-        TP_ASM("{ .reg .pred p; tld4.r.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+        TP_ASM volatile("{ .reg .pred p; tld4.r.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 1)
-        TP_ASM("{ .reg .pred p; tld4.g.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+        TP_ASM volatile("{ .reg .pred p; tld4.g.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else if (comp == 2)
-        TP_ASM("{ .reg .pred p; tld4.b.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+        TP_ASM volatile("{ .reg .pred p; tld4.b.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     else
-        TP_ASM("{ .reg .pred p; tld4.a.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
+        TP_ASM volatile("{ .reg .pred p; tld4.a.2d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7}]; selp.u16 %4, 1, 0, p; }"
                : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
@@ -1180,7 +1180,7 @@ TP_INLINE float2 tp_tex2Dgather_sparse_float2(tp_handle texture, float x, float 
 TP_INLINE int4 tp_tex3D_sparse_int4(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.3d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.3d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
@@ -1191,7 +1191,7 @@ TP_INLINE int4 tp_tex3D_sparse_int4(tp_handle texture, float x, float y, float z
 TP_INLINE uint4 tp_tex3D_sparse_uint4(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.3d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.3d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
@@ -1202,7 +1202,7 @@ TP_INLINE uint4 tp_tex3D_sparse_uint4(tp_handle texture, float x, float y, float
 TP_INLINE float4 tp_tex3D_sparse_float4(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.3d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.3d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}]; selp.u16 %4, 1, 0, p; }"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
@@ -1343,7 +1343,7 @@ TP_INLINE float2 tp_tex3D_sparse_float2(tp_handle texture, float x, float y, flo
 TP_INLINE int4 tp_tex3DGrad_sparse_int4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14}; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14}; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
@@ -1354,7 +1354,7 @@ TP_INLINE int4 tp_tex3DGrad_sparse_int4(tp_handle texture, float x, float y, flo
 TP_INLINE uint4 tp_tex3DGrad_sparse_uint4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14}; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14}; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
@@ -1365,7 +1365,7 @@ TP_INLINE uint4 tp_tex3DGrad_sparse_uint4(tp_handle texture, float x, float y, f
 TP_INLINE float4 tp_tex3DGrad_sparse_float4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14}; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14}; selp.u16 %4, 1, 0, p; }"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
@@ -1506,7 +1506,7 @@ TP_INLINE float2 tp_tex3DGrad_sparse_float2(tp_handle texture, float x, float y,
 TP_INLINE int4 tp_tex3DLod_sparse_int4(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
@@ -1517,7 +1517,7 @@ TP_INLINE int4 tp_tex3DLod_sparse_int4(tp_handle texture, float x, float y, floa
 TP_INLINE uint4 tp_tex3DLod_sparse_uint4(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
            : "=r"(r0), "=r"(r1), "=r"(r2), "=r"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
@@ -1528,7 +1528,7 @@ TP_INLINE uint4 tp_tex3DLod_sparse_uint4(tp_handle texture, float x, float y, fl
 TP_INLINE float4 tp_tex3DLod_sparse_float4(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
-    TP_ASM("{ .reg .pred p; tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
+    TP_ASM volatile("{ .reg .pred p; tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}|p, [%5, {%6, %7, %8, %8}], %9; selp.u16 %4, 1, 0, p; }"
            : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3), "=h"(r4) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};

@@ -37,7 +37,7 @@ end
 macro asm(name::Symbol, text::String, constraints::String, flags::Symbol...)
     outputs, inputs = DataType[], DataType[]
     for part in split(constraints, ','; keepempty = false)
-        part[1] == '=' && push!(outputs, TYPES[part[2]])
+        part[1] == '=' && push!(outputs, TYPES[part[end]])
         isletter(part[1]) && push!(inputs, TYPES[part[1]])
         isdigit(part[1]) && push!(inputs, outputs[parse(Int, part) + 1])
     end
@@ -47,6 +47,15 @@ macro asm(name::Symbol, text::String, constraints::String, flags::Symbol...)
     code = instructions(text, constraints, flags, outputs, inputs)
     return :(@inline $(esc(name))($(names...)) = Base.llvmcall($code, $result, $(Tuple{inputs...}), $(registers...)))
 end
+
+"The GPU that the kernel is compiled for, as `__CUDA_ARCH__` gives it. The back end makes it a constant."
+@inline arch() = Base.llvmcall(("""
+    @cuda_arch = private constant [12 x i8] c"__CUDA_ARCH\\00"
+    declare i32 @__nvvm_reflect(i8*)
+    define i32 @entry() alwaysinline {
+        %arch = call i32 @__nvvm_reflect(i8* getelementptr ([12 x i8], [12 x i8]* @cuda_arch, i32 0, i32 0))
+        ret i32 %arch
+    }""", "entry"), UInt32, Tuple{})
 
 "Exports a function, unless that would hide one of Base's."
 macro offer(name::Symbol)
