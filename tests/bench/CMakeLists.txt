@@ -9,6 +9,12 @@ texprobe_pytest(bench_output test_bench.py)
 
 set(run_on_gpu "${CMAKE_CURRENT_SOURCE_DIR}/run_on_gpu.sh")
 texprobe_gpu_test(bench "${run_on_gpu}" $<TARGET_FILE:texprobe-bench> --repeats 1 --svg chart.svg)
+
+add_executable(runtime_costs "${PROJECT_SOURCE_DIR}/benchmarks/runtime_costs.c")
+texprobe_target_options(runtime_costs)
+target_link_libraries(runtime_costs PRIVATE texprobe::runtime CUDA::cudart_static)
+texprobe_gpu_test(bench_runtime_costs "${run_on_gpu}" $<TARGET_FILE:runtime_costs>)
+
 find_package(Python3 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
   texprobe_gpu_test(bench_peers "${run_on_gpu}" "${Python3_EXECUTABLE}"
