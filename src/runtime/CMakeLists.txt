@@ -4,7 +4,8 @@
 add_library(texprobe_runtime_objects OBJECT
   copy.c cpu_backend.c create.c error.c format.c jobs.c last_error.c layout.c rules.c sample.c sized.c texture.c
   gpu/arrays.c gpu/backend.c gpu/borrow.c gpu/bounds.c gpu/context.c gpu/driver.c gpu/object.c gpu/pointer.c
-  gpu/retired.c gpu/transfer.c gpu/work.c gpu/copy_kernels.cu gpu/mipmap_kernel.cu gpu/sample_kernels.cu)
+  gpu/retired.c gpu/sparse.c gpu/transfer.c gpu/work.c
+  gpu/copy_kernels.cu gpu/mipmap_kernel.cu gpu/residency_kernel.cu gpu/sample_kernels.cu)
 texprobe_for_every_gpu(texprobe_runtime_objects)
 texprobe_target_options(texprobe_runtime_objects)
 set_target_properties(texprobe_runtime_objects PROPERTIES

@@ -14,6 +14,24 @@ static tp_status read_arguments(tp_texture_desc *desc, const tp_texture_desc *th
     return tp_read_sized("desc", desc, sizeof *desc, theirs, desc_bytes);
 }
 
+static tp_status check_with_limits(const tp_texture_desc *desc) {
+    tp_limits limits;
+    TRY(tp_check_rules(desc, NULL)); /* first, so that a mistake is found on a machine without a GPU too */
+    TRY(backend_for(desc)->limits(desc, &limits));
+    return tp_check_rules(desc, &limits);
+}
+
+/* The CPU is always at hand, so its own rules and limits are among those that need no GPU. */
+static tp_status check(const tp_texture_desc *theirs, size_t desc_bytes) {
+    tp_texture_desc desc;
+    TRY(tp_read_sized("desc", &desc, sizeof desc, theirs, desc_bytes));
+    return desc.on_cpu ? check_with_limits(&desc) : tp_check_rules(&desc, NULL);
+}
+
+tp_status tp_texture_check_sized(const tp_texture_desc *desc, size_t desc_bytes) {
+    return tp_report("tp_texture_check", check(desc, desc_bytes));
+}
+
 static tp_status find_limits(const tp_texture_desc *theirs, size_t desc_bytes, tp_limits *limits,
                              size_t limits_bytes) {
     tp_texture_desc desc;
@@ -48,11 +66,8 @@ static tp_status load_data(const tp_texture *texture, const tp_texture_desc *ask
 
 static tp_status create(const tp_texture_desc *theirs, size_t desc_bytes, bool wait, tp_texture **result) {
     tp_texture_desc desc;
-    tp_limits limits;
     TRY(read_arguments(&desc, theirs, desc_bytes, result));
-    TRY(tp_check_rules(&desc, NULL)); /* first, so that a mistake is found on a machine without a GPU too */
-    TRY(backend_for(&desc)->limits(&desc, &limits));
-    TRY(tp_check_rules(&desc, &limits));
+    TRY(check_with_limits(&desc));
     tp_fill_sizes(&desc);
 
     Queue queue = {desc.stream, wait};

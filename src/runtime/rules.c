@@ -4,7 +4,6 @@
 
 #include "error.h"
 #include "layout.h"
-#include "sized.h"
 
 #include <math.h>
 
@@ -255,10 +254,3 @@ tp_status tp_check_rules(const tp_texture_desc *desc, const tp_limits *device) {
     return TP_OK;
 }
 /* clang-format on */
-
-tp_status tp_texture_check_sized(const tp_texture_desc *desc, size_t desc_bytes) {
-    tp_texture_desc ours;
-    tp_status status = tp_read_sized("desc", &ours, sizeof ours, desc, desc_bytes);
-    if (status == TP_OK) status = tp_check_rules(&ours, NULL);
-    return tp_report("tp_texture_check", status);
-}

@@ -19,7 +19,8 @@ typedef struct Context {
 typedef struct Storage {
     atomic_size_t references;
     bool owns_levels;
-    bool always_srgb; /* its CUDA format says so, and cannot be read otherwise */
+    bool always_srgb;      /* its CUDA format says so, and cannot be read otherwise */
+    bool sparse, deferred; /* the caller maps its memory: tile by tile, or all at once */
     struct cudaMipmappedArray *mipmapped;
     void *levels[MAX_LEVELS];                /* CUDA arrays, or packed host memory */
     unsigned long long surfaces[MAX_LEVELS]; /* a texture that is not writable may have them, for uploads */

@@ -3,16 +3,49 @@ if(NOT TEXPROBE_RUNTIME)
 endif()
 
 texprobe_check_test(runtime_rules SOURCES test_rules.c LIBRARIES texprobe::runtime_static CUDA::toolkit)
-if(TARGET test_runtime_rules)
+# The mock defines all that the library takes from CUDA and from its own kernels, so the linker pulls in neither.
+texprobe_check_test(runtime_mocked SOURCES mock_cuda.c mock_unused.c test_mocked.c
+                    LIBRARIES texprobe::runtime_static CUDA::toolkit)
+if(TEXPROBE_TOOL)
   target_include_directories(test_runtime_rules PRIVATE "${PROJECT_SOURCE_DIR}/src/runtime")
+  target_include_directories(test_runtime_mocked PRIVATE "${PROJECT_SOURCE_DIR}/src/runtime")
 endif()
 
 texprobe_pytest(runtime_library test_library.py)
 
-add_executable(test_runtime_gpu
-  copies.c harness.c kernels.cu mipmaps.c model.c resources.c sampling.c sharing.c values.c)
-texprobe_target_options(test_runtime_gpu)
-target_link_libraries(test_runtime_gpu PRIVATE texprobe::runtime texprobe::device CUDA::cudart_static m)
-foreach(group values sampling copies streams mipmaps sharing kernels threads limits cycles devices)
-  texprobe_gpu_test(runtime_${group} test_runtime_gpu ${group})
+add_library(runtime_harness OBJECT driver.c harness.c streams.c)
+texprobe_target_options(runtime_harness)
+target_include_directories(runtime_harness PUBLIC "${PROJECT_SOURCE_DIR}/src/runtime/include")
+target_link_libraries(runtime_harness PUBLIC CUDA::cudart_static m)
+
+add_executable(test_runtime
+  arrays.c blocks.c contexts.c copies.c kernels.cu lifetimes.c main.c mipmaps.c model.c on_cpu.c resources.c
+  sampling.c sharing.c values.c)
+texprobe_target_options(test_runtime)
+target_link_libraries(test_runtime PRIVATE runtime_harness texprobe::runtime texprobe::device)
+foreach(group values sampling copies mipmaps sharing threads streams kernels arrays contexts captures lifetimes limits
+              cycles devices both_sides)
+  texprobe_gpu_test(runtime_${group} test_runtime ${group})
 endforeach()
+foreach(group values sampling copies mipmaps sharing threads host)
+  add_test(NAME runtime_${group}_on_cpu COMMAND test_runtime --cpu ${group})
+  set_tests_properties(runtime_${group}_on_cpu PROPERTIES LABELS unit ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+endforeach()
+add_dependencies(quick_tests test_runtime)
+# These watch the device's free memory, which other tests would move.
+set_tests_properties(runtime_limits runtime_cycles PROPERTIES RUN_SERIAL ON)
+
+set(sanitized "${CMAKE_CURRENT_SOURCE_DIR}/under_sanitizer.sh" $<TARGET_FILE:test_runtime>)
+texprobe_gpu_test(runtime_sanitized_fetches ${sanitized} --report-api-errors=explicit values sampling kernels)
+texprobe_gpu_test(runtime_sanitized_copies ${sanitized} --report-api-errors=explicit copies mipmaps sharing streams)
+# Here CUDA calls fail on purpose, as when a test asks whether a handle is still live.
+texprobe_gpu_test(runtime_sanitized_lifetimes ${sanitized} --report-api-errors=no arrays contexts captures lifetimes)
+
+add_executable(test_runtime_stress stress.c)
+texprobe_target_options(test_runtime_stress)
+target_link_libraries(test_runtime_stress PRIVATE runtime_harness texprobe::runtime_static)
+foreach(call Malloc3DArray MallocArray MallocMipmappedArray CreateTextureObject CreateSurfaceObject EventCreateWithFlags
+             FreeArray FreeMipmappedArray DestroyTextureObject DestroySurfaceObject EventDestroy)
+  target_link_options(test_runtime_stress PRIVATE "LINKER:--wrap=cuda${call}")
+endforeach()
+texprobe_gpu_test(runtime_stress test_runtime_stress 5)

@@ -1,70 +1,131 @@
 /* Regions, pitches and streams. */
 #include "model.h"
+#include "streams.h"
 
-#include <stdatomic.h>
-#include <threads.h>
-
-static tp_region random_region(const Model *model, uint64_t *seed) {
+/* Counted in blocks. Half of the regions have pitches that keep the texels aligned, as the kernels need. */
+static tp_region random_blocks(const Model *model, uint64_t *seed) {
     tp_region region = {.level = random_below(seed, model->desc.levels)};
+    const Level *level = &model->levels[region.level];
+    const size_t sizes[] = {level->columns, level->rows, level->size[2]},
+                 block_bytes = model->format.block_bytes;
     size_t *starts[] = {&region.x, &region.y, &region.slice},
            *counts[] = {&region.width, &region.height, &region.slices};
     for (int axis = 0; axis < 3; axis++) {
-        size_t size = model->levels[region.level].size[axis];
-        *starts[axis] = random_below(seed, size);
-        *counts[axis] = 1 + random_below(seed, size - *starts[axis]);
+        *starts[axis] = random_below(seed, sizes[axis]);
+        *counts[axis] = 1 + random_below(seed, sizes[axis] - *starts[axis]);
     }
-    region.pitch_bytes = region.width * model->texel_bytes + random_below(seed, 9);
+    region.pitch_bytes =
+        region.width * block_bytes + random_below(seed, 9) * (random_below(seed, 2) ? block_bytes : 1);
     region.slice_pitch_bytes = region.pitch_bytes * (region.height + random_below(seed, 3));
     return region;
 }
 
-static void copy_in_model(const Model *model, const tp_region *region, unsigned char *memory, bool upload) {
-    const Level *level = &model->levels[region->level];
-    for (size_t slice = 0; slice < region->slices; slice++)
-        for (size_t y = 0; y < region->height; y++) {
-            size_t texel =
-                ((region->slice + slice) * level->size[1] + region->y + y) * level->size[0] + region->x;
-            unsigned char *inside = level->data + texel * model->texel_bytes;
-            unsigned char *outside = memory + slice * region->slice_pitch_bytes + y * region->pitch_bytes;
-            memcpy(upload ? inside : outside, upload ? outside : inside, region->width * model->texel_bytes);
+static size_t at_most(size_t value, size_t most) {
+    return value < most ? value : most;
+}
+
+static tp_region in_texels(const Model *model, tp_region region) {
+    const size_t *size = model->levels[region.level].size;
+    region.x *= model->format.block_width;
+    region.y *= model->format.block_height;
+    region.width = at_most(region.width * model->format.block_width, size[0] - region.x);
+    region.height = at_most(region.height * model->format.block_height, size[1] - region.y);
+    return region;
+}
+
+static void copy_in_model(const Model *model, const tp_region *blocks, unsigned char *memory, bool upload) {
+    const Level *level = &model->levels[blocks->level];
+    for (size_t slice = 0; slice < blocks->slices; slice++)
+        for (size_t y = 0; y < blocks->height; y++) {
+            size_t block =
+                ((blocks->slice + slice) * level->rows + blocks->y + y) * level->columns + blocks->x;
+            unsigned char *inside = level->data + block * model->format.block_bytes;
+            unsigned char *outside = memory + slice * blocks->slice_pitch_bytes + y * blocks->pitch_bytes;
+            memcpy(upload ? inside : outside, upload ? outside : inside,
+                   blocks->width * model->format.block_bytes);
         }
 }
 
+static void copy_both_ways(const Model *model, const tp_region *blocks, bool upload, bool on_device,
+                           uint64_t *seed) {
+    tp_region region = in_texels(model, *blocks);
+    size_t bytes = region.slice_pitch_bytes * region.slices;
+    unsigned char *memory = host_memory(bytes);
+    if (upload) {
+        for (size_t i = 0; i < bytes; i++) memory[i] = (unsigned char)random_bits(seed);
+        OK(tp_texture_upload(model->texture, &region, on_device ? to_device(memory, bytes) : memory, NULL));
+        copy_in_model(model, blocks, memory, true);
+    } else {
+        void *got = on_device ? device_memory(bytes) : host_memory(bytes);
+        OK(tp_texture_download(model->texture, &region, got, NULL));
+        copy_in_model(model, blocks, memory, false);
+        EXPECT(memcmp(on_device ? to_host(got, bytes) : got, memory, bytes) == 0);
+    }
+}
+
+static void expect_the_models_texels(const Model *model) {
+    for (size_t index = 0; index < model->desc.levels; index++) {
+        const Level *level = &model->levels[index];
+        void *got = host_memory(level->bytes);
+        OK(tp_texture_download(model->texture, &(tp_region){.level = index}, got, NULL));
+        EXPECT(memcmp(got, level->data, level->bytes) == 0);
+    }
+}
+
+/* One for each size of block. */
+static const tp_format copied_formats[] = {TP_FORMAT_U8,        TP_FORMAT_SNORM8X2, TP_FORMAT_F16X2,
+                                           TP_FORMAT_UNORM16X4, TP_FORMAT_F32X4,    TP_FORMAT_BC4,
+                                           TP_FORMAT_BC7};
+enum { PLAIN, ONE_ROW, WRITABLE, STYLES };
+
 static void regions_touch_their_own_bytes_alone(int variant) {
-    static const tp_format formats[] = {TP_FORMAT_U8, TP_FORMAT_F16X2, TP_FORMAT_F32X4};
-    tp_shape shape = (tp_shape)(variant / 3 % SHAPES);
-    bool one_row = variant >= SHAPES * 3 && (shape == TP_SHAPE_2D_LAYERED || shape == TP_SHAPE_3D);
-    bool mipmapped = shape < TP_SHAPE_BUFFER && variant % 3;
+    int style = variant % STYLES;
+    tp_shape shape = (tp_shape)(variant / STYLES % SHAPES);
+    tp_format format = copied_formats[variant / STYLES / SHAPES];
+    if (!can_be_made(shape, format)) return;
+    bool one_row = style == ONE_ROW && (shape == TP_SHAPE_2D_LAYERED || shape == TP_SHAPE_3D);
+    bool mipmapped = shape < TP_SHAPE_BUFFER && variant % 4;
     Model model = make_model((tp_texture_desc){.shape = shape,
-                                               .format = formats[variant % 3],
+                                               .format = format,
                                                .width = one_row ? 22 : 0,
                                                .height = one_row,
                                                .levels = mipmapped ? MODEL_LEVELS : 1,
+                                               .writable = style == WRITABLE && shape < TP_SHAPE_BUFFER &&
+                                                           format_info(format).block_width == 1,
                                                .normalized_coords = mipmapped});
     uint64_t seed = (uint64_t)variant;
     for (int round = 0; round < 16; round++) {
-        bool upload = round & 1, on_device = round & 2;
-        tp_region region = random_region(&model, &seed);
-        size_t bytes = region.slice_pitch_bytes * region.slices;
-        unsigned char *memory = host_memory(bytes);
-        if (upload) {
-            for (size_t i = 0; i < bytes; i++) memory[i] = (unsigned char)random_bits(&seed);
-            OK(tp_texture_upload(model.texture, &region, on_device ? to_device(memory, bytes) : memory,
-                                 NULL));
-            copy_in_model(&model, &region, memory, true);
-        } else {
-            void *got = on_device ? device_memory(bytes) : host_memory(bytes);
-            OK(tp_texture_download(model.texture, &region, got, NULL));
-            copy_in_model(&model, &region, memory, false);
-            EXPECT(memcmp(on_device ? to_host(got, bytes) : got, memory, bytes) == 0);
-        }
+        tp_region blocks = random_blocks(&model, &seed);
+        copy_both_ways(&model, &blocks, round & 1, round & 2, &seed);
     }
-    for (size_t index = 0; index < model.desc.levels; index++) {
-        const Level *level = &model.levels[index];
-        void *got = host_memory(level->bytes);
-        OK(tp_texture_download(model.texture, &(tp_region){.level = index}, got, NULL));
-        EXPECT(memcmp(got, level->data, level->bytes) == 0);
-    }
+    expect_the_models_texels(&model);
+}
+
+static const tp_texture_desc large[] = {
+    {.format = TP_FORMAT_U8, .width = 1001, .height = 333},
+    {.format = TP_FORMAT_U8, .width = 1024, .height = 333, .gather = true},
+    {.format = TP_FORMAT_UNORM8X2, .width = 1004, .height = 333},
+    {.format = TP_FORMAT_F32, .width = 131072, .height = 3},
+    {.shape = TP_SHAPE_3D, .format = TP_FORMAT_F16, .width = 72, .height = 65, .depth = 37},
+    {.shape = TP_SHAPE_2D_LAYERED, .format = TP_FORMAT_F32X2, .width = 150, .height = 99},
+    {.shape = TP_SHAPE_CUBEMAP_LAYERED, .format = TP_FORMAT_F32, .width = 68, .height = 68, .levels = 3},
+};
+
+/* These get a surface unasked, and take several blocks of threads. */
+static void large_textures_are_copied_whole(int variant) {
+    Model model = make_model(large[variant]);
+    const Level *level = model.levels;
+    size_t pitch = level->columns * model.format.block_bytes;
+    tp_region whole = {.width = level->columns,
+                       .height = level->rows,
+                       .slices = level->size[2],
+                       .pitch_bytes = pitch,
+                       .slice_pitch_bytes = pitch * level->rows};
+    uint64_t seed = 1;
+    copy_both_ways(&model, &whole, false, true, &seed);
+    copy_both_ways(&model, &whole, true, true, &seed);
+    expect_the_models_texels(&model);
+    EXPECT(!tp_texture_surface(model.texture));
 }
 
 static void data_may_have_a_pitch_and_be_on_the_device(int on_device) {
@@ -100,14 +161,23 @@ static void bad_regions_are_refused(int variant) {
     REFUSED(tp_texture_download(texture, NULL, NULL, NULL), "data is NULL");
 }
 
-static atomic_bool gate_open, gate_timed_out;
-
-static void wait_at_gate(void *unused) {
-    (void)unused;
-    for (int waited = 0; !gate_open; waited++) {
-        if (waited == 10000) gate_timed_out = gate_open = true;
-        thrd_sleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-    }
+static void read_only_texels_are_not_written(int in_place) {
+    const float texels[] = {1, 2};
+    float got[2];
+    tp_texture *view, *texture = make_texture((tp_texture_desc){
+                          .shape = in_place ? TP_SHAPE_BUFFER : TP_SHAPE_1D,
+                          .width = 2,
+                          .read_only = true,
+                          .data = in_place ? NULL : texels,
+                          .device_data = in_place ? to_device(texels, sizeof texels) : NULL});
+    REFUSED(tp_texture_upload(texture, NULL, (float[]){3, 4}, NULL), "read_only");
+    REFUSED(tp_texture_build_mipmaps(texture, NULL), "read_only");
+    OK(tp_texture_view(texture, &(tp_texture_desc){0}, &view));
+    tp_status through_view = tp_texture_upload(view, NULL, (float[]){3, 4}, NULL);
+    tp_texture_destroy(view);
+    REFUSED(through_view, "read_only");
+    OK(tp_texture_download(texture, NULL, got, NULL));
+    EXPECT(got[0] == 1 && got[1] == 2);
 }
 
 /* Uploads pinned[0..3], builds level 1, and leaves three readings of it in pinned[4..6]. */
@@ -137,12 +207,13 @@ static void work_waits_for_its_stream(int as_graph) {
                 stream); /* loading a kernel for the first time may wait for the device */
     CUDA(cudaStreamSynchronize(stream));
 
-    gate_open = false;
-    CUDA(as_graph ? cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal)
-                  : cudaLaunchHostFunc(stream, wait_at_gate, NULL));
+    if (as_graph)
+        CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    else
+        close_gate(stream);
     queue_chain(texture, pinned, coords, stream);
     memcpy(pinned, (float[]){1, 2, 3, 6}, 4 * sizeof *pinned);
-    gate_open = true;
+    EXPECT(open_gate() || as_graph);
     if (as_graph) {
         CUDA(cudaStreamEndCapture(stream, &graph));
         CUDA(cudaGraphInstantiate(&ready, graph, 0));
@@ -150,7 +221,6 @@ static void work_waits_for_its_stream(int as_graph) {
         CUDA(cudaGraphLaunch(ready, stream));
     }
     CUDA(cudaStreamSynchronize(stream));
-    EXPECT(!gate_timed_out);
     for (int i = 4; i < 7; i++) NEAR(pinned[i], 3, 0);
     if (ready) CUDA(cudaGraphExecDestroy(ready));
     CUDA(cudaFreeHost(pinned));
@@ -158,7 +228,9 @@ static void work_waits_for_its_stream(int as_graph) {
 }
 
 void test_copies(void) {
-    RUN(regions_touch_their_own_bytes_alone, SHAPES * 6);
+    RUN(regions_touch_their_own_bytes_alone, COUNT(copied_formats) * SHAPES * STYLES);
+    RUN(large_textures_are_copied_whole, COUNT(large));
+    RUN(read_only_texels_are_not_written, 2);
     RUN(data_may_have_a_pitch_and_be_on_the_device, 2);
     RUN(bad_regions_are_refused, 1);
 }

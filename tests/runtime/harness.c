@@ -1,5 +1,7 @@
 #include "harness.h"
 
+#include "streams.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,6 +15,8 @@ typedef struct Owned {
     tp_texture *texture;
     max_align_t host[];
 } Owned;
+
+bool on_cpu;
 
 static Owned *owned;
 static jmp_buf test_end;
@@ -60,11 +64,14 @@ static void free_owned(void) {
 
 void run_test(const char *name, void (*test)(int variant), int variants) {
     test_name = name;
+    const bool started_on_cpu = on_cpu; /* a test that compares the two sides may fail on either */
     for (test_variant = 0; test_variant < variants; test_variant++, runs++) {
         if (setjmp(test_end) == 0) {
             test(test_variant);
-            CUDA(cudaDeviceSynchronize());
+            if (!on_cpu) CUDA(cudaDeviceSynchronize());
         }
+        on_cpu = started_on_cpu;
+        open_gate();
         free_owned();
     }
 }
@@ -74,6 +81,7 @@ void *host_memory(size_t bytes) {
 }
 
 void *device_memory(size_t bytes) {
+    if (on_cpu) return host_memory(bytes);
     Owned *entry = own(0);
     CUDA(cudaMalloc(&entry->device, bytes));
     CUDA(cudaMemset(entry->device, POISON, bytes));
@@ -84,6 +92,7 @@ void *device_memory(size_t bytes) {
 void *to_device(const void *host, size_t bytes) {
     if (!host) return NULL;
     void *device = device_memory(bytes);
+    if (on_cpu) return memcpy(device, host, bytes);
     CUDA(cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice));
     CUDA(cudaStreamSynchronize(NULL));
     return device;
@@ -91,12 +100,14 @@ void *to_device(const void *host, size_t bytes) {
 
 void *to_host(const void *device, size_t bytes) {
     void *host = host_memory(bytes);
+    if (on_cpu) return memcpy(host, device, bytes);
     CUDA(cudaMemcpy(host, device, bytes, cudaMemcpyDeviceToHost));
     return host;
 }
 
 tp_texture *make_texture(tp_texture_desc desc) {
     Owned *entry = own(0);
+    desc.on_cpu |= on_cpu;
     OK(tp_texture_create(&desc, &entry->texture));
     return entry->texture;
 }
@@ -116,21 +127,11 @@ void *sample_on_host(const tp_texture *texture, size_t axes, tp_sample_desc poin
     return results;
 }
 
-int main(int argc, char **argv) {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } groups[] = {
-        {"values", test_values},   {"sampling", test_sampling}, {"copies", test_copies},
-        {"mipmaps", test_mipmaps}, {"sharing", test_sharing},   {"kernels", test_kernels},
-        {"threads", test_threads}, {"limits", test_limits},     {"cycles", test_cycles},
-        {"devices", test_devices}, {"streams", test_streams},
-    };
-    setvbuf(stdout, NULL, _IOLBF, 0);
-    if (tp_device_check() == TP_ERROR_NO_DEVICE) skip_group(tp_last_error());
-    for (int i = 1; i < argc; i++)
-        for (size_t group = 0; group < COUNT(groups); group++)
-            if (strcmp(argv[i], groups[group].name) == 0) groups[group].run();
+float fetch_at(const tp_texture *texture, float x) {
+    return *(float *)sample_on_host(texture, 1, (tp_sample_desc){.count = 1, .coords = &x});
+}
+
+int finish_tests(void) {
     printf("%d tests, %d failed\n", runs, failures);
     return failures || !runs ? EXIT_FAILURE : EXIT_SUCCESS;
 }

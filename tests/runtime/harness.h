@@ -1,9 +1,10 @@
-/* Runs the tests that need a GPU. Check is not used, because a machine with a GPU may have only the toolkit.
- */
+/* Runs the tests of the runtime's API, on a GPU or with on_cpu. Check is not used, because a machine with a
+ * GPU may have only the toolkit. */
 #ifndef TEXPROBE_TESTS_RUNTIME_HARNESS_H
 #define TEXPROBE_TESTS_RUNTIME_HARNESS_H
 
 #include "../support/random.h"
+#include "groups.h"
 
 #include <texprobe/runtime.h>
 
@@ -16,6 +17,12 @@ extern "C" {
 #endif
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
+
+/* Textures are then made with that flag, and "device" memory is the host's. */
+extern bool on_cpu;
+
+/* Prints the count, and gives the exit status. */
+int finish_tests(void);
 
 /* Calls `test(variant)` for each variant. A failure ends that call alone. */
 void run_test(const char *name, void (*test)(int variant), int variants);
@@ -46,17 +53,8 @@ tp_texture *make_texture(tp_texture_desc desc);
 /* tp_sample, from and to host memory. Each point has `axes` coordinates. */
 void *sample_on_host(const tp_texture *texture, size_t axes, tp_sample_desc points);
 
-void test_values(void);
-void test_sampling(void);
-void test_copies(void);
-void test_streams(void);
-void test_mipmaps(void);
-void test_sharing(void);
-void test_kernels(void);
-void test_threads(void);
-void test_limits(void);
-void test_cycles(void);
-void test_devices(void);
+/* One float from a 1D texture. */
+float fetch_at(const tp_texture *texture, float x);
 
 #ifdef __cplusplus
 }

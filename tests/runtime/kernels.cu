@@ -18,6 +18,10 @@ __global__ void gather(tp_handle texture, float4 *out) {
     *out = tp_tex2Dgather_float4(texture, 1, 1, 0);
 }
 
+__global__ void store_formatted(tp_handle surface) {
+    tp_surf2DwriteFormatted_float2(make_float2(0.25F, 1), surface, 0, 0, TP_BOUNDARY_TRAP);
+}
+
 // The pixel covers one texel in x and eight in y.
 __global__ void fetch_stretched(tp_handle texture, float *out) {
     *out =
@@ -57,6 +61,17 @@ void a_read_sees_the_write_before_it(int level) {
     EXPECT(texel == 6);
 }
 
+void a_formatted_store_rounds_floats_to_codes(int) {
+    tp_texture_desc desc = square(1, nullptr);
+    desc.format = TP_FORMAT_UNORM16X2;
+    desc.writable = true;
+    tp_texture *texture = make_texture(desc);
+    uint16_t codes[2];
+    store_formatted<<<1, 1>>>(tp_texture_surface(texture));
+    OK(tp_texture_download(texture, nullptr, codes, nullptr));
+    EXPECT_THAT(codes[0] == 16384 && codes[1] == 65535, "stored %d and %d", codes[0], codes[1]);
+}
+
 void gather_returns_four_texels(int) {
     const float texels[] = {1, 2, 3, 4};
     tp_texture_desc desc = square(2, texels);
@@ -93,6 +108,9 @@ const char *use_the_class() {
     moved.build_mipmaps();
     moved = tp::Texture();
 
+    moved = tp::Texture::create_async(desc);
+    if (!moved.context() || (moved.destroy_async(nullptr), moved)) return "stream order";
+
     float mean = 0;
     tp::Texture::wrap(view.array(1)).download(&mean);
     if (mean != 3 || tp::Texture::wrap(view.mipmapped_array(), reading).describe().levels != 2)
@@ -115,6 +133,7 @@ void the_class_owns_its_texture(int) {
 
 void test_kernels() {
     RUN(a_read_sees_the_write_before_it, 2);
+    RUN(a_formatted_store_rounds_floats_to_codes, 1);
     RUN(gather_returns_four_texels, 1);
     RUN(anisotropy_keeps_stripes, 2);
     RUN(the_class_owns_its_texture, 1);

@@ -1,17 +1,46 @@
 #include "model.h"
 
-static void fill_level(const Model *model, Level *level, uint64_t *seed) {
-    level->texels = level->size[0] * level->size[1] * level->size[2];
-    level->bytes = level->texels * model->texel_bytes;
-    level->data = host_memory(level->bytes);
-    size_t bytes = model->texel_bytes / model->channels;
+#include "blocks.h"
+
+tp_format_info format_info(tp_format format) {
+    tp_format_info info;
+    OK(tp_format_describe(format, &info));
+    return info;
+}
+
+bool can_be_made(tp_shape shape, tp_format format) {
+    if (format == TP_FORMAT_UNORM10X3_2) return on_cpu || CUDART_VERSION >= 12080;
+    if (format_info(format).block_width == 1) return true;
+    return !on_cpu && shape < TP_SHAPE_BUFFER && shape != TP_SHAPE_1D && shape != TP_SHAPE_1D_LAYERED;
+}
+
+static void fill_channels(const Model *model, const Level *level, uint64_t *seed) {
+    size_t bytes = model->format.channel_bits ? model->format.channel_bits / 8 : model->format.block_bytes;
+    bool is_float = model->format.kind == TP_KIND_FLOAT;
     for (size_t at = 0; at < level->bytes; at += bytes) {
         uint32_t bits = (uint32_t)random_bits(seed);
         /* Floats from 1/4 to 1 in size, of either sign. */
-        if (model->is_float && bytes == 2) bits = (bits & 0x8000) | (0x3400 + (bits & 0x7ff));
-        if (model->is_float && bytes == 4) bits = (bits & 0x80000000) | (0x3e800000 + (bits & 0xffffff));
+        if (is_float && bytes == 2) bits = (bits & 0x8000) | (0x3400 + (bits & 0x7ff));
+        if (is_float && bytes == 4) bits = (bits & 0x80000000) | (0x3e800000 + (bits & 0xffffff));
         memcpy(level->data + at, &bits, bytes);
     }
+}
+
+static void fill_level(const Model *model, Level *level, uint64_t *seed) {
+    level->texels = level->size[0] * level->size[1] * level->size[2];
+    level->columns = (level->size[0] - 1) / model->format.block_width + 1;
+    level->rows = (level->size[1] - 1) / model->format.block_height + 1;
+    size_t blocks = level->columns * level->rows * level->size[2];
+    level->bytes = blocks * model->format.block_bytes;
+    level->data = host_memory(level->bytes);
+    if (!model->compressed) {
+        fill_channels(model, level, seed);
+        return;
+    }
+    level->colours = host_memory(blocks * sizeof *level->colours);
+    for (size_t block = 0; block < blocks; block++)
+        make_block(model->desc.format, seed, level->data + block * model->format.block_bytes,
+                   level->colours[block]);
 }
 
 Model make_model(tp_texture_desc desc) {
@@ -19,13 +48,15 @@ Model make_model(tp_texture_desc desc) {
     bool one_row = shape == TP_SHAPE_1D || shape == TP_SHAPE_1D_LAYERED || shape == TP_SHAPE_BUFFER;
     Model model = {
         .channels = tp_format_channels(desc.format),
-        .texel_bytes = tp_format_bytes(desc.format),
+        .format = format_info(desc.format),
         .cubemap = shape == TP_SHAPE_CUBEMAP || shape == TP_SHAPE_CUBEMAP_LAYERED,
         .layered =
             shape == TP_SHAPE_1D_LAYERED || shape == TP_SHAPE_2D_LAYERED || shape == TP_SHAPE_CUBEMAP_LAYERED,
-        .is_float = desc.format < TP_FORMAT_U8,
-        .is_signed = desc.format / 3 % 2, /* the integer formats take turns, in threes */
     };
+    model.compressed = model.format.block_width > 1;
+    model.is_signed = model.format.kind == TP_KIND_SIGNED || model.format.kind == TP_KIND_SNORM;
+    model.reads_floats = desc.normalized_values ||
+                         (model.format.kind != TP_KIND_SIGNED && model.format.kind != TP_KIND_UNSIGNED);
     model.axes = model.cubemap || shape == TP_SHAPE_3D ? 3 : 2 - one_row;
     if (!desc.width) {
         desc.width = 22;
@@ -39,7 +70,7 @@ Model make_model(tp_texture_desc desc) {
     model.desc = desc;
     model.texture = make_texture(desc);
 
-    uint64_t seed = (uint64_t)shape * FORMATS + desc.format;
+    uint64_t seed = shape * tp_format_count() + desc.format;
     const size_t sizes[] = {desc.width, desc.height, desc.depth};
     for (size_t index = 0; index < desc.levels; index++) {
         Level *level = &model.levels[index];
@@ -53,36 +84,35 @@ Model make_model(tp_texture_desc desc) {
     return model;
 }
 
-static double half_value(uint16_t bits) {
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    double size = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
-    return bits >> 15 ? -size : size;
+double stored_value(const Model *model, const void *data, size_t texel, size_t channel) {
+    size_t at = texel * model->channels + channel, bits = model->format.channel_bits;
+    if (model->desc.format == TP_FORMAT_UNORM10X3_2)
+        return ((const uint32_t *)data)[texel] >> 10 * channel & 1023;
+    if (model->format.kind == TP_KIND_FLOAT)
+        return bits == 32 ? ((const float *)data)[at] : half_value(((const uint16_t *)data)[at]);
+    uint32_t code = 0;
+    memcpy(&code, (const char *)data + at * bits / 8, bits / 8);
+    return model->is_signed && code >> (bits - 1) ? code - ldexp(1, (int)bits) : code;
 }
 
-double stored_value(const Model *model, const void *data, size_t texel, size_t channel) {
-    size_t at = texel * model->channels + channel;
-    switch (model->desc.format / 3 * 3) {
-    case TP_FORMAT_F32: return ((const float *)data)[at];
-    case TP_FORMAT_F16: return half_value(((const uint16_t *)data)[at]);
-    case TP_FORMAT_U8: return ((const uint8_t *)data)[at];
-    case TP_FORMAT_S8: return ((const int8_t *)data)[at];
-    case TP_FORMAT_U16: return ((const uint16_t *)data)[at];
-    case TP_FORMAT_S16: return ((const int16_t *)data)[at];
-    case TP_FORMAT_U32: return ((const uint32_t *)data)[at];
-    default: return ((const int32_t *)data)[at];
-    }
+static double compressed_value(const Model *model, const Level *level, size_t texel, size_t channel) {
+    size_t x = texel % level->size[0], y = texel / level->size[0] % level->size[1],
+           slice = texel / level->size[0] / level->size[1];
+    size_t row = slice * level->rows + y / model->format.block_height;
+    return level->colours[row * level->columns + x / model->format.block_width][channel];
 }
 
 double fetched_value(const Model *model, size_t level, size_t texel, size_t channel) {
+    if (model->compressed) return compressed_value(model, &model->levels[level], texel, channel);
     double value = stored_value(model, model->levels[level].data, texel, channel);
-    if (!model->desc.normalized_values) return value;
-    int bits = (int)(8 * model->texel_bytes / model->channels) - model->is_signed;
-    return fmax(value / (ldexp(1, bits) - 1), -1);
+    if (model->format.kind == TP_KIND_FLOAT || !model->reads_floats) return value;
+    if (model->desc.format == TP_FORMAT_UNORM10X3_2) return value / (channel < 3 ? 1023 : 3);
+    return fmax(value / (ldexp(1, (int)model->format.channel_bits - model->is_signed) - 1), -1);
 }
 
 double result_value(const Model *model, const void *results, size_t point, size_t channel) {
     size_t at = point * model->channels + channel;
-    if (model->is_float || model->desc.normalized_values) return ((const float *)results)[at];
+    if (model->reads_floats) return ((const float *)results)[at];
     if (model->is_signed) return ((const int32_t *)results)[at];
     return ((const uint32_t *)results)[at];
 }

@@ -78,8 +78,7 @@ static void fail_to_create(cudaStream_t capturing) {
     expect_refusal(__FILE__, __LINE__, tp_texture_create(&huge, &texture), TP_ERROR_OUT_OF_MEMORY,
                    "out of memory");
 
-    /* This fails last of all, when it waits for the copy: a stream that is being captured cannot be waited
-     * for. */
+    /* This fails last of all, at the copy: a stream that is being captured cannot be waited for. */
     static const float texels[64 * 64];
     cudaGraph_t graph = NULL;
     CUDA(cudaStreamBeginCapture(capturing, cudaStreamCaptureModeRelaxed));

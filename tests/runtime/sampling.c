@@ -11,6 +11,12 @@ static void point_at_face(size_t face, float s, float t, float direction[3]) {
     memcpy(direction, directions[face], sizeof directions[face]);
 }
 
+/* The GPU widens a signed compressed channel to 16 bits before it divides. */
+static double rounding_of(const Model *model) {
+    if (model->format.kind == TP_KIND_FLOAT || !model->reads_floats) return 0;
+    return model->compressed ? 4e-5 : 1e-6;
+}
+
 static void expect_every_texel(const Model *model, size_t index) {
     const Level *level = &model->levels[index];
     float *coords = host_memory(level->texels * model->axes * sizeof *coords),
@@ -40,14 +46,15 @@ static void expect_every_texel(const Model *model, size_t index) {
     for (size_t texel = 0; texel < level->texels; texel++)
         for (size_t channel = 0; channel < model->channels; channel++)
             NEAR(result_value(model, got, texel, channel), fetched_value(model, index, texel, channel),
-                 model->desc.normalized_values ? 1e-6 : 0);
+                 rounding_of(model));
 }
 
 static void every_texel_is_found(int variant) {
     tp_texture_desc desc = {.shape = (tp_shape)(variant / FORMATS), .format = (tp_format)(variant % FORMATS)};
+    if (!can_be_made(desc.shape, desc.format)) return;
     Model model = make_model(desc);
     expect_every_texel(&model, 0);
-    if (desc.format < TP_FORMAT_U8 || desc.format >= TP_FORMAT_U32) return;
+    if (model.reads_floats || model.format.channel_bits == 32) return;
     desc.normalized_values = true;
     model = make_model(desc);
     expect_every_texel(&model, 0);
@@ -57,6 +64,7 @@ static void every_level_is_found(int variant) {
     tp_texture_desc desc = {.shape = (tp_shape)(variant / FORMATS),
                             .format = (tp_format)(variant % FORMATS),
                             .levels = MODEL_LEVELS};
+    if (!can_be_made(desc.shape, desc.format)) return;
     desc.normalized_coords = desc.shape != TP_SHAPE_CUBEMAP;
     Model model = make_model(desc);
     for (size_t level = 0; level < MODEL_LEVELS; level++) expect_every_texel(&model, level);
@@ -65,13 +73,19 @@ static void every_level_is_found(int variant) {
 static const tp_shape filtered_shapes[] = {TP_SHAPE_1D,         TP_SHAPE_2D,         TP_SHAPE_3D,
                                            TP_SHAPE_1D_LAYERED, TP_SHAPE_2D_LAYERED, TP_SHAPE_PITCHED_2D};
 
+static const tp_format filtered_formats[] = {TP_FORMAT_F32,        TP_FORMAT_F32X2,     TP_FORMAT_F32X4,
+                                             TP_FORMAT_F16,        TP_FORMAT_F16X2,     TP_FORMAT_F16X4,
+                                             TP_FORMAT_UNORM8X4,   TP_FORMAT_SNORM16X2, TP_FORMAT_UNORM10X3_2,
+                                             TP_FORMAT_BC5_SIGNED, TP_FORMAT_BC7};
+
 static void linear_points_follow_the_formula(int variant) {
-    tp_texture_desc desc = {.shape = filtered_shapes[variant / 5],
-                            .format = (tp_format)(variant % TP_FORMAT_U8),
+    tp_texture_desc desc = {.shape = filtered_shapes[variant / 5 % (int)COUNT(filtered_shapes)],
+                            .format = filtered_formats[variant / 5 / (int)COUNT(filtered_shapes)],
                             .filter = TP_FILTER_LINEAR,
                             .address = {TP_ADDRESS_BORDER},
                             .normalized_coords = variant % 5 < 4,
-                            .border_color = {0.5, -0.5, 1, 0}};
+                            .border_color = {0.5, 0.25, 1, 0}};
+    if (!can_be_made(desc.shape, desc.format)) return;
     for (int axis = 0; axis < 3 && desc.normalized_coords; axis++)
         desc.address[axis] = (tp_address)((variant + axis) % 4);
     Model model = make_model(desc);
@@ -134,6 +148,7 @@ static const tp_shape resampled_shapes[] = {TP_SHAPE_2D, TP_SHAPE_3D, TP_SHAPE_2
                                             TP_SHAPE_PITCHED_2D};
 
 static void resampling_nothing_copies(int variant) {
+    if (!can_be_made(resampled_shapes[variant / FORMATS], (tp_format)(variant % FORMATS))) return;
     Model model = make_model((tp_texture_desc){.shape = resampled_shapes[variant / FORMATS],
                                                .format = (tp_format)(variant % FORMATS),
                                                .normalized_coords = variant % 2});
@@ -144,14 +159,14 @@ static void resampling_nothing_copies(int variant) {
     const void *got = to_host(out, bytes);
     for (size_t i = 0; i < count * model.channels; i++)
         NEAR(result_value(&model, got, i / model.channels, i % model.channels),
-             fetched_value(&model, 0, i / model.channels, i % model.channels), 0);
+             fetched_value(&model, 0, i / model.channels, i % model.channels), rounding_of(&model));
 }
 
 static void resampling_follows_the_matrix(int variant) {
     tp_shape shape = resampled_shapes[variant / 3];
     size_t level = variant % 3 == 2 && shape != TP_SHAPE_PITCHED_2D;
     Model model = make_model((tp_texture_desc){.shape = shape,
-                                               .format = (tp_format)(variant % 3),
+                                               .format = filtered_formats[variant % 3],
                                                .levels = level + 1,
                                                .filter = TP_FILTER_LINEAR,
                                                .normalized_coords = variant % 3});
@@ -197,8 +212,10 @@ static void bad_arguments_are_refused(int variant) {
     OK(SAMPLE(image, .count = 0));
     REFUSED(SAMPLE(NULL, .count = 0), "texture is NULL");
     REFUSED(SAMPLE(image, .count = 1, .out = memory), "coords is NULL");
-    REFUSED(SAMPLE(image, .count = 1, .coords = host, .out = memory), "not device memory");
-    REFUSED(SAMPLE(image, .count = 1, .coords = memory, .out = memory + 1), "aligned to 16");
+    if (!on_cpu) {
+        REFUSED(SAMPLE(image, .count = 1, .coords = host, .out = memory), "not device memory");
+        REFUSED(SAMPLE(image, .count = 1, .coords = memory, .out = memory + 5), "aligned to 16");
+    }
     REFUSED(SAMPLE(image, .count = SIZE_MAX, .coords = memory, .out = memory), "count is");
     REFUSED(SAMPLE(image, .lods = memory), "one level");
     REFUSED(SAMPLE(image, .lod = 1), "one level");
@@ -213,13 +230,34 @@ static void bad_arguments_are_refused(int variant) {
     REFUSED(RESAMPLE(image, .out = NULL), "out is NULL");
 }
 
+static void results_may_not_replace_what_is_still_read(int variant) {
+    (void)variant;
+    tp_texture *stack = make_model((tp_texture_desc){.shape = TP_SHAPE_2D_LAYERED}).texture;
+    float *memory = to_device((float[64]){0}, 64 * sizeof(float));
+    REFUSED(SAMPLE(stack, .count = 8, .coords = memory, .out = memory + 15), "out overlaps coords");
+    REFUSED(SAMPLE(stack, .count = 8, .coords = memory + 7, .out = memory), "out overlaps coords");
+    REFUSED(SAMPLE(stack, .count = 8, .coords = memory, .layers = (int32_t *)memory + 32, .out = memory + 32),
+            "out overlaps layers");
+    OK(SAMPLE(stack, .count = 8, .coords = memory + 8, .out = memory));
+    OK(SAMPLE(stack, .count = 8, .coords = memory, .out = memory + 16));
+
+    Model image = make_model((tp_texture_desc){.shape = TP_SHAPE_PITCHED_2D});
+    float *texels = (float *)image.desc.device_data;
+    REFUSED(RESAMPLE(image.texture, .out = texels + 21, .pitch_bytes = 512),
+            "overlaps the texture's device_data");
+    REFUSED(RESAMPLE(image.texture, .out = texels + 22), "overlaps the texture's device_data");
+    OK(RESAMPLE(image.texture, .out = texels + 22,
+                .pitch_bytes = 512)); /* beside the texels, in the same rows */
+}
+
 void test_sampling(void) {
     RUN(every_texel_is_found, SHAPES * FORMATS);
     RUN(every_level_is_found, ARRAY_SHAPES * FORMATS);
-    RUN(linear_points_follow_the_formula, COUNT(filtered_shapes) * 5);
+    RUN(linear_points_follow_the_formula, COUNT(filtered_formats) * COUNT(filtered_shapes) * 5);
     RUN(arrays_may_start_anywhere, 4);
-    RUN(every_point_is_sampled_however_they_are_tiled, COUNT(tilings));
-    RUN(resampling_nothing_copies, COUNT(resampled_shapes) * FORMATS);
+    RUN(every_point_is_sampled_however_they_are_tiled, COUNT(tilings) - on_cpu); /* it has no grid to fill */
+    RUN(resampling_nothing_copies, COUNT(resampled_shapes) * tp_format_count());
     RUN(resampling_follows_the_matrix, COUNT(resampled_shapes) * 3);
     RUN(bad_arguments_are_refused, 1);
+    RUN(results_may_not_replace_what_is_still_read, 1);
 }

@@ -1,18 +1,15 @@
-/* Texels that several textures, threads or devices use, and arrays that belong to the caller. */
+/* Texels that several textures, threads or devices use. */
 #include "model.h"
 
 #include <stdio.h>
 #include <threads.h>
 
-static float fetch_at(const tp_texture *texture, float x) {
-    return *(float *)sample_on_host(texture, 1, (tp_sample_desc){.count = 1, .coords = &x});
-}
-
 static void a_view_shares_texels_and_outlives_its_source(int variant) {
     (void)variant;
     tp_texture *source, *view;
     OK(tp_texture_create(
-        &(tp_texture_desc){.shape = TP_SHAPE_1D, .width = 2, .writable = true, .data = (float[]){10, 20}},
+        &(tp_texture_desc){
+            .shape = TP_SHAPE_1D, .width = 2, .writable = true, .on_cpu = on_cpu, .data = (float[]){10, 20}},
         &source));
     OK(tp_texture_view(source, &(tp_texture_desc){.filter = TP_FILTER_LINEAR}, &view));
     EXPECT(tp_texture_array(view) == tp_texture_array(source) &&
@@ -37,61 +34,12 @@ static void a_description_makes_the_same_texture_again(int shape) {
 #define VIEW(...) tp_texture_view(model.texture, &(tp_texture_desc){__VA_ARGS__}, &view)
     REFUSED(VIEW(.width = 5), "width is 5");
     REFUSED(VIEW(.format = TP_FORMAT_U32), "the texels are TP_FORMAT_S16X2");
+    REFUSED(VIEW(.shape = desc.shape, .strict = true), "format is TP_FORMAT_F32, and the texels are");
+    REFUSED(VIEW(.has_device = true, .device = 5), "device is 5");
     REFUSED(VIEW(.writable = true), "writable");
     REFUSED(VIEW(.data = ""), "tp_texture_upload");
     REFUSED(VIEW(.filter = TP_FILTER_LINEAR), "filter is TP_FILTER_LINEAR");
     EXPECT(!view);
-}
-
-static void a_wrapped_array_describes_itself(int variant) {
-    bool mipmapped = variant % 2;
-    /* A whole chain of levels, so that counting them makes no failing call for compute-sanitizer to report.
-     */
-    tp_texture_desc desc = {.shape = (tp_shape)(variant / 2),
-                            .format = (tp_format)(variant * 5 % FORMATS),
-                            .width = 4,
-                            .levels = mipmapped ? 3 : 1,
-                            .normalized_coords = true,
-                            .writable = variant % 3 == 0,
-                            .gather = variant < 2};
-    if (desc.shape != TP_SHAPE_1D && desc.shape != TP_SHAPE_1D_LAYERED) desc.height = 4;
-    if (desc.shape == TP_SHAPE_3D) desc.depth = 2;
-    Model model = make_model(desc);
-    tp_texture *wrapper;
-    tp_texture_desc reading = {.normalized_coords = true}, want, got;
-    OK(mipmapped ? tp_texture_wrap_mipmapped(tp_texture_mipmapped_array(model.texture), &reading, &wrapper)
-                 : tp_texture_wrap(tp_texture_array(model.texture), &reading, &wrapper));
-    OK(tp_texture_describe(model.texture, &want));
-    OK(tp_texture_describe(wrapper, &got));
-    EXPECT(got.shape == want.shape && got.format == want.format && got.levels == want.levels);
-    EXPECT(got.width == want.width && got.height == want.height && got.depth == want.depth &&
-           got.layers == want.layers);
-    EXPECT(got.gather == want.gather && got.writable == want.writable &&
-           !tp_texture_surface(wrapper) == !want.writable);
-    tp_texture_destroy(wrapper);
-
-    void *texels = host_memory(model.levels[0].bytes);
-    OK(tp_texture_download(model.texture, NULL, texels, NULL));
-    EXPECT(memcmp(texels, model.levels[0].data, model.levels[0].bytes) == 0);
-}
-
-static void the_callers_array_stays_the_callers(int variant) {
-    (void)variant;
-    cudaArray_t array;
-    tp_texture *texture;
-    CUDA(cudaMallocArray(&array, &(struct cudaChannelFormatDesc){32, 0, 0, 0, cudaChannelFormatKindFloat}, 2,
-                         0, 0));
-    CUDA(cudaMemcpy2DToArray(array, 0, 0, (float[]){10, 20}, 8, 8, 1, cudaMemcpyHostToDevice));
-    REFUSED(tp_texture_wrap(array, &(tp_texture_desc){.shape = TP_SHAPE_3D}, &texture),
-            "the texels are TP_SHAPE_1D");
-    OK(tp_texture_wrap(array, &(tp_texture_desc){.filter = TP_FILTER_LINEAR}, &texture));
-    EXPECT(fetch_at(texture, 1) == 15);
-    tp_texture_destroy(texture);
-    CUDA(cudaFreeArray(array));
-    REFUSED(tp_texture_create(
-                &(tp_texture_desc){.shape = TP_SHAPE_BUFFER, .width = 1, .device_data = (void *)0x1000},
-                &texture),
-            "not device memory");
 }
 
 static void a_newer_program_gets_zeros_for_unknown_fields(int variant) {
@@ -111,8 +59,6 @@ static void a_newer_program_gets_zeros_for_unknown_fields(int variant) {
 void test_sharing(void) {
     RUN(a_view_shares_texels_and_outlives_its_source, 1);
     RUN(a_description_makes_the_same_texture_again, SHAPES);
-    RUN(a_wrapped_array_describes_itself, 2 * ARRAY_SHAPES);
-    RUN(the_callers_array_stays_the_callers, 1);
     RUN(a_newer_program_gets_zeros_for_unknown_fields, 1);
 }
 
@@ -129,12 +75,14 @@ typedef struct Worker {
 static bool work_once(Worker *worker, float value) {
     tp_texture *view = NULL, *copy = NULL;
     float got = 0;
-    bool ok = !tp_texture_view(worker->shared, &(tp_texture_desc){0}, &view) &&
-              !tp_texture_upload(view, &(tp_region){.y = worker->row, .height = 1}, &value, NULL) &&
-              !tp_sample(worker->shared,
-                         &(tp_sample_desc){.count = 1, .coords = worker->coords, .out = worker->out}) &&
-              !tp_texture_create(&(tp_texture_desc){.width = 1, .height = 1, .data = worker->out}, &copy) &&
-              !tp_texture_download(copy, NULL, &got, NULL) && got == value;
+    bool ok =
+        !tp_texture_view(worker->shared, &(tp_texture_desc){0}, &view) &&
+        !tp_texture_upload(view, &(tp_region){.y = worker->row, .height = 1}, &value, NULL) &&
+        !tp_sample(worker->shared,
+                   &(tp_sample_desc){.count = 1, .coords = worker->coords, .out = worker->out}) &&
+        !tp_texture_create(&(tp_texture_desc){.width = 1, .height = 1, .data = worker->out, .on_cpu = on_cpu},
+                           &copy) &&
+        !tp_texture_download(copy, NULL, &got, NULL) && got == value;
     if (!ok)
         snprintf(worker->problem, sizeof worker->problem, "read %g, not %g: %s", got, value, tp_last_error());
     tp_texture_destroy(copy);

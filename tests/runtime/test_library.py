@@ -1,6 +1,7 @@
 """libtexprobe as a user's compiler and linker see it."""
 
 import re
+import struct
 
 import pytest
 
@@ -47,6 +48,30 @@ def test_the_shared_library_has_a_soname_and_needs_no_other_runtime(run, build):
     dynamic = run("readelf", "-d", build / "libtexprobe.so").stdout
     assert "[libtexprobe.so.0]" in dynamic
     assert not re.search(r"NEEDED.*(cuda|stdc\+\+)", dynamic)
+
+
+def code_in(library):
+    """The architectures of each fat binary in a library, as a pair of sets: machine code and PTX."""
+    for start in re.finditer(rb"\x50\xed\x55\xba\x01\x00\x10\x00", library):
+        at, found = start.end() + 8, {1: set(), 2: set()}
+        end = at + struct.unpack_from("<Q", library, start.end())[0]
+        while at < end:
+            kind, header_bytes, code_bytes, architecture = struct.unpack_from("<H2xIQ12xI", library, at)
+            found[kind].add(architecture)
+            at += header_bytes + code_bytes
+        yield found[2], found[1]
+
+
+def test_every_kernel_has_machine_code_for_every_major_architecture_and_ptx(run, build, cuda_home):
+    if "CMAKE_CUDA_ARCHITECTURES:" in (build / "CMakeCache.txt").read_text():
+        pytest.skip("this build names its own architectures")
+    known = re.findall(r"\d+", run(cuda_home / "bin/nvcc", "--list-gpu-code").stdout)
+    binaries = list(code_in((build / "libtexprobe.a").read_bytes()))
+    assert len(binaries) >= 3
+    for machine_code, ptx in binaries:
+        assert ptx
+        for gpu in map(int, known):
+            assert any(code // 10 == gpu // 10 and code <= gpu for code in machine_code), gpu
 
 
 @pytest.mark.parametrize("static", [False, True])

@@ -1,10 +1,11 @@
 #include "../support/random.h"
-#include "layout.h"
+#include "jobs.h"
 #include "rules.h"
 #include "support/suite.h"
 
 #include <math.h>
 #include <pthread.h>
+#include <stdio.h>
 
 /* The rules look at a pointer's value and never follow it. */
 static _Alignas(512) const char memory[8];
@@ -75,6 +76,17 @@ static const struct {
     {{.shape = TP_SHAPE_CUBEMAP, SQUARE, .seamless = true, .address[1] = TP_ADDRESS_BORDER},
      {"address[1] is TP_ADDRESS_BORDER", "ignores", "seamless"}},
     {{.shape = TP_SHAPE_3D, SQUARE, .depth = 2, .gather = true}, {"gather", "only for TP_SHAPE_2D"}},
+    {{SQUARE, .format = TP_FORMAT_BC4, .srgb = true}, {"srgb", "TP_FORMAT_BC4", "BC7"}},
+    {{SQUARE, .format = TP_FORMAT_SNORM8, .border_color = {2}}, {"border_color[0] is 2", "-1 to 1"}},
+    {{.shape = TP_SHAPE_1D_LAYERED, .format = TP_FORMAT_BC1, .width = 8, .layers = 2},
+     {"TP_FORMAT_BC1", "Use TP_SHAPE_2D_LAYERED"}},
+    {{PITCHED, .format = TP_FORMAT_BC1}, {"only in arrays", "Use TP_SHAPE_2D."}},
+    {{SQUARE, .format = TP_FORMAT_BC7, .writable = true}, {"writable", "no surface"}},
+    {{MIPMAPPED, .format = TP_FORMAT_BC7, .data = memory, .build_mipmaps = true}, {"encoder", "upload"}},
+    {{SQUARE, .format = TP_FORMAT_BC1, .data = memory, .pitch_bytes = 256}, {"takes 512 bytes"}},
+    {{SQUARE, .writable = true, .read_only = true}, {"writable", "read_only"}},
+    {{SQUARE, .device = 1}, {"device is 1 without has_device"}},
+    {{SQUARE, .has_device = true, .device = -1}, {"device is -1", "on_cpu"}},
     {{SQUARE, .shape = (tp_shape)9}, {"shape is 9"}},
     {{SQUARE, .format = (tp_format)FORMAT_COUNT},
      {"which is no format", "three channels to four", "TP_FORMAT_S32X2"}},
@@ -96,6 +108,9 @@ static const tp_texture_desc accepted[] = {
      .border_color = {INT32_MIN, INT32_MAX}},
     {MIPMAPPED, .address = {TP_ADDRESS_WRAP, TP_ADDRESS_MIRROR}, .max_anisotropy = 16, .max_lod = INFINITY},
     {BUFFER},
+    {BUFFER, .format = TP_FORMAT_UNORM8X4, .srgb = true},
+    {SQUARE, .format = TP_FORMAT_SNORM16, .filter = TP_FILTER_LINEAR, .normalized_values = true},
+    {.format = TP_FORMAT_BC7, .width = 5, .height = 3, .filter = TP_FILTER_LINEAR, .srgb = true},
     {PITCHED, .pitch_bytes = 4032, .filter = TP_FILTER_LINEAR},
     {.shape = TP_SHAPE_3D, .width = 2, .height = 2, .depth = 256, .levels = 9, .normalized_coords = true},
     {.shape = TP_SHAPE_2D_LAYERED, .format = TP_FORMAT_F32X4, SQUARE, .layers = 16},
@@ -188,6 +203,52 @@ START_TEST(formats_have_their_sizes) {
 }
 END_TEST
 
+/* A name says all of it: the kind, the bits of a channel, and X with the number of channels. */
+START_TEST(a_plain_formats_row_agrees_with_its_name) {
+    static const char *const kinds[] = {[TP_KIND_FLOAT] = "F",
+                                        [TP_KIND_UNSIGNED] = "U",
+                                        [TP_KIND_SIGNED] = "S",
+                                        [TP_KIND_UNORM] = "UNORM",
+                                        [TP_KIND_SNORM] = "SNORM"};
+    tp_format_info info;
+    char name[64];
+    ck_assert_int_eq(tp_format_describe((tp_format)_i, &info), TP_OK);
+    if (!info.channel_bits) return;
+    int length = snprintf(name, sizeof name, "TP_FORMAT_%s%zu", kinds[info.kind], info.channel_bits);
+    if (info.channels > 1) snprintf(name + length, sizeof name - (size_t)length, "X%zu", info.channels);
+    ck_assert_str_eq(info.name, name);
+    ck_assert(info.block_width == 1 && info.block_height == 1 &&
+              8 * info.block_bytes == info.channels * info.channel_bits);
+}
+END_TEST
+
+static const struct {
+    tp_region region;
+    const char *refusal;
+    size_t x_bytes, row, row_bytes, rows;
+} block_regions[] = {
+    {{0}, NULL, 0, 0, 48, 4},
+    {{.x = 20, .y = 4, .height = 8}, NULL, 40, 1, 8, 2},
+    {{.level = 3}, NULL, 0, 0, 8, 1},
+    {{.x = 2}, .refusal = "region.x is 2, and TP_FORMAT_BC1 is copied in blocks of 4 texels. Start at 0."},
+    {{.y = 4, .height = 6}, .refusal = "region.height is 6"},
+};
+
+START_TEST(a_compressed_region_is_whole_blocks) {
+    tp_texture_desc desc = {.format = TP_FORMAT_BC1, .width = 22, .height = 13, .levels = 4};
+    CopyJob job;
+    tp_fill_sizes(&desc);
+    tp_status status = tp_plan_copy(&desc, block_regions[_i].region, NULL, true, &job);
+    ck_assert_int_eq(status, block_regions[_i].refusal ? TP_ERROR_INVALID : TP_OK);
+    if (status != TP_OK) {
+        assert_contains(tp_last_error(), block_regions[_i].refusal);
+        return;
+    }
+    ck_assert(job.x_bytes == block_regions[_i].x_bytes && job.row == block_regions[_i].row);
+    ck_assert(job.row_bytes == block_regions[_i].row_bytes && job.rows == block_regions[_i].rows);
+}
+END_TEST
+
 START_TEST(older_and_newer_programs_are_understood) {
     /* To an older program, whatever follows its shorter struct is not ours to read. */
     tp_texture_desc older = {SQUARE, .device_data = memory};
@@ -224,6 +285,8 @@ START_TEST(null_is_refused_or_harmless) {
     for (size_t i = 0; i < sizeof statuses / sizeof *statuses; i++)
         ck_assert_int_eq(statuses[i], TP_ERROR_INVALID);
     tp_texture_destroy(NULL);
+    tp_texture_destroy_later(NULL, NULL, NULL);
+    ck_assert_int_eq(tp_texture_destroy_async(NULL, NULL), TP_OK);
     ck_assert(!tp_texture_handle(NULL) && !tp_texture_surface(NULL) && !tp_texture_array(NULL));
     ck_assert_int_eq(tp_texture_device(NULL), -1);
 }
@@ -255,6 +318,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_device_adds_its_own_limits);
     tcase_add_test(tests, an_accepted_description_never_overflows_a_size);
     tcase_add_test(tests, formats_have_their_sizes);
+    tcase_add_loop_test(tests, a_plain_formats_row_agrees_with_its_name, 0, (int)tp_format_count());
+    tcase_add_loop_test(tests, a_compressed_region_is_whole_blocks, 0,
+                        sizeof block_regions / sizeof *block_regions);
     tcase_add_test(tests, older_and_newer_programs_are_understood);
     tcase_add_test(tests, null_is_refused_or_harmless);
     tcase_add_test(tests, each_thread_has_its_own_message);

@@ -49,10 +49,16 @@ static const tp_texture_desc borders[] = {
     {.format = TP_FORMAT_S32, .border_color = {INT32_MIN + 1}},
     {.format = TP_FORMAT_U8X4, .normalized_values = true, .border_color = {0.2, 0.4, 0, 1}},
     {.format = TP_FORMAT_S16, .normalized_values = true, .border_color = {-1}},
+    {.format = TP_FORMAT_UNORM8X2, .border_color = {0.2, 1}},
+    {.format = TP_FORMAT_SNORM16, .border_color = {-1}},
+    {.format = TP_FORMAT_UNORM10X3_2, .border_color = {1, 0, 341.0 / 1023, 2.0 / 3}},
+    {.format = TP_FORMAT_BC7, .border_color = {0.2, 0.4, 0, 1}},
+    {.format = TP_FORMAT_BC6H_SIGNED, .border_color = {-2, 0.5, 100, 1}},
 };
 
 static void the_border_has_its_colour(int variant) {
     tp_texture_desc desc = borders[variant];
+    if (!can_be_made(desc.shape, desc.format)) return;
     desc.address[1] = TP_ADDRESS_BORDER;
     Model model = make_model(desc);
     const void *got = fetch(model.texture, 2, 2, (float[]){0.5F, -3, -3, 0.5F});
@@ -63,8 +69,9 @@ static void the_border_has_its_colour(int variant) {
 }
 
 static void srgb_decodes_all_but_alpha(int variant) {
-    Model model = make_model((tp_texture_desc){
-        .format = (tp_format)(TP_FORMAT_U8 + variant), .normalized_values = true, .srgb = true});
+    if (!format_info((tp_format)variant).has_srgb || !can_be_made(TP_SHAPE_2D, (tp_format)variant)) return;
+    Model model =
+        make_model((tp_texture_desc){.format = (tp_format)variant, .normalized_values = true, .srgb = true});
     const float *got = fetch(model.texture, 2, 1, (float[]){2.5F, 0.5F});
     for (size_t channel = 0; channel < model.channels; channel++) {
         double code = fetched_value(&model, 0, 2, channel);
@@ -121,7 +128,7 @@ void test_values(void) {
     RUN(bytes_interpolate_as_floats, 1);
     RUN(every_half_survives_a_round_trip, 1);
     RUN(the_border_has_its_colour, COUNT(borders));
-    RUN(srgb_decodes_all_but_alpha, 3);
+    RUN(srgb_decodes_all_but_alpha, FORMATS);
     RUN(seamless_blends_two_faces, 2);
     RUN(the_level_of_detail_picks_levels, COUNT(details));
 }

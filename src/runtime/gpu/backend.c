@@ -23,7 +23,7 @@ static tp_status allocate(tp_texture *texture) {
 static tp_status find_storage(tp_texture *texture) {
     if (tp_gpu_reuse_idle(texture)) return TP_OK;
     tp_status status = allocate(texture);
-    if (status != TP_ERROR_OUT_OF_MEMORY) return status;
+    if (status != TP_ERROR_OUT_OF_MEMORY || !tp_gpu_any_retired()) return status;
     tp_gpu_release(texture->storage);
     texture->storage = NULL;
     tp_gpu_trim(&texture->context, NULL);

@@ -2,6 +2,7 @@
 
 #include "arrays.h"
 #include "context.h"
+#include "sparse.h"
 
 #include <stdlib.h>
 
@@ -37,6 +38,8 @@ static tp_status describe_array(cudaArray_t array, tp_texture *borrower) {
     found->height = extent.height;
     found->writable = flags & cudaArraySurfaceLoadStore;
     found->gather = flags & cudaArrayTextureGather;
+    borrower->storage->sparse = flags & cudaArraySparse;
+    borrower->storage->deferred = flags & cudaArrayDeferredMapping;
     if (found->shape == TP_SHAPE_3D) found->depth = extent.depth;
     if (flags & cudaArrayLayered) found->layers = extent.depth / (flags & cudaArrayCubemap ? CUBE_FACES : 1);
     tp_fill_sizes(found);
@@ -56,6 +59,7 @@ static tp_status borrow(tp_texture *borrower, cudaArray_t array, cudaMipmappedAr
     while (mipmapped && found->levels != levels && found->levels < tp_possible_levels(found) &&
            succeeded(cudaGetMipmappedArrayLevel(&array, mipmapped, (unsigned)found->levels)))
         storage->levels[found->levels++] = array;
+    if (storage->sparse) TRY(tp_gpu_check_mapped(borrower));
     return found->writable ? tp_gpu_create_surfaces(storage, found->levels) : TP_OK;
 }
 

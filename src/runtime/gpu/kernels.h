@@ -35,6 +35,11 @@ cudaError_t tp_launch_sample(const FetchKey *key, const SampleJob *job, tp_strea
 cudaError_t tp_launch_resample(const FetchKey *key, const ResampleJob *job, tp_stream stream);
 cudaError_t tp_launch_reduce(const ReduceJob *job, tp_stream stream);
 
+/* Sets `*found` to 1 if any tile of that level is mapped. The texture is 2D, 3D or 2D layered, with
+ * normalized_coords. */
+cudaError_t tp_launch_find_resident(unsigned long long texture, tp_shape shape, size_t level, Extent extent,
+                                    int *found, tp_stream stream);
+
 /* For a shape with a height. All of the job's addresses and sizes are multiples of `access_bytes`, a power of
  * two. */
 cudaError_t tp_launch_copy(unsigned long long surface, tp_shape shape, size_t access_bytes,

@@ -185,9 +185,18 @@ void tp_gpu_trim(const Context *context, tp_texture *also) {
     free_all(context, list);
 }
 
+bool tp_gpu_any_retired(void) {
+    pthread_mutex_lock(&lock);
+    bool any = retired;
+    pthread_mutex_unlock(&lock);
+    return any;
+}
+
 static tp_status trim(void) {
     Context context;
     Visit visit;
+    if (!tp_gpu_any_retired())
+        return TP_OK; /* so that it needs no driver in a program whose textures are on_cpu */
     TRY(tp_gpu_choose_context(&(tp_texture_desc){0}, &context));
     TRY(tp_gpu_enter(&context, &visit));
     tp_gpu_trim(&context, NULL);

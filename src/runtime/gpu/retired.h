@@ -21,6 +21,9 @@ bool tp_gpu_reuse_idle(tp_texture *texture);
 /* The same for one that was destroyed on `stream`, and that later work there may therefore use. */
 bool tp_gpu_reuse_after(tp_texture *texture, tp_stream stream);
 
+/* In any context. Needs none to be current. */
+bool tp_gpu_any_retired(void);
+
 /* Waits for the context's work without ending a capture. Then frees `also`, unless it is NULL, and all that
  * was retired, but for the textures that a graph holds. */
 void tp_gpu_trim(const Context *context, tp_texture *also);

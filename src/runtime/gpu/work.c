@@ -106,7 +106,10 @@ static tp_status prepare_stream(const tp_texture *texture, Work *work) {
 }
 
 tp_status tp_gpu_begin_work(const tp_texture *texture, Queue queue, Work *work) {
-    *work = (Work){.stream = queue.stream, .queue = queue, .context = texture->context.handle};
+    *work = (Work){.stream = queue.stream,
+                   .queue = queue,
+                   .context = texture->context.handle,
+                   .deferred = texture->storage && texture->storage->deferred};
     TRY(find_foreign_context(&texture->context, queue.stream, &work->foreign));
     TRY(tp_gpu_enter(&texture->context, &work->visit));
     tp_status status = prepare_stream(texture, work);
@@ -118,5 +121,10 @@ tp_status tp_gpu_end_work(Work *work, tp_status status) {
         status = tp_cuda(cudaStreamSynchronize(work->stream), "finish the work");
     else if (status == TP_OK && work->foreign)
         status = order_streams(work->context, work->stream, work->foreign, work->queue.stream);
+    if (status == TP_ERROR_CUDA && work->deferred) /* CUDA gives no way to ask beforehand */
+        tp_format_error(
+            "%s The array has cudaArrayDeferredMapping: map its memory with cuMemMapArrayAsync before "
+            "you use it.",
+            tp_last_error());
     return tp_gpu_leave(&work->visit, status);
 }

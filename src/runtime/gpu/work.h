@@ -16,6 +16,7 @@ typedef struct Work {
     tp_stream stream; /* where to queue it */
     bool captured;
 
+    bool deferred; /* the texture's array may have no memory */
     Visit visit;
     Queue queue;
     CUcontext context, foreign; /* the texture's, and that of the caller's stream if it is another */

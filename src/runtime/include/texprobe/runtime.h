@@ -267,9 +267,9 @@ static inline tp_status tp_texture_wrap_mipmapped(struct cudaMipmappedArray *arr
  * that captured one of this library's calls keeps that call's texture alive for as long as it needs it. */
 TP_API void tp_texture_destroy(tp_texture *texture);
 
-/* Returns at once. The texture goes after the work now queued on `stream`, which must come after every use of
- * it. The texture is given up whatever the status. CUDA cannot free an array without stalling the device, so
- * its array is kept for the next texture of that size; see tp_trim. */
+/* Returns at once. The texture goes after the work now queued on `stream`, which must come after its creation
+ * and every use of it. The texture is given up whatever the status. CUDA cannot free an array without
+ * stalling the device, so its array is kept for the next texture of that size; see tp_trim. */
 TP_API tp_status tp_texture_destroy_async(tp_texture *texture, tp_stream stream);
 
 /* The same where the streams that use it are not known, as in a finalizer: it goes after all the work now
@@ -277,7 +277,7 @@ TP_API tp_status tp_texture_destroy_async(tp_texture *texture, tp_stream stream)
  * `done(argument)`, unless it is NULL, which is the time to free device_data. */
 TP_API void tp_texture_destroy_later(tp_texture *texture, void (*done)(void *argument), void *argument);
 
-/* Waits for the current context's queued work, and frees what destroyed textures still hold in it. */
+/* Frees what destroyed textures still hold in the current context, for which it may wait for the device. */
 TP_API tp_status tp_trim(void);
 
 /* How much destroyed textures may hold in each context. The destroy that passes this does what tp_trim does,

@@ -31,6 +31,14 @@ class Texture {
     explicit Texture(tp_texture *owned) noexcept : texture_(owned) {}
     explicit Texture(const tp_texture_desc &desc) : Texture(make(tp_texture_create, &desc)) {}
 
+    static Texture create_async(const tp_texture_desc &desc) {
+        return make(tp_texture_create_async, &desc);
+    }
+    // Leaves this empty. The destructor, in contrast, waits for the device.
+    void destroy_async(tp_stream stream) {
+        check(tp_texture_destroy_async(release(), stream));
+    }
+
     static Texture wrap(cudaArray *array, const tp_texture_desc &desc = {}) {
         return make(tp_texture_wrap, array, &desc);
     }
@@ -68,6 +76,9 @@ class Texture {
     }
     int device() const noexcept {
         return tp_texture_device(get());
+    }
+    CUctx_st *context() const noexcept {
+        return tp_texture_context(get());
     }
     tp_texture_desc describe() const {
         tp_texture_desc desc;
