@@ -6,14 +6,11 @@
 extern "C" {
 #endif
 
+/* clang-format off */
 #define GROUPS(X)                                                                                            \
-    X(values)                                                                                                \
-    X(sampling)                                                                                              \
-    X(copies)                                                                                                \
-    X(mipmaps)                                                                                               \
-    X(sharing)                                                                                               \
-    X(threads) X(streams) X(kernels) X(arrays) X(contexts) X(captures) X(lifetimes) X(limits) X(cycles)      \
-        X(devices) X(host) X(both_sides)
+    X(values) X(sampling) X(copies) X(mipmaps) X(sharing) X(threads) X(host) X(both_sides) X(streams)        \
+    X(kernels) X(arrays) X(contexts) X(captures) X(lifetimes) X(limits) X(cycles) X(devices)
+/* clang-format on */
 
 #define X(name) void test_##name(void);
 GROUPS(X)
