@@ -73,6 +73,14 @@ def test_dead_architectures_are_raised(run, launcher, nvcc, oldest, tmp_path, wi
     assert ("raised" in steps) == ("-DNAME=sm_20" not in flags)
 
 
+@pytest.mark.parametrize(
+    "flags", [["-Xptxas", "-abi=no -v"], ["--ptxas-options=-v,-abi=no", "-Xptxas=-abi=no"]]
+)
+def test_the_abi_flag_reaches_neither_ptxas_nor_the_driver(run, launcher, nvcc, tmp_path, flags):
+    steps = run(launcher, "-q", nvcc, "-dryrun", "-c", *flags, "a.cu", cwd=tmp_path).stderr
+    assert "-abi" not in steps and re.search(r"ptxas .* -v ", steps)
+
+
 def test_a_single_output_stays_single(run, launcher, nvcc, tmp_path):
     run(launcher, nvcc, "-dryrun", "-cubin", "-gencode=arch=compute_20,code=sm_20", "a.cu", cwd=tmp_path)
 

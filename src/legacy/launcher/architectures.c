@@ -155,9 +155,23 @@ Words raise_architectures(const char *nvcc, Words arguments, int wanted, Words *
     return words;
 }
 
-/* It saved a register or two on the first GPUs, and changed no result. */
+/* It saved a register or two on the first GPUs, and changed no result. Hiding it from ptxas alone would not
+ * do: nvcc stores these options beside the PTX, and the driver then refuses to compile that. */
 Words drop_abi_flag(Words arguments, Words *changes) {
-    Words kept = words_without(arguments, "-abi=no");
-    if (kept.count < arguments.count) words_add(changes, "dropped -abi=no, which ptxas refuses");
+    static const char *const names[] = {"-Xptxas", "--ptxas-options"};
+    Words kept = {0};
+    for (size_t at = 0; at < arguments.count; at++) {
+        const char *value = nvcc_value(arguments, &at, names), *others = NULL;
+        if (!value) words_add(&kept, arguments.items[at]);
+        if (value && !strstr(value, "-abi=no")) others = value;
+        for (char *rest = value && !others ? format("%s", value) : NULL, *flag;
+             (flag = strsep(&rest, " ,"));) {
+            if (strcmp(flag, "-abi=no") == 0)
+                words_add(changes, "dropped -abi=no, which ptxas refuses");
+            else if (*flag)
+                others = others ? format("%s,%s", others, flag) : flag;
+        }
+        if (others) words_add_all(&kept, (Words){(const char *[]){names[0], others}, 2});
+    }
     return kept;
 }

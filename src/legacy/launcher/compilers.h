@@ -8,7 +8,7 @@
 /* Raises the architectures that this nvcc no longer has to `wanted`, or, if that is 0, to its oldest. */
 Words raise_architectures(const char *nvcc, Words arguments, int wanted, Words *changes);
 
-/* For ptxas, which gets the flag from nvcc's -Xptxas. */
+/* Takes -abi=no out of nvcc's -Xptxas. */
 Words drop_abi_flag(Words arguments, Words *changes);
 
 /* For gcc and clang: the header if CUDA's are in reach, and the library if the link has CUDA code. */

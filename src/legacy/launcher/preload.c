@@ -54,9 +54,9 @@ static Words change_arguments(const char *program, Words arguments, Words *chang
     const char *wanted = getenv(VARIABLE_ARCH);
     if (!include || !library || starts_with(arguments.items[0], "-cc1"))
         return arguments; /* clang runs itself */
-    if (ends_with(program, "/ptxas")) return drop_abi_flag(arguments, changes);
     if (ends_with(program, "/nvcc"))
-        return raise_architectures(program, arguments, wanted ? (int)strtol(wanted, NULL, 10) : 0, changes);
+        return raise_architectures(program, drop_abi_flag(arguments, changes),
+                                   wanted ? (int)strtol(wanted, NULL, 10) : 0, changes);
     return add_header_and_library(include, library, arguments, changes);
 }
 
@@ -64,8 +64,7 @@ static Words change_arguments(const char *program, Words arguments, Words *chang
 __attribute__((constructor)) static void change_compiler(int argc, char **argv) {
     char program[PATH_MAX] = "";
     if (argc < 2 || readlink("/proc/self/exe", program, sizeof program - 1) < 0) return;
-    if (!ends_with(program, "/nvcc") && !ends_with(program, "/ptxas") && !is_host_compiler(basename(program)))
-        return;
+    if (!ends_with(program, "/nvcc") && !is_host_compiler(basename(program))) return;
     if (getenv(VARIABLE_CHANGED)) {
         unsetenv(VARIABLE_CHANGED);
         return;
