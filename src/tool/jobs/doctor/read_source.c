@@ -20,8 +20,9 @@ typedef struct {
     Lexer lexer;
     Token previous, before_previous;
     Conditional open[DEEPEST];
-    size_t depth;         /* may pass DEEPEST; the deeper ones are read as if taken */
-    size_t skipped_depth; /* of the outermost that is skipped, or 0 */
+    size_t depth;             /* may pass DEEPEST; the deeper ones are read as if taken */
+    bool lacks_warp_barriers; /* the file has shared memory, and no __syncwarp */
+    size_t skipped_depth;     /* of the outermost that is skipped, or 0 */
 } Reader;
 
 static bool has_device_code(const Sightings *sightings) {
@@ -97,8 +98,17 @@ static bool matches(const Reader *reader, const Entry *entry) {
     }
 }
 
+/* The marks that such code tends to bear: volatile memory, and a function such as warpReduce. */
+static bool hints_at_warp_in_step(const Reader *reader, Token name) {
+    if (token_is(name, "volatile")) return !token_is(peek_token(reader->lexer), "(");
+    return strncasecmp(name.start, "warp", strlen("warp")) == 0 && !token_is(reader->previous, "define") &&
+           reader->previous.kind == TOKEN_NAME && is_being_defined(reader);
+}
+
 static void read_name(Reader *reader, Token name) {
     Sightings *sightings = reader->sightings;
+    if (reader->lacks_warp_barriers && !reader->skipped_depth && hints_at_warp_in_step(reader, name))
+        sight(sightings, removal_with_id("warp-in-step"), "a warp without __syncwarp", name.start);
     for (const Entry *entry = NULL; (entry = find_entry(sightings, name, entry));) {
         Form form = entry->removal->form;
         if (reader->skipped_depth) {
@@ -178,6 +188,8 @@ void read_source(Sightings *sightings) {
     if (!sightings->has[NEEDS_PROPERTIES])
         sightings->has[NEEDS_PROPERTIES] = strstr(sightings->text, "cudaDeviceProp");
     Reader reader = {.sightings = sightings, .lexer = {.at = sightings->text}};
+    reader.lacks_warp_barriers =
+        strstr(sightings->text, "__shared__") && !strstr(sightings->text, "__syncwarp");
     while (*reader.lexer.at) {
         Token token = next_token(&reader.lexer);
         if (token.kind == TOKEN_NAME) {

@@ -139,6 +139,9 @@ const Removal removals[] = {
     NOTE(
         "dry-run", 12, FORM_FLAG, "-dryrun",
         "If the build takes its libraries from what this prints, check that it still finds -lcudart_static."),
+    NOTE("warp-in-step", 13, FORM_OTHER, "",
+         "If threads of a warp pass values through shared memory here, put __syncwarp() between each write "
+         "and read. Since Volta they need not run in step, and the results are silently wrong."),
     NOTE("emulation", 4, FORM_FLAG, "-deviceemu", "nvcc refuses it, so leave the option that sets it off."),
 };
 const size_t removal_count = COUNT(removals);
