@@ -5,108 +5,189 @@ target triple = "nvptx64-nvidia-cuda"
 attributes #0 = { alwaysinline nounwind }
 
 ; texCubemap: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_cube_v4_s32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.cube.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemap: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_cube_v4_u32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.cube.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemap: tex.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.v4f32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_cube_v4_f32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.cube.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=f,=f,=f,=f,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { float, float, float, float } %.0
 }
 
 ; texCubemapGrad: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_cube_v4_s32_f32(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.cube.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10}, {$11, $12, $13, $13};", "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapGrad: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_cube_v4_u32_f32(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.cube.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10}, {$11, $12, $13, $13};", "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapGrad: tex.grad.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.grad.v4f32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_grad_cube_v4_f32_f32(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.grad.cube.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10}, {$11, $12, $13, $13};", "=f,=f,=f,=f,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { float, float, float, float } %.0
 }
 
 ; texCubemapLayered: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_acube_v4_s32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.acube.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}];", "=r,=r,=r,=r,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapLayered: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_acube_v4_u32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.acube.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}];", "=r,=r,=r,=r,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapLayered: tex.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.v4f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_acube_v4_f32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.acube.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}];", "=f,=f,=f,=f,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { float, float, float, float } %.0
 }
 
 ; texCubemapLayeredGrad: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_acube_v4_s32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.acube.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}], {$9, $10, $11, $11}, {$12, $13, $14, $14};", "=r,=r,=r,=r,l,r,f,f,f,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapLayeredGrad: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_acube_v4_u32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.acube.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}], {$9, $10, $11, $11}, {$12, $13, $14, $14};", "=r,=r,=r,=r,l,r,f,f,f,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapLayeredGrad: tex.grad.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_grad_acube_v4_f32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.grad.acube.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}], {$9, $10, $11, $11}, {$12, $13, $14, $14};", "=f,=f,=f,=f,l,r,f,f,f,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { float, float, float, float } %.0
 }
 
 ; texCubemapLayeredLod: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_acube_v4_s32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.acube.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}], $9;", "=r,=r,=r,=r,l,r,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z, float %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapLayeredLod: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_acube_v4_u32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.acube.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}], $9;", "=r,=r,=r,=r,l,r,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z, float %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapLayeredLod: tex.level.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.level.v4f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_level_acube_v4_f32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.level.acube.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}], $9;", "=f,=f,=f,=f,l,r,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z, float %level)
   ret { float, float, float, float } %.0
 }
 
 ; texCubemapLod: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_cube_v4_s32_f32(i64 %texture, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.cube.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=r,=r,=r,=r,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapLod: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_cube_v4_u32_f32(i64 %texture, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.cube.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=r,=r,=r,=r,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapLod: tex.level.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.level.v4f32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_level_cube_v4_f32_f32(i64 %texture, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.level.cube.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=f,=f,=f,=f,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { float, float, float, float } %.0

@@ -5,72 +5,108 @@ target triple = "nvptx64-nvidia-cuda"
 attributes #0 = { alwaysinline nounwind }
 
 ; tex1D: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_1d_v4_s32_f32(i64 %texture, float %x) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.1d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5}];", "=r,=r,=r,=r,l,f"(i64 %texture, float %x)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1D: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_1d_v4_u32_f32(i64 %texture, float %x) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.1d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5}];", "=r,=r,=r,=r,l,f"(i64 %texture, float %x)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1D: tex.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.v4f32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_1d_v4_f32_f32(i64 %texture, float %x) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.1d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5}];", "=f,=f,=f,=f,l,f"(i64 %texture, float %x)
   ret { float, float, float, float } %.0
 }
 
 ; tex1Dfetch: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32
+; texture: a texture object
+; x: in texels, from 0
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_1d_v4_s32_s32(i64 %texture, i32 %x) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.1d.v4.s32.s32 {$0, $1, $2, $3}, [$4, {$5}];", "=r,=r,=r,=r,l,r"(i64 %texture, i32 %x)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1Dfetch: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32
+; texture: a texture object
+; x: in texels, from 0
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_1d_v4_u32_s32(i64 %texture, i32 %x) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.1d.v4.u32.s32 {$0, $1, $2, $3}, [$4, {$5}];", "=r,=r,=r,=r,l,r"(i64 %texture, i32 %x)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1Dfetch: tex.1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.v4f32.s32
+; texture: a texture object
+; x: in texels, from 0
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_1d_v4_f32_s32(i64 %texture, i32 %x) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.1d.v4.f32.s32 {$0, $1, $2, $3}, [$4, {$5}];", "=f,=f,=f,=f,l,r"(i64 %texture, i32 %x)
   ret { float, float, float, float } %.0
 }
 
 ; tex2D: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_2d_v4_s32_f32(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2D: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_2d_v4_u32_f32(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2D: tex.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.v4f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_2d_v4_f32_f32(i64 %texture, float %x, float %y) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,f,f"(i64 %texture, float %x, float %y)
   ret { float, float, float, float } %.0
 }
 
 ; tex3D: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_3d_v4_s32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.3d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex3D: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_3d_v4_u32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.3d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex3D: tex.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.v4f32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_3d_v4_f32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.3d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=f,=f,=f,=f,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { float, float, float, float } %.0

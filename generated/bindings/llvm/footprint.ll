@@ -5,360 +5,600 @@ target triple = "nvptx64-nvidia-cuda"
 attributes #0 = { alwaysinline nounwind }
 
 ; tex2DGatherOffset: tld4.r.2d.v4.s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_r_2d_v4_s32_f32_offset(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.r.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8};", "=r,=r,=r,=r,l,f,f,r,r"(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DGatherOffset: tld4.g.2d.v4.s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_g_2d_v4_s32_f32_offset(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.g.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8};", "=r,=r,=r,=r,l,f,f,r,r"(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DGatherOffset: tld4.b.2d.v4.s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_b_2d_v4_s32_f32_offset(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.b.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8};", "=r,=r,=r,=r,l,f,f,r,r"(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DGatherOffset: tld4.a.2d.v4.s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_a_2d_v4_s32_f32_offset(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.a.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8};", "=r,=r,=r,=r,l,f,f,r,r"(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DGatherOffset: tld4.r.2d.v4.u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_r_2d_v4_u32_f32_offset(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.r.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8};", "=r,=r,=r,=r,l,f,f,r,r"(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DGatherOffset: tld4.g.2d.v4.u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_g_2d_v4_u32_f32_offset(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.g.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8};", "=r,=r,=r,=r,l,f,f,r,r"(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DGatherOffset: tld4.b.2d.v4.u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_b_2d_v4_u32_f32_offset(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.b.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8};", "=r,=r,=r,=r,l,f,f,r,r"(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DGatherOffset: tld4.a.2d.v4.u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_a_2d_v4_u32_f32_offset(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.a.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8};", "=r,=r,=r,=r,l,f,f,r,r"(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DGatherOffset: tld4.r.2d.v4.f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_r_2d_v4_f32_f32_offset(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.r.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8};", "=f,=f,=f,=f,l,f,f,r,r"(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DGatherOffset: tld4.g.2d.v4.f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_g_2d_v4_f32_f32_offset(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.g.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8};", "=f,=f,=f,=f,l,f,f,r,r"(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DGatherOffset: tld4.b.2d.v4.f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_b_2d_v4_f32_f32_offset(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.b.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8};", "=f,=f,=f,=f,l,f,f,r,r"(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DGatherOffset: tld4.a.2d.v4.f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_a_2d_v4_f32_f32_offset(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.a.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8};", "=f,=f,=f,=f,l,f,f,r,r"(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLayeredGather: tld4.r.a2d.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_r_a2d_v4_s32_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.r.a2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGather: tld4.g.a2d.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_g_a2d_v4_s32_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.g.a2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGather: tld4.b.a2d.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_b_a2d_v4_s32_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.b.a2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGather: tld4.a.a2d.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_a_a2d_v4_s32_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.a.a2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGather: tld4.r.a2d.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_r_a2d_v4_u32_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.r.a2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGather: tld4.g.a2d.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_g_a2d_v4_u32_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.g.a2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGather: tld4.b.a2d.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_b_a2d_v4_u32_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.b.a2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGather: tld4.a.a2d.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_a_a2d_v4_u32_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.a.a2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGather: tld4.r.a2d.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_r_a2d_v4_f32_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.r.a2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=f,=f,=f,=f,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLayeredGather: tld4.g.a2d.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_g_a2d_v4_f32_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.g.a2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=f,=f,=f,=f,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLayeredGather: tld4.b.a2d.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_b_a2d_v4_f32_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.b.a2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=f,=f,=f,=f,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLayeredGather: tld4.a.a2d.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_a_a2d_v4_f32_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.a.a2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=f,=f,=f,=f,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLayeredGatherOffset: tld4.r.a2d.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_r_a2d_v4_s32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.r.a2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9};", "=r,=r,=r,=r,l,r,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGatherOffset: tld4.g.a2d.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_g_a2d_v4_s32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.g.a2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9};", "=r,=r,=r,=r,l,r,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGatherOffset: tld4.b.a2d.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_b_a2d_v4_s32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.b.a2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9};", "=r,=r,=r,=r,l,r,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGatherOffset: tld4.a.a2d.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_a_a2d_v4_s32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.a.a2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9};", "=r,=r,=r,=r,l,r,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGatherOffset: tld4.r.a2d.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_r_a2d_v4_u32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.r.a2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9};", "=r,=r,=r,=r,l,r,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGatherOffset: tld4.g.a2d.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_g_a2d_v4_u32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.g.a2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9};", "=r,=r,=r,=r,l,r,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGatherOffset: tld4.b.a2d.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_b_a2d_v4_u32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.b.a2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9};", "=r,=r,=r,=r,l,r,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGatherOffset: tld4.a.a2d.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_a_a2d_v4_u32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.a.a2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9};", "=r,=r,=r,=r,l,r,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGatherOffset: tld4.r.a2d.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_r_a2d_v4_f32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.r.a2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9};", "=f,=f,=f,=f,l,r,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLayeredGatherOffset: tld4.g.a2d.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_g_a2d_v4_f32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.g.a2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9};", "=f,=f,=f,=f,l,r,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLayeredGatherOffset: tld4.b.a2d.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_b_a2d_v4_f32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.b.a2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9};", "=f,=f,=f,=f,l,r,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLayeredGatherOffset: tld4.a.a2d.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_a_a2d_v4_f32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.a.a2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9};", "=f,=f,=f,=f,l,r,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { float, float, float, float } %.0
 }
 
 ; texCubemapGather: tld4.r.cube.v4.s32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_r_cube_v4_s32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.r.cube.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapGather: tld4.g.cube.v4.s32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_g_cube_v4_s32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.g.cube.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapGather: tld4.b.cube.v4.s32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_b_cube_v4_s32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.b.cube.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapGather: tld4.a.cube.v4.s32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_a_cube_v4_s32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.a.cube.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapGather: tld4.r.cube.v4.u32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_r_cube_v4_u32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.r.cube.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapGather: tld4.g.cube.v4.u32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_g_cube_v4_u32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.g.cube.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapGather: tld4.b.cube.v4.u32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_b_cube_v4_u32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.b.cube.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapGather: tld4.a.cube.v4.u32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_a_cube_v4_u32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.a.cube.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapGather: tld4.r.cube.v4.f32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_r_cube_v4_f32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.r.cube.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=f,=f,=f,=f,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { float, float, float, float } %.0
 }
 
 ; texCubemapGather: tld4.g.cube.v4.f32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_g_cube_v4_f32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.g.cube.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=f,=f,=f,=f,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { float, float, float, float } %.0
 }
 
 ; texCubemapGather: tld4.b.cube.v4.f32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_b_cube_v4_f32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.b.cube.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=f,=f,=f,=f,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { float, float, float, float } %.0
 }
 
 ; texCubemapGather: tld4.a.cube.v4.f32.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_a_cube_v4_f32_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.a.cube.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=f,=f,=f,=f,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { float, float, float, float } %.0
 }
 
 ; texCubemapLayeredGather: tld4.r.acube.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_r_acube_v4_s32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.r.acube.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}];", "=r,=r,=r,=r,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapLayeredGather: tld4.g.acube.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_g_acube_v4_s32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.g.acube.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}];", "=r,=r,=r,=r,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapLayeredGather: tld4.b.acube.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_b_acube_v4_s32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.b.acube.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}];", "=r,=r,=r,=r,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapLayeredGather: tld4.a.acube.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_a_acube_v4_s32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.a.acube.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}];", "=r,=r,=r,=r,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapLayeredGather: tld4.r.acube.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_r_acube_v4_u32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.r.acube.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}];", "=r,=r,=r,=r,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapLayeredGather: tld4.g.acube.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_g_acube_v4_u32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.g.acube.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}];", "=r,=r,=r,=r,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapLayeredGather: tld4.b.acube.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_b_acube_v4_u32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.b.acube.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}];", "=r,=r,=r,=r,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapLayeredGather: tld4.a.acube.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_a_acube_v4_u32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.a.acube.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}];", "=r,=r,=r,=r,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; texCubemapLayeredGather: tld4.r.acube.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_r_acube_v4_f32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.r.acube.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}];", "=f,=f,=f,=f,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { float, float, float, float } %.0
 }
 
 ; texCubemapLayeredGather: tld4.g.acube.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_g_acube_v4_f32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.g.acube.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}];", "=f,=f,=f,=f,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { float, float, float, float } %.0
 }
 
 ; texCubemapLayeredGather: tld4.b.acube.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_b_acube_v4_f32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.b.acube.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}];", "=f,=f,=f,=f,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { float, float, float, float } %.0
 }
 
 ; texCubemapLayeredGather: tld4.a.acube.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_a_acube_v4_f32_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.a.acube.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}];", "=f,=f,=f,=f,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { float, float, float, float } %.0

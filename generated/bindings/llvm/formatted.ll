@@ -5,270 +5,423 @@ target triple = "nvptx64-nvidia-cuda"
 attributes #0 = { alwaysinline nounwind }
 
 ; surf1DLayeredwriteFormatted: sust.p.a1d.v4.b32.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a1d_v4_b32_zero(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.p.a1d.v4.b32.zero [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf1DLayeredwriteFormatted: sust.p.a1d.v4.b32.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a1d_v4_b32_clamp(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.p.a1d.v4.b32.clamp [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf1DLayeredwriteFormatted: sust.p.a1d.v4.b32.trap, llvm.nvvm.sust.p.1d.array.v4i32.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a1d_v4_b32_trap(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.p.a1d.v4.b32.trap [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf1DLayeredwriteFormatted: sust.p.a1d.b32.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in texels, from 0
+; val: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a1d_b32_zero(i64 %surface, i32 %layer, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sust.p.a1d.b32.zero [$0, {$1, $2}], {$3};", "l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DLayeredwriteFormatted: sust.p.a1d.b32.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in texels, from 0
+; val: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a1d_b32_clamp(i64 %surface, i32 %layer, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sust.p.a1d.b32.clamp [$0, {$1, $2}], {$3};", "l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DLayeredwriteFormatted: sust.p.a1d.b32.trap, llvm.nvvm.sust.p.1d.array.i32.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in texels, from 0
+; val: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a1d_b32_trap(i64 %surface, i32 %layer, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sust.p.a1d.b32.trap [$0, {$1, $2}], {$3};", "l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DLayeredwriteFormatted: sust.p.a1d.v2.b32.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in texels, from 0
+; val_x, val_y: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a1d_v2_b32_zero(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.p.a1d.v2.b32.zero [$0, {$1, $2}], {$3, $4};", "l,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf1DLayeredwriteFormatted: sust.p.a1d.v2.b32.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in texels, from 0
+; val_x, val_y: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a1d_v2_b32_clamp(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.p.a1d.v2.b32.clamp [$0, {$1, $2}], {$3, $4};", "l,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf1DLayeredwriteFormatted: sust.p.a1d.v2.b32.trap, llvm.nvvm.sust.p.1d.array.v2i32.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in texels, from 0
+; val_x, val_y: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a1d_v2_b32_trap(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.p.a1d.v2.b32.trap [$0, {$1, $2}], {$3, $4};", "l,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf1DwriteFormatted: sust.p.1d.v4.b32.zero
+; surface: a surface object
+; x: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_1d_v4_b32_zero(i64 %surface, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.p.1d.v4.b32.zero [$0, {$1}], {$2, $3, $4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf1DwriteFormatted: sust.p.1d.v4.b32.clamp
+; surface: a surface object
+; x: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_1d_v4_b32_clamp(i64 %surface, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.p.1d.v4.b32.clamp [$0, {$1}], {$2, $3, $4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf1DwriteFormatted: sust.p.1d.v4.b32.trap, llvm.nvvm.sust.p.1d.v4i32.trap
+; surface: a surface object
+; x: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_1d_v4_b32_trap(i64 %surface, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.p.1d.v4.b32.trap [$0, {$1}], {$2, $3, $4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf1DwriteFormatted: sust.p.1d.b32.zero
+; surface: a surface object
+; x: in texels, from 0
+; val: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_1d_b32_zero(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sust.p.1d.b32.zero [$0, {$1}], {$2};", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DwriteFormatted: sust.p.1d.b32.clamp
+; surface: a surface object
+; x: in texels, from 0
+; val: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_1d_b32_clamp(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sust.p.1d.b32.clamp [$0, {$1}], {$2};", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DwriteFormatted: sust.p.1d.b32.trap, llvm.nvvm.sust.p.1d.i32.trap
+; surface: a surface object
+; x: in texels, from 0
+; val: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_1d_b32_trap(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sust.p.1d.b32.trap [$0, {$1}], {$2};", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DwriteFormatted: sust.p.1d.v2.b32.zero
+; surface: a surface object
+; x: in texels, from 0
+; val_x, val_y: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_1d_v2_b32_zero(i64 %surface, i32 %x, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.p.1d.v2.b32.zero [$0, {$1}], {$2, $3};", "l,r,r,r"(i64 %surface, i32 %x, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf1DwriteFormatted: sust.p.1d.v2.b32.clamp
+; surface: a surface object
+; x: in texels, from 0
+; val_x, val_y: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_1d_v2_b32_clamp(i64 %surface, i32 %x, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.p.1d.v2.b32.clamp [$0, {$1}], {$2, $3};", "l,r,r,r"(i64 %surface, i32 %x, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf1DwriteFormatted: sust.p.1d.v2.b32.trap, llvm.nvvm.sust.p.1d.v2i32.trap
+; surface: a surface object
+; x: in texels, from 0
+; val_x, val_y: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_1d_v2_b32_trap(i64 %surface, i32 %x, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.p.1d.v2.b32.trap [$0, {$1}], {$2, $3};", "l,r,r,r"(i64 %surface, i32 %x, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf2DLayeredwriteFormatted: sust.p.a2d.v4.b32.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x, y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a2d_v4_b32_zero(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.p.a2d.v4.b32.zero [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf2DLayeredwriteFormatted: sust.p.a2d.v4.b32.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x, y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a2d_v4_b32_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.p.a2d.v4.b32.clamp [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf2DLayeredwriteFormatted: sust.p.a2d.v4.b32.trap, llvm.nvvm.sust.p.2d.array.v4i32.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x, y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a2d_v4_b32_trap(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.p.a2d.v4.b32.trap [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf2DLayeredwriteFormatted: sust.p.a2d.b32.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x, y: in texels, from 0
+; val: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a2d_b32_zero(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sust.p.a2d.b32.zero [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DLayeredwriteFormatted: sust.p.a2d.b32.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x, y: in texels, from 0
+; val: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a2d_b32_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sust.p.a2d.b32.clamp [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DLayeredwriteFormatted: sust.p.a2d.b32.trap, llvm.nvvm.sust.p.2d.array.i32.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x, y: in texels, from 0
+; val: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a2d_b32_trap(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sust.p.a2d.b32.trap [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DLayeredwriteFormatted: sust.p.a2d.v2.b32.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x, y: in texels, from 0
+; val_x, val_y: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a2d_v2_b32_zero(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.p.a2d.v2.b32.zero [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf2DLayeredwriteFormatted: sust.p.a2d.v2.b32.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x, y: in texels, from 0
+; val_x, val_y: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a2d_v2_b32_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.p.a2d.v2.b32.clamp [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf2DLayeredwriteFormatted: sust.p.a2d.v2.b32.trap, llvm.nvvm.sust.p.2d.array.v2i32.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x, y: in texels, from 0
+; val_x, val_y: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_a2d_v2_b32_trap(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.p.a2d.v2.b32.trap [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf2DwriteFormatted: sust.p.2d.v4.b32.zero
+; surface: a surface object
+; x, y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_2d_v4_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.p.2d.v4.b32.zero [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf2DwriteFormatted: sust.p.2d.v4.b32.clamp
+; surface: a surface object
+; x, y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_2d_v4_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.p.2d.v4.b32.clamp [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf2DwriteFormatted: sust.p.2d.v4.b32.trap, llvm.nvvm.sust.p.2d.v4i32.trap
+; surface: a surface object
+; x, y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_2d_v4_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.p.2d.v4.b32.trap [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf2DwriteFormatted: sust.p.2d.b32.zero
+; surface: a surface object
+; x, y: in texels, from 0
+; val: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_2d_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sust.p.2d.b32.zero [$0, {$1, $2}], {$3};", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DwriteFormatted: sust.p.2d.b32.clamp
+; surface: a surface object
+; x, y: in texels, from 0
+; val: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_2d_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sust.p.2d.b32.clamp [$0, {$1, $2}], {$3};", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DwriteFormatted: sust.p.2d.b32.trap, llvm.nvvm.sust.p.2d.i32.trap
+; surface: a surface object
+; x, y: in texels, from 0
+; val: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_2d_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sust.p.2d.b32.trap [$0, {$1, $2}], {$3};", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DwriteFormatted: sust.p.2d.v2.b32.zero
+; surface: a surface object
+; x, y: in texels, from 0
+; val_x, val_y: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_2d_v2_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.p.2d.v2.b32.zero [$0, {$1, $2}], {$3, $4};", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf2DwriteFormatted: sust.p.2d.v2.b32.clamp
+; surface: a surface object
+; x, y: in texels, from 0
+; val_x, val_y: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_2d_v2_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.p.2d.v2.b32.clamp [$0, {$1, $2}], {$3, $4};", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf2DwriteFormatted: sust.p.2d.v2.b32.trap, llvm.nvvm.sust.p.2d.v2i32.trap
+; surface: a surface object
+; x, y: in texels, from 0
+; val_x, val_y: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_2d_v2_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.p.2d.v2.b32.trap [$0, {$1, $2}], {$3, $4};", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf3DwriteFormatted: sust.p.3d.v4.b32.zero
+; surface: a surface object
+; x, y, z: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_3d_v4_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.p.3d.v4.b32.zero [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf3DwriteFormatted: sust.p.3d.v4.b32.clamp
+; surface: a surface object
+; x, y, z: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_3d_v4_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.p.3d.v4.b32.clamp [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf3DwriteFormatted: sust.p.3d.v4.b32.trap, llvm.nvvm.sust.p.3d.v4i32.trap
+; surface: a surface object
+; x, y, z: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_3d_v4_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.p.3d.v4.b32.trap [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf3DwriteFormatted: sust.p.3d.b32.zero
+; surface: a surface object
+; x, y, z: in texels, from 0
+; val: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_3d_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sust.p.3d.b32.zero [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DwriteFormatted: sust.p.3d.b32.clamp
+; surface: a surface object
+; x, y, z: in texels, from 0
+; val: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_3d_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sust.p.3d.b32.clamp [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DwriteFormatted: sust.p.3d.b32.trap, llvm.nvvm.sust.p.3d.i32.trap
+; surface: a surface object
+; x, y, z: in texels, from 0
+; val: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_3d_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sust.p.3d.b32.trap [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DwriteFormatted: sust.p.3d.v2.b32.zero
+; surface: a surface object
+; x, y, z: in texels, from 0
+; val_x, val_y: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_3d_v2_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.p.3d.v2.b32.zero [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf3DwriteFormatted: sust.p.3d.v2.b32.clamp
+; surface: a surface object
+; x, y, z: in texels, from 0
+; val_x, val_y: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_3d_v2_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.p.3d.v2.b32.clamp [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf3DwriteFormatted: sust.p.3d.v2.b32.trap, llvm.nvvm.sust.p.3d.v2i32.trap
+; surface: a surface object
+; x, y, z: in texels, from 0
+; val_x, val_y: the texel, which is converted to the surface's format
 define void @texprobe_sust_p_3d_v2_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.p.3d.v2.b32.trap [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y)
   ret void

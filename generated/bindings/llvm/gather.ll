@@ -5,72 +5,108 @@ target triple = "nvptx64-nvidia-cuda"
 attributes #0 = { alwaysinline nounwind }
 
 ; tex2Dgather: tld4.r.2d.v4.s32.f32, llvm.nvvm.tld4.unified.r.2d.v4s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_r_2d_v4_s32_f32(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.r.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2Dgather: tld4.g.2d.v4.s32.f32, llvm.nvvm.tld4.unified.g.2d.v4s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_g_2d_v4_s32_f32(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.g.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2Dgather: tld4.b.2d.v4.s32.f32, llvm.nvvm.tld4.unified.b.2d.v4s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_b_2d_v4_s32_f32(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.b.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2Dgather: tld4.a.2d.v4.s32.f32, llvm.nvvm.tld4.unified.a.2d.v4s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_a_2d_v4_s32_f32(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.a.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2Dgather: tld4.r.2d.v4.u32.f32, llvm.nvvm.tld4.unified.r.2d.v4u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_r_2d_v4_u32_f32(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.r.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2Dgather: tld4.g.2d.v4.u32.f32, llvm.nvvm.tld4.unified.g.2d.v4u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_g_2d_v4_u32_f32(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.g.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2Dgather: tld4.b.2d.v4.u32.f32, llvm.nvvm.tld4.unified.b.2d.v4u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_b_2d_v4_u32_f32(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.b.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2Dgather: tld4.a.2d.v4.u32.f32, llvm.nvvm.tld4.unified.a.2d.v4u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { i32, i32, i32, i32 } @texprobe_tld4_a_2d_v4_u32_f32(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tld4.a.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2Dgather: tld4.r.2d.v4.f32.f32, llvm.nvvm.tld4.unified.r.2d.v4f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_r_2d_v4_f32_f32(i64 %texture, float %x, float %y) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.r.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,f,f"(i64 %texture, float %x, float %y)
   ret { float, float, float, float } %.0
 }
 
 ; tex2Dgather: tld4.g.2d.v4.f32.f32, llvm.nvvm.tld4.unified.g.2d.v4f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_g_2d_v4_f32_f32(i64 %texture, float %x, float %y) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.g.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,f,f"(i64 %texture, float %x, float %y)
   ret { float, float, float, float } %.0
 }
 
 ; tex2Dgather: tld4.b.2d.v4.f32.f32, llvm.nvvm.tld4.unified.b.2d.v4f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_b_2d_v4_f32_f32(i64 %texture, float %x, float %y) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.b.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,f,f"(i64 %texture, float %x, float %y)
   ret { float, float, float, float } %.0
 }
 
 ; tex2Dgather: tld4.a.2d.v4.f32.f32, llvm.nvvm.tld4.unified.a.2d.v4f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 define { float, float, float, float } @texprobe_tld4_a_2d_v4_f32_f32(i64 %texture, float %x, float %y) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tld4.a.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,f,f"(i64 %texture, float %x, float %y)
   ret { float, float, float, float } %.0

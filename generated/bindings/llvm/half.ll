@@ -5,252 +5,480 @@ target triple = "nvptx64-nvidia-cuda"
 attributes #0 = { alwaysinline nounwind }
 
 ; tex1DGradHalf: tex.grad.1d.v4.f16.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx: how the coordinates change over a pixel's width, in their own unit
+; dPdy: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_grad_1d_v4_f16_f32(i64 %texture, float %x, float %dPdx, float %dPdy) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5}], {$6}, {$7};", "=h,=h,=h,=h,l,f,f,f"(i64 %texture, float %x, float %dPdx, float %dPdy)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; tex1DGradHalf: tex.grad.1d.v2.f16x2.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx: how the coordinates change over a pixel's width, in their own unit
+; dPdy: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_grad_1d_v2_f16x2_f32(i64 %texture, float %x, float %dPdx, float %dPdy) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.grad.1d.v2.f16x2.f32 {$0, $1}, [$2, {$3}], {$4}, {$5};", "=r,=r,l,f,f,f"(i64 %texture, float %x, float %dPdx, float %dPdy)
   ret { i32, i32 } %.0
 }
 
 ; tex1DHalf: tex.1d.v4.f16.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_1d_v4_f16_f32(i64 %texture, float %x) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5}];", "=h,=h,=h,=h,l,f"(i64 %texture, float %x)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; tex1DHalf: tex.1d.v2.f16x2.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_1d_v2_f16x2_f32(i64 %texture, float %x) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.1d.v2.f16x2.f32 {$0, $1}, [$2, {$3}];", "=r,=r,l,f"(i64 %texture, float %x)
   ret { i32, i32 } %.0
 }
 
 ; tex1DLayeredGradHalf: tex.grad.a1d.v4.f16.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx: how the coordinates change over a pixel's width, in their own unit
+; dPdy: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_grad_a1d_v4_f16_f32(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.a1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7}, {$8};", "=h,=h,=h,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; tex1DLayeredGradHalf: tex.grad.a1d.v2.f16x2.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx: how the coordinates change over a pixel's width, in their own unit
+; dPdy: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_grad_a1d_v2_f16x2_f32(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.grad.a1d.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4}], {$5}, {$6};", "=r,=r,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy)
   ret { i32, i32 } %.0
 }
 
 ; tex1DLayeredHalf: tex.a1d.v4.f16.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_a1d_v4_f16_f32(i64 %texture, i32 %layer, float %x) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.a1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=h,=h,=h,=h,l,r,f"(i64 %texture, i32 %layer, float %x)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; tex1DLayeredHalf: tex.a1d.v2.f16x2.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_a1d_v2_f16x2_f32(i64 %texture, i32 %layer, float %x) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.a1d.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4}];", "=r,=r,l,r,f"(i64 %texture, i32 %layer, float %x)
   ret { i32, i32 } %.0
 }
 
 ; tex1DLayeredLodHalf: tex.level.a1d.v4.f16.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_level_a1d_v4_f16_f32(i64 %texture, i32 %layer, float %x, float %level) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.a1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7;", "=h,=h,=h,=h,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %level)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; tex1DLayeredLodHalf: tex.level.a1d.v2.f16x2.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_level_a1d_v2_f16x2_f32(i64 %texture, i32 %layer, float %x, float %level) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.level.a1d.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4}], $5;", "=r,=r,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %level)
   ret { i32, i32 } %.0
 }
 
 ; tex1DLodHalf: tex.level.1d.v4.f16.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_level_1d_v4_f16_f32(i64 %texture, float %x, float %level) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5}], $6;", "=h,=h,=h,=h,l,f,f"(i64 %texture, float %x, float %level)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; tex1DLodHalf: tex.level.1d.v2.f16x2.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_level_1d_v2_f16x2_f32(i64 %texture, float %x, float %level) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.level.1d.v2.f16x2.f32 {$0, $1}, [$2, {$3}], $4;", "=r,=r,l,f,f"(i64 %texture, float %x, float %level)
   ret { i32, i32 } %.0
 }
 
 ; tex2DGradHalf: tex.grad.2d.v4.f16.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_grad_2d_v4_f16_f32(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8}, {$9, $10};", "=h,=h,=h,=h,l,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; tex2DGradHalf: tex.grad.2d.v2.f16x2.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_grad_2d_v2_f16x2_f32(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.grad.2d.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4}], {$5, $6}, {$7, $8};", "=r,=r,l,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i32, i32 } %.0
 }
 
 ; tex2DHalf: tex.2d.v4.f16.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_2d_v4_f16_f32(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=h,=h,=h,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; tex2DHalf: tex.2d.v2.f16x2.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_2d_v2_f16x2_f32(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.2d.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4}];", "=r,=r,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32 } %.0
 }
 
 ; tex2DLayeredGradHalf: tex.grad.a2d.v4.f16.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_grad_a2d_v4_f16_f32(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.a2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9}, {$10, $11};", "=h,=h,=h,=h,l,r,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; tex2DLayeredGradHalf: tex.grad.a2d.v2.f16x2.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_grad_a2d_v2_f16x2_f32(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.grad.a2d.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4, $5, $5}], {$6, $7}, {$8, $9};", "=r,=r,l,r,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i32, i32 } %.0
 }
 
 ; tex2DLayeredHalf: tex.a2d.v4.f16.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_a2d_v4_f16_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.a2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; tex2DLayeredHalf: tex.a2d.v2.f16x2.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_a2d_v2_f16x2_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.a2d.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4, $5, $5}];", "=r,=r,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { i32, i32 } %.0
 }
 
 ; tex2DLayeredLodHalf: tex.level.a2d.v4.f16.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_level_a2d_v4_f16_f32(i64 %texture, i32 %layer, float %x, float %y, float %level) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.a2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=h,=h,=h,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %level)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; tex2DLayeredLodHalf: tex.level.a2d.v2.f16x2.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_level_a2d_v2_f16x2_f32(i64 %texture, i32 %layer, float %x, float %y, float %level) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.level.a2d.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4, $5, $5}], $6;", "=r,=r,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %level)
   ret { i32, i32 } %.0
 }
 
 ; tex2DLodHalf: tex.level.2d.v4.f16.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_level_2d_v4_f16_f32(i64 %texture, float %x, float %y, float %level) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7;", "=h,=h,=h,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %level)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; tex2DLodHalf: tex.level.2d.v2.f16x2.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_level_2d_v2_f16x2_f32(i64 %texture, float %x, float %y, float %level) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.level.2d.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4}], $5;", "=r,=r,l,f,f,f"(i64 %texture, float %x, float %y, float %level)
   ret { i32, i32 } %.0
 }
 
 ; tex3DGradHalf: tex.grad.3d.v4.f16.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_grad_3d_v4_f16_f32(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.3d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10}, {$11, $12, $13, $13};", "=h,=h,=h,=h,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; tex3DGradHalf: tex.grad.3d.v2.f16x2.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_grad_3d_v2_f16x2_f32(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.grad.3d.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4, $5, $5}], {$6, $7, $8, $8}, {$9, $10, $11, $11};", "=r,=r,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i32, i32 } %.0
 }
 
 ; tex3DHalf: tex.3d.v4.f16.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_3d_v4_f16_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.3d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; tex3DHalf: tex.3d.v2.f16x2.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_3d_v2_f16x2_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.3d.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4, $5, $5}];", "=r,=r,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32 } %.0
 }
 
 ; tex3DLodHalf: tex.level.3d.v4.f16.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_level_3d_v4_f16_f32(i64 %texture, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.3d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=h,=h,=h,=h,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; tex3DLodHalf: tex.level.3d.v2.f16x2.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_level_3d_v2_f16x2_f32(i64 %texture, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.level.3d.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4, $5, $5}], $6;", "=r,=r,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { i32, i32 } %.0
 }
 
 ; texCubemapGradHalf: tex.grad.cube.v4.f16.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_grad_cube_v4_f16_f32(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.cube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10}, {$11, $12, $13, $13};", "=h,=h,=h,=h,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; texCubemapGradHalf: tex.grad.cube.v2.f16x2.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_grad_cube_v2_f16x2_f32(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.grad.cube.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4, $5, $5}], {$6, $7, $8, $8}, {$9, $10, $11, $11};", "=r,=r,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i32, i32 } %.0
 }
 
 ; texCubemapHalf: tex.cube.v4.f16.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_cube_v4_f16_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.cube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; texCubemapHalf: tex.cube.v2.f16x2.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_cube_v2_f16x2_f32(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.cube.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4, $5, $5}];", "=r,=r,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32 } %.0
 }
 
 ; texCubemapLayeredGradHalf: tex.grad.acube.v4.f16.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_grad_acube_v4_f16_f32(i64 %texture, i32 %layer, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.acube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}], {$9, $10, $11, $11}, {$12, $13, $14, $14};", "=h,=h,=h,=h,l,r,f,f,f,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; texCubemapLayeredGradHalf: tex.grad.acube.v2.f16x2.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_grad_acube_v2_f16x2_f32(i64 %texture, i32 %layer, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.grad.acube.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4, $5, $6}], {$7, $8, $9, $9}, {$10, $11, $12, $12};", "=r,=r,l,r,f,f,f,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i32, i32 } %.0
 }
 
 ; texCubemapLayeredHalf: tex.acube.v4.f16.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_acube_v4_f16_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.acube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}];", "=h,=h,=h,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; texCubemapLayeredHalf: tex.acube.v2.f16x2.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_acube_v2_f16x2_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.acube.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4, $5, $6}];", "=r,=r,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { i32, i32 } %.0
 }
 
 ; texCubemapLayeredLodHalf: tex.level.acube.v4.f16.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_level_acube_v4_f16_f32(i64 %texture, i32 %layer, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.acube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}], $9;", "=h,=h,=h,=h,l,r,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z, float %level)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; texCubemapLayeredLodHalf: tex.level.acube.v2.f16x2.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y, z: a direction from the cube's centre, of any length
+; level: the mipmap level; 0 is the largest
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_level_acube_v2_f16x2_f32(i64 %texture, i32 %layer, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.level.acube.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4, $5, $6}], $7;", "=r,=r,l,r,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z, float %level)
   ret { i32, i32 } %.0
 }
 
 ; texCubemapLodHalf: tex.level.cube.v4.f16.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w, as the bits of halves
+; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_level_cube_v4_f16_f32(i64 %texture, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.cube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=h,=h,=h,=h,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; texCubemapLodHalf: tex.level.cube.v2.f16x2.f32
+; texture: a texture object
+; x, y, z: a direction from the cube's centre, of any length
+; level: the mipmap level; 0 is the largest
+; Returns the texel's xy, zw, as the bits of two halves in each
+; Needs sm_53
 define { i32, i32 } @texprobe_tex_level_cube_v2_f16x2_f32(i64 %texture, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { i32, i32 } asm sideeffect "tex.level.cube.v2.f16x2.f32 {$0, $1}, [$2, {$3, $4, $5, $5}], $6;", "=r,=r,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { i32, i32 } %.0

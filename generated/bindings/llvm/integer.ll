@@ -5,144 +5,240 @@ target triple = "nvptx64-nvidia-cuda"
 attributes #0 = { alwaysinline nounwind }
 
 ; tex1DLayeredfetch: tex.a1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.array.v4s32.s32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, from 0
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_a1d_v4_s32_s32(i64 %texture, i32 %layer, i32 %x) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.a1d.v4.s32.s32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,r,r"(i64 %texture, i32 %layer, i32 %x)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLayeredfetch: tex.a1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.array.v4u32.s32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, from 0
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_a1d_v4_u32_s32(i64 %texture, i32 %layer, i32 %x) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.a1d.v4.u32.s32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,r,r"(i64 %texture, i32 %layer, i32 %x)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLayeredfetch: tex.a1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.array.v4f32.s32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, from 0
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_a1d_v4_f32_s32(i64 %texture, i32 %layer, i32 %x) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.a1d.v4.f32.s32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,r,r"(i64 %texture, i32 %layer, i32 %x)
   ret { float, float, float, float } %.0
 }
 
 ; tex1DLayeredfetchLod: tex.level.a1d.v4.s32.s32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, from 0
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_a1d_v4_s32_s32(i64 %texture, i32 %layer, i32 %x, i32 %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.a1d.v4.s32.s32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7;", "=r,=r,=r,=r,l,r,r,r"(i64 %texture, i32 %layer, i32 %x, i32 %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLayeredfetchLod: tex.level.a1d.v4.u32.s32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, from 0
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_a1d_v4_u32_s32(i64 %texture, i32 %layer, i32 %x, i32 %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.a1d.v4.u32.s32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7;", "=r,=r,=r,=r,l,r,r,r"(i64 %texture, i32 %layer, i32 %x, i32 %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLayeredfetchLod: tex.level.a1d.v4.f32.s32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, from 0
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_level_a1d_v4_f32_s32(i64 %texture, i32 %layer, i32 %x, i32 %level) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.level.a1d.v4.f32.s32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7;", "=f,=f,=f,=f,l,r,r,r"(i64 %texture, i32 %layer, i32 %x, i32 %level)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLayeredfetch: tex.a2d.v4.s32.s32, llvm.nvvm.tex.unified.2d.array.v4s32.s32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, from 0
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_a2d_v4_s32_s32(i64 %texture, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.a2d.v4.s32.s32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,r,r"(i64 %texture, i32 %layer, i32 %x, i32 %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredfetch: tex.a2d.v4.u32.s32, llvm.nvvm.tex.unified.2d.array.v4u32.s32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, from 0
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_a2d_v4_u32_s32(i64 %texture, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.a2d.v4.u32.s32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,r,r"(i64 %texture, i32 %layer, i32 %x, i32 %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredfetch: tex.a2d.v4.f32.s32, llvm.nvvm.tex.unified.2d.array.v4f32.s32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, from 0
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_a2d_v4_f32_s32(i64 %texture, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.a2d.v4.f32.s32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=f,=f,=f,=f,l,r,r,r"(i64 %texture, i32 %layer, i32 %x, i32 %y)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLayeredfetchLod: tex.level.a2d.v4.s32.s32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, from 0
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_a2d_v4_s32_s32(i64 %texture, i32 %layer, i32 %x, i32 %y, i32 %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.a2d.v4.s32.s32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=r,=r,=r,=r,l,r,r,r,r"(i64 %texture, i32 %layer, i32 %x, i32 %y, i32 %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredfetchLod: tex.level.a2d.v4.u32.s32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, from 0
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_a2d_v4_u32_s32(i64 %texture, i32 %layer, i32 %x, i32 %y, i32 %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.a2d.v4.u32.s32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=r,=r,=r,=r,l,r,r,r,r"(i64 %texture, i32 %layer, i32 %x, i32 %y, i32 %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredfetchLod: tex.level.a2d.v4.f32.s32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, from 0
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_level_a2d_v4_f32_s32(i64 %texture, i32 %layer, i32 %x, i32 %y, i32 %level) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.level.a2d.v4.f32.s32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=f,=f,=f,=f,l,r,r,r,r"(i64 %texture, i32 %layer, i32 %x, i32 %y, i32 %level)
   ret { float, float, float, float } %.0
 }
 
 ; tex2Dfetch: tex.2d.v4.s32.s32, llvm.nvvm.tex.unified.2d.v4s32.s32
+; texture: a texture object
+; x, y: in texels, from 0
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_2d_v4_s32_s32(i64 %texture, i32 %x, i32 %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.2d.v4.s32.s32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,r,r"(i64 %texture, i32 %x, i32 %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2Dfetch: tex.2d.v4.u32.s32, llvm.nvvm.tex.unified.2d.v4u32.s32
+; texture: a texture object
+; x, y: in texels, from 0
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_2d_v4_u32_s32(i64 %texture, i32 %x, i32 %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.2d.v4.u32.s32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,r,r"(i64 %texture, i32 %x, i32 %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2Dfetch: tex.2d.v4.f32.s32, llvm.nvvm.tex.unified.2d.v4f32.s32
+; texture: a texture object
+; x, y: in texels, from 0
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_2d_v4_f32_s32(i64 %texture, i32 %x, i32 %y) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.2d.v4.f32.s32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,r,r"(i64 %texture, i32 %x, i32 %y)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DfetchLod: tex.level.2d.v4.s32.s32
+; texture: a texture object
+; x, y: in texels, from 0
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_2d_v4_s32_s32(i64 %texture, i32 %x, i32 %y, i32 %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.2d.v4.s32.s32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7;", "=r,=r,=r,=r,l,r,r,r"(i64 %texture, i32 %x, i32 %y, i32 %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DfetchLod: tex.level.2d.v4.u32.s32
+; texture: a texture object
+; x, y: in texels, from 0
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_2d_v4_u32_s32(i64 %texture, i32 %x, i32 %y, i32 %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.2d.v4.u32.s32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7;", "=r,=r,=r,=r,l,r,r,r"(i64 %texture, i32 %x, i32 %y, i32 %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DfetchLod: tex.level.2d.v4.f32.s32
+; texture: a texture object
+; x, y: in texels, from 0
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_level_2d_v4_f32_s32(i64 %texture, i32 %x, i32 %y, i32 %level) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.level.2d.v4.f32.s32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7;", "=f,=f,=f,=f,l,r,r,r"(i64 %texture, i32 %x, i32 %y, i32 %level)
   ret { float, float, float, float } %.0
 }
 
 ; tex3Dfetch: tex.3d.v4.s32.s32, llvm.nvvm.tex.unified.3d.v4s32.s32
+; texture: a texture object
+; x, y, z: in texels, from 0
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_3d_v4_s32_s32(i64 %texture, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.3d.v4.s32.s32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,r,r"(i64 %texture, i32 %x, i32 %y, i32 %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex3Dfetch: tex.3d.v4.u32.s32, llvm.nvvm.tex.unified.3d.v4u32.s32
+; texture: a texture object
+; x, y, z: in texels, from 0
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_3d_v4_u32_s32(i64 %texture, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.3d.v4.u32.s32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,r,r"(i64 %texture, i32 %x, i32 %y, i32 %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex3Dfetch: tex.3d.v4.f32.s32, llvm.nvvm.tex.unified.3d.v4f32.s32
+; texture: a texture object
+; x, y, z: in texels, from 0
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_3d_v4_f32_s32(i64 %texture, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.3d.v4.f32.s32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=f,=f,=f,=f,l,r,r,r"(i64 %texture, i32 %x, i32 %y, i32 %z)
   ret { float, float, float, float } %.0
 }
 
 ; tex3DfetchLod: tex.level.3d.v4.s32.s32
+; texture: a texture object
+; x, y, z: in texels, from 0
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_3d_v4_s32_s32(i64 %texture, i32 %x, i32 %y, i32 %z, i32 %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.3d.v4.s32.s32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=r,=r,=r,=r,l,r,r,r,r"(i64 %texture, i32 %x, i32 %y, i32 %z, i32 %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex3DfetchLod: tex.level.3d.v4.u32.s32
+; texture: a texture object
+; x, y, z: in texels, from 0
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_3d_v4_u32_s32(i64 %texture, i32 %x, i32 %y, i32 %z, i32 %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.3d.v4.u32.s32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=r,=r,=r,=r,l,r,r,r,r"(i64 %texture, i32 %x, i32 %y, i32 %z, i32 %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex3DfetchLod: tex.level.3d.v4.f32.s32
+; texture: a texture object
+; x, y, z: in texels, from 0
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_level_3d_v4_f32_s32(i64 %texture, i32 %x, i32 %y, i32 %z, i32 %level) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.level.3d.v4.f32.s32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=f,=f,=f,=f,l,r,r,r,r"(i64 %texture, i32 %x, i32 %y, i32 %z, i32 %level)
   ret { float, float, float, float } %.0

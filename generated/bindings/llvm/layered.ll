@@ -5,108 +5,198 @@ target triple = "nvptx64-nvidia-cuda"
 attributes #0 = { alwaysinline nounwind }
 
 ; tex1DLayered: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_a1d_v4_s32_f32(i64 %texture, i32 %layer, float %x) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.a1d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,r,f"(i64 %texture, i32 %layer, float %x)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLayered: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_a1d_v4_u32_f32(i64 %texture, i32 %layer, float %x) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.a1d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,r,f"(i64 %texture, i32 %layer, float %x)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLayered: tex.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.v4f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_a1d_v4_f32_f32(i64 %texture, i32 %layer, float %x) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.a1d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=f,=f,=f,=f,l,r,f"(i64 %texture, i32 %layer, float %x)
   ret { float, float, float, float } %.0
 }
 
 ; tex1DLayeredGrad: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx: how the coordinates change over a pixel's width, in their own unit
+; dPdy: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_a1d_v4_s32_f32(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.a1d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7}, {$8};", "=r,=r,=r,=r,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLayeredGrad: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx: how the coordinates change over a pixel's width, in their own unit
+; dPdy: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_a1d_v4_u32_f32(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.a1d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7}, {$8};", "=r,=r,=r,=r,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLayeredGrad: tex.grad.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx: how the coordinates change over a pixel's width, in their own unit
+; dPdy: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_grad_a1d_v4_f32_f32(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.grad.a1d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7}, {$8};", "=f,=f,=f,=f,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy)
   ret { float, float, float, float } %.0
 }
 
 ; tex1DLayeredLod: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_a1d_v4_s32_f32(i64 %texture, i32 %layer, float %x, float %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.a1d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7;", "=r,=r,=r,=r,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLayeredLod: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_a1d_v4_u32_f32(i64 %texture, i32 %layer, float %x, float %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.a1d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7;", "=r,=r,=r,=r,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLayeredLod: tex.level.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.level.v4f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_level_a1d_v4_f32_f32(i64 %texture, i32 %layer, float %x, float %level) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.level.a1d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7;", "=f,=f,=f,=f,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %level)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLayered: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_a2d_v4_s32_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.a2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayered: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_a2d_v4_u32_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.a2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayered: tex.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.v4f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_a2d_v4_f32_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.a2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=f,=f,=f,=f,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLayeredGrad: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_a2d_v4_s32_f32(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.a2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9}, {$10, $11};", "=r,=r,=r,=r,l,r,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGrad: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_a2d_v4_u32_f32(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.a2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9}, {$10, $11};", "=r,=r,=r,=r,l,r,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGrad: tex.grad.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_grad_a2d_v4_f32_f32(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.grad.a2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9}, {$10, $11};", "=f,=f,=f,=f,l,r,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLayeredLod: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_a2d_v4_s32_f32(i64 %texture, i32 %layer, float %x, float %y, float %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.a2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=r,=r,=r,=r,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredLod: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_a2d_v4_u32_f32(i64 %texture, i32 %layer, float %x, float %y, float %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.a2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=r,=r,=r,=r,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredLod: tex.level.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.level.v4f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_level_a2d_v4_f32_f32(i64 %texture, i32 %layer, float %x, float %y, float %level) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.level.a2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=f,=f,=f,=f,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %level)
   ret { float, float, float, float } %.0

@@ -5,108 +5,189 @@ target triple = "nvptx64-nvidia-cuda"
 attributes #0 = { alwaysinline nounwind }
 
 ; tex1DGrad: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx: how the coordinates change over a pixel's width, in their own unit
+; dPdy: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_1d_v4_s32_f32(i64 %texture, float %x, float %dPdx, float %dPdy) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.1d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5}], {$6}, {$7};", "=r,=r,=r,=r,l,f,f,f"(i64 %texture, float %x, float %dPdx, float %dPdy)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DGrad: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx: how the coordinates change over a pixel's width, in their own unit
+; dPdy: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_1d_v4_u32_f32(i64 %texture, float %x, float %dPdx, float %dPdy) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.1d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5}], {$6}, {$7};", "=r,=r,=r,=r,l,f,f,f"(i64 %texture, float %x, float %dPdx, float %dPdy)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DGrad: tex.grad.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.grad.v4f32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx: how the coordinates change over a pixel's width, in their own unit
+; dPdy: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_grad_1d_v4_f32_f32(i64 %texture, float %x, float %dPdx, float %dPdy) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.grad.1d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5}], {$6}, {$7};", "=f,=f,=f,=f,l,f,f,f"(i64 %texture, float %x, float %dPdx, float %dPdy)
   ret { float, float, float, float } %.0
 }
 
 ; tex1DLod: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_1d_v4_s32_f32(i64 %texture, float %x, float %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.1d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5}], $6;", "=r,=r,=r,=r,l,f,f"(i64 %texture, float %x, float %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLod: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_1d_v4_u32_f32(i64 %texture, float %x, float %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.1d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5}], $6;", "=r,=r,=r,=r,l,f,f"(i64 %texture, float %x, float %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLod: tex.level.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.level.v4f32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_level_1d_v4_f32_f32(i64 %texture, float %x, float %level) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.level.1d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5}], $6;", "=f,=f,=f,=f,l,f,f"(i64 %texture, float %x, float %level)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DGrad: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_2d_v4_s32_f32(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8}, {$9, $10};", "=r,=r,=r,=r,l,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DGrad: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_2d_v4_u32_f32(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8}, {$9, $10};", "=r,=r,=r,=r,l,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DGrad: tex.grad.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.grad.v4f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_grad_2d_v4_f32_f32(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.grad.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8}, {$9, $10};", "=f,=f,=f,=f,l,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLod: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_2d_v4_s32_f32(i64 %texture, float %x, float %y, float %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7;", "=r,=r,=r,=r,l,f,f,f"(i64 %texture, float %x, float %y, float %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLod: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_2d_v4_u32_f32(i64 %texture, float %x, float %y, float %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7;", "=r,=r,=r,=r,l,f,f,f"(i64 %texture, float %x, float %y, float %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLod: tex.level.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.level.v4f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_level_2d_v4_f32_f32(i64 %texture, float %x, float %y, float %level) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.level.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7;", "=f,=f,=f,=f,l,f,f,f"(i64 %texture, float %x, float %y, float %level)
   ret { float, float, float, float } %.0
 }
 
 ; tex3DGrad: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_3d_v4_s32_f32(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.3d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10}, {$11, $12, $13, $13};", "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex3DGrad: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_3d_v4_u32_f32(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.3d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10}, {$11, $12, $13, $13};", "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex3DGrad: tex.grad.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.grad.v4f32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_grad_3d_v4_f32_f32(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.grad.3d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10}, {$11, $12, $13, $13};", "=f,=f,=f,=f,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { float, float, float, float } %.0
 }
 
 ; tex3DLod: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_3d_v4_s32_f32(i64 %texture, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.3d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=r,=r,=r,=r,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex3DLod: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_3d_v4_u32_f32(i64 %texture, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.3d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=r,=r,=r,=r,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex3DLod: tex.level.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.level.v4f32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_level_3d_v4_f32_f32(i64 %texture, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.level.3d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=f,=f,=f,=f,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { float, float, float, float } %.0

@@ -5,270 +5,513 @@ target triple = "nvptx64-nvidia-cuda"
 attributes #0 = { alwaysinline nounwind }
 
 ; tex1DGradOffset: tex.grad.1d.v4.s32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx: how the coordinates change over a pixel's width, in their own unit
+; dPdy: how the coordinates change over a pixel's height, in their own unit
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_1d_v4_s32_f32_offset(i64 %texture, float %x, float %dPdx, float %dPdy, i32 %offsetX) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.1d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5}], {$6}, {$7}, {$8};", "=r,=r,=r,=r,l,f,f,f,r"(i64 %texture, float %x, float %dPdx, float %dPdy, i32 %offsetX)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DGradOffset: tex.grad.1d.v4.u32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx: how the coordinates change over a pixel's width, in their own unit
+; dPdy: how the coordinates change over a pixel's height, in their own unit
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_1d_v4_u32_f32_offset(i64 %texture, float %x, float %dPdx, float %dPdy, i32 %offsetX) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.1d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5}], {$6}, {$7}, {$8};", "=r,=r,=r,=r,l,f,f,f,r"(i64 %texture, float %x, float %dPdx, float %dPdy, i32 %offsetX)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DGradOffset: tex.grad.1d.v4.f32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx: how the coordinates change over a pixel's width, in their own unit
+; dPdy: how the coordinates change over a pixel's height, in their own unit
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_grad_1d_v4_f32_f32_offset(i64 %texture, float %x, float %dPdx, float %dPdy, i32 %offsetX) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.grad.1d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5}], {$6}, {$7}, {$8};", "=f,=f,=f,=f,l,f,f,f,r"(i64 %texture, float %x, float %dPdx, float %dPdy, i32 %offsetX)
   ret { float, float, float, float } %.0
 }
 
 ; tex1DLayeredGradOffset: tex.grad.a1d.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx: how the coordinates change over a pixel's width, in their own unit
+; dPdy: how the coordinates change over a pixel's height, in their own unit
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_a1d_v4_s32_f32_offset(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy, i32 %offsetX) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.a1d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7}, {$8}, {$9};", "=r,=r,=r,=r,l,r,f,f,f,r"(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy, i32 %offsetX)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLayeredGradOffset: tex.grad.a1d.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx: how the coordinates change over a pixel's width, in their own unit
+; dPdy: how the coordinates change over a pixel's height, in their own unit
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_a1d_v4_u32_f32_offset(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy, i32 %offsetX) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.a1d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7}, {$8}, {$9};", "=r,=r,=r,=r,l,r,f,f,f,r"(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy, i32 %offsetX)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLayeredGradOffset: tex.grad.a1d.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx: how the coordinates change over a pixel's width, in their own unit
+; dPdy: how the coordinates change over a pixel's height, in their own unit
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_grad_a1d_v4_f32_f32_offset(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy, i32 %offsetX) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.grad.a1d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7}, {$8}, {$9};", "=f,=f,=f,=f,l,r,f,f,f,r"(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy, i32 %offsetX)
   ret { float, float, float, float } %.0
 }
 
 ; tex1DLayeredLodOffset: tex.level.a1d.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_a1d_v4_s32_f32_offset(i64 %texture, i32 %layer, float %x, float %level, i32 %offsetX) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.a1d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7, {$8};", "=r,=r,=r,=r,l,r,f,f,r"(i64 %texture, i32 %layer, float %x, float %level, i32 %offsetX)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLayeredLodOffset: tex.level.a1d.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_a1d_v4_u32_f32_offset(i64 %texture, i32 %layer, float %x, float %level, i32 %offsetX) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.a1d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7, {$8};", "=r,=r,=r,=r,l,r,f,f,r"(i64 %texture, i32 %layer, float %x, float %level, i32 %offsetX)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLayeredLodOffset: tex.level.a1d.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_level_a1d_v4_f32_f32_offset(i64 %texture, i32 %layer, float %x, float %level, i32 %offsetX) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.level.a1d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7, {$8};", "=f,=f,=f,=f,l,r,f,f,r"(i64 %texture, i32 %layer, float %x, float %level, i32 %offsetX)
   ret { float, float, float, float } %.0
 }
 
 ; tex1DLayeredOffset: tex.a1d.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_a1d_v4_s32_f32_offset(i64 %texture, i32 %layer, float %x, i32 %offsetX) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.a1d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7};", "=r,=r,=r,=r,l,r,f,r"(i64 %texture, i32 %layer, float %x, i32 %offsetX)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLayeredOffset: tex.a1d.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_a1d_v4_u32_f32_offset(i64 %texture, i32 %layer, float %x, i32 %offsetX) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.a1d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7};", "=r,=r,=r,=r,l,r,f,r"(i64 %texture, i32 %layer, float %x, i32 %offsetX)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLayeredOffset: tex.a1d.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_a1d_v4_f32_f32_offset(i64 %texture, i32 %layer, float %x, i32 %offsetX) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.a1d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7};", "=f,=f,=f,=f,l,r,f,r"(i64 %texture, i32 %layer, float %x, i32 %offsetX)
   ret { float, float, float, float } %.0
 }
 
 ; tex1DLodOffset: tex.level.1d.v4.s32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_1d_v4_s32_f32_offset(i64 %texture, float %x, float %level, i32 %offsetX) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.1d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5}], $6, {$7};", "=r,=r,=r,=r,l,f,f,r"(i64 %texture, float %x, float %level, i32 %offsetX)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLodOffset: tex.level.1d.v4.u32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_1d_v4_u32_f32_offset(i64 %texture, float %x, float %level, i32 %offsetX) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.1d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5}], $6, {$7};", "=r,=r,=r,=r,l,f,f,r"(i64 %texture, float %x, float %level, i32 %offsetX)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DLodOffset: tex.level.1d.v4.f32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_level_1d_v4_f32_f32_offset(i64 %texture, float %x, float %level, i32 %offsetX) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.level.1d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5}], $6, {$7};", "=f,=f,=f,=f,l,f,f,r"(i64 %texture, float %x, float %level, i32 %offsetX)
   ret { float, float, float, float } %.0
 }
 
 ; tex1DOffset: tex.1d.v4.s32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_1d_v4_s32_f32_offset(i64 %texture, float %x, i32 %offsetX) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.1d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5}], {$6};", "=r,=r,=r,=r,l,f,r"(i64 %texture, float %x, i32 %offsetX)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DOffset: tex.1d.v4.u32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_1d_v4_u32_f32_offset(i64 %texture, float %x, i32 %offsetX) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.1d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5}], {$6};", "=r,=r,=r,=r,l,f,r"(i64 %texture, float %x, i32 %offsetX)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex1DOffset: tex.1d.v4.f32.f32
+; texture: a texture object
+; x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_1d_v4_f32_f32_offset(i64 %texture, float %x, i32 %offsetX) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.1d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5}], {$6};", "=f,=f,=f,=f,l,f,r"(i64 %texture, float %x, i32 %offsetX)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DGradOffset: tex.grad.2d.v4.s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_2d_v4_s32_f32_offset(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8}, {$9, $10}, {$11, $12};", "=r,=r,=r,=r,l,f,f,f,f,f,f,r,r"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DGradOffset: tex.grad.2d.v4.u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_2d_v4_u32_f32_offset(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8}, {$9, $10}, {$11, $12};", "=r,=r,=r,=r,l,f,f,f,f,f,f,r,r"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DGradOffset: tex.grad.2d.v4.f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_grad_2d_v4_f32_f32_offset(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.grad.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8}, {$9, $10}, {$11, $12};", "=f,=f,=f,=f,l,f,f,f,f,f,f,r,r"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y, i32 %offsetX, i32 %offsetY)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLayeredGradOffset: tex.grad.a2d.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_a2d_v4_s32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.a2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9}, {$10, $11}, {$12, $13};", "=r,=r,=r,=r,l,r,f,f,f,f,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGradOffset: tex.grad.a2d.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_a2d_v4_u32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.a2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9}, {$10, $11}, {$12, $13};", "=r,=r,=r,=r,l,r,f,f,f,f,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredGradOffset: tex.grad.a2d.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_grad_a2d_v4_f32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.grad.a2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9}, {$10, $11}, {$12, $13};", "=f,=f,=f,=f,l,r,f,f,f,f,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y, i32 %offsetX, i32 %offsetY)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLayeredLodOffset: tex.level.a2d.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_a2d_v4_s32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, float %level, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.a2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8, {$9, $10};", "=r,=r,=r,=r,l,r,f,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, float %level, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredLodOffset: tex.level.a2d.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_a2d_v4_u32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, float %level, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.a2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8, {$9, $10};", "=r,=r,=r,=r,l,r,f,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, float %level, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredLodOffset: tex.level.a2d.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_level_a2d_v4_f32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, float %level, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.level.a2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8, {$9, $10};", "=f,=f,=f,=f,l,r,f,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, float %level, i32 %offsetX, i32 %offsetY)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLayeredOffset: tex.a2d.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_a2d_v4_s32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.a2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9};", "=r,=r,=r,=r,l,r,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredOffset: tex.a2d.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_a2d_v4_u32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.a2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9};", "=r,=r,=r,=r,l,r,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLayeredOffset: tex.a2d.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_a2d_v4_f32_f32_offset(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.a2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9};", "=f,=f,=f,=f,l,r,f,f,r,r"(i64 %texture, i32 %layer, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DLodOffset: tex.level.2d.v4.s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_2d_v4_s32_f32_offset(i64 %texture, float %x, float %y, float %level, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7, {$8, $9};", "=r,=r,=r,=r,l,f,f,f,r,r"(i64 %texture, float %x, float %y, float %level, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLodOffset: tex.level.2d.v4.u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_2d_v4_u32_f32_offset(i64 %texture, float %x, float %y, float %level, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7, {$8, $9};", "=r,=r,=r,=r,l,f,f,f,r,r"(i64 %texture, float %x, float %y, float %level, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DLodOffset: tex.level.2d.v4.f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_level_2d_v4_f32_f32_offset(i64 %texture, float %x, float %y, float %level, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.level.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7, {$8, $9};", "=f,=f,=f,=f,l,f,f,f,r,r"(i64 %texture, float %x, float %y, float %level, i32 %offsetX, i32 %offsetY)
   ret { float, float, float, float } %.0
 }
 
 ; tex2DOffset: tex.2d.v4.s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_2d_v4_s32_f32_offset(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.2d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8};", "=r,=r,=r,=r,l,f,f,r,r"(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DOffset: tex.2d.v4.u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_2d_v4_u32_f32_offset(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.2d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8};", "=r,=r,=r,=r,l,f,f,r,r"(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex2DOffset: tex.2d.v4.f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_2d_v4_f32_f32_offset(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8};", "=f,=f,=f,=f,l,f,f,r,r"(i64 %texture, float %x, float %y, i32 %offsetX, i32 %offsetY)
   ret { float, float, float, float } %.0
 }
 
 ; tex3DGradOffset: tex.grad.3d.v4.s32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_3d_v4_s32_f32_offset(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z, i32 %offsetX, i32 %offsetY, i32 %offsetZ) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.3d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10}, {$11, $12, $13, $13}, {$14, $15, $16, $16};", "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f,r,r,r"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z, i32 %offsetX, i32 %offsetY, i32 %offsetZ)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex3DGradOffset: tex.grad.3d.v4.u32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_grad_3d_v4_u32_f32_offset(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z, i32 %offsetX, i32 %offsetY, i32 %offsetZ) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.grad.3d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10}, {$11, $12, $13, $13}, {$14, $15, $16, $16};", "=r,=r,=r,=r,l,f,f,f,f,f,f,f,f,f,r,r,r"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z, i32 %offsetX, i32 %offsetY, i32 %offsetZ)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex3DGradOffset: tex.grad.3d.v4.f32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_grad_3d_v4_f32_f32_offset(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z, i32 %offsetX, i32 %offsetY, i32 %offsetZ) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.grad.3d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10}, {$11, $12, $13, $13}, {$14, $15, $16, $16};", "=f,=f,=f,=f,l,f,f,f,f,f,f,f,f,f,r,r,r"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z, i32 %offsetX, i32 %offsetY, i32 %offsetZ)
   ret { float, float, float, float } %.0
 }
 
 ; tex3DLodOffset: tex.level.3d.v4.s32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_3d_v4_s32_f32_offset(i64 %texture, float %x, float %y, float %z, float %level, i32 %offsetX, i32 %offsetY, i32 %offsetZ) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.3d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8, {$9, $10, $11, $11};", "=r,=r,=r,=r,l,f,f,f,f,r,r,r"(i64 %texture, float %x, float %y, float %z, float %level, i32 %offsetX, i32 %offsetY, i32 %offsetZ)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex3DLodOffset: tex.level.3d.v4.u32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_level_3d_v4_u32_f32_offset(i64 %texture, float %x, float %y, float %z, float %level, i32 %offsetX, i32 %offsetY, i32 %offsetZ) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.level.3d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8, {$9, $10, $11, $11};", "=r,=r,=r,=r,l,f,f,f,f,r,r,r"(i64 %texture, float %x, float %y, float %z, float %level, i32 %offsetX, i32 %offsetY, i32 %offsetZ)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex3DLodOffset: tex.level.3d.v4.f32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_level_3d_v4_f32_f32_offset(i64 %texture, float %x, float %y, float %z, float %level, i32 %offsetX, i32 %offsetY, i32 %offsetZ) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.level.3d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8, {$9, $10, $11, $11};", "=f,=f,=f,=f,l,f,f,f,f,r,r,r"(i64 %texture, float %x, float %y, float %z, float %level, i32 %offsetX, i32 %offsetY, i32 %offsetZ)
   ret { float, float, float, float } %.0
 }
 
 ; tex3DOffset: tex.3d.v4.s32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_3d_v4_s32_f32_offset(i64 %texture, float %x, float %y, float %z, i32 %offsetX, i32 %offsetY, i32 %offsetZ) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.3d.v4.s32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10};", "=r,=r,=r,=r,l,f,f,f,r,r,r"(i64 %texture, float %x, float %y, float %z, i32 %offsetX, i32 %offsetY, i32 %offsetZ)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex3DOffset: tex.3d.v4.u32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { i32, i32, i32, i32 } @texprobe_tex_3d_v4_u32_f32_offset(i64 %texture, float %x, float %y, float %z, i32 %offsetX, i32 %offsetY, i32 %offsetZ) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "tex.3d.v4.u32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10};", "=r,=r,=r,=r,l,f,f,f,r,r,r"(i64 %texture, float %x, float %y, float %z, i32 %offsetX, i32 %offsetY, i32 %offsetZ)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; tex3DOffset: tex.3d.v4.f32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+; Returns the texel's x, y, z, w
 define { float, float, float, float } @texprobe_tex_3d_v4_f32_f32_offset(i64 %texture, float %x, float %y, float %z, i32 %offsetX, i32 %offsetY, i32 %offsetZ) #0 {
   %.0 = call { float, float, float, float } asm sideeffect "tex.3d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10};", "=f,=f,=f,=f,l,f,f,f,r,r,r"(i64 %texture, float %x, float %y, float %z, i32 %offsetX, i32 %offsetY, i32 %offsetZ)
   ret { float, float, float, float } %.0

@@ -5,54 +5,75 @@ target triple = "nvptx64-nvidia-cuda"
 attributes #0 = { alwaysinline nounwind }
 
 ; surfDepth: suq.depth.b32, llvm.nvvm.suq.depth
+; surface: a surface object
+; Returns the size in texels, or the layers if it has no such axis
 define i32 @texprobe_suq_depth_b32(i64 %surface) #0 {
   %r0 = call i32 asm sideeffect "suq.depth.b32 $0, [$1];", "=r,l"(i64 %surface)
   ret i32 %r0
 }
 
 ; surfHeight: suq.height.b32, llvm.nvvm.suq.height
+; surface: a surface object
+; Returns the size in texels, or the layers if it has no such axis
 define i32 @texprobe_suq_height_b32(i64 %surface) #0 {
   %r0 = call i32 asm sideeffect "suq.height.b32 $0, [$1];", "=r,l"(i64 %surface)
   ret i32 %r0
 }
 
 ; surfWidth: suq.width.b32, llvm.nvvm.suq.width
+; surface: a surface object
+; Returns the size in texels
 define i32 @texprobe_suq_width_b32(i64 %surface) #0 {
   %r0 = call i32 asm sideeffect "suq.width.b32 $0, [$1];", "=r,l"(i64 %surface)
   ret i32 %r0
 }
 
 ; texDepth: txq.depth.b32, llvm.nvvm.txq.depth
+; texture: a texture object
+; Returns the size in texels, or the layers if it has no such axis
 define i32 @texprobe_txq_depth_b32(i64 %texture) #0 {
   %r0 = call i32 asm sideeffect "txq.depth.b32 $0, [$1];", "=r,l"(i64 %texture)
   ret i32 %r0
 }
 
 ; texDepthLod: txq.level.depth.b32
+; texture: a texture object
+; level: the mipmap level; 0 is the largest
+; Returns the size in texels, or the layers if it has no such axis
 define i32 @texprobe_txq_level_depth_b32(i64 %texture, i32 %level) #0 {
   %r0 = call i32 asm sideeffect "txq.level.depth.b32 $0, [$1], $2;", "=r,l,r"(i64 %texture, i32 %level)
   ret i32 %r0
 }
 
 ; texHeight: txq.height.b32, llvm.nvvm.txq.height
+; texture: a texture object
+; Returns the size in texels, or the layers if it has no such axis
 define i32 @texprobe_txq_height_b32(i64 %texture) #0 {
   %r0 = call i32 asm sideeffect "txq.height.b32 $0, [$1];", "=r,l"(i64 %texture)
   ret i32 %r0
 }
 
 ; texHeightLod: txq.level.height.b32
+; texture: a texture object
+; level: the mipmap level; 0 is the largest
+; Returns the size in texels, or the layers if it has no such axis
 define i32 @texprobe_txq_level_height_b32(i64 %texture, i32 %level) #0 {
   %r0 = call i32 asm sideeffect "txq.level.height.b32 $0, [$1], $2;", "=r,l,r"(i64 %texture, i32 %level)
   ret i32 %r0
 }
 
 ; texWidth: txq.width.b32, llvm.nvvm.txq.width
+; texture: a texture object
+; Returns the size in texels
 define i32 @texprobe_txq_width_b32(i64 %texture) #0 {
   %r0 = call i32 asm sideeffect "txq.width.b32 $0, [$1];", "=r,l"(i64 %texture)
   ret i32 %r0
 }
 
 ; texWidthLod: txq.level.width.b32
+; texture: a texture object
+; level: the mipmap level; 0 is the largest
+; Returns the size in texels
 define i32 @texprobe_txq_level_width_b32(i64 %texture, i32 %level) #0 {
   %r0 = call i32 asm sideeffect "txq.level.width.b32 $0, [$1], $2;", "=r,l,r"(i64 %texture, i32 %level)
   ret i32 %r0

@@ -5,702 +5,1167 @@ target triple = "nvptx64-nvidia-cuda"
 attributes #0 = { alwaysinline nounwind }
 
 ; surf1DAdd: sured.b.add.1d.s32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_1d_s32_zero(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.1d.s32.zero [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DAdd: sured.b.add.1d.s32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_1d_s32_clamp(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.1d.s32.clamp [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DAdd: sured.b.add.1d.s32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_1d_s32_trap(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.1d.s32.trap [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DAdd: sured.b.add.1d.u32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_1d_u32_zero(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.1d.u32.zero [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DAdd: sured.b.add.1d.u32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_1d_u32_clamp(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.1d.u32.clamp [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DAdd: sured.b.add.1d.u32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_1d_u32_trap(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.1d.u32.trap [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DAdd: sured.b.add.1d.u64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_1d_u64_zero(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sured.b.add.1d.u64.zero [$0, {$1}], $2;", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DAdd: sured.b.add.1d.u64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_1d_u64_clamp(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sured.b.add.1d.u64.clamp [$0, {$1}], $2;", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DAdd: sured.b.add.1d.u64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_1d_u64_trap(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sured.b.add.1d.u64.trap [$0, {$1}], $2;", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DAnd: sured.b.and.1d.b32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_and_1d_b32_zero(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.and.1d.b32.zero [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DAnd: sured.b.and.1d.b32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_and_1d_b32_clamp(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.and.1d.b32.clamp [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DAnd: sured.b.and.1d.b32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_and_1d_b32_trap(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.and.1d.b32.trap [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DMax: sured.b.max.1d.s32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_1d_s32_zero(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.1d.s32.zero [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DMax: sured.b.max.1d.s32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_1d_s32_clamp(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.1d.s32.clamp [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DMax: sured.b.max.1d.s32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_1d_s32_trap(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.1d.s32.trap [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DMax: sured.b.max.1d.u32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_1d_u32_zero(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.1d.u32.zero [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DMax: sured.b.max.1d.u32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_1d_u32_clamp(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.1d.u32.clamp [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DMax: sured.b.max.1d.u32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_1d_u32_trap(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.1d.u32.trap [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DMax: sured.b.max.1d.s64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_1d_s64_zero(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.1d.s64.zero [$0, {$1}], $2;", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DMax: sured.b.max.1d.s64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_1d_s64_clamp(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.1d.s64.clamp [$0, {$1}], $2;", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DMax: sured.b.max.1d.s64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_1d_s64_trap(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.1d.s64.trap [$0, {$1}], $2;", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DMax: sured.b.max.1d.u64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_1d_u64_zero(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.1d.u64.zero [$0, {$1}], $2;", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DMax: sured.b.max.1d.u64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_1d_u64_clamp(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.1d.u64.clamp [$0, {$1}], $2;", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DMax: sured.b.max.1d.u64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_1d_u64_trap(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.1d.u64.trap [$0, {$1}], $2;", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DMin: sured.b.min.1d.s32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_1d_s32_zero(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.1d.s32.zero [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DMin: sured.b.min.1d.s32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_1d_s32_clamp(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.1d.s32.clamp [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DMin: sured.b.min.1d.s32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_1d_s32_trap(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.1d.s32.trap [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DMin: sured.b.min.1d.u32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_1d_u32_zero(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.1d.u32.zero [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DMin: sured.b.min.1d.u32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_1d_u32_clamp(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.1d.u32.clamp [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DMin: sured.b.min.1d.u32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_1d_u32_trap(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.1d.u32.trap [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DMin: sured.b.min.1d.s64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_1d_s64_zero(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.1d.s64.zero [$0, {$1}], $2;", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DMin: sured.b.min.1d.s64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_1d_s64_clamp(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.1d.s64.clamp [$0, {$1}], $2;", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DMin: sured.b.min.1d.s64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_1d_s64_trap(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.1d.s64.trap [$0, {$1}], $2;", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DMin: sured.b.min.1d.u64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_1d_u64_zero(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.1d.u64.zero [$0, {$1}], $2;", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DMin: sured.b.min.1d.u64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_1d_u64_clamp(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.1d.u64.clamp [$0, {$1}], $2;", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DMin: sured.b.min.1d.u64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_1d_u64_trap(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.1d.u64.trap [$0, {$1}], $2;", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DOr: sured.b.or.1d.b32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_or_1d_b32_zero(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.or.1d.b32.zero [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DOr: sured.b.or.1d.b32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_or_1d_b32_clamp(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.or.1d.b32.clamp [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DOr: sured.b.or.1d.b32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_or_1d_b32_trap(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sured.b.or.1d.b32.trap [$0, {$1}], $2;", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf2DAdd: sured.b.add.2d.s32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_2d_s32_zero(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.2d.s32.zero [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DAdd: sured.b.add.2d.s32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_2d_s32_clamp(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.2d.s32.clamp [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DAdd: sured.b.add.2d.s32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_2d_s32_trap(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.2d.s32.trap [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DAdd: sured.b.add.2d.u32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_2d_u32_zero(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.2d.u32.zero [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DAdd: sured.b.add.2d.u32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_2d_u32_clamp(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.2d.u32.clamp [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DAdd: sured.b.add.2d.u32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_2d_u32_trap(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.2d.u32.trap [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DAdd: sured.b.add.2d.u64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_2d_u64_zero(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sured.b.add.2d.u64.zero [$0, {$1, $2}], $3;", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DAdd: sured.b.add.2d.u64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_2d_u64_clamp(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sured.b.add.2d.u64.clamp [$0, {$1, $2}], $3;", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DAdd: sured.b.add.2d.u64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_2d_u64_trap(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sured.b.add.2d.u64.trap [$0, {$1, $2}], $3;", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DAnd: sured.b.and.2d.b32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_and_2d_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.and.2d.b32.zero [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DAnd: sured.b.and.2d.b32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_and_2d_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.and.2d.b32.clamp [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DAnd: sured.b.and.2d.b32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_and_2d_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.and.2d.b32.trap [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DMax: sured.b.max.2d.s32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_2d_s32_zero(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.2d.s32.zero [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DMax: sured.b.max.2d.s32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_2d_s32_clamp(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.2d.s32.clamp [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DMax: sured.b.max.2d.s32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_2d_s32_trap(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.2d.s32.trap [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DMax: sured.b.max.2d.u32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_2d_u32_zero(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.2d.u32.zero [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DMax: sured.b.max.2d.u32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_2d_u32_clamp(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.2d.u32.clamp [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DMax: sured.b.max.2d.u32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_2d_u32_trap(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.2d.u32.trap [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DMax: sured.b.max.2d.s64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_2d_s64_zero(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.2d.s64.zero [$0, {$1, $2}], $3;", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DMax: sured.b.max.2d.s64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_2d_s64_clamp(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.2d.s64.clamp [$0, {$1, $2}], $3;", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DMax: sured.b.max.2d.s64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_2d_s64_trap(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.2d.s64.trap [$0, {$1, $2}], $3;", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DMax: sured.b.max.2d.u64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_2d_u64_zero(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.2d.u64.zero [$0, {$1, $2}], $3;", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DMax: sured.b.max.2d.u64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_2d_u64_clamp(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.2d.u64.clamp [$0, {$1, $2}], $3;", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DMax: sured.b.max.2d.u64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_2d_u64_trap(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.2d.u64.trap [$0, {$1, $2}], $3;", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DMin: sured.b.min.2d.s32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_2d_s32_zero(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.2d.s32.zero [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DMin: sured.b.min.2d.s32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_2d_s32_clamp(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.2d.s32.clamp [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DMin: sured.b.min.2d.s32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_2d_s32_trap(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.2d.s32.trap [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DMin: sured.b.min.2d.u32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_2d_u32_zero(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.2d.u32.zero [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DMin: sured.b.min.2d.u32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_2d_u32_clamp(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.2d.u32.clamp [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DMin: sured.b.min.2d.u32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_2d_u32_trap(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.2d.u32.trap [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DMin: sured.b.min.2d.s64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_2d_s64_zero(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.2d.s64.zero [$0, {$1, $2}], $3;", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DMin: sured.b.min.2d.s64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_2d_s64_clamp(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.2d.s64.clamp [$0, {$1, $2}], $3;", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DMin: sured.b.min.2d.s64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_2d_s64_trap(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.2d.s64.trap [$0, {$1, $2}], $3;", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DMin: sured.b.min.2d.u64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_2d_u64_zero(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.2d.u64.zero [$0, {$1, $2}], $3;", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DMin: sured.b.min.2d.u64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_2d_u64_clamp(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.2d.u64.clamp [$0, {$1, $2}], $3;", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DMin: sured.b.min.2d.u64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_2d_u64_trap(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.2d.u64.trap [$0, {$1, $2}], $3;", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DOr: sured.b.or.2d.b32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_or_2d_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.or.2d.b32.zero [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DOr: sured.b.or.2d.b32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_or_2d_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.or.2d.b32.clamp [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DOr: sured.b.or.2d.b32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_or_2d_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sured.b.or.2d.b32.trap [$0, {$1, $2}], $3;", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf3DAdd: sured.b.add.3d.s32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_3d_s32_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.3d.s32.zero [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DAdd: sured.b.add.3d.s32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_3d_s32_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.3d.s32.clamp [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DAdd: sured.b.add.3d.s32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_3d_s32_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.3d.s32.trap [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DAdd: sured.b.add.3d.u32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_3d_u32_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.3d.u32.zero [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DAdd: sured.b.add.3d.u32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_3d_u32_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.3d.u32.clamp [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DAdd: sured.b.add.3d.u32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_3d_u32_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.add.3d.u32.trap [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DAdd: sured.b.add.3d.u64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_3d_u64_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sured.b.add.3d.u64.zero [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3DAdd: sured.b.add.3d.u64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_3d_u64_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sured.b.add.3d.u64.clamp [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3DAdd: sured.b.add.3d.u64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_add_3d_u64_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sured.b.add.3d.u64.trap [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3DAnd: sured.b.and.3d.b32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_and_3d_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.and.3d.b32.zero [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DAnd: sured.b.and.3d.b32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_and_3d_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.and.3d.b32.clamp [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DAnd: sured.b.and.3d.b32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_and_3d_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.and.3d.b32.trap [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DMax: sured.b.max.3d.s32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_3d_s32_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.3d.s32.zero [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DMax: sured.b.max.3d.s32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_3d_s32_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.3d.s32.clamp [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DMax: sured.b.max.3d.s32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_3d_s32_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.3d.s32.trap [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DMax: sured.b.max.3d.u32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_3d_u32_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.3d.u32.zero [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DMax: sured.b.max.3d.u32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_3d_u32_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.3d.u32.clamp [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DMax: sured.b.max.3d.u32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_max_3d_u32_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.max.3d.u32.trap [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DMax: sured.b.max.3d.s64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_3d_s64_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.3d.s64.zero [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3DMax: sured.b.max.3d.s64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_3d_s64_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.3d.s64.clamp [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3DMax: sured.b.max.3d.s64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_3d_s64_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.3d.s64.trap [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3DMax: sured.b.max.3d.u64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_3d_u64_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.3d.u64.zero [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3DMax: sured.b.max.3d.u64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_3d_u64_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.3d.u64.clamp [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3DMax: sured.b.max.3d.u64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_max_3d_u64_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sured.b.max.3d.u64.trap [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3DMin: sured.b.min.3d.s32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_3d_s32_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.3d.s32.zero [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DMin: sured.b.min.3d.s32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_3d_s32_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.3d.s32.clamp [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DMin: sured.b.min.3d.s32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_3d_s32_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.3d.s32.trap [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DMin: sured.b.min.3d.u32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_3d_u32_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.3d.u32.zero [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DMin: sured.b.min.3d.u32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_3d_u32_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.3d.u32.clamp [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DMin: sured.b.min.3d.u32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_min_3d_u32_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.min.3d.u32.trap [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DMin: sured.b.min.3d.s64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_3d_s64_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.3d.s64.zero [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3DMin: sured.b.min.3d.s64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_3d_s64_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.3d.s64.clamp [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3DMin: sured.b.min.3d.s64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_3d_s64_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.3d.s64.trap [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3DMin: sured.b.min.3d.u64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_3d_u64_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.3d.u64.zero [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3DMin: sured.b.min.3d.u64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_3d_u64_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.3d.u64.clamp [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3DMin: sured.b.min.3d.u64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
+; Needs PTX 8.1
 define void @texprobe_sured_b_min_3d_u64_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sured.b.min.3d.u64.trap [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3DOr: sured.b.or.3d.b32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_or_3d_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.or.3d.b32.zero [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DOr: sured.b.or.3d.b32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_or_3d_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.or.3d.b32.clamp [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3DOr: sured.b.or.3d.b32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: what is combined with the texel, atomically
 define void @texprobe_sured_b_or_3d_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sured.b.or.3d.b32.trap [$0, {$1, $2, $3, $3}], $4;", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void

@@ -5,234 +5,426 @@ target triple = "nvptx64-nvidia-cuda"
 attributes #0 = { alwaysinline nounwind }
 
 ; tex2D: tex.2d.v4.s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_2d_v4_s32_f32_sparse(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2D: tex.2d.v4.u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_2d_v4_u32_f32_sparse(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2D: tex.2d.v4.f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { float, float, float, float, i16 } @texprobe_tex_2d_v4_f32_f32_sparse(i64 %texture, float %x, float %y) #0 {
   %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2DGrad: tex.grad.2d.v4.s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_grad_2d_v4_s32_f32_sparse(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.grad.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], {$8, $9}, {$10, $11}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DGrad: tex.grad.2d.v4.u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_grad_2d_v4_u32_f32_sparse(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.grad.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], {$8, $9}, {$10, $11}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DGrad: tex.grad.2d.v4.f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { float, float, float, float, i16 } @texprobe_tex_grad_2d_v4_f32_f32_sparse(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
   %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.grad.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], {$8, $9}, {$10, $11}; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2DLayered: tex.a2d.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_a2d_v4_s32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.a2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DLayered: tex.a2d.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_a2d_v4_u32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.a2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DLayered: tex.a2d.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { float, float, float, float, i16 } @texprobe_tex_a2d_v4_f32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y) #0 {
   %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.a2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2DLayeredGrad: tex.grad.a2d.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_grad_a2d_v4_s32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.grad.a2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10}, {$11, $12}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DLayeredGrad: tex.grad.a2d.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_grad_a2d_v4_u32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.grad.a2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10}, {$11, $12}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DLayeredGrad: tex.grad.a2d.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { float, float, float, float, i16 } @texprobe_tex_grad_a2d_v4_f32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
   %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.grad.a2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10}, {$11, $12}; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,r,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2DLayeredLod: tex.level.a2d.v4.s32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_level_a2d_v4_s32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y, float %level) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.level.a2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %level)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DLayeredLod: tex.level.a2d.v4.u32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_level_a2d_v4_u32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y, float %level) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.level.a2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %level)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DLayeredLod: tex.level.a2d.v4.f32.f32
+; texture: a texture object
+; layer: the layer, from 0
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { float, float, float, float, i16 } @texprobe_tex_level_a2d_v4_f32_f32_sparse(i64 %texture, i32 %layer, float %x, float %y, float %level) #0 {
   %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.level.a2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %level)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2DLod: tex.level.2d.v4.s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_level_2d_v4_s32_f32_sparse(i64 %texture, float %x, float %y, float %level) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.level.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], $8; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %level)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DLod: tex.level.2d.v4.u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_level_2d_v4_u32_f32_sparse(i64 %texture, float %x, float %y, float %level) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.level.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], $8; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %level)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2DLod: tex.level.2d.v4.f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { float, float, float, float, i16 } @texprobe_tex_level_2d_v4_f32_f32_sparse(i64 %texture, float %x, float %y, float %level) #0 {
   %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.level.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}], $8; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %level)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2Dgather: tld4.r.2d.v4.s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tld4_r_2d_v4_s32_f32_sparse(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tld4.r.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2Dgather: tld4.g.2d.v4.s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tld4_g_2d_v4_s32_f32_sparse(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tld4.g.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2Dgather: tld4.b.2d.v4.s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tld4_b_2d_v4_s32_f32_sparse(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tld4.b.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2Dgather: tld4.a.2d.v4.s32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tld4_a_2d_v4_s32_f32_sparse(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tld4.a.2d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2Dgather: tld4.r.2d.v4.u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tld4_r_2d_v4_u32_f32_sparse(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tld4.r.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2Dgather: tld4.g.2d.v4.u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tld4_g_2d_v4_u32_f32_sparse(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tld4.g.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2Dgather: tld4.b.2d.v4.u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tld4_b_2d_v4_u32_f32_sparse(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tld4.b.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2Dgather: tld4.a.2d.v4.u32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tld4_a_2d_v4_u32_f32_sparse(i64 %texture, float %x, float %y) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tld4.a.2d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex2Dgather: tld4.r.2d.v4.f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+; Needs sm_60
 define { float, float, float, float, i16 } @texprobe_tld4_r_2d_v4_f32_f32_sparse(i64 %texture, float %x, float %y) #0 {
   %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tld4.r.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2Dgather: tld4.g.2d.v4.f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+; Needs sm_60
 define { float, float, float, float, i16 } @texprobe_tld4_g_2d_v4_f32_f32_sparse(i64 %texture, float %x, float %y) #0 {
   %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tld4.g.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2Dgather: tld4.b.2d.v4.f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+; Needs sm_60
 define { float, float, float, float, i16 } @texprobe_tld4_b_2d_v4_f32_f32_sparse(i64 %texture, float %x, float %y) #0 {
   %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tld4.b.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex2Dgather: tld4.a.2d.v4.f32.f32
+; texture: a texture object
+; x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+; Needs sm_60
 define { float, float, float, float, i16 } @texprobe_tld4_a_2d_v4_f32_f32_sparse(i64 %texture, float %x, float %y) #0 {
   %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tld4.a.2d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex3D: tex.3d.v4.s32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_3d_v4_s32_f32_sparse(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.3d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex3D: tex.3d.v4.u32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_3d_v4_u32_f32_sparse(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.3d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex3D: tex.3d.v4.f32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { float, float, float, float, i16 } @texprobe_tex_3d_v4_f32_f32_sparse(i64 %texture, float %x, float %y, float %z) #0 {
   %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.3d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}]; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex3DGrad: tex.grad.3d.v4.s32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_grad_3d_v4_s32_f32_sparse(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.grad.3d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10, $11, $11}, {$12, $13, $14, $14}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex3DGrad: tex.grad.3d.v4.u32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_grad_3d_v4_u32_f32_sparse(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.grad.3d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10, $11, $11}, {$12, $13, $14, $14}; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex3DGrad: tex.grad.3d.v4.f32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; dPdx_x, dPdx_y, dPdx_z: how the coordinates change over a pixel's width, in their own unit
+; dPdy_x, dPdy_y, dPdy_z: how the coordinates change over a pixel's height, in their own unit
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { float, float, float, float, i16 } @texprobe_tex_grad_3d_v4_f32_f32_sparse(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
   %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.grad.3d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], {$9, $10, $11, $11}, {$12, $13, $14, $14}; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { float, float, float, float, i16 } %.0
 }
 
 ; tex3DLod: tex.level.3d.v4.s32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_level_3d_v4_s32_f32_sparse(i64 %texture, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.level.3d.v4.s32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex3DLod: tex.level.3d.v4.u32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { i32, i32, i32, i32, i16 } @texprobe_tex_level_3d_v4_u32_f32_sparse(i64 %texture, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { i32, i32, i32, i32, i16 } asm sideeffect "{ .reg .pred p; tex.level.3d.v4.u32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=r,=r,=r,=r,=h,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { i32, i32, i32, i32, i16 } %.0
 }
 
 ; tex3DLod: tex.level.3d.v4.f32.f32
+; texture: a texture object
+; x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+; level: the mipmap level; 0 is the largest
+; Returns the texel's x, y, z, w; then whether the texels are in memory
+; Needs sm_60
 define { float, float, float, float, i16 } @texprobe_tex_level_3d_v4_f32_f32_sparse(i64 %texture, float %x, float %y, float %z, float %level) #0 {
   %.0 = call { float, float, float, float, i16 } asm sideeffect "{ .reg .pred p; tex.level.3d.v4.f32.f32 {$0, $1, $2, $3}|p, [$5, {$6, $7, $8, $8}], $9; selp.u16 $4, 1, 0, p; }", "=f,=f,=f,=f,=h,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { float, float, float, float, i16 } %.0

@@ -5,1980 +5,3300 @@ target triple = "nvptx64-nvidia-cuda"
 attributes #0 = { alwaysinline nounwind }
 
 ; surf1DLayeredread: suld.b.a1d.b8.zero, llvm.nvvm.suld.1d.array.i8.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_a1d_b8_zero(i64 %surface, i32 %layer, i32 %x) #0 {
   %r0 = call i16 asm sideeffect "suld.b.a1d.b8.zero {$0}, [$1, {$2, $3}];", "=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret i16 %r0
 }
 
 ; surf1DLayeredread: suld.b.a1d.b8.clamp, llvm.nvvm.suld.1d.array.i8.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_a1d_b8_clamp(i64 %surface, i32 %layer, i32 %x) #0 {
   %r0 = call i16 asm sideeffect "suld.b.a1d.b8.clamp {$0}, [$1, {$2, $3}];", "=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret i16 %r0
 }
 
 ; surf1DLayeredread: suld.b.a1d.b8.trap, llvm.nvvm.suld.1d.array.i8.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_a1d_b8_trap(i64 %surface, i32 %layer, i32 %x) #0 {
   %r0 = call i16 asm sideeffect "suld.b.a1d.b8.trap {$0}, [$1, {$2, $3}];", "=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret i16 %r0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v2.b8.zero, llvm.nvvm.suld.1d.array.v2i8.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_a1d_v2_b8_zero(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.a1d.v2.b8.zero {$0, $1}, [$2, {$3, $4}];", "=h,=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i16, i16 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v2.b8.clamp, llvm.nvvm.suld.1d.array.v2i8.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_a1d_v2_b8_clamp(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.a1d.v2.b8.clamp {$0, $1}, [$2, {$3, $4}];", "=h,=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i16, i16 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v2.b8.trap, llvm.nvvm.suld.1d.array.v2i8.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_a1d_v2_b8_trap(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.a1d.v2.b8.trap {$0, $1}, [$2, {$3, $4}];", "=h,=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i16, i16 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v4.b8.zero, llvm.nvvm.suld.1d.array.v4i8.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_a1d_v4_b8_zero(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.a1d.v4.b8.zero {$0, $1, $2, $3}, [$4, {$5, $6}];", "=h,=h,=h,=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v4.b8.clamp, llvm.nvvm.suld.1d.array.v4i8.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_a1d_v4_b8_clamp(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.a1d.v4.b8.clamp {$0, $1, $2, $3}, [$4, {$5, $6}];", "=h,=h,=h,=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v4.b8.trap, llvm.nvvm.suld.1d.array.v4i8.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_a1d_v4_b8_trap(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.a1d.v4.b8.trap {$0, $1, $2, $3}, [$4, {$5, $6}];", "=h,=h,=h,=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.b16.zero, llvm.nvvm.suld.1d.array.i16.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_a1d_b16_zero(i64 %surface, i32 %layer, i32 %x) #0 {
   %r0 = call i16 asm sideeffect "suld.b.a1d.b16.zero {$0}, [$1, {$2, $3}];", "=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret i16 %r0
 }
 
 ; surf1DLayeredread: suld.b.a1d.b16.clamp, llvm.nvvm.suld.1d.array.i16.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_a1d_b16_clamp(i64 %surface, i32 %layer, i32 %x) #0 {
   %r0 = call i16 asm sideeffect "suld.b.a1d.b16.clamp {$0}, [$1, {$2, $3}];", "=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret i16 %r0
 }
 
 ; surf1DLayeredread: suld.b.a1d.b16.trap, llvm.nvvm.suld.1d.array.i16.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_a1d_b16_trap(i64 %surface, i32 %layer, i32 %x) #0 {
   %r0 = call i16 asm sideeffect "suld.b.a1d.b16.trap {$0}, [$1, {$2, $3}];", "=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret i16 %r0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v2.b16.zero, llvm.nvvm.suld.1d.array.v2i16.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_a1d_v2_b16_zero(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.a1d.v2.b16.zero {$0, $1}, [$2, {$3, $4}];", "=h,=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i16, i16 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v2.b16.clamp, llvm.nvvm.suld.1d.array.v2i16.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_a1d_v2_b16_clamp(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.a1d.v2.b16.clamp {$0, $1}, [$2, {$3, $4}];", "=h,=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i16, i16 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v2.b16.trap, llvm.nvvm.suld.1d.array.v2i16.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_a1d_v2_b16_trap(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.a1d.v2.b16.trap {$0, $1}, [$2, {$3, $4}];", "=h,=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i16, i16 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v4.b16.zero, llvm.nvvm.suld.1d.array.v4i16.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_a1d_v4_b16_zero(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.a1d.v4.b16.zero {$0, $1, $2, $3}, [$4, {$5, $6}];", "=h,=h,=h,=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v4.b16.clamp, llvm.nvvm.suld.1d.array.v4i16.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_a1d_v4_b16_clamp(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.a1d.v4.b16.clamp {$0, $1, $2, $3}, [$4, {$5, $6}];", "=h,=h,=h,=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v4.b16.trap, llvm.nvvm.suld.1d.array.v4i16.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_a1d_v4_b16_trap(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.a1d.v4.b16.trap {$0, $1, $2, $3}, [$4, {$5, $6}];", "=h,=h,=h,=h,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.b32.zero, llvm.nvvm.suld.1d.array.i32.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i32 @texprobe_suld_b_a1d_b32_zero(i64 %surface, i32 %layer, i32 %x) #0 {
   %r0 = call i32 asm sideeffect "suld.b.a1d.b32.zero {$0}, [$1, {$2, $3}];", "=r,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret i32 %r0
 }
 
 ; surf1DLayeredread: suld.b.a1d.b32.clamp, llvm.nvvm.suld.1d.array.i32.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i32 @texprobe_suld_b_a1d_b32_clamp(i64 %surface, i32 %layer, i32 %x) #0 {
   %r0 = call i32 asm sideeffect "suld.b.a1d.b32.clamp {$0}, [$1, {$2, $3}];", "=r,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret i32 %r0
 }
 
 ; surf1DLayeredread: suld.b.a1d.b32.trap, llvm.nvvm.suld.1d.array.i32.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i32 @texprobe_suld_b_a1d_b32_trap(i64 %surface, i32 %layer, i32 %x) #0 {
   %r0 = call i32 asm sideeffect "suld.b.a1d.b32.trap {$0}, [$1, {$2, $3}];", "=r,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret i32 %r0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v2.b32.zero, llvm.nvvm.suld.1d.array.v2i32.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i32, i32 } @texprobe_suld_b_a1d_v2_b32_zero(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i32, i32 } asm sideeffect "suld.b.a1d.v2.b32.zero {$0, $1}, [$2, {$3, $4}];", "=r,=r,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i32, i32 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v2.b32.clamp, llvm.nvvm.suld.1d.array.v2i32.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i32, i32 } @texprobe_suld_b_a1d_v2_b32_clamp(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i32, i32 } asm sideeffect "suld.b.a1d.v2.b32.clamp {$0, $1}, [$2, {$3, $4}];", "=r,=r,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i32, i32 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v2.b32.trap, llvm.nvvm.suld.1d.array.v2i32.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i32, i32 } @texprobe_suld_b_a1d_v2_b32_trap(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i32, i32 } asm sideeffect "suld.b.a1d.v2.b32.trap {$0, $1}, [$2, {$3, $4}];", "=r,=r,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i32, i32 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v4.b32.zero, llvm.nvvm.suld.1d.array.v4i32.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i32, i32, i32, i32 } @texprobe_suld_b_a1d_v4_b32_zero(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "suld.b.a1d.v4.b32.zero {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v4.b32.clamp, llvm.nvvm.suld.1d.array.v4i32.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i32, i32, i32, i32 } @texprobe_suld_b_a1d_v4_b32_clamp(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "suld.b.a1d.v4.b32.clamp {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v4.b32.trap, llvm.nvvm.suld.1d.array.v4i32.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i32, i32, i32, i32 } @texprobe_suld_b_a1d_v4_b32_trap(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "suld.b.a1d.v4.b32.trap {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.b64.zero, llvm.nvvm.suld.1d.array.i64.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i64 @texprobe_suld_b_a1d_b64_zero(i64 %surface, i32 %layer, i32 %x) #0 {
   %r0 = call i64 asm sideeffect "suld.b.a1d.b64.zero {$0}, [$1, {$2, $3}];", "=l,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret i64 %r0
 }
 
 ; surf1DLayeredread: suld.b.a1d.b64.clamp, llvm.nvvm.suld.1d.array.i64.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i64 @texprobe_suld_b_a1d_b64_clamp(i64 %surface, i32 %layer, i32 %x) #0 {
   %r0 = call i64 asm sideeffect "suld.b.a1d.b64.clamp {$0}, [$1, {$2, $3}];", "=l,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret i64 %r0
 }
 
 ; surf1DLayeredread: suld.b.a1d.b64.trap, llvm.nvvm.suld.1d.array.i64.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i64 @texprobe_suld_b_a1d_b64_trap(i64 %surface, i32 %layer, i32 %x) #0 {
   %r0 = call i64 asm sideeffect "suld.b.a1d.b64.trap {$0}, [$1, {$2, $3}];", "=l,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret i64 %r0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v2.b64.zero, llvm.nvvm.suld.1d.array.v2i64.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i64, i64 } @texprobe_suld_b_a1d_v2_b64_zero(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i64, i64 } asm sideeffect "suld.b.a1d.v2.b64.zero {$0, $1}, [$2, {$3, $4}];", "=l,=l,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i64, i64 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v2.b64.clamp, llvm.nvvm.suld.1d.array.v2i64.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i64, i64 } @texprobe_suld_b_a1d_v2_b64_clamp(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i64, i64 } asm sideeffect "suld.b.a1d.v2.b64.clamp {$0, $1}, [$2, {$3, $4}];", "=l,=l,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i64, i64 } %.0
 }
 
 ; surf1DLayeredread: suld.b.a1d.v2.b64.trap, llvm.nvvm.suld.1d.array.v2i64.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i64, i64 } @texprobe_suld_b_a1d_v2_b64_trap(i64 %surface, i32 %layer, i32 %x) #0 {
   %.0 = call { i64, i64 } asm sideeffect "suld.b.a1d.v2.b64.trap {$0, $1}, [$2, {$3, $4}];", "=l,=l,l,r,r"(i64 %surface, i32 %layer, i32 %x)
   ret { i64, i64 } %.0
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.b8.zero, llvm.nvvm.sust.b.1d.array.i8.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_b8_zero(i64 %surface, i32 %layer, i32 %x, i16 %val) #0 {
   call void asm sideeffect "sust.b.a1d.b8.zero [$0, {$1, $2}], {$3};", "l,r,r,h"(i64 %surface, i32 %layer, i32 %x, i16 %val)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.b8.clamp, llvm.nvvm.sust.b.1d.array.i8.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_b8_clamp(i64 %surface, i32 %layer, i32 %x, i16 %val) #0 {
   call void asm sideeffect "sust.b.a1d.b8.clamp [$0, {$1, $2}], {$3};", "l,r,r,h"(i64 %surface, i32 %layer, i32 %x, i16 %val)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.b8.trap, llvm.nvvm.sust.b.1d.array.i8.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_b8_trap(i64 %surface, i32 %layer, i32 %x, i16 %val) #0 {
   call void asm sideeffect "sust.b.a1d.b8.trap [$0, {$1, $2}], {$3};", "l,r,r,h"(i64 %surface, i32 %layer, i32 %x, i16 %val)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v2.b8.zero, llvm.nvvm.sust.b.1d.array.v2i8.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v2_b8_zero(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.a1d.v2.b8.zero [$0, {$1, $2}], {$3, $4};", "l,r,r,h,h"(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v2.b8.clamp, llvm.nvvm.sust.b.1d.array.v2i8.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v2_b8_clamp(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.a1d.v2.b8.clamp [$0, {$1, $2}], {$3, $4};", "l,r,r,h,h"(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v2.b8.trap, llvm.nvvm.sust.b.1d.array.v2i8.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v2_b8_trap(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.a1d.v2.b8.trap [$0, {$1, $2}], {$3, $4};", "l,r,r,h,h"(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v4.b8.zero, llvm.nvvm.sust.b.1d.array.v4i8.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v4_b8_zero(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.a1d.v4.b8.zero [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,h,h,h,h"(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v4.b8.clamp, llvm.nvvm.sust.b.1d.array.v4i8.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v4_b8_clamp(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.a1d.v4.b8.clamp [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,h,h,h,h"(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v4.b8.trap, llvm.nvvm.sust.b.1d.array.v4i8.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v4_b8_trap(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.a1d.v4.b8.trap [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,h,h,h,h"(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.b16.zero, llvm.nvvm.sust.b.1d.array.i16.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_b16_zero(i64 %surface, i32 %layer, i32 %x, i16 %val) #0 {
   call void asm sideeffect "sust.b.a1d.b16.zero [$0, {$1, $2}], {$3};", "l,r,r,h"(i64 %surface, i32 %layer, i32 %x, i16 %val)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.b16.clamp, llvm.nvvm.sust.b.1d.array.i16.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_b16_clamp(i64 %surface, i32 %layer, i32 %x, i16 %val) #0 {
   call void asm sideeffect "sust.b.a1d.b16.clamp [$0, {$1, $2}], {$3};", "l,r,r,h"(i64 %surface, i32 %layer, i32 %x, i16 %val)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.b16.trap, llvm.nvvm.sust.b.1d.array.i16.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_b16_trap(i64 %surface, i32 %layer, i32 %x, i16 %val) #0 {
   call void asm sideeffect "sust.b.a1d.b16.trap [$0, {$1, $2}], {$3};", "l,r,r,h"(i64 %surface, i32 %layer, i32 %x, i16 %val)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v2.b16.zero, llvm.nvvm.sust.b.1d.array.v2i16.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v2_b16_zero(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.a1d.v2.b16.zero [$0, {$1, $2}], {$3, $4};", "l,r,r,h,h"(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v2.b16.clamp, llvm.nvvm.sust.b.1d.array.v2i16.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v2_b16_clamp(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.a1d.v2.b16.clamp [$0, {$1, $2}], {$3, $4};", "l,r,r,h,h"(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v2.b16.trap, llvm.nvvm.sust.b.1d.array.v2i16.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v2_b16_trap(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.a1d.v2.b16.trap [$0, {$1, $2}], {$3, $4};", "l,r,r,h,h"(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v4.b16.zero, llvm.nvvm.sust.b.1d.array.v4i16.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v4_b16_zero(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.a1d.v4.b16.zero [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,h,h,h,h"(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v4.b16.clamp, llvm.nvvm.sust.b.1d.array.v4i16.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v4_b16_clamp(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.a1d.v4.b16.clamp [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,h,h,h,h"(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v4.b16.trap, llvm.nvvm.sust.b.1d.array.v4i16.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v4_b16_trap(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.a1d.v4.b16.trap [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,h,h,h,h"(i64 %surface, i32 %layer, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.b32.zero, llvm.nvvm.sust.b.1d.array.i32.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_b32_zero(i64 %surface, i32 %layer, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sust.b.a1d.b32.zero [$0, {$1, $2}], {$3};", "l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.b32.clamp, llvm.nvvm.sust.b.1d.array.i32.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_b32_clamp(i64 %surface, i32 %layer, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sust.b.a1d.b32.clamp [$0, {$1, $2}], {$3};", "l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.b32.trap, llvm.nvvm.sust.b.1d.array.i32.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_b32_trap(i64 %surface, i32 %layer, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sust.b.a1d.b32.trap [$0, {$1, $2}], {$3};", "l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v2.b32.zero, llvm.nvvm.sust.b.1d.array.v2i32.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v2_b32_zero(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.b.a1d.v2.b32.zero [$0, {$1, $2}], {$3, $4};", "l,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v2.b32.clamp, llvm.nvvm.sust.b.1d.array.v2i32.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v2_b32_clamp(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.b.a1d.v2.b32.clamp [$0, {$1, $2}], {$3, $4};", "l,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v2.b32.trap, llvm.nvvm.sust.b.1d.array.v2i32.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v2_b32_trap(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.b.a1d.v2.b32.trap [$0, {$1, $2}], {$3, $4};", "l,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v4.b32.zero, llvm.nvvm.sust.b.1d.array.v4i32.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v4_b32_zero(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.b.a1d.v4.b32.zero [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v4.b32.clamp, llvm.nvvm.sust.b.1d.array.v4i32.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v4_b32_clamp(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.b.a1d.v4.b32.clamp [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v4.b32.trap, llvm.nvvm.sust.b.1d.array.v4i32.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v4_b32_trap(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.b.a1d.v4.b32.trap [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.b64.zero, llvm.nvvm.sust.b.1d.array.i64.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_b64_zero(i64 %surface, i32 %layer, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sust.b.a1d.b64.zero [$0, {$1, $2}], {$3};", "l,r,r,l"(i64 %surface, i32 %layer, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.b64.clamp, llvm.nvvm.sust.b.1d.array.i64.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_b64_clamp(i64 %surface, i32 %layer, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sust.b.a1d.b64.clamp [$0, {$1, $2}], {$3};", "l,r,r,l"(i64 %surface, i32 %layer, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.b64.trap, llvm.nvvm.sust.b.1d.array.i64.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_b64_trap(i64 %surface, i32 %layer, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sust.b.a1d.b64.trap [$0, {$1, $2}], {$3};", "l,r,r,l"(i64 %surface, i32 %layer, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v2.b64.zero, llvm.nvvm.sust.b.1d.array.v2i64.zero
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v2_b64_zero(i64 %surface, i32 %layer, i32 %x, i64 %val_x, i64 %val_y) #0 {
   call void asm sideeffect "sust.b.a1d.v2.b64.zero [$0, {$1, $2}], {$3, $4};", "l,r,r,l,l"(i64 %surface, i32 %layer, i32 %x, i64 %val_x, i64 %val_y)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v2.b64.clamp, llvm.nvvm.sust.b.1d.array.v2i64.clamp
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v2_b64_clamp(i64 %surface, i32 %layer, i32 %x, i64 %val_x, i64 %val_y) #0 {
   call void asm sideeffect "sust.b.a1d.v2.b64.clamp [$0, {$1, $2}], {$3, $4};", "l,r,r,l,l"(i64 %surface, i32 %layer, i32 %x, i64 %val_x, i64 %val_y)
   ret void
 }
 
 ; surf1DLayeredwrite: sust.b.a1d.v2.b64.trap, llvm.nvvm.sust.b.1d.array.v2i64.trap
+; surface: a surface object
+; layer: the layer, from 0
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a1d_v2_b64_trap(i64 %surface, i32 %layer, i32 %x, i64 %val_x, i64 %val_y) #0 {
   call void asm sideeffect "sust.b.a1d.v2.b64.trap [$0, {$1, $2}], {$3, $4};", "l,r,r,l,l"(i64 %surface, i32 %layer, i32 %x, i64 %val_x, i64 %val_y)
   ret void
 }
 
 ; surf1Dread: suld.b.1d.b8.zero, llvm.nvvm.suld.1d.i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_1d_b8_zero(i64 %surface, i32 %x) #0 {
   %r0 = call i16 asm sideeffect "suld.b.1d.b8.zero {$0}, [$1, {$2}];", "=h,l,r"(i64 %surface, i32 %x)
   ret i16 %r0
 }
 
 ; surf1Dread: suld.b.1d.b8.clamp, llvm.nvvm.suld.1d.i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_1d_b8_clamp(i64 %surface, i32 %x) #0 {
   %r0 = call i16 asm sideeffect "suld.b.1d.b8.clamp {$0}, [$1, {$2}];", "=h,l,r"(i64 %surface, i32 %x)
   ret i16 %r0
 }
 
 ; surf1Dread: suld.b.1d.b8.trap, llvm.nvvm.suld.1d.i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_1d_b8_trap(i64 %surface, i32 %x) #0 {
   %r0 = call i16 asm sideeffect "suld.b.1d.b8.trap {$0}, [$1, {$2}];", "=h,l,r"(i64 %surface, i32 %x)
   ret i16 %r0
 }
 
 ; surf1Dread: suld.b.1d.v2.b8.zero, llvm.nvvm.suld.1d.v2i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_1d_v2_b8_zero(i64 %surface, i32 %x) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.1d.v2.b8.zero {$0, $1}, [$2, {$3}];", "=h,=h,l,r"(i64 %surface, i32 %x)
   ret { i16, i16 } %.0
 }
 
 ; surf1Dread: suld.b.1d.v2.b8.clamp, llvm.nvvm.suld.1d.v2i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_1d_v2_b8_clamp(i64 %surface, i32 %x) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.1d.v2.b8.clamp {$0, $1}, [$2, {$3}];", "=h,=h,l,r"(i64 %surface, i32 %x)
   ret { i16, i16 } %.0
 }
 
 ; surf1Dread: suld.b.1d.v2.b8.trap, llvm.nvvm.suld.1d.v2i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_1d_v2_b8_trap(i64 %surface, i32 %x) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.1d.v2.b8.trap {$0, $1}, [$2, {$3}];", "=h,=h,l,r"(i64 %surface, i32 %x)
   ret { i16, i16 } %.0
 }
 
 ; surf1Dread: suld.b.1d.v4.b8.zero, llvm.nvvm.suld.1d.v4i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_1d_v4_b8_zero(i64 %surface, i32 %x) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.1d.v4.b8.zero {$0, $1, $2, $3}, [$4, {$5}];", "=h,=h,=h,=h,l,r"(i64 %surface, i32 %x)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf1Dread: suld.b.1d.v4.b8.clamp, llvm.nvvm.suld.1d.v4i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_1d_v4_b8_clamp(i64 %surface, i32 %x) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.1d.v4.b8.clamp {$0, $1, $2, $3}, [$4, {$5}];", "=h,=h,=h,=h,l,r"(i64 %surface, i32 %x)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf1Dread: suld.b.1d.v4.b8.trap, llvm.nvvm.suld.1d.v4i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_1d_v4_b8_trap(i64 %surface, i32 %x) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.1d.v4.b8.trap {$0, $1, $2, $3}, [$4, {$5}];", "=h,=h,=h,=h,l,r"(i64 %surface, i32 %x)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf1Dread: suld.b.1d.b16.zero, llvm.nvvm.suld.1d.i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_1d_b16_zero(i64 %surface, i32 %x) #0 {
   %r0 = call i16 asm sideeffect "suld.b.1d.b16.zero {$0}, [$1, {$2}];", "=h,l,r"(i64 %surface, i32 %x)
   ret i16 %r0
 }
 
 ; surf1Dread: suld.b.1d.b16.clamp, llvm.nvvm.suld.1d.i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_1d_b16_clamp(i64 %surface, i32 %x) #0 {
   %r0 = call i16 asm sideeffect "suld.b.1d.b16.clamp {$0}, [$1, {$2}];", "=h,l,r"(i64 %surface, i32 %x)
   ret i16 %r0
 }
 
 ; surf1Dread: suld.b.1d.b16.trap, llvm.nvvm.suld.1d.i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_1d_b16_trap(i64 %surface, i32 %x) #0 {
   %r0 = call i16 asm sideeffect "suld.b.1d.b16.trap {$0}, [$1, {$2}];", "=h,l,r"(i64 %surface, i32 %x)
   ret i16 %r0
 }
 
 ; surf1Dread: suld.b.1d.v2.b16.zero, llvm.nvvm.suld.1d.v2i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_1d_v2_b16_zero(i64 %surface, i32 %x) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.1d.v2.b16.zero {$0, $1}, [$2, {$3}];", "=h,=h,l,r"(i64 %surface, i32 %x)
   ret { i16, i16 } %.0
 }
 
 ; surf1Dread: suld.b.1d.v2.b16.clamp, llvm.nvvm.suld.1d.v2i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_1d_v2_b16_clamp(i64 %surface, i32 %x) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.1d.v2.b16.clamp {$0, $1}, [$2, {$3}];", "=h,=h,l,r"(i64 %surface, i32 %x)
   ret { i16, i16 } %.0
 }
 
 ; surf1Dread: suld.b.1d.v2.b16.trap, llvm.nvvm.suld.1d.v2i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_1d_v2_b16_trap(i64 %surface, i32 %x) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.1d.v2.b16.trap {$0, $1}, [$2, {$3}];", "=h,=h,l,r"(i64 %surface, i32 %x)
   ret { i16, i16 } %.0
 }
 
 ; surf1Dread: suld.b.1d.v4.b16.zero, llvm.nvvm.suld.1d.v4i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_1d_v4_b16_zero(i64 %surface, i32 %x) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.1d.v4.b16.zero {$0, $1, $2, $3}, [$4, {$5}];", "=h,=h,=h,=h,l,r"(i64 %surface, i32 %x)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf1Dread: suld.b.1d.v4.b16.clamp, llvm.nvvm.suld.1d.v4i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_1d_v4_b16_clamp(i64 %surface, i32 %x) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.1d.v4.b16.clamp {$0, $1, $2, $3}, [$4, {$5}];", "=h,=h,=h,=h,l,r"(i64 %surface, i32 %x)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf1Dread: suld.b.1d.v4.b16.trap, llvm.nvvm.suld.1d.v4i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_1d_v4_b16_trap(i64 %surface, i32 %x) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.1d.v4.b16.trap {$0, $1, $2, $3}, [$4, {$5}];", "=h,=h,=h,=h,l,r"(i64 %surface, i32 %x)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf1Dread: suld.b.1d.b32.zero, llvm.nvvm.suld.1d.i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i32 @texprobe_suld_b_1d_b32_zero(i64 %surface, i32 %x) #0 {
   %r0 = call i32 asm sideeffect "suld.b.1d.b32.zero {$0}, [$1, {$2}];", "=r,l,r"(i64 %surface, i32 %x)
   ret i32 %r0
 }
 
 ; surf1Dread: suld.b.1d.b32.clamp, llvm.nvvm.suld.1d.i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i32 @texprobe_suld_b_1d_b32_clamp(i64 %surface, i32 %x) #0 {
   %r0 = call i32 asm sideeffect "suld.b.1d.b32.clamp {$0}, [$1, {$2}];", "=r,l,r"(i64 %surface, i32 %x)
   ret i32 %r0
 }
 
 ; surf1Dread: suld.b.1d.b32.trap, llvm.nvvm.suld.1d.i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i32 @texprobe_suld_b_1d_b32_trap(i64 %surface, i32 %x) #0 {
   %r0 = call i32 asm sideeffect "suld.b.1d.b32.trap {$0}, [$1, {$2}];", "=r,l,r"(i64 %surface, i32 %x)
   ret i32 %r0
 }
 
 ; surf1Dread: suld.b.1d.v2.b32.zero, llvm.nvvm.suld.1d.v2i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i32, i32 } @texprobe_suld_b_1d_v2_b32_zero(i64 %surface, i32 %x) #0 {
   %.0 = call { i32, i32 } asm sideeffect "suld.b.1d.v2.b32.zero {$0, $1}, [$2, {$3}];", "=r,=r,l,r"(i64 %surface, i32 %x)
   ret { i32, i32 } %.0
 }
 
 ; surf1Dread: suld.b.1d.v2.b32.clamp, llvm.nvvm.suld.1d.v2i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i32, i32 } @texprobe_suld_b_1d_v2_b32_clamp(i64 %surface, i32 %x) #0 {
   %.0 = call { i32, i32 } asm sideeffect "suld.b.1d.v2.b32.clamp {$0, $1}, [$2, {$3}];", "=r,=r,l,r"(i64 %surface, i32 %x)
   ret { i32, i32 } %.0
 }
 
 ; surf1Dread: suld.b.1d.v2.b32.trap, llvm.nvvm.suld.1d.v2i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i32, i32 } @texprobe_suld_b_1d_v2_b32_trap(i64 %surface, i32 %x) #0 {
   %.0 = call { i32, i32 } asm sideeffect "suld.b.1d.v2.b32.trap {$0, $1}, [$2, {$3}];", "=r,=r,l,r"(i64 %surface, i32 %x)
   ret { i32, i32 } %.0
 }
 
 ; surf1Dread: suld.b.1d.v4.b32.zero, llvm.nvvm.suld.1d.v4i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i32, i32, i32, i32 } @texprobe_suld_b_1d_v4_b32_zero(i64 %surface, i32 %x) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "suld.b.1d.v4.b32.zero {$0, $1, $2, $3}, [$4, {$5}];", "=r,=r,=r,=r,l,r"(i64 %surface, i32 %x)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; surf1Dread: suld.b.1d.v4.b32.clamp, llvm.nvvm.suld.1d.v4i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i32, i32, i32, i32 } @texprobe_suld_b_1d_v4_b32_clamp(i64 %surface, i32 %x) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "suld.b.1d.v4.b32.clamp {$0, $1, $2, $3}, [$4, {$5}];", "=r,=r,=r,=r,l,r"(i64 %surface, i32 %x)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; surf1Dread: suld.b.1d.v4.b32.trap, llvm.nvvm.suld.1d.v4i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i32, i32, i32, i32 } @texprobe_suld_b_1d_v4_b32_trap(i64 %surface, i32 %x) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "suld.b.1d.v4.b32.trap {$0, $1, $2, $3}, [$4, {$5}];", "=r,=r,=r,=r,l,r"(i64 %surface, i32 %x)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; surf1Dread: suld.b.1d.b64.zero, llvm.nvvm.suld.1d.i64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i64 @texprobe_suld_b_1d_b64_zero(i64 %surface, i32 %x) #0 {
   %r0 = call i64 asm sideeffect "suld.b.1d.b64.zero {$0}, [$1, {$2}];", "=l,l,r"(i64 %surface, i32 %x)
   ret i64 %r0
 }
 
 ; surf1Dread: suld.b.1d.b64.clamp, llvm.nvvm.suld.1d.i64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i64 @texprobe_suld_b_1d_b64_clamp(i64 %surface, i32 %x) #0 {
   %r0 = call i64 asm sideeffect "suld.b.1d.b64.clamp {$0}, [$1, {$2}];", "=l,l,r"(i64 %surface, i32 %x)
   ret i64 %r0
 }
 
 ; surf1Dread: suld.b.1d.b64.trap, llvm.nvvm.suld.1d.i64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define i64 @texprobe_suld_b_1d_b64_trap(i64 %surface, i32 %x) #0 {
   %r0 = call i64 asm sideeffect "suld.b.1d.b64.trap {$0}, [$1, {$2}];", "=l,l,r"(i64 %surface, i32 %x)
   ret i64 %r0
 }
 
 ; surf1Dread: suld.b.1d.v2.b64.zero, llvm.nvvm.suld.1d.v2i64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i64, i64 } @texprobe_suld_b_1d_v2_b64_zero(i64 %surface, i32 %x) #0 {
   %.0 = call { i64, i64 } asm sideeffect "suld.b.1d.v2.b64.zero {$0, $1}, [$2, {$3}];", "=l,=l,l,r"(i64 %surface, i32 %x)
   ret { i64, i64 } %.0
 }
 
 ; surf1Dread: suld.b.1d.v2.b64.clamp, llvm.nvvm.suld.1d.v2i64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i64, i64 } @texprobe_suld_b_1d_v2_b64_clamp(i64 %surface, i32 %x) #0 {
   %.0 = call { i64, i64 } asm sideeffect "suld.b.1d.v2.b64.clamp {$0, $1}, [$2, {$3}];", "=l,=l,l,r"(i64 %surface, i32 %x)
   ret { i64, i64 } %.0
 }
 
 ; surf1Dread: suld.b.1d.v2.b64.trap, llvm.nvvm.suld.1d.v2i64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; Returns the texel's bits, as they are stored
 define { i64, i64 } @texprobe_suld_b_1d_v2_b64_trap(i64 %surface, i32 %x) #0 {
   %.0 = call { i64, i64 } asm sideeffect "suld.b.1d.v2.b64.trap {$0, $1}, [$2, {$3}];", "=l,=l,l,r"(i64 %surface, i32 %x)
   ret { i64, i64 } %.0
 }
 
 ; surf1Dwrite: sust.b.1d.b8.zero, llvm.nvvm.sust.b.1d.i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_b8_zero(i64 %surface, i32 %x, i16 %val) #0 {
   call void asm sideeffect "sust.b.1d.b8.zero [$0, {$1}], {$2};", "l,r,h"(i64 %surface, i32 %x, i16 %val)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.b8.clamp, llvm.nvvm.sust.b.1d.i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_b8_clamp(i64 %surface, i32 %x, i16 %val) #0 {
   call void asm sideeffect "sust.b.1d.b8.clamp [$0, {$1}], {$2};", "l,r,h"(i64 %surface, i32 %x, i16 %val)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.b8.trap, llvm.nvvm.sust.b.1d.i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_b8_trap(i64 %surface, i32 %x, i16 %val) #0 {
   call void asm sideeffect "sust.b.1d.b8.trap [$0, {$1}], {$2};", "l,r,h"(i64 %surface, i32 %x, i16 %val)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v2.b8.zero, llvm.nvvm.sust.b.1d.v2i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v2_b8_zero(i64 %surface, i32 %x, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.1d.v2.b8.zero [$0, {$1}], {$2, $3};", "l,r,h,h"(i64 %surface, i32 %x, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v2.b8.clamp, llvm.nvvm.sust.b.1d.v2i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v2_b8_clamp(i64 %surface, i32 %x, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.1d.v2.b8.clamp [$0, {$1}], {$2, $3};", "l,r,h,h"(i64 %surface, i32 %x, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v2.b8.trap, llvm.nvvm.sust.b.1d.v2i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v2_b8_trap(i64 %surface, i32 %x, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.1d.v2.b8.trap [$0, {$1}], {$2, $3};", "l,r,h,h"(i64 %surface, i32 %x, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v4.b8.zero, llvm.nvvm.sust.b.1d.v4i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v4_b8_zero(i64 %surface, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.1d.v4.b8.zero [$0, {$1}], {$2, $3, $4, $5};", "l,r,h,h,h,h"(i64 %surface, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v4.b8.clamp, llvm.nvvm.sust.b.1d.v4i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v4_b8_clamp(i64 %surface, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.1d.v4.b8.clamp [$0, {$1}], {$2, $3, $4, $5};", "l,r,h,h,h,h"(i64 %surface, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v4.b8.trap, llvm.nvvm.sust.b.1d.v4i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v4_b8_trap(i64 %surface, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.1d.v4.b8.trap [$0, {$1}], {$2, $3, $4, $5};", "l,r,h,h,h,h"(i64 %surface, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.b16.zero, llvm.nvvm.sust.b.1d.i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_b16_zero(i64 %surface, i32 %x, i16 %val) #0 {
   call void asm sideeffect "sust.b.1d.b16.zero [$0, {$1}], {$2};", "l,r,h"(i64 %surface, i32 %x, i16 %val)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.b16.clamp, llvm.nvvm.sust.b.1d.i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_b16_clamp(i64 %surface, i32 %x, i16 %val) #0 {
   call void asm sideeffect "sust.b.1d.b16.clamp [$0, {$1}], {$2};", "l,r,h"(i64 %surface, i32 %x, i16 %val)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.b16.trap, llvm.nvvm.sust.b.1d.i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_b16_trap(i64 %surface, i32 %x, i16 %val) #0 {
   call void asm sideeffect "sust.b.1d.b16.trap [$0, {$1}], {$2};", "l,r,h"(i64 %surface, i32 %x, i16 %val)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v2.b16.zero, llvm.nvvm.sust.b.1d.v2i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v2_b16_zero(i64 %surface, i32 %x, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.1d.v2.b16.zero [$0, {$1}], {$2, $3};", "l,r,h,h"(i64 %surface, i32 %x, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v2.b16.clamp, llvm.nvvm.sust.b.1d.v2i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v2_b16_clamp(i64 %surface, i32 %x, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.1d.v2.b16.clamp [$0, {$1}], {$2, $3};", "l,r,h,h"(i64 %surface, i32 %x, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v2.b16.trap, llvm.nvvm.sust.b.1d.v2i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v2_b16_trap(i64 %surface, i32 %x, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.1d.v2.b16.trap [$0, {$1}], {$2, $3};", "l,r,h,h"(i64 %surface, i32 %x, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v4.b16.zero, llvm.nvvm.sust.b.1d.v4i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v4_b16_zero(i64 %surface, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.1d.v4.b16.zero [$0, {$1}], {$2, $3, $4, $5};", "l,r,h,h,h,h"(i64 %surface, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v4.b16.clamp, llvm.nvvm.sust.b.1d.v4i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v4_b16_clamp(i64 %surface, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.1d.v4.b16.clamp [$0, {$1}], {$2, $3, $4, $5};", "l,r,h,h,h,h"(i64 %surface, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v4.b16.trap, llvm.nvvm.sust.b.1d.v4i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v4_b16_trap(i64 %surface, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.1d.v4.b16.trap [$0, {$1}], {$2, $3, $4, $5};", "l,r,h,h,h,h"(i64 %surface, i32 %x, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.b32.zero, llvm.nvvm.sust.b.1d.i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_b32_zero(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sust.b.1d.b32.zero [$0, {$1}], {$2};", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.b32.clamp, llvm.nvvm.sust.b.1d.i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_b32_clamp(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sust.b.1d.b32.clamp [$0, {$1}], {$2};", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.b32.trap, llvm.nvvm.sust.b.1d.i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_b32_trap(i64 %surface, i32 %x, i32 %val) #0 {
   call void asm sideeffect "sust.b.1d.b32.trap [$0, {$1}], {$2};", "l,r,r"(i64 %surface, i32 %x, i32 %val)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v2.b32.zero, llvm.nvvm.sust.b.1d.v2i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v2_b32_zero(i64 %surface, i32 %x, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.b.1d.v2.b32.zero [$0, {$1}], {$2, $3};", "l,r,r,r"(i64 %surface, i32 %x, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v2.b32.clamp, llvm.nvvm.sust.b.1d.v2i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v2_b32_clamp(i64 %surface, i32 %x, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.b.1d.v2.b32.clamp [$0, {$1}], {$2, $3};", "l,r,r,r"(i64 %surface, i32 %x, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v2.b32.trap, llvm.nvvm.sust.b.1d.v2i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v2_b32_trap(i64 %surface, i32 %x, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.b.1d.v2.b32.trap [$0, {$1}], {$2, $3};", "l,r,r,r"(i64 %surface, i32 %x, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v4.b32.zero, llvm.nvvm.sust.b.1d.v4i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v4_b32_zero(i64 %surface, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.b.1d.v4.b32.zero [$0, {$1}], {$2, $3, $4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v4.b32.clamp, llvm.nvvm.sust.b.1d.v4i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v4_b32_clamp(i64 %surface, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.b.1d.v4.b32.clamp [$0, {$1}], {$2, $3, $4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v4.b32.trap, llvm.nvvm.sust.b.1d.v4i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v4_b32_trap(i64 %surface, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.b.1d.v4.b32.trap [$0, {$1}], {$2, $3, $4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %x, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.b64.zero, llvm.nvvm.sust.b.1d.i64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_b64_zero(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sust.b.1d.b64.zero [$0, {$1}], {$2};", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.b64.clamp, llvm.nvvm.sust.b.1d.i64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_b64_clamp(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sust.b.1d.b64.clamp [$0, {$1}], {$2};", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.b64.trap, llvm.nvvm.sust.b.1d.i64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_b64_trap(i64 %surface, i32 %x, i64 %val) #0 {
   call void asm sideeffect "sust.b.1d.b64.trap [$0, {$1}], {$2};", "l,r,l"(i64 %surface, i32 %x, i64 %val)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v2.b64.zero, llvm.nvvm.sust.b.1d.v2i64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v2_b64_zero(i64 %surface, i32 %x, i64 %val_x, i64 %val_y) #0 {
   call void asm sideeffect "sust.b.1d.v2.b64.zero [$0, {$1}], {$2, $3};", "l,r,l,l"(i64 %surface, i32 %x, i64 %val_x, i64 %val_y)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v2.b64.clamp, llvm.nvvm.sust.b.1d.v2i64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v2_b64_clamp(i64 %surface, i32 %x, i64 %val_x, i64 %val_y) #0 {
   call void asm sideeffect "sust.b.1d.v2.b64.clamp [$0, {$1}], {$2, $3};", "l,r,l,l"(i64 %surface, i32 %x, i64 %val_x, i64 %val_y)
   ret void
 }
 
 ; surf1Dwrite: sust.b.1d.v2.b64.trap, llvm.nvvm.sust.b.1d.v2i64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_1d_v2_b64_trap(i64 %surface, i32 %x, i64 %val_x, i64 %val_y) #0 {
   call void asm sideeffect "sust.b.1d.v2.b64.trap [$0, {$1}], {$2, $3};", "l,r,l,l"(i64 %surface, i32 %x, i64 %val_x, i64 %val_y)
   ret void
 }
 
 ; surf2DLayeredread: suld.b.a2d.b8.zero, llvm.nvvm.suld.2d.array.i8.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_a2d_b8_zero(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %r0 = call i16 asm sideeffect "suld.b.a2d.b8.zero {$0}, [$1, {$2, $3, $4, $4}];", "=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret i16 %r0
 }
 
 ; surf2DLayeredread: suld.b.a2d.b8.clamp, llvm.nvvm.suld.2d.array.i8.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_a2d_b8_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %r0 = call i16 asm sideeffect "suld.b.a2d.b8.clamp {$0}, [$1, {$2, $3, $4, $4}];", "=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret i16 %r0
 }
 
 ; surf2DLayeredread: suld.b.a2d.b8.trap, llvm.nvvm.suld.2d.array.i8.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_a2d_b8_trap(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %r0 = call i16 asm sideeffect "suld.b.a2d.b8.trap {$0}, [$1, {$2, $3, $4, $4}];", "=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret i16 %r0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v2.b8.zero, llvm.nvvm.suld.2d.array.v2i8.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_a2d_v2_b8_zero(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.a2d.v2.b8.zero {$0, $1}, [$2, {$3, $4, $5, $5}];", "=h,=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i16, i16 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v2.b8.clamp, llvm.nvvm.suld.2d.array.v2i8.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_a2d_v2_b8_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.a2d.v2.b8.clamp {$0, $1}, [$2, {$3, $4, $5, $5}];", "=h,=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i16, i16 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v2.b8.trap, llvm.nvvm.suld.2d.array.v2i8.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_a2d_v2_b8_trap(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.a2d.v2.b8.trap {$0, $1}, [$2, {$3, $4, $5, $5}];", "=h,=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i16, i16 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v4.b8.zero, llvm.nvvm.suld.2d.array.v4i8.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_a2d_v4_b8_zero(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.a2d.v4.b8.zero {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v4.b8.clamp, llvm.nvvm.suld.2d.array.v4i8.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_a2d_v4_b8_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.a2d.v4.b8.clamp {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v4.b8.trap, llvm.nvvm.suld.2d.array.v4i8.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_a2d_v4_b8_trap(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.a2d.v4.b8.trap {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.b16.zero, llvm.nvvm.suld.2d.array.i16.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_a2d_b16_zero(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %r0 = call i16 asm sideeffect "suld.b.a2d.b16.zero {$0}, [$1, {$2, $3, $4, $4}];", "=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret i16 %r0
 }
 
 ; surf2DLayeredread: suld.b.a2d.b16.clamp, llvm.nvvm.suld.2d.array.i16.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_a2d_b16_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %r0 = call i16 asm sideeffect "suld.b.a2d.b16.clamp {$0}, [$1, {$2, $3, $4, $4}];", "=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret i16 %r0
 }
 
 ; surf2DLayeredread: suld.b.a2d.b16.trap, llvm.nvvm.suld.2d.array.i16.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_a2d_b16_trap(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %r0 = call i16 asm sideeffect "suld.b.a2d.b16.trap {$0}, [$1, {$2, $3, $4, $4}];", "=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret i16 %r0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v2.b16.zero, llvm.nvvm.suld.2d.array.v2i16.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_a2d_v2_b16_zero(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.a2d.v2.b16.zero {$0, $1}, [$2, {$3, $4, $5, $5}];", "=h,=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i16, i16 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v2.b16.clamp, llvm.nvvm.suld.2d.array.v2i16.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_a2d_v2_b16_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.a2d.v2.b16.clamp {$0, $1}, [$2, {$3, $4, $5, $5}];", "=h,=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i16, i16 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v2.b16.trap, llvm.nvvm.suld.2d.array.v2i16.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_a2d_v2_b16_trap(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.a2d.v2.b16.trap {$0, $1}, [$2, {$3, $4, $5, $5}];", "=h,=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i16, i16 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v4.b16.zero, llvm.nvvm.suld.2d.array.v4i16.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_a2d_v4_b16_zero(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.a2d.v4.b16.zero {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v4.b16.clamp, llvm.nvvm.suld.2d.array.v4i16.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_a2d_v4_b16_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.a2d.v4.b16.clamp {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v4.b16.trap, llvm.nvvm.suld.2d.array.v4i16.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_a2d_v4_b16_trap(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.a2d.v4.b16.trap {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.b32.zero, llvm.nvvm.suld.2d.array.i32.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i32 @texprobe_suld_b_a2d_b32_zero(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %r0 = call i32 asm sideeffect "suld.b.a2d.b32.zero {$0}, [$1, {$2, $3, $4, $4}];", "=r,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret i32 %r0
 }
 
 ; surf2DLayeredread: suld.b.a2d.b32.clamp, llvm.nvvm.suld.2d.array.i32.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i32 @texprobe_suld_b_a2d_b32_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %r0 = call i32 asm sideeffect "suld.b.a2d.b32.clamp {$0}, [$1, {$2, $3, $4, $4}];", "=r,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret i32 %r0
 }
 
 ; surf2DLayeredread: suld.b.a2d.b32.trap, llvm.nvvm.suld.2d.array.i32.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i32 @texprobe_suld_b_a2d_b32_trap(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %r0 = call i32 asm sideeffect "suld.b.a2d.b32.trap {$0}, [$1, {$2, $3, $4, $4}];", "=r,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret i32 %r0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v2.b32.zero, llvm.nvvm.suld.2d.array.v2i32.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32 } @texprobe_suld_b_a2d_v2_b32_zero(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i32, i32 } asm sideeffect "suld.b.a2d.v2.b32.zero {$0, $1}, [$2, {$3, $4, $5, $5}];", "=r,=r,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i32, i32 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v2.b32.clamp, llvm.nvvm.suld.2d.array.v2i32.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32 } @texprobe_suld_b_a2d_v2_b32_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i32, i32 } asm sideeffect "suld.b.a2d.v2.b32.clamp {$0, $1}, [$2, {$3, $4, $5, $5}];", "=r,=r,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i32, i32 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v2.b32.trap, llvm.nvvm.suld.2d.array.v2i32.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32 } @texprobe_suld_b_a2d_v2_b32_trap(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i32, i32 } asm sideeffect "suld.b.a2d.v2.b32.trap {$0, $1}, [$2, {$3, $4, $5, $5}];", "=r,=r,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i32, i32 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v4.b32.zero, llvm.nvvm.suld.2d.array.v4i32.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32, i32, i32 } @texprobe_suld_b_a2d_v4_b32_zero(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "suld.b.a2d.v4.b32.zero {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v4.b32.clamp, llvm.nvvm.suld.2d.array.v4i32.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32, i32, i32 } @texprobe_suld_b_a2d_v4_b32_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "suld.b.a2d.v4.b32.clamp {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v4.b32.trap, llvm.nvvm.suld.2d.array.v4i32.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32, i32, i32 } @texprobe_suld_b_a2d_v4_b32_trap(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "suld.b.a2d.v4.b32.trap {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.b64.zero, llvm.nvvm.suld.2d.array.i64.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i64 @texprobe_suld_b_a2d_b64_zero(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %r0 = call i64 asm sideeffect "suld.b.a2d.b64.zero {$0}, [$1, {$2, $3, $4, $4}];", "=l,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret i64 %r0
 }
 
 ; surf2DLayeredread: suld.b.a2d.b64.clamp, llvm.nvvm.suld.2d.array.i64.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i64 @texprobe_suld_b_a2d_b64_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %r0 = call i64 asm sideeffect "suld.b.a2d.b64.clamp {$0}, [$1, {$2, $3, $4, $4}];", "=l,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret i64 %r0
 }
 
 ; surf2DLayeredread: suld.b.a2d.b64.trap, llvm.nvvm.suld.2d.array.i64.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i64 @texprobe_suld_b_a2d_b64_trap(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %r0 = call i64 asm sideeffect "suld.b.a2d.b64.trap {$0}, [$1, {$2, $3, $4, $4}];", "=l,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret i64 %r0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v2.b64.zero, llvm.nvvm.suld.2d.array.v2i64.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i64, i64 } @texprobe_suld_b_a2d_v2_b64_zero(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i64, i64 } asm sideeffect "suld.b.a2d.v2.b64.zero {$0, $1}, [$2, {$3, $4, $5, $5}];", "=l,=l,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i64, i64 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v2.b64.clamp, llvm.nvvm.suld.2d.array.v2i64.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i64, i64 } @texprobe_suld_b_a2d_v2_b64_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i64, i64 } asm sideeffect "suld.b.a2d.v2.b64.clamp {$0, $1}, [$2, {$3, $4, $5, $5}];", "=l,=l,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i64, i64 } %.0
 }
 
 ; surf2DLayeredread: suld.b.a2d.v2.b64.trap, llvm.nvvm.suld.2d.array.v2i64.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i64, i64 } @texprobe_suld_b_a2d_v2_b64_trap(i64 %surface, i32 %layer, i32 %x, i32 %y) #0 {
   %.0 = call { i64, i64 } asm sideeffect "suld.b.a2d.v2.b64.trap {$0, $1}, [$2, {$3, $4, $5, $5}];", "=l,=l,l,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y)
   ret { i64, i64 } %.0
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.b8.zero, llvm.nvvm.sust.b.2d.array.i8.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_b8_zero(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val) #0 {
   call void asm sideeffect "sust.b.a2d.b8.zero [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.b8.clamp, llvm.nvvm.sust.b.2d.array.i8.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_b8_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val) #0 {
   call void asm sideeffect "sust.b.a2d.b8.clamp [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.b8.trap, llvm.nvvm.sust.b.2d.array.i8.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_b8_trap(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val) #0 {
   call void asm sideeffect "sust.b.a2d.b8.trap [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v2.b8.zero, llvm.nvvm.sust.b.2d.array.v2i8.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v2_b8_zero(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.a2d.v2.b8.zero [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,h,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v2.b8.clamp, llvm.nvvm.sust.b.2d.array.v2i8.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v2_b8_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.a2d.v2.b8.clamp [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,h,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v2.b8.trap, llvm.nvvm.sust.b.2d.array.v2i8.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v2_b8_trap(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.a2d.v2.b8.trap [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,h,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v4.b8.zero, llvm.nvvm.sust.b.2d.array.v4i8.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v4_b8_zero(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.a2d.v4.b8.zero [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,h,h,h,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v4.b8.clamp, llvm.nvvm.sust.b.2d.array.v4i8.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v4_b8_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.a2d.v4.b8.clamp [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,h,h,h,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v4.b8.trap, llvm.nvvm.sust.b.2d.array.v4i8.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v4_b8_trap(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.a2d.v4.b8.trap [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,h,h,h,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.b16.zero, llvm.nvvm.sust.b.2d.array.i16.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_b16_zero(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val) #0 {
   call void asm sideeffect "sust.b.a2d.b16.zero [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.b16.clamp, llvm.nvvm.sust.b.2d.array.i16.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_b16_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val) #0 {
   call void asm sideeffect "sust.b.a2d.b16.clamp [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.b16.trap, llvm.nvvm.sust.b.2d.array.i16.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_b16_trap(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val) #0 {
   call void asm sideeffect "sust.b.a2d.b16.trap [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v2.b16.zero, llvm.nvvm.sust.b.2d.array.v2i16.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v2_b16_zero(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.a2d.v2.b16.zero [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,h,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v2.b16.clamp, llvm.nvvm.sust.b.2d.array.v2i16.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v2_b16_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.a2d.v2.b16.clamp [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,h,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v2.b16.trap, llvm.nvvm.sust.b.2d.array.v2i16.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v2_b16_trap(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.a2d.v2.b16.trap [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,h,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v4.b16.zero, llvm.nvvm.sust.b.2d.array.v4i16.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v4_b16_zero(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.a2d.v4.b16.zero [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,h,h,h,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v4.b16.clamp, llvm.nvvm.sust.b.2d.array.v4i16.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v4_b16_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.a2d.v4.b16.clamp [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,h,h,h,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v4.b16.trap, llvm.nvvm.sust.b.2d.array.v4i16.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v4_b16_trap(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.a2d.v4.b16.trap [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,h,h,h,h"(i64 %surface, i32 %layer, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.b32.zero, llvm.nvvm.sust.b.2d.array.i32.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_b32_zero(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sust.b.a2d.b32.zero [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.b32.clamp, llvm.nvvm.sust.b.2d.array.i32.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_b32_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sust.b.a2d.b32.clamp [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.b32.trap, llvm.nvvm.sust.b.2d.array.i32.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_b32_trap(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sust.b.a2d.b32.trap [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v2.b32.zero, llvm.nvvm.sust.b.2d.array.v2i32.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v2_b32_zero(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.b.a2d.v2.b32.zero [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v2.b32.clamp, llvm.nvvm.sust.b.2d.array.v2i32.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v2_b32_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.b.a2d.v2.b32.clamp [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v2.b32.trap, llvm.nvvm.sust.b.2d.array.v2i32.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v2_b32_trap(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.b.a2d.v2.b32.trap [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v4.b32.zero, llvm.nvvm.sust.b.2d.array.v4i32.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v4_b32_zero(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.b.a2d.v4.b32.zero [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v4.b32.clamp, llvm.nvvm.sust.b.2d.array.v4i32.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v4_b32_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.b.a2d.v4.b32.clamp [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v4.b32.trap, llvm.nvvm.sust.b.2d.array.v4i32.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v4_b32_trap(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.b.a2d.v4.b32.trap [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,r,r,r,r"(i64 %surface, i32 %layer, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.b64.zero, llvm.nvvm.sust.b.2d.array.i64.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_b64_zero(i64 %surface, i32 %layer, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sust.b.a2d.b64.zero [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,l"(i64 %surface, i32 %layer, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.b64.clamp, llvm.nvvm.sust.b.2d.array.i64.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_b64_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sust.b.a2d.b64.clamp [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,l"(i64 %surface, i32 %layer, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.b64.trap, llvm.nvvm.sust.b.2d.array.i64.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_b64_trap(i64 %surface, i32 %layer, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sust.b.a2d.b64.trap [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,l"(i64 %surface, i32 %layer, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v2.b64.zero, llvm.nvvm.sust.b.2d.array.v2i64.zero
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v2_b64_zero(i64 %surface, i32 %layer, i32 %x, i32 %y, i64 %val_x, i64 %val_y) #0 {
   call void asm sideeffect "sust.b.a2d.v2.b64.zero [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,l,l"(i64 %surface, i32 %layer, i32 %x, i32 %y, i64 %val_x, i64 %val_y)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v2.b64.clamp, llvm.nvvm.sust.b.2d.array.v2i64.clamp
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v2_b64_clamp(i64 %surface, i32 %layer, i32 %x, i32 %y, i64 %val_x, i64 %val_y) #0 {
   call void asm sideeffect "sust.b.a2d.v2.b64.clamp [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,l,l"(i64 %surface, i32 %layer, i32 %x, i32 %y, i64 %val_x, i64 %val_y)
   ret void
 }
 
 ; surf2DLayeredwrite: sust.b.a2d.v2.b64.trap, llvm.nvvm.sust.b.2d.array.v2i64.trap
+; surface: a surface object
+; layer: from 0; in a cubemap, 6 * layer + face
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_a2d_v2_b64_trap(i64 %surface, i32 %layer, i32 %x, i32 %y, i64 %val_x, i64 %val_y) #0 {
   call void asm sideeffect "sust.b.a2d.v2.b64.trap [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,l,l"(i64 %surface, i32 %layer, i32 %x, i32 %y, i64 %val_x, i64 %val_y)
   ret void
 }
 
 ; surf2Dread: suld.b.2d.b8.zero, llvm.nvvm.suld.2d.i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_2d_b8_zero(i64 %surface, i32 %x, i32 %y) #0 {
   %r0 = call i16 asm sideeffect "suld.b.2d.b8.zero {$0}, [$1, {$2, $3}];", "=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret i16 %r0
 }
 
 ; surf2Dread: suld.b.2d.b8.clamp, llvm.nvvm.suld.2d.i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_2d_b8_clamp(i64 %surface, i32 %x, i32 %y) #0 {
   %r0 = call i16 asm sideeffect "suld.b.2d.b8.clamp {$0}, [$1, {$2, $3}];", "=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret i16 %r0
 }
 
 ; surf2Dread: suld.b.2d.b8.trap, llvm.nvvm.suld.2d.i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_2d_b8_trap(i64 %surface, i32 %x, i32 %y) #0 {
   %r0 = call i16 asm sideeffect "suld.b.2d.b8.trap {$0}, [$1, {$2, $3}];", "=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret i16 %r0
 }
 
 ; surf2Dread: suld.b.2d.v2.b8.zero, llvm.nvvm.suld.2d.v2i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_2d_v2_b8_zero(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.2d.v2.b8.zero {$0, $1}, [$2, {$3, $4}];", "=h,=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i16, i16 } %.0
 }
 
 ; surf2Dread: suld.b.2d.v2.b8.clamp, llvm.nvvm.suld.2d.v2i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_2d_v2_b8_clamp(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.2d.v2.b8.clamp {$0, $1}, [$2, {$3, $4}];", "=h,=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i16, i16 } %.0
 }
 
 ; surf2Dread: suld.b.2d.v2.b8.trap, llvm.nvvm.suld.2d.v2i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_2d_v2_b8_trap(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.2d.v2.b8.trap {$0, $1}, [$2, {$3, $4}];", "=h,=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i16, i16 } %.0
 }
 
 ; surf2Dread: suld.b.2d.v4.b8.zero, llvm.nvvm.suld.2d.v4i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_2d_v4_b8_zero(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.2d.v4.b8.zero {$0, $1, $2, $3}, [$4, {$5, $6}];", "=h,=h,=h,=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf2Dread: suld.b.2d.v4.b8.clamp, llvm.nvvm.suld.2d.v4i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_2d_v4_b8_clamp(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.2d.v4.b8.clamp {$0, $1, $2, $3}, [$4, {$5, $6}];", "=h,=h,=h,=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf2Dread: suld.b.2d.v4.b8.trap, llvm.nvvm.suld.2d.v4i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_2d_v4_b8_trap(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.2d.v4.b8.trap {$0, $1, $2, $3}, [$4, {$5, $6}];", "=h,=h,=h,=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf2Dread: suld.b.2d.b16.zero, llvm.nvvm.suld.2d.i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_2d_b16_zero(i64 %surface, i32 %x, i32 %y) #0 {
   %r0 = call i16 asm sideeffect "suld.b.2d.b16.zero {$0}, [$1, {$2, $3}];", "=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret i16 %r0
 }
 
 ; surf2Dread: suld.b.2d.b16.clamp, llvm.nvvm.suld.2d.i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_2d_b16_clamp(i64 %surface, i32 %x, i32 %y) #0 {
   %r0 = call i16 asm sideeffect "suld.b.2d.b16.clamp {$0}, [$1, {$2, $3}];", "=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret i16 %r0
 }
 
 ; surf2Dread: suld.b.2d.b16.trap, llvm.nvvm.suld.2d.i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_2d_b16_trap(i64 %surface, i32 %x, i32 %y) #0 {
   %r0 = call i16 asm sideeffect "suld.b.2d.b16.trap {$0}, [$1, {$2, $3}];", "=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret i16 %r0
 }
 
 ; surf2Dread: suld.b.2d.v2.b16.zero, llvm.nvvm.suld.2d.v2i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_2d_v2_b16_zero(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.2d.v2.b16.zero {$0, $1}, [$2, {$3, $4}];", "=h,=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i16, i16 } %.0
 }
 
 ; surf2Dread: suld.b.2d.v2.b16.clamp, llvm.nvvm.suld.2d.v2i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_2d_v2_b16_clamp(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.2d.v2.b16.clamp {$0, $1}, [$2, {$3, $4}];", "=h,=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i16, i16 } %.0
 }
 
 ; surf2Dread: suld.b.2d.v2.b16.trap, llvm.nvvm.suld.2d.v2i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_2d_v2_b16_trap(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.2d.v2.b16.trap {$0, $1}, [$2, {$3, $4}];", "=h,=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i16, i16 } %.0
 }
 
 ; surf2Dread: suld.b.2d.v4.b16.zero, llvm.nvvm.suld.2d.v4i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_2d_v4_b16_zero(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.2d.v4.b16.zero {$0, $1, $2, $3}, [$4, {$5, $6}];", "=h,=h,=h,=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf2Dread: suld.b.2d.v4.b16.clamp, llvm.nvvm.suld.2d.v4i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_2d_v4_b16_clamp(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.2d.v4.b16.clamp {$0, $1, $2, $3}, [$4, {$5, $6}];", "=h,=h,=h,=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf2Dread: suld.b.2d.v4.b16.trap, llvm.nvvm.suld.2d.v4i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_2d_v4_b16_trap(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.2d.v4.b16.trap {$0, $1, $2, $3}, [$4, {$5, $6}];", "=h,=h,=h,=h,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf2Dread: suld.b.2d.b32.zero, llvm.nvvm.suld.2d.i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i32 @texprobe_suld_b_2d_b32_zero(i64 %surface, i32 %x, i32 %y) #0 {
   %r0 = call i32 asm sideeffect "suld.b.2d.b32.zero {$0}, [$1, {$2, $3}];", "=r,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret i32 %r0
 }
 
 ; surf2Dread: suld.b.2d.b32.clamp, llvm.nvvm.suld.2d.i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i32 @texprobe_suld_b_2d_b32_clamp(i64 %surface, i32 %x, i32 %y) #0 {
   %r0 = call i32 asm sideeffect "suld.b.2d.b32.clamp {$0}, [$1, {$2, $3}];", "=r,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret i32 %r0
 }
 
 ; surf2Dread: suld.b.2d.b32.trap, llvm.nvvm.suld.2d.i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i32 @texprobe_suld_b_2d_b32_trap(i64 %surface, i32 %x, i32 %y) #0 {
   %r0 = call i32 asm sideeffect "suld.b.2d.b32.trap {$0}, [$1, {$2, $3}];", "=r,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret i32 %r0
 }
 
 ; surf2Dread: suld.b.2d.v2.b32.zero, llvm.nvvm.suld.2d.v2i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32 } @texprobe_suld_b_2d_v2_b32_zero(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i32, i32 } asm sideeffect "suld.b.2d.v2.b32.zero {$0, $1}, [$2, {$3, $4}];", "=r,=r,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i32, i32 } %.0
 }
 
 ; surf2Dread: suld.b.2d.v2.b32.clamp, llvm.nvvm.suld.2d.v2i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32 } @texprobe_suld_b_2d_v2_b32_clamp(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i32, i32 } asm sideeffect "suld.b.2d.v2.b32.clamp {$0, $1}, [$2, {$3, $4}];", "=r,=r,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i32, i32 } %.0
 }
 
 ; surf2Dread: suld.b.2d.v2.b32.trap, llvm.nvvm.suld.2d.v2i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32 } @texprobe_suld_b_2d_v2_b32_trap(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i32, i32 } asm sideeffect "suld.b.2d.v2.b32.trap {$0, $1}, [$2, {$3, $4}];", "=r,=r,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i32, i32 } %.0
 }
 
 ; surf2Dread: suld.b.2d.v4.b32.zero, llvm.nvvm.suld.2d.v4i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32, i32, i32 } @texprobe_suld_b_2d_v4_b32_zero(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "suld.b.2d.v4.b32.zero {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; surf2Dread: suld.b.2d.v4.b32.clamp, llvm.nvvm.suld.2d.v4i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32, i32, i32 } @texprobe_suld_b_2d_v4_b32_clamp(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "suld.b.2d.v4.b32.clamp {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; surf2Dread: suld.b.2d.v4.b32.trap, llvm.nvvm.suld.2d.v4i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32, i32, i32 } @texprobe_suld_b_2d_v4_b32_trap(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "suld.b.2d.v4.b32.trap {$0, $1, $2, $3}, [$4, {$5, $6}];", "=r,=r,=r,=r,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; surf2Dread: suld.b.2d.b64.zero, llvm.nvvm.suld.2d.i64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i64 @texprobe_suld_b_2d_b64_zero(i64 %surface, i32 %x, i32 %y) #0 {
   %r0 = call i64 asm sideeffect "suld.b.2d.b64.zero {$0}, [$1, {$2, $3}];", "=l,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret i64 %r0
 }
 
 ; surf2Dread: suld.b.2d.b64.clamp, llvm.nvvm.suld.2d.i64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i64 @texprobe_suld_b_2d_b64_clamp(i64 %surface, i32 %x, i32 %y) #0 {
   %r0 = call i64 asm sideeffect "suld.b.2d.b64.clamp {$0}, [$1, {$2, $3}];", "=l,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret i64 %r0
 }
 
 ; surf2Dread: suld.b.2d.b64.trap, llvm.nvvm.suld.2d.i64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i64 @texprobe_suld_b_2d_b64_trap(i64 %surface, i32 %x, i32 %y) #0 {
   %r0 = call i64 asm sideeffect "suld.b.2d.b64.trap {$0}, [$1, {$2, $3}];", "=l,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret i64 %r0
 }
 
 ; surf2Dread: suld.b.2d.v2.b64.zero, llvm.nvvm.suld.2d.v2i64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i64, i64 } @texprobe_suld_b_2d_v2_b64_zero(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i64, i64 } asm sideeffect "suld.b.2d.v2.b64.zero {$0, $1}, [$2, {$3, $4}];", "=l,=l,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i64, i64 } %.0
 }
 
 ; surf2Dread: suld.b.2d.v2.b64.clamp, llvm.nvvm.suld.2d.v2i64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i64, i64 } @texprobe_suld_b_2d_v2_b64_clamp(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i64, i64 } asm sideeffect "suld.b.2d.v2.b64.clamp {$0, $1}, [$2, {$3, $4}];", "=l,=l,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i64, i64 } %.0
 }
 
 ; surf2Dread: suld.b.2d.v2.b64.trap, llvm.nvvm.suld.2d.v2i64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i64, i64 } @texprobe_suld_b_2d_v2_b64_trap(i64 %surface, i32 %x, i32 %y) #0 {
   %.0 = call { i64, i64 } asm sideeffect "suld.b.2d.v2.b64.trap {$0, $1}, [$2, {$3, $4}];", "=l,=l,l,r,r"(i64 %surface, i32 %x, i32 %y)
   ret { i64, i64 } %.0
 }
 
 ; surf2Dwrite: sust.b.2d.b8.zero, llvm.nvvm.sust.b.2d.i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_b8_zero(i64 %surface, i32 %x, i32 %y, i16 %val) #0 {
   call void asm sideeffect "sust.b.2d.b8.zero [$0, {$1, $2}], {$3};", "l,r,r,h"(i64 %surface, i32 %x, i32 %y, i16 %val)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.b8.clamp, llvm.nvvm.sust.b.2d.i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_b8_clamp(i64 %surface, i32 %x, i32 %y, i16 %val) #0 {
   call void asm sideeffect "sust.b.2d.b8.clamp [$0, {$1, $2}], {$3};", "l,r,r,h"(i64 %surface, i32 %x, i32 %y, i16 %val)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.b8.trap, llvm.nvvm.sust.b.2d.i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_b8_trap(i64 %surface, i32 %x, i32 %y, i16 %val) #0 {
   call void asm sideeffect "sust.b.2d.b8.trap [$0, {$1, $2}], {$3};", "l,r,r,h"(i64 %surface, i32 %x, i32 %y, i16 %val)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v2.b8.zero, llvm.nvvm.sust.b.2d.v2i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v2_b8_zero(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.2d.v2.b8.zero [$0, {$1, $2}], {$3, $4};", "l,r,r,h,h"(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v2.b8.clamp, llvm.nvvm.sust.b.2d.v2i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v2_b8_clamp(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.2d.v2.b8.clamp [$0, {$1, $2}], {$3, $4};", "l,r,r,h,h"(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v2.b8.trap, llvm.nvvm.sust.b.2d.v2i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v2_b8_trap(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.2d.v2.b8.trap [$0, {$1, $2}], {$3, $4};", "l,r,r,h,h"(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v4.b8.zero, llvm.nvvm.sust.b.2d.v4i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v4_b8_zero(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.2d.v4.b8.zero [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,h,h,h,h"(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v4.b8.clamp, llvm.nvvm.sust.b.2d.v4i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v4_b8_clamp(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.2d.v4.b8.clamp [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,h,h,h,h"(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v4.b8.trap, llvm.nvvm.sust.b.2d.v4i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v4_b8_trap(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.2d.v4.b8.trap [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,h,h,h,h"(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.b16.zero, llvm.nvvm.sust.b.2d.i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_b16_zero(i64 %surface, i32 %x, i32 %y, i16 %val) #0 {
   call void asm sideeffect "sust.b.2d.b16.zero [$0, {$1, $2}], {$3};", "l,r,r,h"(i64 %surface, i32 %x, i32 %y, i16 %val)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.b16.clamp, llvm.nvvm.sust.b.2d.i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_b16_clamp(i64 %surface, i32 %x, i32 %y, i16 %val) #0 {
   call void asm sideeffect "sust.b.2d.b16.clamp [$0, {$1, $2}], {$3};", "l,r,r,h"(i64 %surface, i32 %x, i32 %y, i16 %val)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.b16.trap, llvm.nvvm.sust.b.2d.i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_b16_trap(i64 %surface, i32 %x, i32 %y, i16 %val) #0 {
   call void asm sideeffect "sust.b.2d.b16.trap [$0, {$1, $2}], {$3};", "l,r,r,h"(i64 %surface, i32 %x, i32 %y, i16 %val)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v2.b16.zero, llvm.nvvm.sust.b.2d.v2i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v2_b16_zero(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.2d.v2.b16.zero [$0, {$1, $2}], {$3, $4};", "l,r,r,h,h"(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v2.b16.clamp, llvm.nvvm.sust.b.2d.v2i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v2_b16_clamp(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.2d.v2.b16.clamp [$0, {$1, $2}], {$3, $4};", "l,r,r,h,h"(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v2.b16.trap, llvm.nvvm.sust.b.2d.v2i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v2_b16_trap(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.2d.v2.b16.trap [$0, {$1, $2}], {$3, $4};", "l,r,r,h,h"(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v4.b16.zero, llvm.nvvm.sust.b.2d.v4i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v4_b16_zero(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.2d.v4.b16.zero [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,h,h,h,h"(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v4.b16.clamp, llvm.nvvm.sust.b.2d.v4i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v4_b16_clamp(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.2d.v4.b16.clamp [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,h,h,h,h"(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v4.b16.trap, llvm.nvvm.sust.b.2d.v4i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v4_b16_trap(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.2d.v4.b16.trap [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,h,h,h,h"(i64 %surface, i32 %x, i32 %y, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.b32.zero, llvm.nvvm.sust.b.2d.i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sust.b.2d.b32.zero [$0, {$1, $2}], {$3};", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.b32.clamp, llvm.nvvm.sust.b.2d.i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sust.b.2d.b32.clamp [$0, {$1, $2}], {$3};", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.b32.trap, llvm.nvvm.sust.b.2d.i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %val) #0 {
   call void asm sideeffect "sust.b.2d.b32.trap [$0, {$1, $2}], {$3};", "l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v2.b32.zero, llvm.nvvm.sust.b.2d.v2i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v2_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.b.2d.v2.b32.zero [$0, {$1, $2}], {$3, $4};", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v2.b32.clamp, llvm.nvvm.sust.b.2d.v2i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v2_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.b.2d.v2.b32.clamp [$0, {$1, $2}], {$3, $4};", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v2.b32.trap, llvm.nvvm.sust.b.2d.v2i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v2_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.b.2d.v2.b32.trap [$0, {$1, $2}], {$3, $4};", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v4.b32.zero, llvm.nvvm.sust.b.2d.v4i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v4_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.b.2d.v4.b32.zero [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v4.b32.clamp, llvm.nvvm.sust.b.2d.v4i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v4_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.b.2d.v4.b32.clamp [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v4.b32.trap, llvm.nvvm.sust.b.2d.v4i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v4_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.b.2d.v4.b32.trap [$0, {$1, $2}], {$3, $4, $5, $6};", "l,r,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.b64.zero, llvm.nvvm.sust.b.2d.i64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_b64_zero(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sust.b.2d.b64.zero [$0, {$1, $2}], {$3};", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.b64.clamp, llvm.nvvm.sust.b.2d.i64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_b64_clamp(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sust.b.2d.b64.clamp [$0, {$1, $2}], {$3};", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.b64.trap, llvm.nvvm.sust.b.2d.i64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_b64_trap(i64 %surface, i32 %x, i32 %y, i64 %val) #0 {
   call void asm sideeffect "sust.b.2d.b64.trap [$0, {$1, $2}], {$3};", "l,r,r,l"(i64 %surface, i32 %x, i32 %y, i64 %val)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v2.b64.zero, llvm.nvvm.sust.b.2d.v2i64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v2_b64_zero(i64 %surface, i32 %x, i32 %y, i64 %val_x, i64 %val_y) #0 {
   call void asm sideeffect "sust.b.2d.v2.b64.zero [$0, {$1, $2}], {$3, $4};", "l,r,r,l,l"(i64 %surface, i32 %x, i32 %y, i64 %val_x, i64 %val_y)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v2.b64.clamp, llvm.nvvm.sust.b.2d.v2i64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v2_b64_clamp(i64 %surface, i32 %x, i32 %y, i64 %val_x, i64 %val_y) #0 {
   call void asm sideeffect "sust.b.2d.v2.b64.clamp [$0, {$1, $2}], {$3, $4};", "l,r,r,l,l"(i64 %surface, i32 %x, i32 %y, i64 %val_x, i64 %val_y)
   ret void
 }
 
 ; surf2Dwrite: sust.b.2d.v2.b64.trap, llvm.nvvm.sust.b.2d.v2i64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_2d_v2_b64_trap(i64 %surface, i32 %x, i32 %y, i64 %val_x, i64 %val_y) #0 {
   call void asm sideeffect "sust.b.2d.v2.b64.trap [$0, {$1, $2}], {$3, $4};", "l,r,r,l,l"(i64 %surface, i32 %x, i32 %y, i64 %val_x, i64 %val_y)
   ret void
 }
 
 ; surf3Dread: suld.b.3d.b8.zero, llvm.nvvm.suld.3d.i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_3d_b8_zero(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %r0 = call i16 asm sideeffect "suld.b.3d.b8.zero {$0}, [$1, {$2, $3, $4, $4}];", "=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret i16 %r0
 }
 
 ; surf3Dread: suld.b.3d.b8.clamp, llvm.nvvm.suld.3d.i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_3d_b8_clamp(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %r0 = call i16 asm sideeffect "suld.b.3d.b8.clamp {$0}, [$1, {$2, $3, $4, $4}];", "=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret i16 %r0
 }
 
 ; surf3Dread: suld.b.3d.b8.trap, llvm.nvvm.suld.3d.i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_3d_b8_trap(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %r0 = call i16 asm sideeffect "suld.b.3d.b8.trap {$0}, [$1, {$2, $3, $4, $4}];", "=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret i16 %r0
 }
 
 ; surf3Dread: suld.b.3d.v2.b8.zero, llvm.nvvm.suld.3d.v2i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_3d_v2_b8_zero(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.3d.v2.b8.zero {$0, $1}, [$2, {$3, $4, $5, $5}];", "=h,=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i16, i16 } %.0
 }
 
 ; surf3Dread: suld.b.3d.v2.b8.clamp, llvm.nvvm.suld.3d.v2i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_3d_v2_b8_clamp(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.3d.v2.b8.clamp {$0, $1}, [$2, {$3, $4, $5, $5}];", "=h,=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i16, i16 } %.0
 }
 
 ; surf3Dread: suld.b.3d.v2.b8.trap, llvm.nvvm.suld.3d.v2i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_3d_v2_b8_trap(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.3d.v2.b8.trap {$0, $1}, [$2, {$3, $4, $5, $5}];", "=h,=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i16, i16 } %.0
 }
 
 ; surf3Dread: suld.b.3d.v4.b8.zero, llvm.nvvm.suld.3d.v4i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_3d_v4_b8_zero(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.3d.v4.b8.zero {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf3Dread: suld.b.3d.v4.b8.clamp, llvm.nvvm.suld.3d.v4i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_3d_v4_b8_clamp(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.3d.v4.b8.clamp {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf3Dread: suld.b.3d.v4.b8.trap, llvm.nvvm.suld.3d.v4i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_3d_v4_b8_trap(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.3d.v4.b8.trap {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf3Dread: suld.b.3d.b16.zero, llvm.nvvm.suld.3d.i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_3d_b16_zero(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %r0 = call i16 asm sideeffect "suld.b.3d.b16.zero {$0}, [$1, {$2, $3, $4, $4}];", "=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret i16 %r0
 }
 
 ; surf3Dread: suld.b.3d.b16.clamp, llvm.nvvm.suld.3d.i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_3d_b16_clamp(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %r0 = call i16 asm sideeffect "suld.b.3d.b16.clamp {$0}, [$1, {$2, $3, $4, $4}];", "=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret i16 %r0
 }
 
 ; surf3Dread: suld.b.3d.b16.trap, llvm.nvvm.suld.3d.i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i16 @texprobe_suld_b_3d_b16_trap(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %r0 = call i16 asm sideeffect "suld.b.3d.b16.trap {$0}, [$1, {$2, $3, $4, $4}];", "=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret i16 %r0
 }
 
 ; surf3Dread: suld.b.3d.v2.b16.zero, llvm.nvvm.suld.3d.v2i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_3d_v2_b16_zero(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.3d.v2.b16.zero {$0, $1}, [$2, {$3, $4, $5, $5}];", "=h,=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i16, i16 } %.0
 }
 
 ; surf3Dread: suld.b.3d.v2.b16.clamp, llvm.nvvm.suld.3d.v2i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_3d_v2_b16_clamp(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.3d.v2.b16.clamp {$0, $1}, [$2, {$3, $4, $5, $5}];", "=h,=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i16, i16 } %.0
 }
 
 ; surf3Dread: suld.b.3d.v2.b16.trap, llvm.nvvm.suld.3d.v2i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16 } @texprobe_suld_b_3d_v2_b16_trap(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i16, i16 } asm sideeffect "suld.b.3d.v2.b16.trap {$0, $1}, [$2, {$3, $4, $5, $5}];", "=h,=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i16, i16 } %.0
 }
 
 ; surf3Dread: suld.b.3d.v4.b16.zero, llvm.nvvm.suld.3d.v4i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_3d_v4_b16_zero(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.3d.v4.b16.zero {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf3Dread: suld.b.3d.v4.b16.clamp, llvm.nvvm.suld.3d.v4i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_3d_v4_b16_clamp(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.3d.v4.b16.clamp {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf3Dread: suld.b.3d.v4.b16.trap, llvm.nvvm.suld.3d.v4i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i16, i16, i16, i16 } @texprobe_suld_b_3d_v4_b16_trap(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i16, i16, i16, i16 } asm sideeffect "suld.b.3d.v4.b16.trap {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i16, i16, i16, i16 } %.0
 }
 
 ; surf3Dread: suld.b.3d.b32.zero, llvm.nvvm.suld.3d.i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i32 @texprobe_suld_b_3d_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %r0 = call i32 asm sideeffect "suld.b.3d.b32.zero {$0}, [$1, {$2, $3, $4, $4}];", "=r,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret i32 %r0
 }
 
 ; surf3Dread: suld.b.3d.b32.clamp, llvm.nvvm.suld.3d.i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i32 @texprobe_suld_b_3d_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %r0 = call i32 asm sideeffect "suld.b.3d.b32.clamp {$0}, [$1, {$2, $3, $4, $4}];", "=r,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret i32 %r0
 }
 
 ; surf3Dread: suld.b.3d.b32.trap, llvm.nvvm.suld.3d.i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i32 @texprobe_suld_b_3d_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %r0 = call i32 asm sideeffect "suld.b.3d.b32.trap {$0}, [$1, {$2, $3, $4, $4}];", "=r,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret i32 %r0
 }
 
 ; surf3Dread: suld.b.3d.v2.b32.zero, llvm.nvvm.suld.3d.v2i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32 } @texprobe_suld_b_3d_v2_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i32, i32 } asm sideeffect "suld.b.3d.v2.b32.zero {$0, $1}, [$2, {$3, $4, $5, $5}];", "=r,=r,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i32, i32 } %.0
 }
 
 ; surf3Dread: suld.b.3d.v2.b32.clamp, llvm.nvvm.suld.3d.v2i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32 } @texprobe_suld_b_3d_v2_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i32, i32 } asm sideeffect "suld.b.3d.v2.b32.clamp {$0, $1}, [$2, {$3, $4, $5, $5}];", "=r,=r,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i32, i32 } %.0
 }
 
 ; surf3Dread: suld.b.3d.v2.b32.trap, llvm.nvvm.suld.3d.v2i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32 } @texprobe_suld_b_3d_v2_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i32, i32 } asm sideeffect "suld.b.3d.v2.b32.trap {$0, $1}, [$2, {$3, $4, $5, $5}];", "=r,=r,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i32, i32 } %.0
 }
 
 ; surf3Dread: suld.b.3d.v4.b32.zero, llvm.nvvm.suld.3d.v4i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32, i32, i32 } @texprobe_suld_b_3d_v4_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "suld.b.3d.v4.b32.zero {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; surf3Dread: suld.b.3d.v4.b32.clamp, llvm.nvvm.suld.3d.v4i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32, i32, i32 } @texprobe_suld_b_3d_v4_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "suld.b.3d.v4.b32.clamp {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; surf3Dread: suld.b.3d.v4.b32.trap, llvm.nvvm.suld.3d.v4i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i32, i32, i32, i32 } @texprobe_suld_b_3d_v4_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i32, i32, i32, i32 } asm sideeffect "suld.b.3d.v4.b32.trap {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=r,=r,=r,=r,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i32, i32, i32, i32 } %.0
 }
 
 ; surf3Dread: suld.b.3d.b64.zero, llvm.nvvm.suld.3d.i64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i64 @texprobe_suld_b_3d_b64_zero(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %r0 = call i64 asm sideeffect "suld.b.3d.b64.zero {$0}, [$1, {$2, $3, $4, $4}];", "=l,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret i64 %r0
 }
 
 ; surf3Dread: suld.b.3d.b64.clamp, llvm.nvvm.suld.3d.i64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i64 @texprobe_suld_b_3d_b64_clamp(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %r0 = call i64 asm sideeffect "suld.b.3d.b64.clamp {$0}, [$1, {$2, $3, $4, $4}];", "=l,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret i64 %r0
 }
 
 ; surf3Dread: suld.b.3d.b64.trap, llvm.nvvm.suld.3d.i64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define i64 @texprobe_suld_b_3d_b64_trap(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %r0 = call i64 asm sideeffect "suld.b.3d.b64.trap {$0}, [$1, {$2, $3, $4, $4}];", "=l,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret i64 %r0
 }
 
 ; surf3Dread: suld.b.3d.v2.b64.zero, llvm.nvvm.suld.3d.v2i64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i64, i64 } @texprobe_suld_b_3d_v2_b64_zero(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i64, i64 } asm sideeffect "suld.b.3d.v2.b64.zero {$0, $1}, [$2, {$3, $4, $5, $5}];", "=l,=l,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i64, i64 } %.0
 }
 
 ; surf3Dread: suld.b.3d.v2.b64.clamp, llvm.nvvm.suld.3d.v2i64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i64, i64 } @texprobe_suld_b_3d_v2_b64_clamp(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i64, i64 } asm sideeffect "suld.b.3d.v2.b64.clamp {$0, $1}, [$2, {$3, $4, $5, $5}];", "=l,=l,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i64, i64 } %.0
 }
 
 ; surf3Dread: suld.b.3d.v2.b64.trap, llvm.nvvm.suld.3d.v2i64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; Returns the texel's bits, as they are stored
 define { i64, i64 } @texprobe_suld_b_3d_v2_b64_trap(i64 %surface, i32 %x, i32 %y, i32 %z) #0 {
   %.0 = call { i64, i64 } asm sideeffect "suld.b.3d.v2.b64.trap {$0, $1}, [$2, {$3, $4, $5, $5}];", "=l,=l,l,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z)
   ret { i64, i64 } %.0
 }
 
 ; surf3Dwrite: sust.b.3d.b8.zero, llvm.nvvm.sust.b.3d.i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_b8_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val) #0 {
   call void asm sideeffect "sust.b.3d.b8.zero [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.b8.clamp, llvm.nvvm.sust.b.3d.i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_b8_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val) #0 {
   call void asm sideeffect "sust.b.3d.b8.clamp [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.b8.trap, llvm.nvvm.sust.b.3d.i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_b8_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val) #0 {
   call void asm sideeffect "sust.b.3d.b8.trap [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v2.b8.zero, llvm.nvvm.sust.b.3d.v2i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v2_b8_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.3d.v2.b8.zero [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,h,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v2.b8.clamp, llvm.nvvm.sust.b.3d.v2i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v2_b8_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.3d.v2.b8.clamp [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,h,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v2.b8.trap, llvm.nvvm.sust.b.3d.v2i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v2_b8_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.3d.v2.b8.trap [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,h,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v4.b8.zero, llvm.nvvm.sust.b.3d.v4i8.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v4_b8_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.3d.v4.b8.zero [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,h,h,h,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v4.b8.clamp, llvm.nvvm.sust.b.3d.v4i8.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v4_b8_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.3d.v4.b8.clamp [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,h,h,h,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v4.b8.trap, llvm.nvvm.sust.b.3d.v4i8.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v4_b8_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.3d.v4.b8.trap [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,h,h,h,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.b16.zero, llvm.nvvm.sust.b.3d.i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_b16_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val) #0 {
   call void asm sideeffect "sust.b.3d.b16.zero [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.b16.clamp, llvm.nvvm.sust.b.3d.i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_b16_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val) #0 {
   call void asm sideeffect "sust.b.3d.b16.clamp [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.b16.trap, llvm.nvvm.sust.b.3d.i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_b16_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val) #0 {
   call void asm sideeffect "sust.b.3d.b16.trap [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v2.b16.zero, llvm.nvvm.sust.b.3d.v2i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v2_b16_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.3d.v2.b16.zero [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,h,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v2.b16.clamp, llvm.nvvm.sust.b.3d.v2i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v2_b16_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.3d.v2.b16.clamp [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,h,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v2.b16.trap, llvm.nvvm.sust.b.3d.v2i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v2_b16_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y) #0 {
   call void asm sideeffect "sust.b.3d.v2.b16.trap [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,h,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v4.b16.zero, llvm.nvvm.sust.b.3d.v4i16.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v4_b16_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.3d.v4.b16.zero [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,h,h,h,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v4.b16.clamp, llvm.nvvm.sust.b.3d.v4i16.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v4_b16_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.3d.v4.b16.clamp [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,h,h,h,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v4.b16.trap, llvm.nvvm.sust.b.3d.v4i16.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v4_b16_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w) #0 {
   call void asm sideeffect "sust.b.3d.v4.b16.trap [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,h,h,h,h"(i64 %surface, i32 %x, i32 %y, i32 %z, i16 %val_x, i16 %val_y, i16 %val_z, i16 %val_w)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.b32.zero, llvm.nvvm.sust.b.3d.i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sust.b.3d.b32.zero [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.b32.clamp, llvm.nvvm.sust.b.3d.i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sust.b.3d.b32.clamp [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.b32.trap, llvm.nvvm.sust.b.3d.i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val) #0 {
   call void asm sideeffect "sust.b.3d.b32.trap [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v2.b32.zero, llvm.nvvm.sust.b.3d.v2i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v2_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.b.3d.v2.b32.zero [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v2.b32.clamp, llvm.nvvm.sust.b.3d.v2i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v2_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.b.3d.v2.b32.clamp [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v2.b32.trap, llvm.nvvm.sust.b.3d.v2i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v2_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y) #0 {
   call void asm sideeffect "sust.b.3d.v2.b32.trap [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v4.b32.zero, llvm.nvvm.sust.b.3d.v4i32.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v4_b32_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.b.3d.v4.b32.zero [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v4.b32.clamp, llvm.nvvm.sust.b.3d.v4i32.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v4_b32_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.b.3d.v4.b32.clamp [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v4.b32.trap, llvm.nvvm.sust.b.3d.v4i32.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y, val_z, val_w: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v4_b32_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w) #0 {
   call void asm sideeffect "sust.b.3d.v4.b32.trap [$0, {$1, $2, $3, $3}], {$4, $5, $6, $7};", "l,r,r,r,r,r,r,r"(i64 %surface, i32 %x, i32 %y, i32 %z, i32 %val_x, i32 %val_y, i32 %val_z, i32 %val_w)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.b64.zero, llvm.nvvm.sust.b.3d.i64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_b64_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sust.b.3d.b64.zero [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.b64.clamp, llvm.nvvm.sust.b.3d.i64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_b64_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sust.b.3d.b64.clamp [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.b64.trap, llvm.nvvm.sust.b.3d.i64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_b64_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val) #0 {
   call void asm sideeffect "sust.b.3d.b64.trap [$0, {$1, $2, $3, $3}], {$4};", "l,r,r,r,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v2.b64.zero, llvm.nvvm.sust.b.3d.v2i64.zero
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v2_b64_zero(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val_x, i64 %val_y) #0 {
   call void asm sideeffect "sust.b.3d.v2.b64.zero [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,l,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val_x, i64 %val_y)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v2.b64.clamp, llvm.nvvm.sust.b.3d.v2i64.clamp
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v2_b64_clamp(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val_x, i64 %val_y) #0 {
   call void asm sideeffect "sust.b.3d.v2.b64.clamp [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,l,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val_x, i64 %val_y)
   ret void
 }
 
 ; surf3Dwrite: sust.b.3d.v2.b64.trap, llvm.nvvm.sust.b.3d.v2i64.trap
+; surface: a surface object
+; x: in bytes, so a texel's column times its size
+; y, z: in texels, from 0
+; val_x, val_y: the texel's bits, which are stored as they are
 define void @texprobe_sust_b_3d_v2_b64_trap(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val_x, i64 %val_y) #0 {
   call void asm sideeffect "sust.b.3d.v2.b64.trap [$0, {$1, $2, $3, $3}], {$4, $5};", "l,r,r,r,l,l"(i64 %surface, i32 %x, i32 %y, i32 %z, i64 %val_x, i64 %val_y)
   ret void

@@ -5,49 +5,161 @@
 
 #include "device.h"
 
+// cuda_fp16.h is slow to compile, so it is for the caller to include, before this header or after it.
+struct __half;
+struct __half2;
+
 namespace tp {
 namespace detail {
 
+// Where T stands in the list; or -1.
 template <class T, class... List> struct position {
-    static_assert(sizeof(T) == 0, "this call has no such element type");
+    static const int value = -1;
+};
+template <class T, class... Rest> struct position<T, T, Rest...> {
     static const int value = 0;
 };
-template <class T, class... Rest> struct position<T, T, Rest...> { static const int value = 0; };
 template <class T, class First, class... Rest> struct position<T, First, Rest...> {
-    static const int value = 1 + position<T, Rest...>::value;
+    static const int value = position<T, Rest...>::value < 0 ? -1 : 1 + position<T, Rest...>::value;
 };
 
 template <int at, class First, class... Rest> struct pick {
     typedef typename pick<at - 1, Rest...>::type type;
-    static TP_DEVICE constexpr type from(First, Rest... rest) { return pick<at - 1, Rest...>::from(rest...); }
+    static TP_DEVICE constexpr type from(First, Rest... rest) {
+        return pick<at - 1, Rest...>::from(rest...);
+    }
 };
 template <class First, class... Rest> struct pick<0, First, Rest...> {
     typedef First type;
-    static TP_DEVICE constexpr type from(First first, Rest...) { return first; }
+    static TP_DEVICE constexpr type from(First first, Rest...) {
+        return first;
+    }
 };
 template <int at, class... List> TP_DEVICE constexpr typename pick<at, List...>::type nth(List... list) {
     return pick<at, List...>::from(list...);
 }
 
-} // namespace detail
+// No wrapper takes a half. So a call carries one in another type: a float where the hardware converts the
+// texel, and its bits where it does not. `from` and `to` convert from and to that type.
+enum halves { no_halves, halves_as_floats, halves_as_bits, halves_as_four_bits };
 
-// Defines a call as the wrapper that stands where T stands in `types`.
-#if TP_HOST_PASS
-#define TP_CALL(types, arguments, ...) { for (;;) {} } // never run
-#else
-#define TP_CALL(types, arguments, ...) \
-    { constexpr auto tp_wrapper = detail::nth<detail::types<T>::value>(__VA_ARGS__); return tp_wrapper arguments; }
-#endif
+template <halves how, class T, class Same = T> struct carrier {
+    typedef T type;
+    static TP_DEVICE T from(T value) {
+        return value;
+    }
+    static TP_DEVICE T to(T value) {
+        return value;
+    }
+};
 
-namespace detail {
-template <class T> using types_0 = position<T,
-    char, char1, char2, char4, signed char, unsigned char, uchar1, uchar2, uchar4, short,
-    short1, short2, short4, unsigned short, ushort1, ushort2, ushort4, int, int1, int2,
-    int4, unsigned, uint1, uint2, uint4, float, float1, float2, float4>;
+// An argument that depends on Half, so that a function of cuda_fp16.h is not looked up until it is called.
+template <class Half, class Number> struct later {
+    Number value;
+    TP_DEVICE operator Number() const {
+        return value;
+    }
+};
+template <class Half, class Number> TP_DEVICE later<Half, Number> number(Number value) {
+    return {value};
 }
 
+template <class T> struct carrier<halves_as_floats, T, __half> {
+    typedef float type;
+    static TP_DEVICE T from(type value) {
+        return __float2half_rn(number<T>(value));
+    }
+    static TP_DEVICE type to(T value) {
+        return __half2float(value);
+    }
+};
+template <class T> struct carrier<halves_as_floats, T, __half2> {
+    typedef float2 type;
+    static TP_DEVICE T from(type value) {
+        return __float22half2_rn(number<T>(value));
+    }
+    static TP_DEVICE type to(T value) {
+        return __half22float2(value);
+    }
+};
+template <class T> struct carrier<halves_as_bits, T, __half> {
+    typedef unsigned short type;
+    static TP_DEVICE T from(type bits) {
+        return __ushort_as_half(number<T>(bits));
+    }
+    static TP_DEVICE type to(T value) {
+        return __half_as_ushort(value);
+    }
+};
+template <class T> struct carrier<halves_as_bits, T, __half2> {
+    typedef ushort2 type;
+    static TP_DEVICE T from(type bits) {
+        return __halves2half2(__ushort_as_half(number<T>(bits.x)), __ushort_as_half(number<T>(bits.y)));
+    }
+    static TP_DEVICE type to(T value) {
+        return {__half_as_ushort(__low2half(value)), __half_as_ushort(__high2half(value))};
+    }
+};
+template <class T> struct carrier<halves_as_four_bits, T, __half> {
+    typedef ushort4 type;
+    static TP_DEVICE T from(type bits) {
+        return carrier<halves_as_bits, T>::from(bits.x);
+    }
+};
+template <class T> struct carrier<halves_as_four_bits, T, __half2> {
+    typedef ushort4 type;
+    static TP_DEVICE T from(type bits) {
+        return carrier<halves_as_bits, T>::from({bits.x, bits.y});
+    }
+};
+
+// Stands in for a type that a call does not have, so that no second error follows the advice.
+template <class T, class Other> struct missing {
+    static TP_DEVICE T from(Other) {
+        for (;;) {
+        }
+    }
+    static TP_DEVICE Other to(T) {
+        return {};
+    }
+};
+
+// Which of a call's wrappers, whose element types are the list, serves T, and through what conversion.
+template <class T, halves how, class... List> struct element {
+    static const int found = position<typename carrier<how, T>::type, List...>::value;
+    static const int at = found < 0 ? 0 : found;
+    typedef typename pick<(found < 0), carrier<how, T>, missing<T, typename pick<0, List...>::type>>::type as;
+};
+
+} // namespace detail
+} // namespace tp
+
+namespace tp {
+
+// Defines a call by the wrapper that stands where T stands in `types`.
+#if TP_HOST_PASS
+#define TP_CALL(types, call, ...) { for (;;) {} } // never run
+#else
+#define TP_CALL(types, call, ...) \
+    { constexpr auto tp_wrapper = detail::nth<detail::types<T>::at>(__VA_ARGS__); return call; }
+#endif
+#define TP_AS(types) detail::types<T>::as
+
+namespace detail {
+template <class T> struct types_0 : element<T, halves_as_floats,
+    char, char1, char2, char4, signed char, unsigned char, uchar1, uchar2, uchar4, short,
+    short1, short2, short4, unsigned short, ushort1, ushort2, ushort4, int, int1, int2,
+    int4, unsigned, uint1, uint2, uint4, float, float1, float2, float4> {
+    static_assert(types_0::found >= 0,
+        "this call has no such element type. Use one of: char, char1/2/4, signed char, unsigned char, uchar1/2/4, short, short1/2/4, unsigned short, ushort1/2/4, int, int1/2/4, unsigned, uint1/2/4, float, float1/2/4, __half, __half2");
+};
+}
+
+// texture: a texture object
+// x, y, z: a direction from the cube's centre, of any length
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T texCubemap(tp_handle texture, float x, float y, float z)
-TP_CALL(types_0, (texture, x, y, z),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, z)),
     tp_texCubemap_char, tp_texCubemap_char1, tp_texCubemap_char2,
     tp_texCubemap_char4, tp_texCubemap_schar, tp_texCubemap_uchar,
     tp_texCubemap_uchar1, tp_texCubemap_uchar2, tp_texCubemap_uchar4,
@@ -58,12 +170,18 @@ TP_CALL(types_0, (texture, x, y, z),
     tp_texCubemap_uint, tp_texCubemap_uint1, tp_texCubemap_uint2,
     tp_texCubemap_uint4, tp_texCubemap_float, tp_texCubemap_float1,
     tp_texCubemap_float2, tp_texCubemap_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void texCubemap(T *result, tp_handle texture, float x, float y, float z) {
     *result = tp::texCubemap<T>(texture, x, y, z);
 }
 
+// texture: a texture object
+// x, y, z: a direction from the cube's centre, of any length
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T texCubemapGrad(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy)
-TP_CALL(types_0, (texture, x, y, z, dPdx, dPdy),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, z, dPdx, dPdy)),
     tp_texCubemapGrad_char, tp_texCubemapGrad_char1, tp_texCubemapGrad_char2,
     tp_texCubemapGrad_char4, tp_texCubemapGrad_schar, tp_texCubemapGrad_uchar,
     tp_texCubemapGrad_uchar1, tp_texCubemapGrad_uchar2, tp_texCubemapGrad_uchar4,
@@ -74,12 +192,17 @@ TP_CALL(types_0, (texture, x, y, z, dPdx, dPdy),
     tp_texCubemapGrad_uint, tp_texCubemapGrad_uint1, tp_texCubemapGrad_uint2,
     tp_texCubemapGrad_uint4, tp_texCubemapGrad_float, tp_texCubemapGrad_float1,
     tp_texCubemapGrad_float2, tp_texCubemapGrad_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void texCubemapGrad(T *result, tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     *result = tp::texCubemapGrad<T>(texture, x, y, z, dPdx, dPdy);
 }
 
+// texture: a texture object
+// x, y, z: a direction from the cube's centre, of any length
+// layer: the layer, from 0
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T texCubemapLayered(tp_handle texture, float x, float y, float z, int layer)
-TP_CALL(types_0, (texture, x, y, z, layer),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, z, layer)),
     tp_texCubemapLayered_char, tp_texCubemapLayered_char1, tp_texCubemapLayered_char2,
     tp_texCubemapLayered_char4, tp_texCubemapLayered_schar, tp_texCubemapLayered_uchar,
     tp_texCubemapLayered_uchar1, tp_texCubemapLayered_uchar2, tp_texCubemapLayered_uchar4,
@@ -90,12 +213,19 @@ TP_CALL(types_0, (texture, x, y, z, layer),
     tp_texCubemapLayered_uint, tp_texCubemapLayered_uint1, tp_texCubemapLayered_uint2,
     tp_texCubemapLayered_uint4, tp_texCubemapLayered_float, tp_texCubemapLayered_float1,
     tp_texCubemapLayered_float2, tp_texCubemapLayered_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void texCubemapLayered(T *result, tp_handle texture, float x, float y, float z, int layer) {
     *result = tp::texCubemapLayered<T>(texture, x, y, z, layer);
 }
 
+// texture: a texture object
+// x, y, z: a direction from the cube's centre, of any length
+// layer: the layer, from 0
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T texCubemapLayeredGrad(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy)
-TP_CALL(types_0, (texture, x, y, z, layer, dPdx, dPdy),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, z, layer, dPdx, dPdy)),
     tp_texCubemapLayeredGrad_char, tp_texCubemapLayeredGrad_char1, tp_texCubemapLayeredGrad_char2,
     tp_texCubemapLayeredGrad_char4, tp_texCubemapLayeredGrad_schar, tp_texCubemapLayeredGrad_uchar,
     tp_texCubemapLayeredGrad_uchar1, tp_texCubemapLayeredGrad_uchar2, tp_texCubemapLayeredGrad_uchar4,
@@ -106,12 +236,18 @@ TP_CALL(types_0, (texture, x, y, z, layer, dPdx, dPdy),
     tp_texCubemapLayeredGrad_uint, tp_texCubemapLayeredGrad_uint1, tp_texCubemapLayeredGrad_uint2,
     tp_texCubemapLayeredGrad_uint4, tp_texCubemapLayeredGrad_float, tp_texCubemapLayeredGrad_float1,
     tp_texCubemapLayeredGrad_float2, tp_texCubemapLayeredGrad_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void texCubemapLayeredGrad(T *result, tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     *result = tp::texCubemapLayeredGrad<T>(texture, x, y, z, layer, dPdx, dPdy);
 }
 
+// texture: a texture object
+// x, y, z: a direction from the cube's centre, of any length
+// layer: the layer, from 0
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T texCubemapLayeredLod(tp_handle texture, float x, float y, float z, int layer, float level)
-TP_CALL(types_0, (texture, x, y, z, layer, level),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, z, layer, level)),
     tp_texCubemapLayeredLod_char, tp_texCubemapLayeredLod_char1, tp_texCubemapLayeredLod_char2,
     tp_texCubemapLayeredLod_char4, tp_texCubemapLayeredLod_schar, tp_texCubemapLayeredLod_uchar,
     tp_texCubemapLayeredLod_uchar1, tp_texCubemapLayeredLod_uchar2, tp_texCubemapLayeredLod_uchar4,
@@ -122,12 +258,17 @@ TP_CALL(types_0, (texture, x, y, z, layer, level),
     tp_texCubemapLayeredLod_uint, tp_texCubemapLayeredLod_uint1, tp_texCubemapLayeredLod_uint2,
     tp_texCubemapLayeredLod_uint4, tp_texCubemapLayeredLod_float, tp_texCubemapLayeredLod_float1,
     tp_texCubemapLayeredLod_float2, tp_texCubemapLayeredLod_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void texCubemapLayeredLod(T *result, tp_handle texture, float x, float y, float z, int layer, float level) {
     *result = tp::texCubemapLayeredLod<T>(texture, x, y, z, layer, level);
 }
 
+// texture: a texture object
+// x, y, z: a direction from the cube's centre, of any length
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T texCubemapLod(tp_handle texture, float x, float y, float z, float level)
-TP_CALL(types_0, (texture, x, y, z, level),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, z, level)),
     tp_texCubemapLod_char, tp_texCubemapLod_char1, tp_texCubemapLod_char2,
     tp_texCubemapLod_char4, tp_texCubemapLod_schar, tp_texCubemapLod_uchar,
     tp_texCubemapLod_uchar1, tp_texCubemapLod_uchar2, tp_texCubemapLod_uchar4,
@@ -138,12 +279,16 @@ TP_CALL(types_0, (texture, x, y, z, level),
     tp_texCubemapLod_uint, tp_texCubemapLod_uint1, tp_texCubemapLod_uint2,
     tp_texCubemapLod_uint4, tp_texCubemapLod_float, tp_texCubemapLod_float1,
     tp_texCubemapLod_float2, tp_texCubemapLod_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void texCubemapLod(T *result, tp_handle texture, float x, float y, float z, float level) {
     *result = tp::texCubemapLod<T>(texture, x, y, z, level);
 }
 
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex1D(tp_handle texture, float x)
-TP_CALL(types_0, (texture, x),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x)),
     tp_tex1D_char, tp_tex1D_char1, tp_tex1D_char2,
     tp_tex1D_char4, tp_tex1D_schar, tp_tex1D_uchar,
     tp_tex1D_uchar1, tp_tex1D_uchar2, tp_tex1D_uchar4,
@@ -154,12 +299,16 @@ TP_CALL(types_0, (texture, x),
     tp_tex1D_uint, tp_tex1D_uint1, tp_tex1D_uint2,
     tp_tex1D_uint4, tp_tex1D_float, tp_tex1D_float1,
     tp_tex1D_float2, tp_tex1D_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex1D(T *result, tp_handle texture, float x) {
     *result = tp::tex1D<T>(texture, x);
 }
 
+// texture: a texture object
+// x: in texels, from 0
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex1Dfetch(tp_handle texture, int x)
-TP_CALL(types_0, (texture, x),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x)),
     tp_tex1Dfetch_char, tp_tex1Dfetch_char1, tp_tex1Dfetch_char2,
     tp_tex1Dfetch_char4, tp_tex1Dfetch_schar, tp_tex1Dfetch_uchar,
     tp_tex1Dfetch_uchar1, tp_tex1Dfetch_uchar2, tp_tex1Dfetch_uchar4,
@@ -170,12 +319,16 @@ TP_CALL(types_0, (texture, x),
     tp_tex1Dfetch_uint, tp_tex1Dfetch_uint1, tp_tex1Dfetch_uint2,
     tp_tex1Dfetch_uint4, tp_tex1Dfetch_float, tp_tex1Dfetch_float1,
     tp_tex1Dfetch_float2, tp_tex1Dfetch_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex1Dfetch(T *result, tp_handle texture, int x) {
     *result = tp::tex1Dfetch<T>(texture, x);
 }
 
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex2D(tp_handle texture, float x, float y)
-TP_CALL(types_0, (texture, x, y),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y)),
     tp_tex2D_char, tp_tex2D_char1, tp_tex2D_char2,
     tp_tex2D_char4, tp_tex2D_schar, tp_tex2D_uchar,
     tp_tex2D_uchar1, tp_tex2D_uchar2, tp_tex2D_uchar4,
@@ -186,12 +339,16 @@ TP_CALL(types_0, (texture, x, y),
     tp_tex2D_uint, tp_tex2D_uint1, tp_tex2D_uint2,
     tp_tex2D_uint4, tp_tex2D_float, tp_tex2D_float1,
     tp_tex2D_float2, tp_tex2D_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex2D(T *result, tp_handle texture, float x, float y) {
     *result = tp::tex2D<T>(texture, x, y);
 }
 
+// texture: a texture object
+// x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex3D(tp_handle texture, float x, float y, float z)
-TP_CALL(types_0, (texture, x, y, z),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, z)),
     tp_tex3D_char, tp_tex3D_char1, tp_tex3D_char2,
     tp_tex3D_char4, tp_tex3D_schar, tp_tex3D_uchar,
     tp_tex3D_uchar1, tp_tex3D_uchar2, tp_tex3D_uchar4,
@@ -202,12 +359,17 @@ TP_CALL(types_0, (texture, x, y, z),
     tp_tex3D_uint, tp_tex3D_uint1, tp_tex3D_uint2,
     tp_tex3D_uint4, tp_tex3D_float, tp_tex3D_float1,
     tp_tex3D_float2, tp_tex3D_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex3D(T *result, tp_handle texture, float x, float y, float z) {
     *result = tp::tex3D<T>(texture, x, y, z);
 }
 
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+// Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 template <class T> TP_INLINE T tex2Dgather(tp_handle texture, float x, float y, int comp = 0)
-TP_CALL(types_0, (texture, x, y, comp),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, comp)),
     tp_tex2Dgather_char, tp_tex2Dgather_char1, tp_tex2Dgather_char2,
     tp_tex2Dgather_char4, tp_tex2Dgather_schar, tp_tex2Dgather_uchar,
     tp_tex2Dgather_uchar1, tp_tex2Dgather_uchar2, tp_tex2Dgather_uchar4,
@@ -218,12 +380,17 @@ TP_CALL(types_0, (texture, x, y, comp),
     tp_tex2Dgather_uint, tp_tex2Dgather_uint1, tp_tex2Dgather_uint2,
     tp_tex2Dgather_uint4, tp_tex2Dgather_float, tp_tex2Dgather_float1,
     tp_tex2Dgather_float2, tp_tex2Dgather_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex2Dgather(T *result, tp_handle texture, float x, float y, int comp = 0) {
     *result = tp::tex2Dgather<T>(texture, x, y, comp);
 }
 
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex1DLayered(tp_handle texture, float x, int layer)
-TP_CALL(types_0, (texture, x, layer),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, layer)),
     tp_tex1DLayered_char, tp_tex1DLayered_char1, tp_tex1DLayered_char2,
     tp_tex1DLayered_char4, tp_tex1DLayered_schar, tp_tex1DLayered_uchar,
     tp_tex1DLayered_uchar1, tp_tex1DLayered_uchar2, tp_tex1DLayered_uchar4,
@@ -234,12 +401,19 @@ TP_CALL(types_0, (texture, x, layer),
     tp_tex1DLayered_uint, tp_tex1DLayered_uint1, tp_tex1DLayered_uint2,
     tp_tex1DLayered_uint4, tp_tex1DLayered_float, tp_tex1DLayered_float1,
     tp_tex1DLayered_float2, tp_tex1DLayered_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex1DLayered(T *result, tp_handle texture, float x, int layer) {
     *result = tp::tex1DLayered<T>(texture, x, layer);
 }
 
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex1DLayeredGrad(tp_handle texture, float x, int layer, float dPdx, float dPdy)
-TP_CALL(types_0, (texture, x, layer, dPdx, dPdy),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, layer, dPdx, dPdy)),
     tp_tex1DLayeredGrad_char, tp_tex1DLayeredGrad_char1, tp_tex1DLayeredGrad_char2,
     tp_tex1DLayeredGrad_char4, tp_tex1DLayeredGrad_schar, tp_tex1DLayeredGrad_uchar,
     tp_tex1DLayeredGrad_uchar1, tp_tex1DLayeredGrad_uchar2, tp_tex1DLayeredGrad_uchar4,
@@ -250,12 +424,18 @@ TP_CALL(types_0, (texture, x, layer, dPdx, dPdy),
     tp_tex1DLayeredGrad_uint, tp_tex1DLayeredGrad_uint1, tp_tex1DLayeredGrad_uint2,
     tp_tex1DLayeredGrad_uint4, tp_tex1DLayeredGrad_float, tp_tex1DLayeredGrad_float1,
     tp_tex1DLayeredGrad_float2, tp_tex1DLayeredGrad_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex1DLayeredGrad(T *result, tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     *result = tp::tex1DLayeredGrad<T>(texture, x, layer, dPdx, dPdy);
 }
 
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex1DLayeredLod(tp_handle texture, float x, int layer, float level)
-TP_CALL(types_0, (texture, x, layer, level),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, layer, level)),
     tp_tex1DLayeredLod_char, tp_tex1DLayeredLod_char1, tp_tex1DLayeredLod_char2,
     tp_tex1DLayeredLod_char4, tp_tex1DLayeredLod_schar, tp_tex1DLayeredLod_uchar,
     tp_tex1DLayeredLod_uchar1, tp_tex1DLayeredLod_uchar2, tp_tex1DLayeredLod_uchar4,
@@ -266,12 +446,17 @@ TP_CALL(types_0, (texture, x, layer, level),
     tp_tex1DLayeredLod_uint, tp_tex1DLayeredLod_uint1, tp_tex1DLayeredLod_uint2,
     tp_tex1DLayeredLod_uint4, tp_tex1DLayeredLod_float, tp_tex1DLayeredLod_float1,
     tp_tex1DLayeredLod_float2, tp_tex1DLayeredLod_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex1DLayeredLod(T *result, tp_handle texture, float x, int layer, float level) {
     *result = tp::tex1DLayeredLod<T>(texture, x, layer, level);
 }
 
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex2DLayered(tp_handle texture, float x, float y, int layer)
-TP_CALL(types_0, (texture, x, y, layer),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, layer)),
     tp_tex2DLayered_char, tp_tex2DLayered_char1, tp_tex2DLayered_char2,
     tp_tex2DLayered_char4, tp_tex2DLayered_schar, tp_tex2DLayered_uchar,
     tp_tex2DLayered_uchar1, tp_tex2DLayered_uchar2, tp_tex2DLayered_uchar4,
@@ -282,12 +467,19 @@ TP_CALL(types_0, (texture, x, y, layer),
     tp_tex2DLayered_uint, tp_tex2DLayered_uint1, tp_tex2DLayered_uint2,
     tp_tex2DLayered_uint4, tp_tex2DLayered_float, tp_tex2DLayered_float1,
     tp_tex2DLayered_float2, tp_tex2DLayered_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex2DLayered(T *result, tp_handle texture, float x, float y, int layer) {
     *result = tp::tex2DLayered<T>(texture, x, y, layer);
 }
 
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex2DLayeredGrad(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy)
-TP_CALL(types_0, (texture, x, y, layer, dPdx, dPdy),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, layer, dPdx, dPdy)),
     tp_tex2DLayeredGrad_char, tp_tex2DLayeredGrad_char1, tp_tex2DLayeredGrad_char2,
     tp_tex2DLayeredGrad_char4, tp_tex2DLayeredGrad_schar, tp_tex2DLayeredGrad_uchar,
     tp_tex2DLayeredGrad_uchar1, tp_tex2DLayeredGrad_uchar2, tp_tex2DLayeredGrad_uchar4,
@@ -298,12 +490,18 @@ TP_CALL(types_0, (texture, x, y, layer, dPdx, dPdy),
     tp_tex2DLayeredGrad_uint, tp_tex2DLayeredGrad_uint1, tp_tex2DLayeredGrad_uint2,
     tp_tex2DLayeredGrad_uint4, tp_tex2DLayeredGrad_float, tp_tex2DLayeredGrad_float1,
     tp_tex2DLayeredGrad_float2, tp_tex2DLayeredGrad_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex2DLayeredGrad(T *result, tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     *result = tp::tex2DLayeredGrad<T>(texture, x, y, layer, dPdx, dPdy);
 }
 
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex2DLayeredLod(tp_handle texture, float x, float y, int layer, float level)
-TP_CALL(types_0, (texture, x, y, layer, level),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, layer, level)),
     tp_tex2DLayeredLod_char, tp_tex2DLayeredLod_char1, tp_tex2DLayeredLod_char2,
     tp_tex2DLayeredLod_char4, tp_tex2DLayeredLod_schar, tp_tex2DLayeredLod_uchar,
     tp_tex2DLayeredLod_uchar1, tp_tex2DLayeredLod_uchar2, tp_tex2DLayeredLod_uchar4,
@@ -314,12 +512,18 @@ TP_CALL(types_0, (texture, x, y, layer, level),
     tp_tex2DLayeredLod_uint, tp_tex2DLayeredLod_uint1, tp_tex2DLayeredLod_uint2,
     tp_tex2DLayeredLod_uint4, tp_tex2DLayeredLod_float, tp_tex2DLayeredLod_float1,
     tp_tex2DLayeredLod_float2, tp_tex2DLayeredLod_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex2DLayeredLod(T *result, tp_handle texture, float x, float y, int layer, float level) {
     *result = tp::tex2DLayeredLod<T>(texture, x, y, layer, level);
 }
 
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex1DGrad(tp_handle texture, float x, float dPdx, float dPdy)
-TP_CALL(types_0, (texture, x, dPdx, dPdy),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, dPdx, dPdy)),
     tp_tex1DGrad_char, tp_tex1DGrad_char1, tp_tex1DGrad_char2,
     tp_tex1DGrad_char4, tp_tex1DGrad_schar, tp_tex1DGrad_uchar,
     tp_tex1DGrad_uchar1, tp_tex1DGrad_uchar2, tp_tex1DGrad_uchar4,
@@ -330,12 +534,17 @@ TP_CALL(types_0, (texture, x, dPdx, dPdy),
     tp_tex1DGrad_uint, tp_tex1DGrad_uint1, tp_tex1DGrad_uint2,
     tp_tex1DGrad_uint4, tp_tex1DGrad_float, tp_tex1DGrad_float1,
     tp_tex1DGrad_float2, tp_tex1DGrad_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex1DGrad(T *result, tp_handle texture, float x, float dPdx, float dPdy) {
     *result = tp::tex1DGrad<T>(texture, x, dPdx, dPdy);
 }
 
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex1DLod(tp_handle texture, float x, float level)
-TP_CALL(types_0, (texture, x, level),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, level)),
     tp_tex1DLod_char, tp_tex1DLod_char1, tp_tex1DLod_char2,
     tp_tex1DLod_char4, tp_tex1DLod_schar, tp_tex1DLod_uchar,
     tp_tex1DLod_uchar1, tp_tex1DLod_uchar2, tp_tex1DLod_uchar4,
@@ -346,12 +555,18 @@ TP_CALL(types_0, (texture, x, level),
     tp_tex1DLod_uint, tp_tex1DLod_uint1, tp_tex1DLod_uint2,
     tp_tex1DLod_uint4, tp_tex1DLod_float, tp_tex1DLod_float1,
     tp_tex1DLod_float2, tp_tex1DLod_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex1DLod(T *result, tp_handle texture, float x, float level) {
     *result = tp::tex1DLod<T>(texture, x, level);
 }
 
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex2DGrad(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy)
-TP_CALL(types_0, (texture, x, y, dPdx, dPdy),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, dPdx, dPdy)),
     tp_tex2DGrad_char, tp_tex2DGrad_char1, tp_tex2DGrad_char2,
     tp_tex2DGrad_char4, tp_tex2DGrad_schar, tp_tex2DGrad_uchar,
     tp_tex2DGrad_uchar1, tp_tex2DGrad_uchar2, tp_tex2DGrad_uchar4,
@@ -362,12 +577,17 @@ TP_CALL(types_0, (texture, x, y, dPdx, dPdy),
     tp_tex2DGrad_uint, tp_tex2DGrad_uint1, tp_tex2DGrad_uint2,
     tp_tex2DGrad_uint4, tp_tex2DGrad_float, tp_tex2DGrad_float1,
     tp_tex2DGrad_float2, tp_tex2DGrad_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex2DGrad(T *result, tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     *result = tp::tex2DGrad<T>(texture, x, y, dPdx, dPdy);
 }
 
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex2DLod(tp_handle texture, float x, float y, float level)
-TP_CALL(types_0, (texture, x, y, level),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, level)),
     tp_tex2DLod_char, tp_tex2DLod_char1, tp_tex2DLod_char2,
     tp_tex2DLod_char4, tp_tex2DLod_schar, tp_tex2DLod_uchar,
     tp_tex2DLod_uchar1, tp_tex2DLod_uchar2, tp_tex2DLod_uchar4,
@@ -378,12 +598,18 @@ TP_CALL(types_0, (texture, x, y, level),
     tp_tex2DLod_uint, tp_tex2DLod_uint1, tp_tex2DLod_uint2,
     tp_tex2DLod_uint4, tp_tex2DLod_float, tp_tex2DLod_float1,
     tp_tex2DLod_float2, tp_tex2DLod_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex2DLod(T *result, tp_handle texture, float x, float y, float level) {
     *result = tp::tex2DLod<T>(texture, x, y, level);
 }
 
+// texture: a texture object
+// x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex3DGrad(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy)
-TP_CALL(types_0, (texture, x, y, z, dPdx, dPdy),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, z, dPdx, dPdy)),
     tp_tex3DGrad_char, tp_tex3DGrad_char1, tp_tex3DGrad_char2,
     tp_tex3DGrad_char4, tp_tex3DGrad_schar, tp_tex3DGrad_uchar,
     tp_tex3DGrad_uchar1, tp_tex3DGrad_uchar2, tp_tex3DGrad_uchar4,
@@ -394,12 +620,17 @@ TP_CALL(types_0, (texture, x, y, z, dPdx, dPdy),
     tp_tex3DGrad_uint, tp_tex3DGrad_uint1, tp_tex3DGrad_uint2,
     tp_tex3DGrad_uint4, tp_tex3DGrad_float, tp_tex3DGrad_float1,
     tp_tex3DGrad_float2, tp_tex3DGrad_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex3DGrad(T *result, tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     *result = tp::tex3DGrad<T>(texture, x, y, z, dPdx, dPdy);
 }
 
+// texture: a texture object
+// x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex3DLod(tp_handle texture, float x, float y, float z, float level)
-TP_CALL(types_0, (texture, x, y, z, level),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, z, level)),
     tp_tex3DLod_char, tp_tex3DLod_char1, tp_tex3DLod_char2,
     tp_tex3DLod_char4, tp_tex3DLod_schar, tp_tex3DLod_uchar,
     tp_tex3DLod_uchar1, tp_tex3DLod_uchar2, tp_tex3DLod_uchar4,
@@ -410,13 +641,19 @@ TP_CALL(types_0, (texture, x, y, z, level),
     tp_tex3DLod_uint, tp_tex3DLod_uint1, tp_tex3DLod_uint2,
     tp_tex3DLod_uint4, tp_tex3DLod_float, tp_tex3DLod_float1,
     tp_tex3DLod_float2, tp_tex3DLod_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex3DLod(T *result, tp_handle texture, float x, float y, float z, float level) {
     *result = tp::tex3DLod<T>(texture, x, y, z, level);
 }
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// isResident: receives whether the texels are in memory
+// Returns the texel's x, y, z, w
+// Needs sm_60
 template <class T> TP_INLINE T tex2D(tp_handle texture, float x, float y, tp_bool *isResident)
-TP_CALL(types_0, (texture, x, y, isResident),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, isResident)),
     tp_tex2D_sparse_char, tp_tex2D_sparse_char1, tp_tex2D_sparse_char2,
     tp_tex2D_sparse_char4, tp_tex2D_sparse_schar, tp_tex2D_sparse_uchar,
     tp_tex2D_sparse_uchar1, tp_tex2D_sparse_uchar2, tp_tex2D_sparse_uchar4,
@@ -427,14 +664,22 @@ TP_CALL(types_0, (texture, x, y, isResident),
     tp_tex2D_sparse_uint, tp_tex2D_sparse_uint1, tp_tex2D_sparse_uint2,
     tp_tex2D_sparse_uint4, tp_tex2D_sparse_float, tp_tex2D_sparse_float1,
     tp_tex2D_sparse_float2, tp_tex2D_sparse_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex2D(T *result, tp_handle texture, float x, float y, tp_bool *isResident) {
     *result = tp::tex2D<T>(texture, x, y, isResident);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// isResident: receives whether the texels are in memory
+// Returns the texel's x, y, z, w
+// Needs sm_60
 template <class T> TP_INLINE T tex2DGrad(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident)
-TP_CALL(types_0, (texture, x, y, dPdx, dPdy, isResident),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, dPdx, dPdy, isResident)),
     tp_tex2DGrad_sparse_char, tp_tex2DGrad_sparse_char1, tp_tex2DGrad_sparse_char2,
     tp_tex2DGrad_sparse_char4, tp_tex2DGrad_sparse_schar, tp_tex2DGrad_sparse_uchar,
     tp_tex2DGrad_sparse_uchar1, tp_tex2DGrad_sparse_uchar2, tp_tex2DGrad_sparse_uchar4,
@@ -445,14 +690,21 @@ TP_CALL(types_0, (texture, x, y, dPdx, dPdy, isResident),
     tp_tex2DGrad_sparse_uint, tp_tex2DGrad_sparse_uint1, tp_tex2DGrad_sparse_uint2,
     tp_tex2DGrad_sparse_uint4, tp_tex2DGrad_sparse_float, tp_tex2DGrad_sparse_float1,
     tp_tex2DGrad_sparse_float2, tp_tex2DGrad_sparse_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex2DGrad(T *result, tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     *result = tp::tex2DGrad<T>(texture, x, y, dPdx, dPdy, isResident);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// isResident: receives whether the texels are in memory
+// Returns the texel's x, y, z, w
+// Needs sm_60
 template <class T> TP_INLINE T tex2DLayered(tp_handle texture, float x, float y, int layer, tp_bool *isResident)
-TP_CALL(types_0, (texture, x, y, layer, isResident),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, layer, isResident)),
     tp_tex2DLayered_sparse_char, tp_tex2DLayered_sparse_char1, tp_tex2DLayered_sparse_char2,
     tp_tex2DLayered_sparse_char4, tp_tex2DLayered_sparse_schar, tp_tex2DLayered_sparse_uchar,
     tp_tex2DLayered_sparse_uchar1, tp_tex2DLayered_sparse_uchar2, tp_tex2DLayered_sparse_uchar4,
@@ -463,14 +715,23 @@ TP_CALL(types_0, (texture, x, y, layer, isResident),
     tp_tex2DLayered_sparse_uint, tp_tex2DLayered_sparse_uint1, tp_tex2DLayered_sparse_uint2,
     tp_tex2DLayered_sparse_uint4, tp_tex2DLayered_sparse_float, tp_tex2DLayered_sparse_float1,
     tp_tex2DLayered_sparse_float2, tp_tex2DLayered_sparse_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex2DLayered(T *result, tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     *result = tp::tex2DLayered<T>(texture, x, y, layer, isResident);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// isResident: receives whether the texels are in memory
+// Returns the texel's x, y, z, w
+// Needs sm_60
 template <class T> TP_INLINE T tex2DLayeredGrad(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident)
-TP_CALL(types_0, (texture, x, y, layer, dPdx, dPdy, isResident),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, layer, dPdx, dPdy, isResident)),
     tp_tex2DLayeredGrad_sparse_char, tp_tex2DLayeredGrad_sparse_char1, tp_tex2DLayeredGrad_sparse_char2,
     tp_tex2DLayeredGrad_sparse_char4, tp_tex2DLayeredGrad_sparse_schar, tp_tex2DLayeredGrad_sparse_uchar,
     tp_tex2DLayeredGrad_sparse_uchar1, tp_tex2DLayeredGrad_sparse_uchar2, tp_tex2DLayeredGrad_sparse_uchar4,
@@ -481,14 +742,22 @@ TP_CALL(types_0, (texture, x, y, layer, dPdx, dPdy, isResident),
     tp_tex2DLayeredGrad_sparse_uint, tp_tex2DLayeredGrad_sparse_uint1, tp_tex2DLayeredGrad_sparse_uint2,
     tp_tex2DLayeredGrad_sparse_uint4, tp_tex2DLayeredGrad_sparse_float, tp_tex2DLayeredGrad_sparse_float1,
     tp_tex2DLayeredGrad_sparse_float2, tp_tex2DLayeredGrad_sparse_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex2DLayeredGrad(T *result, tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     *result = tp::tex2DLayeredGrad<T>(texture, x, y, layer, dPdx, dPdy, isResident);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// level: the mipmap level; 0 is the largest
+// isResident: receives whether the texels are in memory
+// Returns the texel's x, y, z, w
+// Needs sm_60
 template <class T> TP_INLINE T tex2DLayeredLod(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident)
-TP_CALL(types_0, (texture, x, y, layer, level, isResident),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, layer, level, isResident)),
     tp_tex2DLayeredLod_sparse_char, tp_tex2DLayeredLod_sparse_char1, tp_tex2DLayeredLod_sparse_char2,
     tp_tex2DLayeredLod_sparse_char4, tp_tex2DLayeredLod_sparse_schar, tp_tex2DLayeredLod_sparse_uchar,
     tp_tex2DLayeredLod_sparse_uchar1, tp_tex2DLayeredLod_sparse_uchar2, tp_tex2DLayeredLod_sparse_uchar4,
@@ -499,14 +768,21 @@ TP_CALL(types_0, (texture, x, y, layer, level, isResident),
     tp_tex2DLayeredLod_sparse_uint, tp_tex2DLayeredLod_sparse_uint1, tp_tex2DLayeredLod_sparse_uint2,
     tp_tex2DLayeredLod_sparse_uint4, tp_tex2DLayeredLod_sparse_float, tp_tex2DLayeredLod_sparse_float1,
     tp_tex2DLayeredLod_sparse_float2, tp_tex2DLayeredLod_sparse_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex2DLayeredLod(T *result, tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     *result = tp::tex2DLayeredLod<T>(texture, x, y, layer, level, isResident);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// level: the mipmap level; 0 is the largest
+// isResident: receives whether the texels are in memory
+// Returns the texel's x, y, z, w
+// Needs sm_60
 template <class T> TP_INLINE T tex2DLod(tp_handle texture, float x, float y, float level, tp_bool *isResident)
-TP_CALL(types_0, (texture, x, y, level, isResident),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, level, isResident)),
     tp_tex2DLod_sparse_char, tp_tex2DLod_sparse_char1, tp_tex2DLod_sparse_char2,
     tp_tex2DLod_sparse_char4, tp_tex2DLod_sparse_schar, tp_tex2DLod_sparse_uchar,
     tp_tex2DLod_sparse_uchar1, tp_tex2DLod_sparse_uchar2, tp_tex2DLod_sparse_uchar4,
@@ -517,14 +793,21 @@ TP_CALL(types_0, (texture, x, y, level, isResident),
     tp_tex2DLod_sparse_uint, tp_tex2DLod_sparse_uint1, tp_tex2DLod_sparse_uint2,
     tp_tex2DLod_sparse_uint4, tp_tex2DLod_sparse_float, tp_tex2DLod_sparse_float1,
     tp_tex2DLod_sparse_float2, tp_tex2DLod_sparse_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex2DLod(T *result, tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     *result = tp::tex2DLod<T>(texture, x, y, level, isResident);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// isResident: receives whether the texels are in memory
+// comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+// Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+// Needs sm_60
 template <class T> TP_INLINE T tex2Dgather(tp_handle texture, float x, float y, tp_bool *isResident, int comp = 0)
-TP_CALL(types_0, (texture, x, y, isResident, comp),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, isResident, comp)),
     tp_tex2Dgather_sparse_char, tp_tex2Dgather_sparse_char1, tp_tex2Dgather_sparse_char2,
     tp_tex2Dgather_sparse_char4, tp_tex2Dgather_sparse_schar, tp_tex2Dgather_sparse_uchar,
     tp_tex2Dgather_sparse_uchar1, tp_tex2Dgather_sparse_uchar2, tp_tex2Dgather_sparse_uchar4,
@@ -535,14 +818,20 @@ TP_CALL(types_0, (texture, x, y, isResident, comp),
     tp_tex2Dgather_sparse_uint, tp_tex2Dgather_sparse_uint1, tp_tex2Dgather_sparse_uint2,
     tp_tex2Dgather_sparse_uint4, tp_tex2Dgather_sparse_float, tp_tex2Dgather_sparse_float1,
     tp_tex2Dgather_sparse_float2, tp_tex2Dgather_sparse_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex2Dgather(T *result, tp_handle texture, float x, float y, tp_bool *isResident, int comp = 0) {
     *result = tp::tex2Dgather<T>(texture, x, y, isResident, comp);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+// texture: a texture object
+// x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// isResident: receives whether the texels are in memory
+// Returns the texel's x, y, z, w
+// Needs sm_60
 template <class T> TP_INLINE T tex3D(tp_handle texture, float x, float y, float z, tp_bool *isResident)
-TP_CALL(types_0, (texture, x, y, z, isResident),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, z, isResident)),
     tp_tex3D_sparse_char, tp_tex3D_sparse_char1, tp_tex3D_sparse_char2,
     tp_tex3D_sparse_char4, tp_tex3D_sparse_schar, tp_tex3D_sparse_uchar,
     tp_tex3D_sparse_uchar1, tp_tex3D_sparse_uchar2, tp_tex3D_sparse_uchar4,
@@ -553,14 +842,22 @@ TP_CALL(types_0, (texture, x, y, z, isResident),
     tp_tex3D_sparse_uint, tp_tex3D_sparse_uint1, tp_tex3D_sparse_uint2,
     tp_tex3D_sparse_uint4, tp_tex3D_sparse_float, tp_tex3D_sparse_float1,
     tp_tex3D_sparse_float2, tp_tex3D_sparse_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex3D(T *result, tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     *result = tp::tex3D<T>(texture, x, y, z, isResident);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+// texture: a texture object
+// x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// isResident: receives whether the texels are in memory
+// Returns the texel's x, y, z, w
+// Needs sm_60
 template <class T> TP_INLINE T tex3DGrad(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident)
-TP_CALL(types_0, (texture, x, y, z, dPdx, dPdy, isResident),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, z, dPdx, dPdy, isResident)),
     tp_tex3DGrad_sparse_char, tp_tex3DGrad_sparse_char1, tp_tex3DGrad_sparse_char2,
     tp_tex3DGrad_sparse_char4, tp_tex3DGrad_sparse_schar, tp_tex3DGrad_sparse_uchar,
     tp_tex3DGrad_sparse_uchar1, tp_tex3DGrad_sparse_uchar2, tp_tex3DGrad_sparse_uchar4,
@@ -571,14 +868,21 @@ TP_CALL(types_0, (texture, x, y, z, dPdx, dPdy, isResident),
     tp_tex3DGrad_sparse_uint, tp_tex3DGrad_sparse_uint1, tp_tex3DGrad_sparse_uint2,
     tp_tex3DGrad_sparse_uint4, tp_tex3DGrad_sparse_float, tp_tex3DGrad_sparse_float1,
     tp_tex3DGrad_sparse_float2, tp_tex3DGrad_sparse_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex3DGrad(T *result, tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     *result = tp::tex3DGrad<T>(texture, x, y, z, dPdx, dPdy, isResident);
 }
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+// texture: a texture object
+// x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// level: the mipmap level; 0 is the largest
+// isResident: receives whether the texels are in memory
+// Returns the texel's x, y, z, w
+// Needs sm_60
 template <class T> TP_INLINE T tex3DLod(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident)
-TP_CALL(types_0, (texture, x, y, z, level, isResident),
+TP_CALL(types_0, TP_AS(types_0)::from(tp_wrapper(texture, x, y, z, level, isResident)),
     tp_tex3DLod_sparse_char, tp_tex3DLod_sparse_char1, tp_tex3DLod_sparse_char2,
     tp_tex3DLod_sparse_char4, tp_tex3DLod_sparse_schar, tp_tex3DLod_sparse_uchar,
     tp_tex3DLod_sparse_uchar1, tp_tex3DLod_sparse_uchar2, tp_tex3DLod_sparse_uchar4,
@@ -589,21 +893,30 @@ TP_CALL(types_0, (texture, x, y, z, level, isResident),
     tp_tex3DLod_sparse_uint, tp_tex3DLod_sparse_uint1, tp_tex3DLod_sparse_uint2,
     tp_tex3DLod_sparse_uint4, tp_tex3DLod_sparse_float, tp_tex3DLod_sparse_float1,
     tp_tex3DLod_sparse_float2, tp_tex3DLod_sparse_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void tex3DLod(T *result, tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     *result = tp::tex3DLod<T>(texture, x, y, z, level, isResident);
 }
 #endif
 
 namespace detail {
-template <class T> using types_1 = position<T,
+template <class T> struct types_1 : element<T, halves_as_bits,
     char, char1, char2, char4, signed char, unsigned char, uchar1, uchar2, uchar4, short,
     short1, short2, short4, unsigned short, ushort1, ushort2, ushort4, int, int1, int2,
     int4, unsigned, uint1, uint2, uint4, long long, longlong1, longlong2, unsigned long long, ulonglong1,
-    ulonglong2, float, float1, float2, float4>;
+    ulonglong2, float, float1, float2, float4> {
+    static_assert(types_1::found >= 0,
+        "this call has no such element type. Use one of: char, char1/2/4, signed char, unsigned char, uchar1/2/4, short, short1/2/4, unsigned short, ushort1/2/4, int, int1/2/4, unsigned, uint1/2/4, long long, longlong1/2, unsigned long long, ulonglong1/2, float, float1/2/4, __half, __half2");
+};
 }
 
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// layer: the layer, from 0
+// boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+// Returns the texel's bits, as they are stored
 template <class T> TP_INLINE T surf1DLayeredread(tp_handle surface, int x, int layer, int boundaryMode = TP_BOUNDARY_TRAP)
-TP_CALL(types_1, (surface, x, layer, boundaryMode),
+TP_CALL(types_1, TP_AS(types_1)::from(tp_wrapper(surface, x, layer, boundaryMode)),
     tp_surf1DLayeredread_char, tp_surf1DLayeredread_char1, tp_surf1DLayeredread_char2,
     tp_surf1DLayeredread_char4, tp_surf1DLayeredread_schar, tp_surf1DLayeredread_uchar,
     tp_surf1DLayeredread_uchar1, tp_surf1DLayeredread_uchar2, tp_surf1DLayeredread_uchar4,
@@ -616,12 +929,18 @@ TP_CALL(types_1, (surface, x, layer, boundaryMode),
     tp_surf1DLayeredread_longlong2, tp_surf1DLayeredread_ulonglong, tp_surf1DLayeredread_ulonglong1,
     tp_surf1DLayeredread_ulonglong2, tp_surf1DLayeredread_float, tp_surf1DLayeredread_float1,
     tp_surf1DLayeredread_float2, tp_surf1DLayeredread_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void surf1DLayeredread(T *result, tp_handle surface, int x, int layer, int boundaryMode = TP_BOUNDARY_TRAP) {
     *result = tp::surf1DLayeredread<T>(surface, x, layer, boundaryMode);
 }
 
+// val: the texel's bits, which are stored as they are
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// layer: the layer, from 0
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf1DLayeredwrite(T val, tp_handle surface, int x, int layer, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_1, (val, surface, x, layer, mode),
+TP_CALL(types_1, tp_wrapper(TP_AS(types_1)::to(val), surface, x, layer, mode),
     tp_surf1DLayeredwrite_char, tp_surf1DLayeredwrite_char1, tp_surf1DLayeredwrite_char2,
     tp_surf1DLayeredwrite_char4, tp_surf1DLayeredwrite_schar, tp_surf1DLayeredwrite_uchar,
     tp_surf1DLayeredwrite_uchar1, tp_surf1DLayeredwrite_uchar2, tp_surf1DLayeredwrite_uchar4,
@@ -635,8 +954,12 @@ TP_CALL(types_1, (val, surface, x, layer, mode),
     tp_surf1DLayeredwrite_ulonglong2, tp_surf1DLayeredwrite_float, tp_surf1DLayeredwrite_float1,
     tp_surf1DLayeredwrite_float2, tp_surf1DLayeredwrite_float4)
 
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+// Returns the texel's bits, as they are stored
 template <class T> TP_INLINE T surf1Dread(tp_handle surface, int x, int boundaryMode = TP_BOUNDARY_TRAP)
-TP_CALL(types_1, (surface, x, boundaryMode),
+TP_CALL(types_1, TP_AS(types_1)::from(tp_wrapper(surface, x, boundaryMode)),
     tp_surf1Dread_char, tp_surf1Dread_char1, tp_surf1Dread_char2,
     tp_surf1Dread_char4, tp_surf1Dread_schar, tp_surf1Dread_uchar,
     tp_surf1Dread_uchar1, tp_surf1Dread_uchar2, tp_surf1Dread_uchar4,
@@ -649,12 +972,17 @@ TP_CALL(types_1, (surface, x, boundaryMode),
     tp_surf1Dread_longlong2, tp_surf1Dread_ulonglong, tp_surf1Dread_ulonglong1,
     tp_surf1Dread_ulonglong2, tp_surf1Dread_float, tp_surf1Dread_float1,
     tp_surf1Dread_float2, tp_surf1Dread_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void surf1Dread(T *result, tp_handle surface, int x, int boundaryMode = TP_BOUNDARY_TRAP) {
     *result = tp::surf1Dread<T>(surface, x, boundaryMode);
 }
 
+// val: the texel's bits, which are stored as they are
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf1Dwrite(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_1, (val, surface, x, mode),
+TP_CALL(types_1, tp_wrapper(TP_AS(types_1)::to(val), surface, x, mode),
     tp_surf1Dwrite_char, tp_surf1Dwrite_char1, tp_surf1Dwrite_char2,
     tp_surf1Dwrite_char4, tp_surf1Dwrite_schar, tp_surf1Dwrite_uchar,
     tp_surf1Dwrite_uchar1, tp_surf1Dwrite_uchar2, tp_surf1Dwrite_uchar4,
@@ -668,8 +996,14 @@ TP_CALL(types_1, (val, surface, x, mode),
     tp_surf1Dwrite_ulonglong2, tp_surf1Dwrite_float, tp_surf1Dwrite_float1,
     tp_surf1Dwrite_float2, tp_surf1Dwrite_float4)
 
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y: in texels, from 0
+// layer: from 0; in a cubemap, 6 * layer + face
+// boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+// Returns the texel's bits, as they are stored
 template <class T> TP_INLINE T surf2DLayeredread(tp_handle surface, int x, int y, int layer, int boundaryMode = TP_BOUNDARY_TRAP)
-TP_CALL(types_1, (surface, x, y, layer, boundaryMode),
+TP_CALL(types_1, TP_AS(types_1)::from(tp_wrapper(surface, x, y, layer, boundaryMode)),
     tp_surf2DLayeredread_char, tp_surf2DLayeredread_char1, tp_surf2DLayeredread_char2,
     tp_surf2DLayeredread_char4, tp_surf2DLayeredread_schar, tp_surf2DLayeredread_uchar,
     tp_surf2DLayeredread_uchar1, tp_surf2DLayeredread_uchar2, tp_surf2DLayeredread_uchar4,
@@ -682,12 +1016,19 @@ TP_CALL(types_1, (surface, x, y, layer, boundaryMode),
     tp_surf2DLayeredread_longlong2, tp_surf2DLayeredread_ulonglong, tp_surf2DLayeredread_ulonglong1,
     tp_surf2DLayeredread_ulonglong2, tp_surf2DLayeredread_float, tp_surf2DLayeredread_float1,
     tp_surf2DLayeredread_float2, tp_surf2DLayeredread_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void surf2DLayeredread(T *result, tp_handle surface, int x, int y, int layer, int boundaryMode = TP_BOUNDARY_TRAP) {
     *result = tp::surf2DLayeredread<T>(surface, x, y, layer, boundaryMode);
 }
 
+// val: the texel's bits, which are stored as they are
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y: in texels, from 0
+// layer: from 0; in a cubemap, 6 * layer + face
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf2DLayeredwrite(T val, tp_handle surface, int x, int y, int layer, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_1, (val, surface, x, y, layer, mode),
+TP_CALL(types_1, tp_wrapper(TP_AS(types_1)::to(val), surface, x, y, layer, mode),
     tp_surf2DLayeredwrite_char, tp_surf2DLayeredwrite_char1, tp_surf2DLayeredwrite_char2,
     tp_surf2DLayeredwrite_char4, tp_surf2DLayeredwrite_schar, tp_surf2DLayeredwrite_uchar,
     tp_surf2DLayeredwrite_uchar1, tp_surf2DLayeredwrite_uchar2, tp_surf2DLayeredwrite_uchar4,
@@ -701,8 +1042,13 @@ TP_CALL(types_1, (val, surface, x, y, layer, mode),
     tp_surf2DLayeredwrite_ulonglong2, tp_surf2DLayeredwrite_float, tp_surf2DLayeredwrite_float1,
     tp_surf2DLayeredwrite_float2, tp_surf2DLayeredwrite_float4)
 
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y: in texels, from 0
+// boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+// Returns the texel's bits, as they are stored
 template <class T> TP_INLINE T surf2Dread(tp_handle surface, int x, int y, int boundaryMode = TP_BOUNDARY_TRAP)
-TP_CALL(types_1, (surface, x, y, boundaryMode),
+TP_CALL(types_1, TP_AS(types_1)::from(tp_wrapper(surface, x, y, boundaryMode)),
     tp_surf2Dread_char, tp_surf2Dread_char1, tp_surf2Dread_char2,
     tp_surf2Dread_char4, tp_surf2Dread_schar, tp_surf2Dread_uchar,
     tp_surf2Dread_uchar1, tp_surf2Dread_uchar2, tp_surf2Dread_uchar4,
@@ -715,12 +1061,18 @@ TP_CALL(types_1, (surface, x, y, boundaryMode),
     tp_surf2Dread_longlong2, tp_surf2Dread_ulonglong, tp_surf2Dread_ulonglong1,
     tp_surf2Dread_ulonglong2, tp_surf2Dread_float, tp_surf2Dread_float1,
     tp_surf2Dread_float2, tp_surf2Dread_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void surf2Dread(T *result, tp_handle surface, int x, int y, int boundaryMode = TP_BOUNDARY_TRAP) {
     *result = tp::surf2Dread<T>(surface, x, y, boundaryMode);
 }
 
+// val: the texel's bits, which are stored as they are
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y: in texels, from 0
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf2Dwrite(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_1, (val, surface, x, y, mode),
+TP_CALL(types_1, tp_wrapper(TP_AS(types_1)::to(val), surface, x, y, mode),
     tp_surf2Dwrite_char, tp_surf2Dwrite_char1, tp_surf2Dwrite_char2,
     tp_surf2Dwrite_char4, tp_surf2Dwrite_schar, tp_surf2Dwrite_uchar,
     tp_surf2Dwrite_uchar1, tp_surf2Dwrite_uchar2, tp_surf2Dwrite_uchar4,
@@ -734,8 +1086,13 @@ TP_CALL(types_1, (val, surface, x, y, mode),
     tp_surf2Dwrite_ulonglong2, tp_surf2Dwrite_float, tp_surf2Dwrite_float1,
     tp_surf2Dwrite_float2, tp_surf2Dwrite_float4)
 
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y, z: in texels, from 0
+// boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+// Returns the texel's bits, as they are stored
 template <class T> TP_INLINE T surf3Dread(tp_handle surface, int x, int y, int z, int boundaryMode = TP_BOUNDARY_TRAP)
-TP_CALL(types_1, (surface, x, y, z, boundaryMode),
+TP_CALL(types_1, TP_AS(types_1)::from(tp_wrapper(surface, x, y, z, boundaryMode)),
     tp_surf3Dread_char, tp_surf3Dread_char1, tp_surf3Dread_char2,
     tp_surf3Dread_char4, tp_surf3Dread_schar, tp_surf3Dread_uchar,
     tp_surf3Dread_uchar1, tp_surf3Dread_uchar2, tp_surf3Dread_uchar4,
@@ -748,12 +1105,18 @@ TP_CALL(types_1, (surface, x, y, z, boundaryMode),
     tp_surf3Dread_longlong2, tp_surf3Dread_ulonglong, tp_surf3Dread_ulonglong1,
     tp_surf3Dread_ulonglong2, tp_surf3Dread_float, tp_surf3Dread_float1,
     tp_surf3Dread_float2, tp_surf3Dread_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void surf3Dread(T *result, tp_handle surface, int x, int y, int z, int boundaryMode = TP_BOUNDARY_TRAP) {
     *result = tp::surf3Dread<T>(surface, x, y, z, boundaryMode);
 }
 
+// val: the texel's bits, which are stored as they are
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y, z: in texels, from 0
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf3Dwrite(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_1, (val, surface, x, y, z, mode),
+TP_CALL(types_1, tp_wrapper(TP_AS(types_1)::to(val), surface, x, y, z, mode),
     tp_surf3Dwrite_char, tp_surf3Dwrite_char1, tp_surf3Dwrite_char2,
     tp_surf3Dwrite_char4, tp_surf3Dwrite_schar, tp_surf3Dwrite_uchar,
     tp_surf3Dwrite_uchar1, tp_surf3Dwrite_uchar2, tp_surf3Dwrite_uchar4,
@@ -767,8 +1130,14 @@ TP_CALL(types_1, (val, surface, x, y, z, mode),
     tp_surf3Dwrite_ulonglong2, tp_surf3Dwrite_float, tp_surf3Dwrite_float1,
     tp_surf3Dwrite_float2, tp_surf3Dwrite_float4)
 
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y: in texels, from 0
+// layerface: from 0; in a cubemap, 6 * layer + face
+// boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+// Returns the texel's bits, as they are stored
 template <class T> TP_INLINE T surfCubemapLayeredread(tp_handle surface, int x, int y, int layerface, int boundaryMode = TP_BOUNDARY_TRAP)
-TP_CALL(types_1, (surface, x, y, layerface, boundaryMode),
+TP_CALL(types_1, TP_AS(types_1)::from(tp_wrapper(surface, x, y, layerface, boundaryMode)),
     tp_surfCubemapLayeredread_char, tp_surfCubemapLayeredread_char1, tp_surfCubemapLayeredread_char2,
     tp_surfCubemapLayeredread_char4, tp_surfCubemapLayeredread_schar, tp_surfCubemapLayeredread_uchar,
     tp_surfCubemapLayeredread_uchar1, tp_surfCubemapLayeredread_uchar2, tp_surfCubemapLayeredread_uchar4,
@@ -781,12 +1150,19 @@ TP_CALL(types_1, (surface, x, y, layerface, boundaryMode),
     tp_surfCubemapLayeredread_longlong2, tp_surfCubemapLayeredread_ulonglong, tp_surfCubemapLayeredread_ulonglong1,
     tp_surfCubemapLayeredread_ulonglong2, tp_surfCubemapLayeredread_float, tp_surfCubemapLayeredread_float1,
     tp_surfCubemapLayeredread_float2, tp_surfCubemapLayeredread_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void surfCubemapLayeredread(T *result, tp_handle surface, int x, int y, int layerface, int boundaryMode = TP_BOUNDARY_TRAP) {
     *result = tp::surfCubemapLayeredread<T>(surface, x, y, layerface, boundaryMode);
 }
 
+// val: the texel's bits, which are stored as they are
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y: in texels, from 0
+// layerface: from 0; in a cubemap, 6 * layer + face
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surfCubemapLayeredwrite(T val, tp_handle surface, int x, int y, int layerface, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_1, (val, surface, x, y, layerface, mode),
+TP_CALL(types_1, tp_wrapper(TP_AS(types_1)::to(val), surface, x, y, layerface, mode),
     tp_surfCubemapLayeredwrite_char, tp_surfCubemapLayeredwrite_char1, tp_surfCubemapLayeredwrite_char2,
     tp_surfCubemapLayeredwrite_char4, tp_surfCubemapLayeredwrite_schar, tp_surfCubemapLayeredwrite_uchar,
     tp_surfCubemapLayeredwrite_uchar1, tp_surfCubemapLayeredwrite_uchar2, tp_surfCubemapLayeredwrite_uchar4,
@@ -800,8 +1176,14 @@ TP_CALL(types_1, (val, surface, x, y, layerface, mode),
     tp_surfCubemapLayeredwrite_ulonglong2, tp_surfCubemapLayeredwrite_float, tp_surfCubemapLayeredwrite_float1,
     tp_surfCubemapLayeredwrite_float2, tp_surfCubemapLayeredwrite_float4)
 
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y: in texels, from 0
+// face: from 0; in a cubemap, 6 * layer + face
+// boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+// Returns the texel's bits, as they are stored
 template <class T> TP_INLINE T surfCubemapread(tp_handle surface, int x, int y, int face, int boundaryMode = TP_BOUNDARY_TRAP)
-TP_CALL(types_1, (surface, x, y, face, boundaryMode),
+TP_CALL(types_1, TP_AS(types_1)::from(tp_wrapper(surface, x, y, face, boundaryMode)),
     tp_surfCubemapread_char, tp_surfCubemapread_char1, tp_surfCubemapread_char2,
     tp_surfCubemapread_char4, tp_surfCubemapread_schar, tp_surfCubemapread_uchar,
     tp_surfCubemapread_uchar1, tp_surfCubemapread_uchar2, tp_surfCubemapread_uchar4,
@@ -814,12 +1196,19 @@ TP_CALL(types_1, (surface, x, y, face, boundaryMode),
     tp_surfCubemapread_longlong2, tp_surfCubemapread_ulonglong, tp_surfCubemapread_ulonglong1,
     tp_surfCubemapread_ulonglong2, tp_surfCubemapread_float, tp_surfCubemapread_float1,
     tp_surfCubemapread_float2, tp_surfCubemapread_float4)
+// The same, stored through `result`.
 template <class T> TP_INLINE void surfCubemapread(T *result, tp_handle surface, int x, int y, int face, int boundaryMode = TP_BOUNDARY_TRAP) {
     *result = tp::surfCubemapread<T>(surface, x, y, face, boundaryMode);
 }
 
+// val: the texel's bits, which are stored as they are
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y: in texels, from 0
+// face: from 0; in a cubemap, 6 * layer + face
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surfCubemapwrite(T val, tp_handle surface, int x, int y, int face, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_1, (val, surface, x, y, face, mode),
+TP_CALL(types_1, tp_wrapper(TP_AS(types_1)::to(val), surface, x, y, face, mode),
     tp_surfCubemapwrite_char, tp_surfCubemapwrite_char1, tp_surfCubemapwrite_char2,
     tp_surfCubemapwrite_char4, tp_surfCubemapwrite_schar, tp_surfCubemapwrite_uchar,
     tp_surfCubemapwrite_uchar1, tp_surfCubemapwrite_uchar2, tp_surfCubemapwrite_uchar4,
@@ -834,424 +1223,808 @@ TP_CALL(types_1, (val, surface, x, y, face, mode),
     tp_surfCubemapwrite_float2, tp_surfCubemapwrite_float4)
 
 namespace detail {
-template <class T> using types_2 = position<T,
-    int4, uint4, float4>;
+template <class T> struct types_2 : element<T, no_halves,
+    int4, uint4, float4> {
+    static_assert(types_2::found >= 0,
+        "this call has no such element type. Use one of: int4, uint4, float4");
+};
 }
 
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// offsetX, offsetY: added to the point, in texels from -8 to 7
+// comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+// Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 template <class T> TP_INLINE T tex2DGatherOffset(tp_handle texture, float x, float y, int offsetX, int offsetY, int comp = 0)
-TP_CALL(types_2, (texture, x, y, offsetX, offsetY, comp),
+TP_CALL(types_2, TP_AS(types_2)::from(tp_wrapper(texture, x, y, offsetX, offsetY, comp)),
     tp_tex2DGatherOffset_int4, tp_tex2DGatherOffset_uint4, tp_tex2DGatherOffset_float4)
 
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+// Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 template <class T> TP_INLINE T tex2DLayeredGather(tp_handle texture, float x, float y, int layer, int comp = 0)
-TP_CALL(types_2, (texture, x, y, layer, comp),
+TP_CALL(types_2, TP_AS(types_2)::from(tp_wrapper(texture, x, y, layer, comp)),
     tp_tex2DLayeredGather_int4, tp_tex2DLayeredGather_uint4, tp_tex2DLayeredGather_float4)
 
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// offsetX, offsetY: added to the point, in texels from -8 to 7
+// comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+// Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 template <class T> TP_INLINE T tex2DLayeredGatherOffset(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY, int comp = 0)
-TP_CALL(types_2, (texture, x, y, layer, offsetX, offsetY, comp),
+TP_CALL(types_2, TP_AS(types_2)::from(tp_wrapper(texture, x, y, layer, offsetX, offsetY, comp)),
     tp_tex2DLayeredGatherOffset_int4, tp_tex2DLayeredGatherOffset_uint4, tp_tex2DLayeredGatherOffset_float4)
 
+// texture: a texture object
+// x, y, z: a direction from the cube's centre, of any length
+// comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+// Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 template <class T> TP_INLINE T texCubemapGather(tp_handle texture, float x, float y, float z, int comp = 0)
-TP_CALL(types_2, (texture, x, y, z, comp),
+TP_CALL(types_2, TP_AS(types_2)::from(tp_wrapper(texture, x, y, z, comp)),
     tp_texCubemapGather_int4, tp_texCubemapGather_uint4, tp_texCubemapGather_float4)
 
+// texture: a texture object
+// x, y, z: a direction from the cube's centre, of any length
+// layer: the layer, from 0
+// comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+// Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 template <class T> TP_INLINE T texCubemapLayeredGather(tp_handle texture, float x, float y, float z, int layer, int comp = 0)
-TP_CALL(types_2, (texture, x, y, z, layer, comp),
+TP_CALL(types_2, TP_AS(types_2)::from(tp_wrapper(texture, x, y, z, layer, comp)),
     tp_texCubemapLayeredGather_int4, tp_texCubemapLayeredGather_uint4, tp_texCubemapLayeredGather_float4)
 
 namespace detail {
-template <class T> using types_3 = position<T,
-    int4, uint4, float, float2, float4>;
+template <class T> struct types_3 : element<T, halves_as_floats,
+    int4, uint4, float, float2, float4> {
+    static_assert(types_3::found >= 0,
+        "this call has no such element type. Use one of: int4, uint4, float, float2/4, __half, __half2");
+};
 }
 
+// val: the texel, which is converted to the surface's format
+// surface: a surface object
+// x: in texels, from 0
+// layer: the layer, from 0
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf1DLayeredwriteFormatted(T val, tp_handle surface, int x, int layer, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_3, (val, surface, x, layer, mode),
+TP_CALL(types_3, tp_wrapper(TP_AS(types_3)::to(val), surface, x, layer, mode),
     tp_surf1DLayeredwriteFormatted_int4, tp_surf1DLayeredwriteFormatted_uint4, tp_surf1DLayeredwriteFormatted_float,
     tp_surf1DLayeredwriteFormatted_float2, tp_surf1DLayeredwriteFormatted_float4)
 
+// val: the texel, which is converted to the surface's format
+// surface: a surface object
+// x: in texels, from 0
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf1DwriteFormatted(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_3, (val, surface, x, mode),
+TP_CALL(types_3, tp_wrapper(TP_AS(types_3)::to(val), surface, x, mode),
     tp_surf1DwriteFormatted_int4, tp_surf1DwriteFormatted_uint4, tp_surf1DwriteFormatted_float,
     tp_surf1DwriteFormatted_float2, tp_surf1DwriteFormatted_float4)
 
+// val: the texel, which is converted to the surface's format
+// surface: a surface object
+// x, y: in texels, from 0
+// layer: from 0; in a cubemap, 6 * layer + face
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf2DLayeredwriteFormatted(T val, tp_handle surface, int x, int y, int layer, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_3, (val, surface, x, y, layer, mode),
+TP_CALL(types_3, tp_wrapper(TP_AS(types_3)::to(val), surface, x, y, layer, mode),
     tp_surf2DLayeredwriteFormatted_int4, tp_surf2DLayeredwriteFormatted_uint4, tp_surf2DLayeredwriteFormatted_float,
     tp_surf2DLayeredwriteFormatted_float2, tp_surf2DLayeredwriteFormatted_float4)
 
+// val: the texel, which is converted to the surface's format
+// surface: a surface object
+// x, y: in texels, from 0
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf2DwriteFormatted(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_3, (val, surface, x, y, mode),
+TP_CALL(types_3, tp_wrapper(TP_AS(types_3)::to(val), surface, x, y, mode),
     tp_surf2DwriteFormatted_int4, tp_surf2DwriteFormatted_uint4, tp_surf2DwriteFormatted_float,
     tp_surf2DwriteFormatted_float2, tp_surf2DwriteFormatted_float4)
 
+// val: the texel, which is converted to the surface's format
+// surface: a surface object
+// x, y, z: in texels, from 0
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf3DwriteFormatted(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_3, (val, surface, x, y, z, mode),
+TP_CALL(types_3, tp_wrapper(TP_AS(types_3)::to(val), surface, x, y, z, mode),
     tp_surf3DwriteFormatted_int4, tp_surf3DwriteFormatted_uint4, tp_surf3DwriteFormatted_float,
     tp_surf3DwriteFormatted_float2, tp_surf3DwriteFormatted_float4)
 
 namespace detail {
-template <class T> using types_4 = position<T,
-    ushort4, uint2>;
+template <class T> struct types_4 : element<T, halves_as_four_bits,
+    ushort4, uint2> {
+    static_assert(types_4::found >= 0,
+        "this call has no such element type. Use one of: ushort4, uint2, __half, __half2");
+};
 }
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T tex1DGradHalf(tp_handle texture, float x, float dPdx, float dPdy)
-TP_CALL(types_4, (texture, x, dPdx, dPdy),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, dPdx, dPdy)),
     tp_tex1DGradHalf_ushort4, tp_tex1DGradHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T tex1DHalf(tp_handle texture, float x)
-TP_CALL(types_4, (texture, x),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x)),
     tp_tex1DHalf_ushort4, tp_tex1DHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T tex1DLayeredGradHalf(tp_handle texture, float x, int layer, float dPdx, float dPdy)
-TP_CALL(types_4, (texture, x, layer, dPdx, dPdy),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, layer, dPdx, dPdy)),
     tp_tex1DLayeredGradHalf_ushort4, tp_tex1DLayeredGradHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T tex1DLayeredHalf(tp_handle texture, float x, int layer)
-TP_CALL(types_4, (texture, x, layer),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, layer)),
     tp_tex1DLayeredHalf_ushort4, tp_tex1DLayeredHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T tex1DLayeredLodHalf(tp_handle texture, float x, int layer, float level)
-TP_CALL(types_4, (texture, x, layer, level),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, layer, level)),
     tp_tex1DLayeredLodHalf_ushort4, tp_tex1DLayeredLodHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T tex1DLodHalf(tp_handle texture, float x, float level)
-TP_CALL(types_4, (texture, x, level),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, level)),
     tp_tex1DLodHalf_ushort4, tp_tex1DLodHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T tex2DGradHalf(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy)
-TP_CALL(types_4, (texture, x, y, dPdx, dPdy),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, y, dPdx, dPdy)),
     tp_tex2DGradHalf_ushort4, tp_tex2DGradHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T tex2DHalf(tp_handle texture, float x, float y)
-TP_CALL(types_4, (texture, x, y),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, y)),
     tp_tex2DHalf_ushort4, tp_tex2DHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T tex2DLayeredGradHalf(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy)
-TP_CALL(types_4, (texture, x, y, layer, dPdx, dPdy),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, y, layer, dPdx, dPdy)),
     tp_tex2DLayeredGradHalf_ushort4, tp_tex2DLayeredGradHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T tex2DLayeredHalf(tp_handle texture, float x, float y, int layer)
-TP_CALL(types_4, (texture, x, y, layer),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, y, layer)),
     tp_tex2DLayeredHalf_ushort4, tp_tex2DLayeredHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T tex2DLayeredLodHalf(tp_handle texture, float x, float y, int layer, float level)
-TP_CALL(types_4, (texture, x, y, layer, level),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, y, layer, level)),
     tp_tex2DLayeredLodHalf_ushort4, tp_tex2DLayeredLodHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T tex2DLodHalf(tp_handle texture, float x, float y, float level)
-TP_CALL(types_4, (texture, x, y, level),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, y, level)),
     tp_tex2DLodHalf_ushort4, tp_tex2DLodHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T tex3DGradHalf(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy)
-TP_CALL(types_4, (texture, x, y, z, dPdx, dPdy),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, y, z, dPdx, dPdy)),
     tp_tex3DGradHalf_ushort4, tp_tex3DGradHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T tex3DHalf(tp_handle texture, float x, float y, float z)
-TP_CALL(types_4, (texture, x, y, z),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, y, z)),
     tp_tex3DHalf_ushort4, tp_tex3DHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T tex3DLodHalf(tp_handle texture, float x, float y, float z, float level)
-TP_CALL(types_4, (texture, x, y, z, level),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, y, z, level)),
     tp_tex3DLodHalf_ushort4, tp_tex3DLodHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x, y, z: a direction from the cube's centre, of any length
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T texCubemapGradHalf(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy)
-TP_CALL(types_4, (texture, x, y, z, dPdx, dPdy),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, y, z, dPdx, dPdy)),
     tp_texCubemapGradHalf_ushort4, tp_texCubemapGradHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x, y, z: a direction from the cube's centre, of any length
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T texCubemapHalf(tp_handle texture, float x, float y, float z)
-TP_CALL(types_4, (texture, x, y, z),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, y, z)),
     tp_texCubemapHalf_ushort4, tp_texCubemapHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x, y, z: a direction from the cube's centre, of any length
+// layer: the layer, from 0
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T texCubemapLayeredGradHalf(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy)
-TP_CALL(types_4, (texture, x, y, z, layer, dPdx, dPdy),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, y, z, layer, dPdx, dPdy)),
     tp_texCubemapLayeredGradHalf_ushort4, tp_texCubemapLayeredGradHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x, y, z: a direction from the cube's centre, of any length
+// layer: the layer, from 0
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T texCubemapLayeredHalf(tp_handle texture, float x, float y, float z, int layer)
-TP_CALL(types_4, (texture, x, y, z, layer),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, y, z, layer)),
     tp_texCubemapLayeredHalf_ushort4, tp_texCubemapLayeredHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x, y, z: a direction from the cube's centre, of any length
+// layer: the layer, from 0
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T texCubemapLayeredLodHalf(tp_handle texture, float x, float y, float z, int layer, float level)
-TP_CALL(types_4, (texture, x, y, z, layer, level),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, y, z, layer, level)),
     tp_texCubemapLayeredLodHalf_ushort4, tp_texCubemapLayeredLodHalf_uint2)
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
+// texture: a texture object
+// x, y, z: a direction from the cube's centre, of any length
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w, as the bits of halves
+// Needs sm_53
 template <class T> TP_INLINE T texCubemapLodHalf(tp_handle texture, float x, float y, float z, float level)
-TP_CALL(types_4, (texture, x, y, z, level),
+TP_CALL(types_4, TP_AS(types_4)::from(tp_wrapper(texture, x, y, z, level)),
     tp_texCubemapLodHalf_ushort4, tp_texCubemapLodHalf_uint2)
 #endif
 
+// texture: a texture object
+// x: in texels, from 0
+// layer: the layer, from 0
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex1DLayeredfetch(tp_handle texture, int x, int layer)
-TP_CALL(types_3, (texture, x, layer),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, layer)),
     tp_tex1DLayeredfetch_int4, tp_tex1DLayeredfetch_uint4, tp_tex1DLayeredfetch_float,
     tp_tex1DLayeredfetch_float2, tp_tex1DLayeredfetch_float4)
 
+// texture: a texture object
+// x: in texels, from 0
+// layer: the layer, from 0
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex1DLayeredfetchLod(tp_handle texture, int x, int layer, int level)
-TP_CALL(types_3, (texture, x, layer, level),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, layer, level)),
     tp_tex1DLayeredfetchLod_int4, tp_tex1DLayeredfetchLod_uint4, tp_tex1DLayeredfetchLod_float,
     tp_tex1DLayeredfetchLod_float2, tp_tex1DLayeredfetchLod_float4)
 
+// texture: a texture object
+// x, y: in texels, from 0
+// layer: the layer, from 0
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex2DLayeredfetch(tp_handle texture, int x, int y, int layer)
-TP_CALL(types_3, (texture, x, y, layer),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, y, layer)),
     tp_tex2DLayeredfetch_int4, tp_tex2DLayeredfetch_uint4, tp_tex2DLayeredfetch_float,
     tp_tex2DLayeredfetch_float2, tp_tex2DLayeredfetch_float4)
 
+// texture: a texture object
+// x, y: in texels, from 0
+// layer: the layer, from 0
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex2DLayeredfetchLod(tp_handle texture, int x, int y, int layer, int level)
-TP_CALL(types_3, (texture, x, y, layer, level),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, y, layer, level)),
     tp_tex2DLayeredfetchLod_int4, tp_tex2DLayeredfetchLod_uint4, tp_tex2DLayeredfetchLod_float,
     tp_tex2DLayeredfetchLod_float2, tp_tex2DLayeredfetchLod_float4)
 
+// texture: a texture object
+// x, y: in texels, from 0
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex2Dfetch(tp_handle texture, int x, int y)
-TP_CALL(types_3, (texture, x, y),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, y)),
     tp_tex2Dfetch_int4, tp_tex2Dfetch_uint4, tp_tex2Dfetch_float,
     tp_tex2Dfetch_float2, tp_tex2Dfetch_float4)
 
+// texture: a texture object
+// x, y: in texels, from 0
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex2DfetchLod(tp_handle texture, int x, int y, int level)
-TP_CALL(types_3, (texture, x, y, level),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, y, level)),
     tp_tex2DfetchLod_int4, tp_tex2DfetchLod_uint4, tp_tex2DfetchLod_float,
     tp_tex2DfetchLod_float2, tp_tex2DfetchLod_float4)
 
+// texture: a texture object
+// x, y, z: in texels, from 0
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex3Dfetch(tp_handle texture, int x, int y, int z)
-TP_CALL(types_3, (texture, x, y, z),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, y, z)),
     tp_tex3Dfetch_int4, tp_tex3Dfetch_uint4, tp_tex3Dfetch_float,
     tp_tex3Dfetch_float2, tp_tex3Dfetch_float4)
 
+// texture: a texture object
+// x, y, z: in texels, from 0
+// level: the mipmap level; 0 is the largest
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex3DfetchLod(tp_handle texture, int x, int y, int z, int level)
-TP_CALL(types_3, (texture, x, y, z, level),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, y, z, level)),
     tp_tex3DfetchLod_int4, tp_tex3DfetchLod_uint4, tp_tex3DfetchLod_float,
     tp_tex3DfetchLod_float2, tp_tex3DfetchLod_float4)
 
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// offsetX: added to the point, in texels from -8 to 7
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex1DGradOffset(tp_handle texture, float x, float dPdx, float dPdy, int offsetX)
-TP_CALL(types_3, (texture, x, dPdx, dPdy, offsetX),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, dPdx, dPdy, offsetX)),
     tp_tex1DGradOffset_int4, tp_tex1DGradOffset_uint4, tp_tex1DGradOffset_float,
     tp_tex1DGradOffset_float2, tp_tex1DGradOffset_float4)
 
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// offsetX: added to the point, in texels from -8 to 7
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex1DLayeredGradOffset(tp_handle texture, float x, int layer, float dPdx, float dPdy, int offsetX)
-TP_CALL(types_3, (texture, x, layer, dPdx, dPdy, offsetX),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, layer, dPdx, dPdy, offsetX)),
     tp_tex1DLayeredGradOffset_int4, tp_tex1DLayeredGradOffset_uint4, tp_tex1DLayeredGradOffset_float,
     tp_tex1DLayeredGradOffset_float2, tp_tex1DLayeredGradOffset_float4)
 
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// level: the mipmap level; 0 is the largest
+// offsetX: added to the point, in texels from -8 to 7
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex1DLayeredLodOffset(tp_handle texture, float x, int layer, float level, int offsetX)
-TP_CALL(types_3, (texture, x, layer, level, offsetX),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, layer, level, offsetX)),
     tp_tex1DLayeredLodOffset_int4, tp_tex1DLayeredLodOffset_uint4, tp_tex1DLayeredLodOffset_float,
     tp_tex1DLayeredLodOffset_float2, tp_tex1DLayeredLodOffset_float4)
 
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// offsetX: added to the point, in texels from -8 to 7
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex1DLayeredOffset(tp_handle texture, float x, int layer, int offsetX)
-TP_CALL(types_3, (texture, x, layer, offsetX),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, layer, offsetX)),
     tp_tex1DLayeredOffset_int4, tp_tex1DLayeredOffset_uint4, tp_tex1DLayeredOffset_float,
     tp_tex1DLayeredOffset_float2, tp_tex1DLayeredOffset_float4)
 
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// level: the mipmap level; 0 is the largest
+// offsetX: added to the point, in texels from -8 to 7
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex1DLodOffset(tp_handle texture, float x, float level, int offsetX)
-TP_CALL(types_3, (texture, x, level, offsetX),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, level, offsetX)),
     tp_tex1DLodOffset_int4, tp_tex1DLodOffset_uint4, tp_tex1DLodOffset_float,
     tp_tex1DLodOffset_float2, tp_tex1DLodOffset_float4)
 
+// texture: a texture object
+// x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// offsetX: added to the point, in texels from -8 to 7
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex1DOffset(tp_handle texture, float x, int offsetX)
-TP_CALL(types_3, (texture, x, offsetX),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, offsetX)),
     tp_tex1DOffset_int4, tp_tex1DOffset_uint4, tp_tex1DOffset_float,
     tp_tex1DOffset_float2, tp_tex1DOffset_float4)
 
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// offsetX, offsetY: added to the point, in texels from -8 to 7
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex2DGradOffset(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, int offsetX, int offsetY)
-TP_CALL(types_3, (texture, x, y, dPdx, dPdy, offsetX, offsetY),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, y, dPdx, dPdy, offsetX, offsetY)),
     tp_tex2DGradOffset_int4, tp_tex2DGradOffset_uint4, tp_tex2DGradOffset_float,
     tp_tex2DGradOffset_float2, tp_tex2DGradOffset_float4)
 
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// offsetX, offsetY: added to the point, in texels from -8 to 7
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex2DLayeredGradOffset(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, int offsetX, int offsetY)
-TP_CALL(types_3, (texture, x, y, layer, dPdx, dPdy, offsetX, offsetY),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, y, layer, dPdx, dPdy, offsetX, offsetY)),
     tp_tex2DLayeredGradOffset_int4, tp_tex2DLayeredGradOffset_uint4, tp_tex2DLayeredGradOffset_float,
     tp_tex2DLayeredGradOffset_float2, tp_tex2DLayeredGradOffset_float4)
 
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// level: the mipmap level; 0 is the largest
+// offsetX, offsetY: added to the point, in texels from -8 to 7
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex2DLayeredLodOffset(tp_handle texture, float x, float y, int layer, float level, int offsetX, int offsetY)
-TP_CALL(types_3, (texture, x, y, layer, level, offsetX, offsetY),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, y, layer, level, offsetX, offsetY)),
     tp_tex2DLayeredLodOffset_int4, tp_tex2DLayeredLodOffset_uint4, tp_tex2DLayeredLodOffset_float,
     tp_tex2DLayeredLodOffset_float2, tp_tex2DLayeredLodOffset_float4)
 
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// layer: the layer, from 0
+// offsetX, offsetY: added to the point, in texels from -8 to 7
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex2DLayeredOffset(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY)
-TP_CALL(types_3, (texture, x, y, layer, offsetX, offsetY),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, y, layer, offsetX, offsetY)),
     tp_tex2DLayeredOffset_int4, tp_tex2DLayeredOffset_uint4, tp_tex2DLayeredOffset_float,
     tp_tex2DLayeredOffset_float2, tp_tex2DLayeredOffset_float4)
 
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// level: the mipmap level; 0 is the largest
+// offsetX, offsetY: added to the point, in texels from -8 to 7
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex2DLodOffset(tp_handle texture, float x, float y, float level, int offsetX, int offsetY)
-TP_CALL(types_3, (texture, x, y, level, offsetX, offsetY),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, y, level, offsetX, offsetY)),
     tp_tex2DLodOffset_int4, tp_tex2DLodOffset_uint4, tp_tex2DLodOffset_float,
     tp_tex2DLodOffset_float2, tp_tex2DLodOffset_float4)
 
+// texture: a texture object
+// x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// offsetX, offsetY: added to the point, in texels from -8 to 7
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex2DOffset(tp_handle texture, float x, float y, int offsetX, int offsetY)
-TP_CALL(types_3, (texture, x, y, offsetX, offsetY),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, y, offsetX, offsetY)),
     tp_tex2DOffset_int4, tp_tex2DOffset_uint4, tp_tex2DOffset_float,
     tp_tex2DOffset_float2, tp_tex2DOffset_float4)
 
+// texture: a texture object
+// x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// dPdx: how the coordinates change over a pixel's width, in their own unit
+// dPdy: how the coordinates change over a pixel's height, in their own unit
+// offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex3DGradOffset(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, int offsetX, int offsetY, int offsetZ)
-TP_CALL(types_3, (texture, x, y, z, dPdx, dPdy, offsetX, offsetY, offsetZ),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, y, z, dPdx, dPdy, offsetX, offsetY, offsetZ)),
     tp_tex3DGradOffset_int4, tp_tex3DGradOffset_uint4, tp_tex3DGradOffset_float,
     tp_tex3DGradOffset_float2, tp_tex3DGradOffset_float4)
 
+// texture: a texture object
+// x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// level: the mipmap level; 0 is the largest
+// offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex3DLodOffset(tp_handle texture, float x, float y, float z, float level, int offsetX, int offsetY, int offsetZ)
-TP_CALL(types_3, (texture, x, y, z, level, offsetX, offsetY, offsetZ),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, y, z, level, offsetX, offsetY, offsetZ)),
     tp_tex3DLodOffset_int4, tp_tex3DLodOffset_uint4, tp_tex3DLodOffset_float,
     tp_tex3DLodOffset_float2, tp_tex3DLodOffset_float4)
 
+// texture: a texture object
+// x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+// offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+// Returns the texel's x, y, z, w
 template <class T> TP_INLINE T tex3DOffset(tp_handle texture, float x, float y, float z, int offsetX, int offsetY, int offsetZ)
-TP_CALL(types_3, (texture, x, y, z, offsetX, offsetY, offsetZ),
+TP_CALL(types_3, TP_AS(types_3)::from(tp_wrapper(texture, x, y, z, offsetX, offsetY, offsetZ)),
     tp_tex3DOffset_int4, tp_tex3DOffset_uint4, tp_tex3DOffset_float,
     tp_tex3DOffset_float2, tp_tex3DOffset_float4)
 
+// surface: a surface object
+// Returns the size in texels, or the layers if it has no such axis
 TP_INLINE int surfDepth(tp_handle surface) {
     return tp_surfDepth(surface);
 }
 
+// surface: a surface object
+// Returns the size in texels, or the layers if it has no such axis
 TP_INLINE int surfHeight(tp_handle surface) {
     return tp_surfHeight(surface);
 }
 
+// surface: a surface object
+// Returns the size in texels
 TP_INLINE int surfWidth(tp_handle surface) {
     return tp_surfWidth(surface);
 }
 
+// texture: a texture object
+// Returns the size in texels, or the layers if it has no such axis
 TP_INLINE int texDepth(tp_handle texture) {
     return tp_texDepth(texture);
 }
 
+// texture: a texture object
+// level: the mipmap level; 0 is the largest
+// Returns the size in texels, or the layers if it has no such axis
 TP_INLINE int texDepthLod(tp_handle texture, int level) {
     return tp_texDepthLod(texture, level);
 }
 
+// texture: a texture object
+// Returns the size in texels, or the layers if it has no such axis
 TP_INLINE int texHeight(tp_handle texture) {
     return tp_texHeight(texture);
 }
 
+// texture: a texture object
+// level: the mipmap level; 0 is the largest
+// Returns the size in texels, or the layers if it has no such axis
 TP_INLINE int texHeightLod(tp_handle texture, int level) {
     return tp_texHeightLod(texture, level);
 }
 
+// texture: a texture object
+// Returns the size in texels
 TP_INLINE int texWidth(tp_handle texture) {
     return tp_texWidth(texture);
 }
 
+// texture: a texture object
+// level: the mipmap level; 0 is the largest
+// Returns the size in texels
 TP_INLINE int texWidthLod(tp_handle texture, int level) {
     return tp_texWidthLod(texture, level);
 }
 
 namespace detail {
-template <class T> using types_5 = position<T,
-    int, unsigned, unsigned long long>;
+template <class T> struct types_5 : element<T, no_halves,
+    int, unsigned, unsigned long long> {
+    static_assert(types_5::found >= 0,
+        "this call has no such element type. Use one of: int, unsigned, unsigned long long");
+};
 }
 
+// val: what is combined with the texel, atomically
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf1DAdd(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_5, (val, surface, x, mode),
+TP_CALL(types_5, tp_wrapper(TP_AS(types_5)::to(val), surface, x, mode),
     tp_surf1DAdd_int, tp_surf1DAdd_uint, tp_surf1DAdd_ulonglong)
 
 namespace detail {
-template <class T> using types_6 = position<T,
-    unsigned>;
+template <class T> struct types_6 : element<T, no_halves,
+    unsigned> {
+    static_assert(types_6::found >= 0,
+        "this call has no such element type. Use one of: unsigned");
+};
 }
 
+// val: what is combined with the texel, atomically
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf1DAnd(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_6, (val, surface, x, mode),
+TP_CALL(types_6, tp_wrapper(TP_AS(types_6)::to(val), surface, x, mode),
     tp_surf1DAnd_uint)
 
 namespace detail {
-template <class T> using types_7 = position<T,
-    int, unsigned, long long, unsigned long long>;
+template <class T> struct types_7 : element<T, no_halves,
+    int, unsigned, long long, unsigned long long> {
+    static_assert(types_7::found >= 0,
+        "this call has no such element type. Use one of: int, unsigned, long long, unsigned long long");
+};
 }
 
+// val: what is combined with the texel, atomically
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf1DMax(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_7, (val, surface, x, mode),
+TP_CALL(types_7, tp_wrapper(TP_AS(types_7)::to(val), surface, x, mode),
     tp_surf1DMax_int, tp_surf1DMax_uint, tp_surf1DMax_longlong,
     tp_surf1DMax_ulonglong)
 
+// val: what is combined with the texel, atomically
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf1DMin(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_7, (val, surface, x, mode),
+TP_CALL(types_7, tp_wrapper(TP_AS(types_7)::to(val), surface, x, mode),
     tp_surf1DMin_int, tp_surf1DMin_uint, tp_surf1DMin_longlong,
     tp_surf1DMin_ulonglong)
 
+// val: what is combined with the texel, atomically
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf1DOr(T val, tp_handle surface, int x, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_6, (val, surface, x, mode),
+TP_CALL(types_6, tp_wrapper(TP_AS(types_6)::to(val), surface, x, mode),
     tp_surf1DOr_uint)
 
+// val: what is combined with the texel, atomically
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y: in texels, from 0
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf2DAdd(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_5, (val, surface, x, y, mode),
+TP_CALL(types_5, tp_wrapper(TP_AS(types_5)::to(val), surface, x, y, mode),
     tp_surf2DAdd_int, tp_surf2DAdd_uint, tp_surf2DAdd_ulonglong)
 
+// val: what is combined with the texel, atomically
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y: in texels, from 0
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf2DAnd(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_6, (val, surface, x, y, mode),
+TP_CALL(types_6, tp_wrapper(TP_AS(types_6)::to(val), surface, x, y, mode),
     tp_surf2DAnd_uint)
 
+// val: what is combined with the texel, atomically
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y: in texels, from 0
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf2DMax(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_7, (val, surface, x, y, mode),
+TP_CALL(types_7, tp_wrapper(TP_AS(types_7)::to(val), surface, x, y, mode),
     tp_surf2DMax_int, tp_surf2DMax_uint, tp_surf2DMax_longlong,
     tp_surf2DMax_ulonglong)
 
+// val: what is combined with the texel, atomically
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y: in texels, from 0
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf2DMin(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_7, (val, surface, x, y, mode),
+TP_CALL(types_7, tp_wrapper(TP_AS(types_7)::to(val), surface, x, y, mode),
     tp_surf2DMin_int, tp_surf2DMin_uint, tp_surf2DMin_longlong,
     tp_surf2DMin_ulonglong)
 
+// val: what is combined with the texel, atomically
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y: in texels, from 0
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf2DOr(T val, tp_handle surface, int x, int y, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_6, (val, surface, x, y, mode),
+TP_CALL(types_6, tp_wrapper(TP_AS(types_6)::to(val), surface, x, y, mode),
     tp_surf2DOr_uint)
 
+// val: what is combined with the texel, atomically
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y, z: in texels, from 0
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf3DAdd(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_5, (val, surface, x, y, z, mode),
+TP_CALL(types_5, tp_wrapper(TP_AS(types_5)::to(val), surface, x, y, z, mode),
     tp_surf3DAdd_int, tp_surf3DAdd_uint, tp_surf3DAdd_ulonglong)
 
+// val: what is combined with the texel, atomically
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y, z: in texels, from 0
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf3DAnd(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_6, (val, surface, x, y, z, mode),
+TP_CALL(types_6, tp_wrapper(TP_AS(types_6)::to(val), surface, x, y, z, mode),
     tp_surf3DAnd_uint)
 
+// val: what is combined with the texel, atomically
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y, z: in texels, from 0
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf3DMax(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_7, (val, surface, x, y, z, mode),
+TP_CALL(types_7, tp_wrapper(TP_AS(types_7)::to(val), surface, x, y, z, mode),
     tp_surf3DMax_int, tp_surf3DMax_uint, tp_surf3DMax_longlong,
     tp_surf3DMax_ulonglong)
 
+// val: what is combined with the texel, atomically
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y, z: in texels, from 0
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf3DMin(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_7, (val, surface, x, y, z, mode),
+TP_CALL(types_7, tp_wrapper(TP_AS(types_7)::to(val), surface, x, y, z, mode),
     tp_surf3DMin_int, tp_surf3DMin_uint, tp_surf3DMin_longlong,
     tp_surf3DMin_ulonglong)
 
+// val: what is combined with the texel, atomically
+// surface: a surface object
+// x: in bytes, so a texel's column times its size
+// y, z: in texels, from 0
+// mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
 template <class T> TP_INLINE void surf3DOr(T val, tp_handle surface, int x, int y, int z, int mode = TP_BOUNDARY_TRAP)
-TP_CALL(types_6, (val, surface, x, y, z, mode),
+TP_CALL(types_6, tp_wrapper(TP_AS(types_6)::to(val), surface, x, y, z, mode),
     tp_surf3DOr_uint)
 
 #undef TP_CALL
+#undef TP_AS
 
 } // namespace tp
 

@@ -18,6 +18,8 @@ bool catalog_parse(Arena *arena, const char *name, const char *bytes, size_t siz
 /* Reads the file at `path`, or the catalog in that directory; if it is NULL, the one that ships with
  * texprobe. */
 bool catalog_read(Arena *arena, const char *path, Catalog *catalog, Error *error);
+/* The roles and units that a catalog states, as a text to compare. catalog_parse does not read them. */
+const char *catalog_stated_roles(Arena *arena, const Text *catalog);
 /* The "format" of a catalog, even of one that catalog_parse refuses; 0 if it has none. */
 long long catalog_format(const char *bytes, size_t size);
 

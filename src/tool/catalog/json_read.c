@@ -399,3 +399,27 @@ bool catalog_read(Arena *arena, const char *path, Catalog *catalog, Error *error
            file_read(arena, path, LIMIT_CATALOG_BYTES, &text, error) &&
            catalog_parse(arena, path, text.bytes, text.size, catalog, error);
 }
+
+static void add_stated_roles(Text *text, const json_t *object) {
+    static const char *const words[] = {"role", "unit"};
+    static const char *const lists[] = {"instructions", "operands", "wrappers", "parameters"};
+    for (size_t i = 0; i < COUNT(words); i++) {
+        const char *word = json_string_value(json_object_get(object, words[i]));
+        text_add(text, "%s,", word ? word : "");
+    }
+    for (size_t i = 0; i < COUNT(lists); i++) {
+        const json_t *list = json_object_get(object, lists[i]);
+        for (size_t at = 0; at < json_array_size(list); at++)
+            add_stated_roles(text, json_array_get(list, at));
+    }
+    if (json_object_get(object, "older")) add_stated_roles(text, json_object_get(object, "older"));
+}
+
+const char *catalog_stated_roles(Arena *arena, const Text *catalog) {
+    Text text = {.arena = arena};
+    json_error_t unused;
+    json_t *root = load(catalog->bytes, catalog->size, &unused);
+    add_stated_roles(&text, root);
+    json_decref(root);
+    return text_string(&text);
+}

@@ -1,7 +1,11 @@
 #include "catalog/json.h"
 
+#include "catalog/role.h"
 #include "catalog/value.h"
+#include "ptx/instruction.h"
+
 #include "util/json.h"
+#include <string.h>
 
 static json_t *values_to_json(Arena *arena, const Wrapper *wrapper, Values values) {
     json_t *array = json_array();
@@ -20,16 +24,30 @@ static json_t *indexes_to_json(Indexes indexes) {
     return array;
 }
 
-static json_t *instruction_to_json(const Instruction *instruction) {
+static json_t *purpose_to_json(Purpose purpose) {
+    return json_pack("{ss* ss*}", "role", role_names[purpose.role], "unit", unit_names[purpose.unit]);
+}
+
+static json_t *operands_to_json(Arena *arena, const Instruction *instruction) {
+    if (!ptx_operation(instruction->id)) return NULL;
+    json_t *array = json_array();
+    const Purpose *purposes = operand_purposes(arena, instruction);
+    for (size_t i = 0; i < strlen(instruction->outputs) + strlen(instruction->inputs); i++)
+        json_array_append_new(array, purpose_to_json(purposes[i]));
+    return array;
+}
+
+static json_t *instruction_to_json(Arena *arena, const Instruction *instruction) {
     int version = instruction->ptx_version;
-    return json_pack("{ss ss ss ss ss so* so* so* so* so* so* ss* ss*}", "id", instruction->id, "opcode",
+    return json_pack("{ss ss ss ss ss so* so* so* so* so* so* ss* ss* so*}", "id", instruction->id, "opcode",
                      instruction->opcode, "asm", instruction->template, "outputs", instruction->outputs,
                      "inputs", instruction->inputs, "ties", indexes_to_json(instruction->later_ties),
                      "early_clobbers", indexes_to_json(instruction->early_clobbers), "volatile",
                      flag(instruction->is_volatile), "clobbers_memory", flag(instruction->clobbers_memory),
                      "ptx_version", version ? json_sprintf("%d.%d", version / 10, version % 10) : NULL,
                      "min_arch", version ? json_integer(instruction->min_arch) : NULL, "intrinsic",
-                     instruction->intrinsic, "declaration", instruction->declaration);
+                     instruction->intrinsic, "declaration", instruction->declaration, "operands",
+                     operands_to_json(arena, instruction));
 }
 
 static json_t *parameter_to_json(Arena *arena, const Wrapper *wrapper, const Parameter *parameter) {
@@ -50,8 +68,11 @@ static json_t *selector_to_json(const Wrapper *wrapper) {
 
 static json_t *wrapper_to_json(Arena *arena, const Wrapper *wrapper) {
     json_t *parameters = json_array(), *steps = json_array();
+    const ParameterPurpose *purposes = wrapper_purposes(arena, wrapper).parameters;
     FOR_EACH(parameter, wrapper->parameters) {
-        json_array_append_new(parameters, parameter_to_json(arena, wrapper, parameter));
+        json_t *object = parameter_to_json(arena, wrapper, parameter);
+        json_object_update_new(object, purpose_to_json(purposes++->whole));
+        json_array_append_new(parameters, object);
     }
     FOR_EACH(step, wrapper->steps) {
         json_t *ids = json_array();
@@ -109,7 +130,7 @@ Text catalog_write(Arena *arena, const Catalog *catalog) {
     text_add(&text, "\n],\n\"enums\": [");
     FOR_EACH(enumeration, catalog->enumerations) add_entry(&text, enumeration_to_json(enumeration));
     text_add(&text, "\n],\n\"instructions\": [");
-    FOR_EACH(instruction, catalog->instructions) add_entry(&text, instruction_to_json(*instruction));
+    FOR_EACH(instruction, catalog->instructions) add_entry(&text, instruction_to_json(arena, *instruction));
     text_add(&text, "\n],\n\"wrappers\": [");
     FOR_EACH(wrapper, catalog->wrappers) add_entry(&text, wrapper_to_json(arena, wrapper));
     text_add(&text, "\n]\n}\n");

@@ -2,6 +2,7 @@
 
 #include "catalog/value.h"
 #include "emit/c_syntax.h"
+#include "emit/usage.h"
 #include "ptx/template.h"
 
 #include <string.h>
@@ -27,7 +28,7 @@ static const char *abbreviate(Arena *arena, Strings names) {
                   first + strlen(first) - suffix);
 }
 
-static void add_comment(Text *text, const Wrapper *wrapper) {
+static void add_comment(Text *text, const Catalog *catalog, const Wrapper *wrapper) {
     Arena *arena = text->arena;
     Strings steps = {0};
     FOR_EACH(step, wrapper->steps) {
@@ -39,8 +40,9 @@ static void add_comment(Text *text, const Wrapper *wrapper) {
         list_add(arena, &steps,
                  format(arena, "%s, %s", abbreviate(arena, opcodes), abbreviate(arena, intrinsics)));
     }
-    text_add(text, "/* %s: %s */\n", wrapper_call(arena, wrapper),
-             c_comment(arena, join(arena, steps, "; ")));
+    text_add(text, "/* %s: %s%s */\n", wrapper_call(arena, wrapper),
+             c_comment(arena, join(arena, steps, "; ")),
+             usage_text(arena, catalog, wrapper, USAGE_C, "\n * "));
 }
 
 /* The input that starts an output off, or NULL. nvcc has no "0" constraint, so the pair becomes one "+"
@@ -214,7 +216,7 @@ static void add_sibling_body(Text *text, const Wrapper *wrapper, const SiblingCa
 
 void c_add_wrapper(Text *text, const Catalog *catalog, const Wrapper *wrapper, const SiblingCall *call,
                    Converters *converters) {
-    add_comment(text, wrapper);
+    add_comment(text, catalog, wrapper);
     text_add(text, "TP_INLINE %s {\n", c_signature(text->arena, wrapper));
     if (call->sibling)
         add_sibling_body(text, wrapper, call, converters);

@@ -59,7 +59,8 @@ static bool is_same_catalog(Arena *arena, const Text *old, const Text *new) {
     Error unreadable;
     if (!catalog_parse(arena, CATALOG_FILE, old->bytes, old->size, &catalog, &unreadable)) return false;
     Text rewritten = catalog_write(arena, &catalog);
-    return equal(after_provenance(&rewritten), after_provenance(new));
+    return equal(after_provenance(&rewritten), after_provenance(new)) &&
+           equal(catalog_stated_roles(arena, old), catalog_stated_roles(arena, new));
 }
 
 /* `foreign` is set to the first changed file that texprobe may not have written. */

@@ -4,6 +4,8 @@
 #include "util/file.h"
 #include "util/limits.h"
 
+#include <regex.h>
+
 #define FIXTURE SOURCE_DIR "/tests/fixtures/catalog_format_1.json"
 
 static Arena arena;
@@ -20,9 +22,22 @@ static bool parse(const char *text) {
     return catalog_parse(&arena, "the.json", text, strlen(text), &catalog, &error);
 }
 
+/* The writer derives these keys, and format 1 has none of them. */
+static const char *without_roles(const char *text) {
+    regex_t keys;
+    regmatch_t found;
+    Text rest = {.arena = &arena};
+    ck_assert(!regcomp(&keys, ",\"operands\":\\[[^]]*]|,\"(role|unit)\":\"[a-z_]*\"", REG_EXTENDED));
+    for (; !regexec(&keys, text, 1, &found, 0); text += found.rm_eo)
+        text_add_bytes(&rest, text, (size_t)found.rm_so);
+    regfree(&keys);
+    return format(&arena, "%s%s", text_string(&rest), text);
+}
+
 static void assert_reads_as(const char *text, const char *written) {
     ck_assert_msg(parse(text), "%s", error.message);
-    ck_assert(equal(catalog_write(&arena, &catalog).bytes, written));
+    const char *again = catalog_write(&arena, &catalog).bytes;
+    ck_assert(equal(strstr(written, "\"role\"") ? again : without_roles(again), written));
 }
 
 /* Format 2 only adds keys. */

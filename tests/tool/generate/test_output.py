@@ -18,7 +18,7 @@ def test_a_fresh_run_gives_the_checked_in_files(texprobe, root, tmp_path, snapsh
     assert done.stdout == "" and "\x1b" not in done.stderr
     for path in (root, tmp_path, cuda_home):
         assert not any(str(path).encode() in text for text in files.values())
-    assert sum(map(len, files.values())) < 6_000_000
+    assert sum(map(len, files.values())) < 9_000_000
 
 
 def test_the_catalog_has_the_whole_api(catalog):
@@ -93,6 +93,12 @@ def test_a_checkout_with_crlf_is_up_to_date(texprobe, out):
     for path in (out / "include/texprobe/device.h", out / ".texprobe-files"):
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     texprobe("generate", "--check", "--out", out)
+
+
+def test_a_catalog_with_another_unit_is_stale(texprobe, out):
+    path = out / "catalog.json"
+    path.write_text(path.read_text().replace('"unit":"bytes"', '"unit":"texels"', 1))
+    assert texprobe("generate", "--check", "--out", out, status=1).stdout == f"stale    {path}\n"
 
 
 def test_a_newer_catalog_is_not_overwritten(texprobe, out):

@@ -104,7 +104,11 @@ REFUSALS = [
         'constraint "n" needs a constant',
     ),
     ('int NAME(int x) { asm("add.s32 %0, %0, %n1;" : "+r"(x) : "n"(2)); return x; }', "asm", "a modifier"),
-    ('int NAME(int x) { asm("mov.b32 %0, %1;" : "=r"(x) : "c"((char)x)); return x; }', "asm", "the constraint"),
+    (
+        'int NAME(int x) { asm("mov.b32 %0, %1;" : "=r"(x) : "c"((char)x)); return x; }',
+        "asm",
+        "the constraint",
+    ),
     ('int NAME(int x) { asm("no.such %0;" : "+r"(x)); return x; }', None, "ptxas says: "),
     ('int NAME(int x) { asm("mov.b32 %0 %0;" : "+r"(x)); return x; }', None, "ptxas says: Parsing error"),
     (f"int handle(int x) {{ {MOVE} return x; }}", "handle", "tp_handle is the name of a type"),

@@ -2,6 +2,8 @@
 #include "emit/c_syntax.h"
 #include "emit/c_wrapper.h"
 #include "emit/emit.h"
+#include "emit/generic.h"
+#include "emit/usage.h"
 
 #include <inttypes.h>
 
@@ -151,6 +153,12 @@ static void add_declaration(Text *text, const Wrapper *wrapper) {
              join(arena, types, ", "));
 }
 
+/* One for all the element types, for the same reason. */
+static void add_declarations_comment(Text *text, const Catalog *catalog, const Wrapper *wrapper) {
+    text_add(text, "\n/* %s(%s)%s */\n", wrapper->function, c_arguments(text->arena, wrapper),
+             usage_text(text->arena, catalog, wrapper, USAGE_C, "\n * "));
+}
+
 /* Each pass has a file of its own, because even lines that are skipped cost the preprocessor time. */
 static void write_family(const Catalog *catalog, const char *family, Outputs *outputs,
                          Converters *converters) {
@@ -170,6 +178,7 @@ static void write_family(const Catalog *catalog, const char *family, Outputs *ou
         const Wrapper *group = &catalog->wrappers.items[next];
         count = catalog_group_size(catalog, group);
         if (!equal(group->family, family)) continue;
+        add_declarations_comment(declarations, catalog, generic_widest(group, count));
         for (size_t i = 0; i < count; i++) add_declaration(declarations, &group[i]);
         add_group(bodies, catalog, group, count, &guard, converters);
     }

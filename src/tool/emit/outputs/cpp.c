@@ -3,92 +3,107 @@
  * header costs to include. */
 #include "emit/c_syntax.h"
 #include "emit/emit.h"
+#include "emit/generic.h"
+#include "emit/usage.h"
+#include "ptx/instruction.h"
 
 static const char opening[] =
     "// tp::tex2D<float4>(texture, x, y) and the rest: the wrappers of device.h, with the toolkit's "
     "signatures.\n"
     "#ifndef TEXPROBE_DEVICE_HPP\n"
     "#define TEXPROBE_DEVICE_HPP\n\n"
-    "#include \"device.h\"\n\n"
-    "namespace tp {\n"
-    "namespace detail {\n\n"
-    "template <class T, class... List> struct position {\n"
-    "    static_assert(sizeof(T) == 0, \"this call has no such element type\");\n"
-    "    static const int value = 0;\n"
-    "};\n"
-    "template <class T, class... Rest> struct position<T, T, Rest...> { static const int value = 0; };\n"
-    "template <class T, class First, class... Rest> struct position<T, First, Rest...> {\n"
-    "    static const int value = 1 + position<T, Rest...>::value;\n"
-    "};\n\n"
-    "template <int at, class First, class... Rest> struct pick {\n"
-    "    typedef typename pick<at - 1, Rest...>::type type;\n"
-    "    static TP_DEVICE constexpr type from(First, Rest... rest) { return pick<at - 1, "
-    "Rest...>::from(rest...); }\n"
-    "};\n"
-    "template <class First, class... Rest> struct pick<0, First, Rest...> {\n"
-    "    typedef First type;\n"
-    "    static TP_DEVICE constexpr type from(First first, Rest...) { return first; }\n"
-    "};\n"
-    "template <int at, class... List> TP_DEVICE constexpr typename pick<at, List...>::type nth(List... list) "
-    "{\n"
-    "    return pick<at, List...>::from(list...);\n"
-    "}\n\n"
-    "} // namespace detail\n\n"
-    "// Defines a call as the wrapper that stands where T stands in `types`.\n"
+    "#include \"device.h\"\n\n";
+
+/* The file of cpp/, which is the same for every catalog. */
+static const char elements[] = {
+#include "elements.hpp.inc"
+};
+
+static const char call_macro[] =
+    "\nnamespace tp {\n\n"
+    "// Defines a call by the wrapper that stands where T stands in `types`.\n"
     "#if TP_HOST_PASS\n"
-    "#define TP_CALL(types, arguments, ...) { for (;;) {} } // never run\n"
+    "#define TP_CALL(types, call, ...) { for (;;) {} } // never run\n"
     "#else\n"
-    "#define TP_CALL(types, arguments, ...) \\\n"
-    "    { constexpr auto tp_wrapper = detail::nth<detail::types<T>::value>(__VA_ARGS__); return tp_wrapper "
-    "arguments; }\n"
-    "#endif\n";
+    "#define TP_CALL(types, call, ...) \\\n"
+    "    { constexpr auto tp_wrapper = detail::nth<detail::types<T>::at>(__VA_ARGS__); return call; }\n"
+    "#endif\n"
+    "#define TP_AS(types) detail::types<T>::as\n";
 
 typedef struct {
     const Wrapper *first;
     size_t count;
+    const bool *is_element; /* see generic_positions */
 } Group;
 
-/* Position 0 is the result. */
-static Type type_at(const Wrapper *wrapper, size_t position) {
-    return position ? wrapper->parameters.items[position - 1].type : wrapper->result;
-}
-
-static bool is_element_at(Group group, size_t position) {
-    for (const Wrapper *at = group.first; at < group.first + group.count; at++)
-        if (!type_equal(type_at(at, position), at->element)) return false;
-    return true;
-}
-
-static bool is_fixed_at(Group group, size_t position) {
-    for (const Wrapper *at = group.first; at < group.first + group.count; at++)
-        if (!type_equal(type_at(at, position), type_at(group.first, position))) return false;
-    return true;
-}
-
-/* Whether the signatures differ only where they have the element type. */
 static bool is_template(Group group) {
-    bool fits = group.first->element.scalar;
+    bool fits = group.is_element;
     for (const Wrapper *at = group.first; at < group.first + group.count; at++)
-        fits &= at->parameters.count == group.first->parameters.count &&
-                at->min_arch == group.first->min_arch && !at->only_on.count;
-    for (size_t i = 0; fits && i <= group.first->parameters.count; i++)
-        fits = is_fixed_at(group, i) || is_element_at(group, i);
+        fits &= at->min_arch == group.first->min_arch && !at->only_on.count;
     return fits;
 }
 
-/* Returns the number of the list of the group's element types, and defines the list if it is new. */
-static size_t type_list(Text *text, Group group, Strings *lists) {
-    Text list = {.arena = text->arena};
+static bool has_element(Arena *arena, Group group, const char *name) {
+    for (const Wrapper *at = group.first; at < group.first + group.count; at++)
+        if (equal(type_name(arena, at->element), name)) return true;
+    return false;
+}
+
+/* How the instruction would hold a half, as elements.hpp names it. What a user's function or a reduction does
+ * with its type is no conversion, so those get none. */
+static const char *halves_of(Arena *arena, Group group) {
+    const char *opcode = wrapper_instruction(group.first)->opcode;
+    const PtxOperation *operation = ptx_operation(opcode);
+    if (group.first->origin == ORIGIN_USER || !operation || equal(operation->name, "sured")) return NULL;
+    if (ptx_has_modifier(opcode, "f16") || ptx_has_modifier(opcode, "f16x2"))
+        return has_element(arena, group, "ushort4") ? "halves_as_four_bits" : NULL;
+    if (operation->on_surface && ptx_has_modifier(opcode, "b"))
+        return has_element(arena, group, "ushort2") ? "halves_as_bits" : NULL;
+    return has_element(arena, group, "float2") ? "halves_as_floats" : NULL;
+}
+
+/* "short, short1/2/4, float" */
+static const char *abbreviated_types(Arena *arena, Group group) {
+    Text text = {.arena = arena};
+    for (const Wrapper *at = group.first; at < group.first + group.count; at++) {
+        if (at > group.first && at[-1].element.lanes && at[-1].element.scalar == at->element.scalar)
+            text_add(&text, "/%u", at->element.lanes);
+        else
+            text_add(&text, "%s%s", at > group.first ? ", " : "", type_c_name(arena, at->element));
+    }
+    return text_string(&text);
+}
+
+/* Returns the name of the list of the group's element types, and defines the list if it is new. */
+static const char *type_list(Text *text, Group group, const char *halves, Strings *lists) {
+    Arena *arena = text->arena;
+    Text list = {.arena = arena};
+    text_add(&list, "%s", halves ? halves : "no_halves");
     for (size_t i = 0; i < group.count; i++)
-        text_add(&list, ",%s%s", i % 10 ? " " : "\n    ", type_c_name(text->arena, group.first[i].element));
+        text_add(&list, ",%s%s", i % 10 ? " " : "\n    ", type_c_name(arena, group.first[i].element));
     size_t number = 0;
     while (number < lists->count && !equal(lists->items[number], list.bytes)) number++;
-    if (number == lists->count) {
-        list_add(text->arena, lists, text_string(&list));
-        text_add(text, "\nnamespace detail {\ntemplate <class T> using types_%zu = position<T%s>;\n}\n",
-                 number, list.bytes);
+    const char *name = format(arena, "types_%zu", number);
+    if (number < lists->count) return name;
+    list_add(arena, lists, text_string(&list));
+    text_add(text,
+             "\nnamespace detail {\ntemplate <class T> struct %s : element<T, %s> {\n"
+             "    static_assert(%s::found >= 0,\n"
+             "        \"this call has no such element type. Use one of: %s%s\");\n};\n}\n",
+             name, list.bytes, name, abbreviated_types(arena, group), halves ? ", __half, __half2" : "");
+    return name;
+}
+
+/* The call of tp_wrapper, with what has the element type converted for it. */
+static const char *wrapper_call_text(Arena *arena, Group group, const char *types) {
+    Strings arguments = {0};
+    for (size_t i = 0; i < group.first->parameters.count; i++) {
+        const char *name = group.first->parameters.items[i].name;
+        list_add(arena, &arguments,
+                 group.is_element[i + 1] ? format(arena, "TP_AS(%s)::to(%s)", types, name) : name);
     }
-    return number;
+    const char *call = format(arena, "tp_wrapper(%s)", join(arena, arguments, ", "));
+    return group.is_element[0] ? format(arena, "TP_AS(%s)::from(%s)", types, call) : call;
 }
 
 static const char *template_parameters(Arena *arena, const Catalog *catalog, Group group) {
@@ -97,9 +112,7 @@ static const char *template_parameters(Arena *arena, const Catalog *catalog, Gro
     const Parameter *defaults = end;
     while (defaults > first && defaults[-1].has_default) defaults--;
     for (const Parameter *at = first; at < end; at++) {
-        /* With one element type, only a parameter that the result does not already carry can be the T. */
-        bool is_element =
-            is_element_at(group, (size_t)(at - first) + 1) && (group.count > 1 || !is_element_at(group, 0));
+        bool is_element = group.is_element[at - first + 1];
         const char *declaration =
             c_declaration(arena, is_element ? "T" : type_c_name(arena, at->type), at->name);
         if (at >= defaults)
@@ -118,48 +131,60 @@ static void add_guarded(Text *text, const Wrapper *wrapper, const char *code) {
         text_add(text, "\n%s", code);
 }
 
-static void add_template(Text *text, const Catalog *catalog, Group group, size_t types) {
+static void add_comment(Text *text, const Catalog *catalog, const Wrapper *wrapper) {
+    Strings lines = usage_lines(text->arena, catalog, wrapper, USAGE_C);
+    FOR_EACH(line, lines) text_add(text, "// %s\n", *line);
+}
+
+static void add_template(Text *text, const Catalog *catalog, Group group, Strings *lists) {
     Arena *arena = text->arena;
     Text code = {.arena = arena};
     const Wrapper *wrapper = group.first;
-    const char *result = is_element_at(group, 0) ? "T" : type_c_name(arena, wrapper->result);
+    const char *result = group.is_element[0] ? "T" : type_c_name(arena, wrapper->result);
     const char *parameters = template_parameters(arena, catalog, group),
                *arguments = c_arguments(arena, wrapper);
-    text_add(&code, "template <class T> TP_INLINE %s(%s)\nTP_CALL(types_%zu, (%s)",
-             c_declaration(arena, result, wrapper->function), parameters, types, arguments);
+    const char *types = type_list(text, group, halves_of(arena, group), lists);
+    add_comment(&code, catalog, generic_widest(wrapper, group.count));
+    text_add(&code, "template <class T> TP_INLINE %s(%s)\nTP_CALL(%s, %s",
+             c_declaration(arena, result, wrapper->function), parameters, types,
+             wrapper_call_text(arena, group, types));
     for (size_t i = 0; i < group.count; i++)
         text_add(&code, ",%s%s", i % 3 ? " " : "\n    ", wrapper[i].name);
     text_add(&code, ")\n");
     if (wrapper->has_pointer_form)
         text_add(&code,
-                 "template <class T> TP_INLINE void %s(T *result, %s) {\n    *result = tp::%s<T>(%s);\n}\n",
+                 "// The same, stored through `result`.\ntemplate <class T> TP_INLINE void %s(T *result, %s) "
+                 "{\n    *result = tp::%s<T>(%s);\n}\n",
                  wrapper->function, parameters, wrapper->function, arguments);
     add_guarded(text, wrapper, code.bytes);
 }
 
-static void add_alias(Text *text, const Wrapper *wrapper) {
+static void add_alias(Text *text, const Catalog *catalog, const Wrapper *wrapper) {
+    Text code = {.arena = text->arena};
     Wrapper alias = *wrapper;
     alias.name += sizeof "tp_" - 1;
-    add_guarded(text, wrapper,
-                format(text->arena, "TP_INLINE %s {\n    return %s(%s);\n}\n",
-                       c_signature(text->arena, &alias), wrapper->name, c_arguments(text->arena, wrapper)));
+    add_comment(&code, catalog, wrapper);
+    text_add(&code, "TP_INLINE %s {\n    return %s(%s);\n}\n", c_signature(text->arena, &alias),
+             wrapper->name, c_arguments(text->arena, wrapper));
+    add_guarded(text, wrapper, code.bytes);
 }
 
 static bool emit(const Catalog *catalog, Outputs *outputs, Error *error) {
     (void)error;
     Text *text = output_open(outputs, "include/texprobe/device.hpp");
-    text_add(text, "%s", opening);
+    text_add(text, "%s%s%s", opening, elements, call_macro);
     Strings lists = {0};
     for (size_t next = 0; next < catalog->wrappers.count;) {
         const Wrapper *first = &catalog->wrappers.items[next];
-        Group group = {first, catalog_group_size(catalog, first)};
+        size_t count = catalog_group_size(catalog, first);
+        Group group = {first, count, generic_positions(outputs->arena, first, count)};
         if (is_template(group))
-            add_template(text, catalog, group, type_list(text, group, &lists));
+            add_template(text, catalog, group, &lists);
         else
-            for (size_t i = 0; i < group.count; i++) add_alias(text, &first[i]);
+            for (size_t i = 0; i < group.count; i++) add_alias(text, catalog, &first[i]);
         next += group.count;
     }
-    text_add(text, "\n#undef TP_CALL\n\n} // namespace tp\n\n#endif\n");
+    text_add(text, "\n#undef TP_CALL\n#undef TP_AS\n\n} // namespace tp\n\n#endif\n");
     return true;
 }
 

@@ -7,6 +7,7 @@
 #include "catalog/value.h"
 #include "emit/c_syntax.h"
 #include "emit/emit.h"
+#include "emit/usage.h"
 #include "ptx/template.h"
 
 #include <ctype.h>
@@ -214,6 +215,8 @@ static void write_family(const Catalog *catalog, const char *family, Text *text)
     FOR_EACH(wrapper, catalog->wrappers) {
         if (!equal(wrapper->family, family)) continue;
         const char *body = body_of(arena, catalog, wrapper), *signature = c_signature(arena, wrapper);
+        text_add(text, "\n/* %s%s */", wrapper_call(arena, wrapper),
+                 usage_text(arena, catalog, wrapper, USAGE_C, "\n * "));
         if (body)
             text_add(text, "\nTP_INLINE %s {\n%s}\n", signature, body);
         else

@@ -3,8 +3,10 @@
 #include "catalog/value.h"
 #include "emit/binding.h"
 #include "emit/emit.h"
+#include "emit/generic.h"
 #include "emit/julia_syntax.h"
 #include "emit/llvm_asm.h"
+#include "emit/usage.h"
 #include "util/name_set.h"
 
 #include <inttypes.h>
@@ -24,6 +26,7 @@ static const char assembly[] = {
 
 typedef struct {
     Arena *arena;
+    const Catalog *catalog;
     Text *text;
     NameSet asms, functions, methods;
 } Package;
@@ -126,11 +129,14 @@ static const char *parameters_of(Arena *arena, const Wrapper *wrapper, const cha
 static void declare_function(Package *package, const Wrapper *wrapper, const char *name, bool is_typed) {
     Arena *arena = package->arena;
     if (!name_set_add(arena, &package->functions, name)) return;
+    size_t count = is_typed ? catalog_group_size(package->catalog, wrapper) : 1;
+    Wrapper described = wrapper_copy(arena, generic_widest(wrapper, count));
+    FOR_EACH(parameter, described.parameters) parameter->name = julia_name(arena, parameter->name);
     text_add(package->text,
-             "\n\"\"\"\n    %s(%s)\n\n`%s` as inline PTX, for kernels only%s.\n\"\"\"\nfunction %s "
+             "\n\"\"\"\n    %s(%s)\n\n`%s` as inline PTX, for kernels only.\n%s\n\"\"\"\nfunction %s "
              "end\n@offer %s\n\n",
              name, parameters_of(arena, wrapper, is_typed ? "T" : NULL), wrapper->function,
-             wrapper->is_sparse ? ". Returns the texel and whether it is resident" : "", name, name);
+             usage_text(arena, package->catalog, &described, USAGE_MARKDOWN, "\n- "), name, name);
 }
 
 static void add_wrapper(Package *package, const Wrapper *wrapper) {
@@ -166,7 +172,7 @@ static bool emit(const Catalog *catalog, Outputs *outputs, Error *error) {
         text_add(top, "const %s = %" PRId64 "\n@offer %s\n", at->name, at->value, at->name);
     }
     text_add(top, "\n");
-    Package package = {.arena = arena};
+    Package package = {.arena = arena, .catalog = catalog};
     Strings families = catalog_families(arena, catalog);
     FOR_EACH(family, families) {
         text_add(top, "include(\"families/%s.jl\")\n", *family);

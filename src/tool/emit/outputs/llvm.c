@@ -4,6 +4,7 @@
 #include "emit/emit.h"
 #include "emit/llvm_asm.h"
 #include "emit/routine.h"
+#include "emit/usage.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -172,7 +173,8 @@ static void add_routine(Text *text, const Wrapper *routine, const char *name) {
         FOR_EACH(instruction, step->instructions) is_convergent |= !instruction_is_single(*instruction);
     }
     const char *type = llvm_aggregate(arena, types), *returned = NULL;
-    text_add(text, "\n; %s\ndefine %s%s @%s(%s) #0%s {\n", routine_summary(arena, routine),
+    text_add(text, "\n; %s%s\ndefine %s%s @%s(%s) #0%s {\n", routine_summary(arena, routine),
+             usage_text(arena, NULL, routine, USAGE_NUMBERS, "\n; "),
              equal(name, routine->name) ? "" : "internal ", type, name, join(arena, parameters, ", "),
              is_convergent ? " convergent" : "");
     if (routine->older)

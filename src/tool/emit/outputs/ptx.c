@@ -11,6 +11,7 @@
 #include "emit/emit.h"
 #include "emit/llvm_asm.h"
 #include "emit/routine.h"
+#include "emit/usage.h"
 #include "ptx/template.h"
 
 #include <string.h>
@@ -239,8 +240,9 @@ static void add_routine(Text *text, const Wrapper *routine) {
                             field_register(&body, &value)));
         }
     }
-    text_add(text, "\n// %s\n.weak .func %s%s(%s)\n{\n", routine_summary(arena, routine), result.declaration,
-             routine->name, join(arena, parameters, ", "));
+    text_add(text, "\n// %s%s\n.weak .func %s%s(%s)\n{\n", routine_summary(arena, routine),
+             usage_text(arena, NULL, routine, USAGE_NUMBERS, "\n// "), result.declaration, routine->name,
+             join(arena, parameters, ", "));
     unsigned output_count = 0;
     FOR_EACH(step, routine->steps) {
         add_step(&body, step, output_count);

@@ -1,10 +1,11 @@
 /* bindings/python/texprobe_device: a typed declaration of each wrapper, which src/python compiles for
- * numba-cuda. The wheel ships this folder as texprobe.device. It works under either name, so that the one
- * made from a user's probes can be installed beside that. */
+ * numba and Triton. The wheel ships this folder as texprobe.device. It works under either name, so that the
+ * one made from a user's probes can be installed beside that. */
 #include "catalog/value.h"
 #include "emit/binding.h"
 #include "emit/emit.h"
 #include "emit/llvm_asm.h"
+#include "emit/usage.h"
 #include "util/name_set.h"
 
 #include <ctype.h>
@@ -31,6 +32,7 @@ static const char project[] = "[build-system]\n"
 
 typedef struct {
     Arena *arena;
+    const Catalog *catalog;
     Text *types;
     NameSet aliases;
     Text asms, functions; /* of the family in hand */
@@ -152,8 +154,10 @@ static void add_wrapper(Package *package, const Wrapper *original, const char *n
         list_add(arena, &parameters, part);
     }
     const char *result = results.count ? join(arena, results, ", ") : "None";
-    text_add(&package->functions, "def %s(%s) -> %s: ...\n", name, join(arena, parameters, ", "),
-             results.count > 1 ? format(arena, "tuple[%s]", result) : result);
+    text_add(&package->functions, "def %s(%s) -> %s:\n    \"\"\"%s.\n%s\n    \"\"\"\n", name,
+             join(arena, parameters, ", "), results.count > 1 ? format(arena, "tuple[%s]", result) : result,
+             wrapper_call(arena, &wrapper),
+             usage_text(arena, package->catalog, &wrapper, USAGE_BINDING, "\n    "));
 }
 
 /* Returns the names that it defines. */
@@ -181,12 +185,12 @@ static Strings write_family(Package *package, const Catalog *catalog, const char
 static bool emit(const Catalog *catalog, Outputs *outputs, Error *error) {
     (void)error;
     Arena *arena = outputs->arena;
-    Package package = {.arena = arena, .types = output_open(outputs, PACKAGE "/_c.py")};
+    Package package = {.arena = arena, .catalog = catalog, .types = output_open(outputs, PACKAGE "/_c.py")};
     text_add(package.types, "\"\"\"C's types, as a type checker and numba-cuda each see them.\"\"\"\n\n"
                             "from typing import Annotated, Any\n\n"
                             "from texprobe._wrapper import Kind\n\n");
     Text *top = output_open(outputs, PACKAGE "/__init__.py");
-    text_add(top, "\"\"\"CUDA's texture and surface calls, for numba-cuda kernels.\"\"\"\n\n");
+    text_add(top, "\"\"\"CUDA's texture and surface calls, for numba's kernels.\"\"\"\n\n");
     text_add(output_open(outputs, PACKAGE "/_families/__init__.py"),
              "\"\"\"A module for each family.\"\"\"\n");
 

@@ -4,6 +4,10 @@
     texCubemap(::Type{T}, texture::Integer, x::Real, y::Real, z::Real)
 
 `texCubemap` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: a direction from the cube's centre, of any length
+- Returns the texel's x, y, z, w
 """
 function texCubemap end
 @offer texCubemap
@@ -128,6 +132,12 @@ end
     texCubemapGrad(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
 
 `texCubemapGrad` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: a direction from the cube's centre, of any length
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- Returns the texel's x, y, z, w
 """
 function texCubemapGrad end
 @offer texCubemapGrad
@@ -252,6 +262,11 @@ end
     texCubemapLayered(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer)
 
 `texCubemapLayered` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: a direction from the cube's centre, of any length
+- `layer`: the layer, from 0
+- Returns the texel's x, y, z, w
 """
 function texCubemapLayered end
 @offer texCubemapLayered
@@ -376,6 +391,13 @@ end
     texCubemapLayeredGrad(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
 
 `texCubemapLayeredGrad` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: a direction from the cube's centre, of any length
+- `layer`: the layer, from 0
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- Returns the texel's x, y, z, w
 """
 function texCubemapLayeredGrad end
 @offer texCubemapLayeredGrad
@@ -500,6 +522,12 @@ end
     texCubemapLayeredLod(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer, level::Real)
 
 `texCubemapLayeredLod` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: a direction from the cube's centre, of any length
+- `layer`: the layer, from 0
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w
 """
 function texCubemapLayeredLod end
 @offer texCubemapLayeredLod
@@ -624,6 +652,11 @@ end
     texCubemapLod(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, level::Real)
 
 `texCubemapLod` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: a direction from the cube's centre, of any length
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w
 """
 function texCubemapLod end
 @offer texCubemapLod

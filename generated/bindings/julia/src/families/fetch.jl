@@ -4,6 +4,10 @@
     tex1D(::Type{T}, texture::Integer, x::Real)
 
 `tex1D` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- Returns the texel's x, y, z, w
 """
 function tex1D end
 @offer tex1D
@@ -128,6 +132,10 @@ end
     tex1Dfetch(::Type{T}, texture::Integer, x::Integer)
 
 `tex1Dfetch` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, from 0
+- Returns the texel's x, y, z, w
 """
 function tex1Dfetch end
 @offer tex1Dfetch
@@ -252,6 +260,10 @@ end
     tex2D(::Type{T}, texture::Integer, x::Real, y::Real)
 
 `tex2D` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- Returns the texel's x, y, z, w
 """
 function tex2D end
 @offer tex2D
@@ -376,6 +388,10 @@ end
     tex3D(::Type{T}, texture::Integer, x::Real, y::Real, z::Real)
 
 `tex3D` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- Returns the texel's x, y, z, w
 """
 function tex3D end
 @offer tex3D

@@ -4,6 +4,12 @@
     tex2DGatherOffset(::Type{T}, texture::Integer, x::Real, y::Real, offsetX::Integer, offsetY::Integer, comp::Integer = 0)
 
 `tex2DGatherOffset` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `offsetX`, `offsetY`: added to the point, in texels from -8 to 7
+- `comp`: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+- Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 """
 function tex2DGatherOffset end
 @offer tex2DGatherOffset
@@ -46,6 +52,12 @@ end
     tex2DLayeredGather(::Type{T}, texture::Integer, x::Real, y::Real, layer::Integer, comp::Integer = 0)
 
 `tex2DLayeredGather` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `comp`: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+- Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 """
 function tex2DLayeredGather end
 @offer tex2DLayeredGather
@@ -88,6 +100,13 @@ end
     tex2DLayeredGatherOffset(::Type{T}, texture::Integer, x::Real, y::Real, layer::Integer, offsetX::Integer, offsetY::Integer, comp::Integer = 0)
 
 `tex2DLayeredGatherOffset` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `offsetX`, `offsetY`: added to the point, in texels from -8 to 7
+- `comp`: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+- Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 """
 function tex2DLayeredGatherOffset end
 @offer tex2DLayeredGatherOffset
@@ -130,6 +149,11 @@ end
     texCubemapGather(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, comp::Integer = 0)
 
 `texCubemapGather` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: a direction from the cube's centre, of any length
+- `comp`: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+- Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 """
 function texCubemapGather end
 @offer texCubemapGather
@@ -172,6 +196,12 @@ end
     texCubemapLayeredGather(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer, comp::Integer = 0)
 
 `texCubemapLayeredGather` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: a direction from the cube's centre, of any length
+- `layer`: the layer, from 0
+- `comp`: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+- Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 """
 function texCubemapLayeredGather end
 @offer texCubemapLayeredGather

@@ -4,6 +4,12 @@
     surf1DLayeredwriteFormatted(val::T, surface::Integer, x::Integer, layer::Integer, mode::Integer = 2)
 
 `surf1DLayeredwriteFormatted` as inline PTX, for kernels only.
+
+- `val`: the texel, which is converted to the surface's format
+- `surface`: a surface object
+- `x`: in texels, from 0
+- `layer`: the layer, from 0
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf1DLayeredwriteFormatted end
 @offer surf1DLayeredwriteFormatted
@@ -52,6 +58,11 @@ end
     surf1DwriteFormatted(val::T, surface::Integer, x::Integer, mode::Integer = 2)
 
 `surf1DwriteFormatted` as inline PTX, for kernels only.
+
+- `val`: the texel, which is converted to the surface's format
+- `surface`: a surface object
+- `x`: in texels, from 0
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf1DwriteFormatted end
 @offer surf1DwriteFormatted
@@ -100,6 +111,12 @@ end
     surf2DLayeredwriteFormatted(val::T, surface::Integer, x::Integer, y::Integer, layer::Integer, mode::Integer = 2)
 
 `surf2DLayeredwriteFormatted` as inline PTX, for kernels only.
+
+- `val`: the texel, which is converted to the surface's format
+- `surface`: a surface object
+- `x`, `y`: in texels, from 0
+- `layer`: from 0; in a cubemap, 6 * layer + face
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf2DLayeredwriteFormatted end
 @offer surf2DLayeredwriteFormatted
@@ -148,6 +165,11 @@ end
     surf2DwriteFormatted(val::T, surface::Integer, x::Integer, y::Integer, mode::Integer = 2)
 
 `surf2DwriteFormatted` as inline PTX, for kernels only.
+
+- `val`: the texel, which is converted to the surface's format
+- `surface`: a surface object
+- `x`, `y`: in texels, from 0
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf2DwriteFormatted end
 @offer surf2DwriteFormatted
@@ -196,6 +218,11 @@ end
     surf3DwriteFormatted(val::T, surface::Integer, x::Integer, y::Integer, z::Integer, mode::Integer = 2)
 
 `surf3DwriteFormatted` as inline PTX, for kernels only.
+
+- `val`: the texel, which is converted to the surface's format
+- `surface`: a surface object
+- `x`, `y`, `z`: in texels, from 0
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf3DwriteFormatted end
 @offer surf3DwriteFormatted

@@ -4,6 +4,11 @@
     tex2Dgather(::Type{T}, texture::Integer, x::Real, y::Real, comp::Integer = 0)
 
 `tex2Dgather` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `comp`: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+- Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
 """
 function tex2Dgather end
 @offer tex2Dgather

@@ -4,6 +4,13 @@
     tex1DGradHalf(::Type{T}, texture::Integer, x::Real, dPdx::Real, dPdy::Real)
 
 `tex1DGradHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function tex1DGradHalf end
 @offer tex1DGradHalf
@@ -23,6 +30,11 @@ end
     tex1DHalf(::Type{T}, texture::Integer, x::Real)
 
 `tex1DHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function tex1DHalf end
 @offer tex1DHalf
@@ -42,6 +54,14 @@ end
     tex1DLayeredGradHalf(::Type{T}, texture::Integer, x::Real, layer::Integer, dPdx::Real, dPdy::Real)
 
 `tex1DLayeredGradHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function tex1DLayeredGradHalf end
 @offer tex1DLayeredGradHalf
@@ -61,6 +81,12 @@ end
     tex1DLayeredHalf(::Type{T}, texture::Integer, x::Real, layer::Integer)
 
 `tex1DLayeredHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function tex1DLayeredHalf end
 @offer tex1DLayeredHalf
@@ -80,6 +106,13 @@ end
     tex1DLayeredLodHalf(::Type{T}, texture::Integer, x::Real, layer::Integer, level::Real)
 
 `tex1DLayeredLodHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function tex1DLayeredLodHalf end
 @offer tex1DLayeredLodHalf
@@ -99,6 +132,12 @@ end
     tex1DLodHalf(::Type{T}, texture::Integer, x::Real, level::Real)
 
 `tex1DLodHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function tex1DLodHalf end
 @offer tex1DLodHalf
@@ -118,6 +157,13 @@ end
     tex2DGradHalf(::Type{T}, texture::Integer, x::Real, y::Real, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
 
 `tex2DGradHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function tex2DGradHalf end
 @offer tex2DGradHalf
@@ -137,6 +183,11 @@ end
     tex2DHalf(::Type{T}, texture::Integer, x::Real, y::Real)
 
 `tex2DHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function tex2DHalf end
 @offer tex2DHalf
@@ -156,6 +207,14 @@ end
     tex2DLayeredGradHalf(::Type{T}, texture::Integer, x::Real, y::Real, layer::Integer, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
 
 `tex2DLayeredGradHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function tex2DLayeredGradHalf end
 @offer tex2DLayeredGradHalf
@@ -175,6 +234,12 @@ end
     tex2DLayeredHalf(::Type{T}, texture::Integer, x::Real, y::Real, layer::Integer)
 
 `tex2DLayeredHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function tex2DLayeredHalf end
 @offer tex2DLayeredHalf
@@ -194,6 +259,13 @@ end
     tex2DLayeredLodHalf(::Type{T}, texture::Integer, x::Real, y::Real, layer::Integer, level::Real)
 
 `tex2DLayeredLodHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function tex2DLayeredLodHalf end
 @offer tex2DLayeredLodHalf
@@ -213,6 +285,12 @@ end
     tex2DLodHalf(::Type{T}, texture::Integer, x::Real, y::Real, level::Real)
 
 `tex2DLodHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function tex2DLodHalf end
 @offer tex2DLodHalf
@@ -232,6 +310,13 @@ end
     tex3DGradHalf(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
 
 `tex3DGradHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function tex3DGradHalf end
 @offer tex3DGradHalf
@@ -251,6 +336,11 @@ end
     tex3DHalf(::Type{T}, texture::Integer, x::Real, y::Real, z::Real)
 
 `tex3DHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function tex3DHalf end
 @offer tex3DHalf
@@ -270,6 +360,12 @@ end
     tex3DLodHalf(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, level::Real)
 
 `tex3DLodHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function tex3DLodHalf end
 @offer tex3DLodHalf
@@ -289,6 +385,13 @@ end
     texCubemapGradHalf(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
 
 `texCubemapGradHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: a direction from the cube's centre, of any length
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function texCubemapGradHalf end
 @offer texCubemapGradHalf
@@ -308,6 +411,11 @@ end
     texCubemapHalf(::Type{T}, texture::Integer, x::Real, y::Real, z::Real)
 
 `texCubemapHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: a direction from the cube's centre, of any length
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function texCubemapHalf end
 @offer texCubemapHalf
@@ -327,6 +435,14 @@ end
     texCubemapLayeredGradHalf(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
 
 `texCubemapLayeredGradHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: a direction from the cube's centre, of any length
+- `layer`: the layer, from 0
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function texCubemapLayeredGradHalf end
 @offer texCubemapLayeredGradHalf
@@ -346,6 +462,12 @@ end
     texCubemapLayeredHalf(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer)
 
 `texCubemapLayeredHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: a direction from the cube's centre, of any length
+- `layer`: the layer, from 0
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function texCubemapLayeredHalf end
 @offer texCubemapLayeredHalf
@@ -365,6 +487,13 @@ end
     texCubemapLayeredLodHalf(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer, level::Real)
 
 `texCubemapLayeredLodHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: a direction from the cube's centre, of any length
+- `layer`: the layer, from 0
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function texCubemapLayeredLodHalf end
 @offer texCubemapLayeredLodHalf
@@ -384,6 +513,12 @@ end
     texCubemapLodHalf(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, level::Real)
 
 `texCubemapLodHalf` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: a direction from the cube's centre, of any length
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w, as the bits of halves
+- Needs sm_53
 """
 function texCubemapLodHalf end
 @offer texCubemapLodHalf

@@ -4,6 +4,11 @@
     tex1DLayeredfetch(::Type{T}, texture::Integer, x::Integer, layer::Integer)
 
 `tex1DLayeredfetch` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, from 0
+- `layer`: the layer, from 0
+- Returns the texel's x, y, z, w
 """
 function tex1DLayeredfetch end
 @offer tex1DLayeredfetch
@@ -36,6 +41,12 @@ end
     tex1DLayeredfetchLod(::Type{T}, texture::Integer, x::Integer, layer::Integer, level::Integer)
 
 `tex1DLayeredfetchLod` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, from 0
+- `layer`: the layer, from 0
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w
 """
 function tex1DLayeredfetchLod end
 @offer tex1DLayeredfetchLod
@@ -68,6 +79,11 @@ end
     tex2DLayeredfetch(::Type{T}, texture::Integer, x::Integer, y::Integer, layer::Integer)
 
 `tex2DLayeredfetch` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, from 0
+- `layer`: the layer, from 0
+- Returns the texel's x, y, z, w
 """
 function tex2DLayeredfetch end
 @offer tex2DLayeredfetch
@@ -100,6 +116,12 @@ end
     tex2DLayeredfetchLod(::Type{T}, texture::Integer, x::Integer, y::Integer, layer::Integer, level::Integer)
 
 `tex2DLayeredfetchLod` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, from 0
+- `layer`: the layer, from 0
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w
 """
 function tex2DLayeredfetchLod end
 @offer tex2DLayeredfetchLod
@@ -132,6 +154,10 @@ end
     tex2Dfetch(::Type{T}, texture::Integer, x::Integer, y::Integer)
 
 `tex2Dfetch` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, from 0
+- Returns the texel's x, y, z, w
 """
 function tex2Dfetch end
 @offer tex2Dfetch
@@ -164,6 +190,11 @@ end
     tex2DfetchLod(::Type{T}, texture::Integer, x::Integer, y::Integer, level::Integer)
 
 `tex2DfetchLod` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, from 0
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w
 """
 function tex2DfetchLod end
 @offer tex2DfetchLod
@@ -196,6 +227,10 @@ end
     tex3Dfetch(::Type{T}, texture::Integer, x::Integer, y::Integer, z::Integer)
 
 `tex3Dfetch` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: in texels, from 0
+- Returns the texel's x, y, z, w
 """
 function tex3Dfetch end
 @offer tex3Dfetch
@@ -228,6 +263,11 @@ end
     tex3DfetchLod(::Type{T}, texture::Integer, x::Integer, y::Integer, z::Integer, level::Integer)
 
 `tex3DfetchLod` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: in texels, from 0
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w
 """
 function tex3DfetchLod end
 @offer tex3DfetchLod

@@ -4,6 +4,11 @@
     tex1DLayered(::Type{T}, texture::Integer, x::Real, layer::Integer)
 
 `tex1DLayered` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- Returns the texel's x, y, z, w
 """
 function tex1DLayered end
 @offer tex1DLayered
@@ -128,6 +133,13 @@ end
     tex1DLayeredGrad(::Type{T}, texture::Integer, x::Real, layer::Integer, dPdx::Real, dPdy::Real)
 
 `tex1DLayeredGrad` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- Returns the texel's x, y, z, w
 """
 function tex1DLayeredGrad end
 @offer tex1DLayeredGrad
@@ -252,6 +264,12 @@ end
     tex1DLayeredLod(::Type{T}, texture::Integer, x::Real, layer::Integer, level::Real)
 
 `tex1DLayeredLod` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w
 """
 function tex1DLayeredLod end
 @offer tex1DLayeredLod
@@ -376,6 +394,11 @@ end
     tex2DLayered(::Type{T}, texture::Integer, x::Real, y::Real, layer::Integer)
 
 `tex2DLayered` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- Returns the texel's x, y, z, w
 """
 function tex2DLayered end
 @offer tex2DLayered
@@ -500,6 +523,13 @@ end
     tex2DLayeredGrad(::Type{T}, texture::Integer, x::Real, y::Real, layer::Integer, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
 
 `tex2DLayeredGrad` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- Returns the texel's x, y, z, w
 """
 function tex2DLayeredGrad end
 @offer tex2DLayeredGrad
@@ -624,6 +654,12 @@ end
     tex2DLayeredLod(::Type{T}, texture::Integer, x::Real, y::Real, layer::Integer, level::Real)
 
 `tex2DLayeredLod` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w
 """
 function tex2DLayeredLod end
 @offer tex2DLayeredLod

@@ -4,6 +4,12 @@
     tex1DGrad(::Type{T}, texture::Integer, x::Real, dPdx::Real, dPdy::Real)
 
 `tex1DGrad` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- Returns the texel's x, y, z, w
 """
 function tex1DGrad end
 @offer tex1DGrad
@@ -128,6 +134,11 @@ end
     tex1DLod(::Type{T}, texture::Integer, x::Real, level::Real)
 
 `tex1DLod` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w
 """
 function tex1DLod end
 @offer tex1DLod
@@ -252,6 +263,12 @@ end
     tex2DGrad(::Type{T}, texture::Integer, x::Real, y::Real, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
 
 `tex2DGrad` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- Returns the texel's x, y, z, w
 """
 function tex2DGrad end
 @offer tex2DGrad
@@ -376,6 +393,11 @@ end
     tex2DLod(::Type{T}, texture::Integer, x::Real, y::Real, level::Real)
 
 `tex2DLod` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w
 """
 function tex2DLod end
 @offer tex2DLod
@@ -500,6 +522,12 @@ end
     tex3DGrad(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
 
 `tex3DGrad` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- Returns the texel's x, y, z, w
 """
 function tex3DGrad end
 @offer tex3DGrad
@@ -624,6 +652,11 @@ end
     tex3DLod(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, level::Real)
 
 `tex3DLod` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w
 """
 function tex3DLod end
 @offer tex3DLod

@@ -4,6 +4,13 @@
     tex1DGradOffset(::Type{T}, texture::Integer, x::Real, dPdx::Real, dPdy::Real, offsetX::Integer)
 
 `tex1DGradOffset` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- `offsetX`: added to the point, in texels from -8 to 7
+- Returns the texel's x, y, z, w
 """
 function tex1DGradOffset end
 @offer tex1DGradOffset
@@ -36,6 +43,14 @@ end
     tex1DLayeredGradOffset(::Type{T}, texture::Integer, x::Real, layer::Integer, dPdx::Real, dPdy::Real, offsetX::Integer)
 
 `tex1DLayeredGradOffset` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- `offsetX`: added to the point, in texels from -8 to 7
+- Returns the texel's x, y, z, w
 """
 function tex1DLayeredGradOffset end
 @offer tex1DLayeredGradOffset
@@ -68,6 +83,13 @@ end
     tex1DLayeredLodOffset(::Type{T}, texture::Integer, x::Real, layer::Integer, level::Real, offsetX::Integer)
 
 `tex1DLayeredLodOffset` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `level`: the mipmap level; 0 is the largest
+- `offsetX`: added to the point, in texels from -8 to 7
+- Returns the texel's x, y, z, w
 """
 function tex1DLayeredLodOffset end
 @offer tex1DLayeredLodOffset
@@ -100,6 +122,12 @@ end
     tex1DLayeredOffset(::Type{T}, texture::Integer, x::Real, layer::Integer, offsetX::Integer)
 
 `tex1DLayeredOffset` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `offsetX`: added to the point, in texels from -8 to 7
+- Returns the texel's x, y, z, w
 """
 function tex1DLayeredOffset end
 @offer tex1DLayeredOffset
@@ -132,6 +160,12 @@ end
     tex1DLodOffset(::Type{T}, texture::Integer, x::Real, level::Real, offsetX::Integer)
 
 `tex1DLodOffset` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `level`: the mipmap level; 0 is the largest
+- `offsetX`: added to the point, in texels from -8 to 7
+- Returns the texel's x, y, z, w
 """
 function tex1DLodOffset end
 @offer tex1DLodOffset
@@ -164,6 +198,11 @@ end
     tex1DOffset(::Type{T}, texture::Integer, x::Real, offsetX::Integer)
 
 `tex1DOffset` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `offsetX`: added to the point, in texels from -8 to 7
+- Returns the texel's x, y, z, w
 """
 function tex1DOffset end
 @offer tex1DOffset
@@ -196,6 +235,13 @@ end
     tex2DGradOffset(::Type{T}, texture::Integer, x::Real, y::Real, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real}, offsetX::Integer, offsetY::Integer)
 
 `tex2DGradOffset` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- `offsetX`, `offsetY`: added to the point, in texels from -8 to 7
+- Returns the texel's x, y, z, w
 """
 function tex2DGradOffset end
 @offer tex2DGradOffset
@@ -228,6 +274,14 @@ end
     tex2DLayeredGradOffset(::Type{T}, texture::Integer, x::Real, y::Real, layer::Integer, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real}, offsetX::Integer, offsetY::Integer)
 
 `tex2DLayeredGradOffset` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- `offsetX`, `offsetY`: added to the point, in texels from -8 to 7
+- Returns the texel's x, y, z, w
 """
 function tex2DLayeredGradOffset end
 @offer tex2DLayeredGradOffset
@@ -260,6 +314,13 @@ end
     tex2DLayeredLodOffset(::Type{T}, texture::Integer, x::Real, y::Real, layer::Integer, level::Real, offsetX::Integer, offsetY::Integer)
 
 `tex2DLayeredLodOffset` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `level`: the mipmap level; 0 is the largest
+- `offsetX`, `offsetY`: added to the point, in texels from -8 to 7
+- Returns the texel's x, y, z, w
 """
 function tex2DLayeredLodOffset end
 @offer tex2DLayeredLodOffset
@@ -292,6 +353,12 @@ end
     tex2DLayeredOffset(::Type{T}, texture::Integer, x::Real, y::Real, layer::Integer, offsetX::Integer, offsetY::Integer)
 
 `tex2DLayeredOffset` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `offsetX`, `offsetY`: added to the point, in texels from -8 to 7
+- Returns the texel's x, y, z, w
 """
 function tex2DLayeredOffset end
 @offer tex2DLayeredOffset
@@ -324,6 +391,12 @@ end
     tex2DLodOffset(::Type{T}, texture::Integer, x::Real, y::Real, level::Real, offsetX::Integer, offsetY::Integer)
 
 `tex2DLodOffset` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `level`: the mipmap level; 0 is the largest
+- `offsetX`, `offsetY`: added to the point, in texels from -8 to 7
+- Returns the texel's x, y, z, w
 """
 function tex2DLodOffset end
 @offer tex2DLodOffset
@@ -356,6 +429,11 @@ end
     tex2DOffset(::Type{T}, texture::Integer, x::Real, y::Real, offsetX::Integer, offsetY::Integer)
 
 `tex2DOffset` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `offsetX`, `offsetY`: added to the point, in texels from -8 to 7
+- Returns the texel's x, y, z, w
 """
 function tex2DOffset end
 @offer tex2DOffset
@@ -388,6 +466,13 @@ end
     tex3DGradOffset(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real}, offsetX::Integer, offsetY::Integer, offsetZ::Integer)
 
 `tex3DGradOffset` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- `offsetX`, `offsetY`, `offsetZ`: added to the point, in texels from -8 to 7
+- Returns the texel's x, y, z, w
 """
 function tex3DGradOffset end
 @offer tex3DGradOffset
@@ -420,6 +505,12 @@ end
     tex3DLodOffset(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, level::Real, offsetX::Integer, offsetY::Integer, offsetZ::Integer)
 
 `tex3DLodOffset` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `level`: the mipmap level; 0 is the largest
+- `offsetX`, `offsetY`, `offsetZ`: added to the point, in texels from -8 to 7
+- Returns the texel's x, y, z, w
 """
 function tex3DLodOffset end
 @offer tex3DLodOffset
@@ -452,6 +543,11 @@ end
     tex3DOffset(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, offsetX::Integer, offsetY::Integer, offsetZ::Integer)
 
 `tex3DOffset` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `offsetX`, `offsetY`, `offsetZ`: added to the point, in texels from -8 to 7
+- Returns the texel's x, y, z, w
 """
 function tex3DOffset end
 @offer tex3DOffset

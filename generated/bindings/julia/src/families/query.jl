@@ -4,6 +4,9 @@
     surfDepth(surface::Integer)
 
 `surfDepth` as inline PTX, for kernels only.
+
+- `surface`: a surface object
+- Returns the size in texels, or the layers if it has no such axis
 """
 function surfDepth end
 @offer surfDepth
@@ -18,6 +21,9 @@ end
     surfHeight(surface::Integer)
 
 `surfHeight` as inline PTX, for kernels only.
+
+- `surface`: a surface object
+- Returns the size in texels, or the layers if it has no such axis
 """
 function surfHeight end
 @offer surfHeight
@@ -32,6 +38,9 @@ end
     surfWidth(surface::Integer)
 
 `surfWidth` as inline PTX, for kernels only.
+
+- `surface`: a surface object
+- Returns the size in texels
 """
 function surfWidth end
 @offer surfWidth
@@ -46,6 +55,9 @@ end
     texDepth(texture::Integer)
 
 `texDepth` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- Returns the size in texels, or the layers if it has no such axis
 """
 function texDepth end
 @offer texDepth
@@ -60,6 +72,10 @@ end
     texDepthLod(texture::Integer, level::Integer)
 
 `texDepthLod` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `level`: the mipmap level; 0 is the largest
+- Returns the size in texels, or the layers if it has no such axis
 """
 function texDepthLod end
 @offer texDepthLod
@@ -74,6 +90,9 @@ end
     texHeight(texture::Integer)
 
 `texHeight` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- Returns the size in texels, or the layers if it has no such axis
 """
 function texHeight end
 @offer texHeight
@@ -88,6 +107,10 @@ end
     texHeightLod(texture::Integer, level::Integer)
 
 `texHeightLod` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `level`: the mipmap level; 0 is the largest
+- Returns the size in texels, or the layers if it has no such axis
 """
 function texHeightLod end
 @offer texHeightLod
@@ -102,6 +125,9 @@ end
     texWidth(texture::Integer)
 
 `texWidth` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- Returns the size in texels
 """
 function texWidth end
 @offer texWidth
@@ -116,6 +142,10 @@ end
     texWidthLod(texture::Integer, level::Integer)
 
 `texWidthLod` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `level`: the mipmap level; 0 is the largest
+- Returns the size in texels
 """
 function texWidthLod end
 @offer texWidthLod

@@ -4,6 +4,11 @@
     surf1DAdd(val::T, surface::Integer, x::Integer, mode::Integer = 2)
 
 `surf1DAdd` as inline PTX, for kernels only.
+
+- `val`: what is combined with the texel, atomically
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf1DAdd end
 @offer surf1DAdd
@@ -40,6 +45,11 @@ end
     surf1DAnd(val::T, surface::Integer, x::Integer, mode::Integer = 2)
 
 `surf1DAnd` as inline PTX, for kernels only.
+
+- `val`: what is combined with the texel, atomically
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf1DAnd end
 @offer surf1DAnd
@@ -58,6 +68,11 @@ end
     surf1DMax(val::T, surface::Integer, x::Integer, mode::Integer = 2)
 
 `surf1DMax` as inline PTX, for kernels only.
+
+- `val`: what is combined with the texel, atomically
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf1DMax end
 @offer surf1DMax
@@ -103,6 +118,11 @@ end
     surf1DMin(val::T, surface::Integer, x::Integer, mode::Integer = 2)
 
 `surf1DMin` as inline PTX, for kernels only.
+
+- `val`: what is combined with the texel, atomically
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf1DMin end
 @offer surf1DMin
@@ -148,6 +168,11 @@ end
     surf1DOr(val::T, surface::Integer, x::Integer, mode::Integer = 2)
 
 `surf1DOr` as inline PTX, for kernels only.
+
+- `val`: what is combined with the texel, atomically
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf1DOr end
 @offer surf1DOr
@@ -166,6 +191,12 @@ end
     surf2DAdd(val::T, surface::Integer, x::Integer, y::Integer, mode::Integer = 2)
 
 `surf2DAdd` as inline PTX, for kernels only.
+
+- `val`: what is combined with the texel, atomically
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`: in texels, from 0
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf2DAdd end
 @offer surf2DAdd
@@ -202,6 +233,12 @@ end
     surf2DAnd(val::T, surface::Integer, x::Integer, y::Integer, mode::Integer = 2)
 
 `surf2DAnd` as inline PTX, for kernels only.
+
+- `val`: what is combined with the texel, atomically
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`: in texels, from 0
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf2DAnd end
 @offer surf2DAnd
@@ -220,6 +257,12 @@ end
     surf2DMax(val::T, surface::Integer, x::Integer, y::Integer, mode::Integer = 2)
 
 `surf2DMax` as inline PTX, for kernels only.
+
+- `val`: what is combined with the texel, atomically
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`: in texels, from 0
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf2DMax end
 @offer surf2DMax
@@ -265,6 +308,12 @@ end
     surf2DMin(val::T, surface::Integer, x::Integer, y::Integer, mode::Integer = 2)
 
 `surf2DMin` as inline PTX, for kernels only.
+
+- `val`: what is combined with the texel, atomically
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`: in texels, from 0
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf2DMin end
 @offer surf2DMin
@@ -310,6 +359,12 @@ end
     surf2DOr(val::T, surface::Integer, x::Integer, y::Integer, mode::Integer = 2)
 
 `surf2DOr` as inline PTX, for kernels only.
+
+- `val`: what is combined with the texel, atomically
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`: in texels, from 0
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf2DOr end
 @offer surf2DOr
@@ -328,6 +383,12 @@ end
     surf3DAdd(val::T, surface::Integer, x::Integer, y::Integer, z::Integer, mode::Integer = 2)
 
 `surf3DAdd` as inline PTX, for kernels only.
+
+- `val`: what is combined with the texel, atomically
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`, `z`: in texels, from 0
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf3DAdd end
 @offer surf3DAdd
@@ -364,6 +425,12 @@ end
     surf3DAnd(val::T, surface::Integer, x::Integer, y::Integer, z::Integer, mode::Integer = 2)
 
 `surf3DAnd` as inline PTX, for kernels only.
+
+- `val`: what is combined with the texel, atomically
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`, `z`: in texels, from 0
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf3DAnd end
 @offer surf3DAnd
@@ -382,6 +449,12 @@ end
     surf3DMax(val::T, surface::Integer, x::Integer, y::Integer, z::Integer, mode::Integer = 2)
 
 `surf3DMax` as inline PTX, for kernels only.
+
+- `val`: what is combined with the texel, atomically
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`, `z`: in texels, from 0
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf3DMax end
 @offer surf3DMax
@@ -427,6 +500,12 @@ end
     surf3DMin(val::T, surface::Integer, x::Integer, y::Integer, z::Integer, mode::Integer = 2)
 
 `surf3DMin` as inline PTX, for kernels only.
+
+- `val`: what is combined with the texel, atomically
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`, `z`: in texels, from 0
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf3DMin end
 @offer surf3DMin
@@ -472,6 +551,12 @@ end
     surf3DOr(val::T, surface::Integer, x::Integer, y::Integer, z::Integer, mode::Integer = 2)
 
 `surf3DOr` as inline PTX, for kernels only.
+
+- `val`: what is combined with the texel, atomically
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`, `z`: in texels, from 0
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf3DOr end
 @offer surf3DOr

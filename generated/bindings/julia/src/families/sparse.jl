@@ -3,7 +3,12 @@
 """
     tex2D_sparse(::Type{T}, texture::Integer, x::Real, y::Real)
 
-`tex2D` as inline PTX, for kernels only. Returns the texel and whether it is resident.
+`tex2D` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- Returns the texel's x, y, z, w; then whether the texels are in memory
+- Needs sm_60
 """
 function tex2D_sparse end
 @offer tex2D_sparse
@@ -127,7 +132,14 @@ end
 """
     tex2DGrad_sparse(::Type{T}, texture::Integer, x::Real, y::Real, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
 
-`tex2DGrad` as inline PTX, for kernels only. Returns the texel and whether it is resident.
+`tex2DGrad` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- Returns the texel's x, y, z, w; then whether the texels are in memory
+- Needs sm_60
 """
 function tex2DGrad_sparse end
 @offer tex2DGrad_sparse
@@ -251,7 +263,13 @@ end
 """
     tex2DLayered_sparse(::Type{T}, texture::Integer, x::Real, y::Real, layer::Integer)
 
-`tex2DLayered` as inline PTX, for kernels only. Returns the texel and whether it is resident.
+`tex2DLayered` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- Returns the texel's x, y, z, w; then whether the texels are in memory
+- Needs sm_60
 """
 function tex2DLayered_sparse end
 @offer tex2DLayered_sparse
@@ -375,7 +393,15 @@ end
 """
     tex2DLayeredGrad_sparse(::Type{T}, texture::Integer, x::Real, y::Real, layer::Integer, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
 
-`tex2DLayeredGrad` as inline PTX, for kernels only. Returns the texel and whether it is resident.
+`tex2DLayeredGrad` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- Returns the texel's x, y, z, w; then whether the texels are in memory
+- Needs sm_60
 """
 function tex2DLayeredGrad_sparse end
 @offer tex2DLayeredGrad_sparse
@@ -499,7 +525,14 @@ end
 """
     tex2DLayeredLod_sparse(::Type{T}, texture::Integer, x::Real, y::Real, layer::Integer, level::Real)
 
-`tex2DLayeredLod` as inline PTX, for kernels only. Returns the texel and whether it is resident.
+`tex2DLayeredLod` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `layer`: the layer, from 0
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w; then whether the texels are in memory
+- Needs sm_60
 """
 function tex2DLayeredLod_sparse end
 @offer tex2DLayeredLod_sparse
@@ -623,7 +656,13 @@ end
 """
     tex2DLod_sparse(::Type{T}, texture::Integer, x::Real, y::Real, level::Real)
 
-`tex2DLod` as inline PTX, for kernels only. Returns the texel and whether it is resident.
+`tex2DLod` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w; then whether the texels are in memory
+- Needs sm_60
 """
 function tex2DLod_sparse end
 @offer tex2DLod_sparse
@@ -747,7 +786,13 @@ end
 """
     tex2Dgather_sparse(::Type{T}, texture::Integer, x::Real, y::Real, comp::Integer = 0)
 
-`tex2Dgather` as inline PTX, for kernels only. Returns the texel and whether it is resident.
+`tex2Dgather` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `comp`: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+- Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+- Needs sm_60
 """
 function tex2Dgather_sparse end
 @offer tex2Dgather_sparse
@@ -964,7 +1009,12 @@ end
 """
     tex3D_sparse(::Type{T}, texture::Integer, x::Real, y::Real, z::Real)
 
-`tex3D` as inline PTX, for kernels only. Returns the texel and whether it is resident.
+`tex3D` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- Returns the texel's x, y, z, w; then whether the texels are in memory
+- Needs sm_60
 """
 function tex3D_sparse end
 @offer tex3D_sparse
@@ -1088,7 +1138,14 @@ end
 """
     tex3DGrad_sparse(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
 
-`tex3DGrad` as inline PTX, for kernels only. Returns the texel and whether it is resident.
+`tex3DGrad` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `dPdx`: how the coordinates change over a pixel's width, in their own unit
+- `dPdy`: how the coordinates change over a pixel's height, in their own unit
+- Returns the texel's x, y, z, w; then whether the texels are in memory
+- Needs sm_60
 """
 function tex3DGrad_sparse end
 @offer tex3DGrad_sparse
@@ -1212,7 +1269,13 @@ end
 """
     tex3DLod_sparse(::Type{T}, texture::Integer, x::Real, y::Real, z::Real, level::Real)
 
-`tex3DLod` as inline PTX, for kernels only. Returns the texel and whether it is resident.
+`tex3DLod` as inline PTX, for kernels only.
+
+- `texture`: a texture object
+- `x`, `y`, `z`: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+- `level`: the mipmap level; 0 is the largest
+- Returns the texel's x, y, z, w; then whether the texels are in memory
+- Needs sm_60
 """
 function tex3DLod_sparse end
 @offer tex3DLod_sparse

@@ -4,6 +4,12 @@
     surf1DLayeredread(::Type{T}, surface::Integer, x::Integer, layer::Integer, boundaryMode::Integer = 2)
 
 `surf1DLayeredread` as inline PTX, for kernels only.
+
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `layer`: the layer, from 0
+- `boundaryMode`: out of range, `BOUNDARY_ZERO` reads 0, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
+- Returns the texel's bits, as they are stored
 """
 function surf1DLayeredread end
 @offer surf1DLayeredread
@@ -250,6 +256,12 @@ end
     surf1DLayeredwrite(val::T, surface::Integer, x::Integer, layer::Integer, mode::Integer = 2)
 
 `surf1DLayeredwrite` as inline PTX, for kernels only.
+
+- `val`: the texel's bits, which are stored as they are
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `layer`: the layer, from 0
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf1DLayeredwrite end
 @offer surf1DLayeredwrite
@@ -496,6 +508,11 @@ end
     surf1Dread(::Type{T}, surface::Integer, x::Integer, boundaryMode::Integer = 2)
 
 `surf1Dread` as inline PTX, for kernels only.
+
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `boundaryMode`: out of range, `BOUNDARY_ZERO` reads 0, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
+- Returns the texel's bits, as they are stored
 """
 function surf1Dread end
 @offer surf1Dread
@@ -742,6 +759,11 @@ end
     surf1Dwrite(val::T, surface::Integer, x::Integer, mode::Integer = 2)
 
 `surf1Dwrite` as inline PTX, for kernels only.
+
+- `val`: the texel's bits, which are stored as they are
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf1Dwrite end
 @offer surf1Dwrite
@@ -988,6 +1010,13 @@ end
     surf2DLayeredread(::Type{T}, surface::Integer, x::Integer, y::Integer, layer::Integer, boundaryMode::Integer = 2)
 
 `surf2DLayeredread` as inline PTX, for kernels only.
+
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`: in texels, from 0
+- `layer`: from 0; in a cubemap, 6 * layer + face
+- `boundaryMode`: out of range, `BOUNDARY_ZERO` reads 0, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
+- Returns the texel's bits, as they are stored
 """
 function surf2DLayeredread end
 @offer surf2DLayeredread
@@ -1234,6 +1263,13 @@ end
     surf2DLayeredwrite(val::T, surface::Integer, x::Integer, y::Integer, layer::Integer, mode::Integer = 2)
 
 `surf2DLayeredwrite` as inline PTX, for kernels only.
+
+- `val`: the texel's bits, which are stored as they are
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`: in texels, from 0
+- `layer`: from 0; in a cubemap, 6 * layer + face
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf2DLayeredwrite end
 @offer surf2DLayeredwrite
@@ -1480,6 +1516,12 @@ end
     surf2Dread(::Type{T}, surface::Integer, x::Integer, y::Integer, boundaryMode::Integer = 2)
 
 `surf2Dread` as inline PTX, for kernels only.
+
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`: in texels, from 0
+- `boundaryMode`: out of range, `BOUNDARY_ZERO` reads 0, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
+- Returns the texel's bits, as they are stored
 """
 function surf2Dread end
 @offer surf2Dread
@@ -1726,6 +1768,12 @@ end
     surf2Dwrite(val::T, surface::Integer, x::Integer, y::Integer, mode::Integer = 2)
 
 `surf2Dwrite` as inline PTX, for kernels only.
+
+- `val`: the texel's bits, which are stored as they are
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`: in texels, from 0
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf2Dwrite end
 @offer surf2Dwrite
@@ -1972,6 +2020,12 @@ end
     surf3Dread(::Type{T}, surface::Integer, x::Integer, y::Integer, z::Integer, boundaryMode::Integer = 2)
 
 `surf3Dread` as inline PTX, for kernels only.
+
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`, `z`: in texels, from 0
+- `boundaryMode`: out of range, `BOUNDARY_ZERO` reads 0, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
+- Returns the texel's bits, as they are stored
 """
 function surf3Dread end
 @offer surf3Dread
@@ -2218,6 +2272,12 @@ end
     surf3Dwrite(val::T, surface::Integer, x::Integer, y::Integer, z::Integer, mode::Integer = 2)
 
 `surf3Dwrite` as inline PTX, for kernels only.
+
+- `val`: the texel's bits, which are stored as they are
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`, `z`: in texels, from 0
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surf3Dwrite end
 @offer surf3Dwrite
@@ -2464,6 +2524,13 @@ end
     surfCubemapLayeredread(::Type{T}, surface::Integer, x::Integer, y::Integer, layerface::Integer, boundaryMode::Integer = 2)
 
 `surfCubemapLayeredread` as inline PTX, for kernels only.
+
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`: in texels, from 0
+- `layerface`: from 0; in a cubemap, 6 * layer + face
+- `boundaryMode`: out of range, `BOUNDARY_ZERO` reads 0, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
+- Returns the texel's bits, as they are stored
 """
 function surfCubemapLayeredread end
 @offer surfCubemapLayeredread
@@ -2677,6 +2744,13 @@ end
     surfCubemapLayeredwrite(val::T, surface::Integer, x::Integer, y::Integer, layerface::Integer, mode::Integer = 2)
 
 `surfCubemapLayeredwrite` as inline PTX, for kernels only.
+
+- `val`: the texel's bits, which are stored as they are
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`: in texels, from 0
+- `layerface`: from 0; in a cubemap, 6 * layer + face
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surfCubemapLayeredwrite end
 @offer surfCubemapLayeredwrite
@@ -2890,6 +2964,13 @@ end
     surfCubemapread(::Type{T}, surface::Integer, x::Integer, y::Integer, face::Integer, boundaryMode::Integer = 2)
 
 `surfCubemapread` as inline PTX, for kernels only.
+
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`: in texels, from 0
+- `face`: from 0; in a cubemap, 6 * layer + face
+- `boundaryMode`: out of range, `BOUNDARY_ZERO` reads 0, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
+- Returns the texel's bits, as they are stored
 """
 function surfCubemapread end
 @offer surfCubemapread
@@ -3103,6 +3184,13 @@ end
     surfCubemapwrite(val::T, surface::Integer, x::Integer, y::Integer, face::Integer, mode::Integer = 2)
 
 `surfCubemapwrite` as inline PTX, for kernels only.
+
+- `val`: the texel's bits, which are stored as they are
+- `surface`: a surface object
+- `x`: in bytes, so a texel's column times its size
+- `y`: in texels, from 0
+- `face`: from 0; in a cubemap, 6 * layer + face
+- `mode`: out of range, `BOUNDARY_ZERO` does nothing, `BOUNDARY_CLAMP` takes the nearest texel, `BOUNDARY_TRAP` traps
 """
 function surfCubemapwrite end
 @offer surfCubemapwrite

@@ -27,526 +27,1831 @@ _wrapper = Family({
 })
 
 @_wrapper(("tex.cube.v4.s32.f32", "texture x y z"), returns="trunc.i8($0)")
-def texCubemap_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Char: ...
+def texCubemap_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Char:
+    """texCubemap<char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.cube.v4.s32.f32", "texture x y z"), returns="trunc.i8($0)")
-def texCubemap_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Char1: ...
+def texCubemap_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Char1:
+    """texCubemap<char1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.cube.v4.s32.f32", "texture x y z"), returns="trunc.i8($0) trunc.i8($1)")
-def texCubemap_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Char2: ...
+def texCubemap_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Char2:
+    """texCubemap<char2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.cube.v4.s32.f32", "texture x y z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def texCubemap_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Char4: ...
+def texCubemap_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Char4:
+    """texCubemap<char4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.cube.v4.s32.f32", "texture x y z"), returns="trunc.i8($0)")
-def texCubemap_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Schar: ...
+def texCubemap_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Schar:
+    """texCubemap<signed char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.cube.v4.u32.f32", "texture x y z"), returns="trunc.i8($0)")
-def texCubemap_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uchar: ...
+def texCubemap_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uchar:
+    """texCubemap<unsigned char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.cube.v4.u32.f32", "texture x y z"), returns="trunc.i8($0)")
-def texCubemap_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uchar1: ...
+def texCubemap_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uchar1:
+    """texCubemap<uchar1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.cube.v4.u32.f32", "texture x y z"), returns="trunc.i8($0) trunc.i8($1)")
-def texCubemap_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uchar2: ...
+def texCubemap_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uchar2:
+    """texCubemap<uchar2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.cube.v4.u32.f32", "texture x y z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def texCubemap_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uchar4: ...
+def texCubemap_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uchar4:
+    """texCubemap<uchar4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.cube.v4.s32.f32", "texture x y z"), returns="trunc.i16($0)")
-def texCubemap_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Short: ...
+def texCubemap_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Short:
+    """texCubemap<short>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.cube.v4.s32.f32", "texture x y z"), returns="trunc.i16($0)")
-def texCubemap_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Short1: ...
+def texCubemap_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Short1:
+    """texCubemap<short1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.cube.v4.s32.f32", "texture x y z"), returns="trunc.i16($0) trunc.i16($1)")
-def texCubemap_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Short2: ...
+def texCubemap_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Short2:
+    """texCubemap<short2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.cube.v4.s32.f32", "texture x y z"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def texCubemap_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Short4: ...
+def texCubemap_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Short4:
+    """texCubemap<short4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.cube.v4.u32.f32", "texture x y z"), returns="trunc.i16($0)")
-def texCubemap_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort: ...
+def texCubemap_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort:
+    """texCubemap<unsigned short>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.cube.v4.u32.f32", "texture x y z"), returns="trunc.i16($0)")
-def texCubemap_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort1: ...
+def texCubemap_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort1:
+    """texCubemap<ushort1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.cube.v4.u32.f32", "texture x y z"), returns="trunc.i16($0) trunc.i16($1)")
-def texCubemap_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort2: ...
+def texCubemap_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort2:
+    """texCubemap<ushort2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.cube.v4.u32.f32", "texture x y z"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def texCubemap_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort4: ...
+def texCubemap_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort4:
+    """texCubemap<ushort4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.cube.v4.s32.f32", "texture x y z"), returns="$0")
-def texCubemap_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Int: ...
+def texCubemap_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Int:
+    """texCubemap<int>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.cube.v4.s32.f32", "texture x y z"), returns="$0")
-def texCubemap_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Int1: ...
+def texCubemap_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Int1:
+    """texCubemap<int1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.cube.v4.s32.f32", "texture x y z"), returns="$0 $1")
-def texCubemap_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Int2: ...
+def texCubemap_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Int2:
+    """texCubemap<int2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.cube.v4.s32.f32", "texture x y z"), returns="$0 $1 $2 $3")
-def texCubemap_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Int4: ...
+def texCubemap_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Int4:
+    """texCubemap<int4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.cube.v4.u32.f32", "texture x y z"), returns="$0")
-def texCubemap_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint: ...
+def texCubemap_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint:
+    """texCubemap<unsigned>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.cube.v4.u32.f32", "texture x y z"), returns="$0")
-def texCubemap_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint1: ...
+def texCubemap_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint1:
+    """texCubemap<uint1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.cube.v4.u32.f32", "texture x y z"), returns="$0 $1")
-def texCubemap_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint2: ...
+def texCubemap_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint2:
+    """texCubemap<uint2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.cube.v4.u32.f32", "texture x y z"), returns="$0 $1 $2 $3")
-def texCubemap_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint4: ...
+def texCubemap_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint4:
+    """texCubemap<uint4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.cube.v4.f32.f32", "texture x y z"), returns="$0")
-def texCubemap_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Float: ...
+def texCubemap_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Float:
+    """texCubemap<float>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.cube.v4.f32.f32", "texture x y z"), returns="$0")
-def texCubemap_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Float1: ...
+def texCubemap_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Float1:
+    """texCubemap<float1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.cube.v4.f32.f32", "texture x y z"), returns="$0 $1")
-def texCubemap_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Float2: ...
+def texCubemap_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Float2:
+    """texCubemap<float2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.cube.v4.f32.f32", "texture x y z"), returns="$0 $1 $2 $3")
-def texCubemap_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Float4: ...
+def texCubemap_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Float4:
+    """texCubemap<float4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.cube.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0)")
-def texCubemapGrad_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char: ...
+def texCubemapGrad_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char:
+    """texCubemapGrad<char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.cube.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0)")
-def texCubemapGrad_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char1: ...
+def texCubemapGrad_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char1:
+    """texCubemapGrad<char1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.cube.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) trunc.i8($1)")
-def texCubemapGrad_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char2: ...
+def texCubemapGrad_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char2:
+    """texCubemapGrad<char2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.cube.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def texCubemapGrad_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char4: ...
+def texCubemapGrad_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char4:
+    """texCubemapGrad<char4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.cube.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0)")
-def texCubemapGrad_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Schar: ...
+def texCubemapGrad_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Schar:
+    """texCubemapGrad<signed char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.cube.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0)")
-def texCubemapGrad_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar: ...
+def texCubemapGrad_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar:
+    """texCubemapGrad<unsigned char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.cube.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0)")
-def texCubemapGrad_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar1: ...
+def texCubemapGrad_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar1:
+    """texCubemapGrad<uchar1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.cube.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) trunc.i8($1)")
-def texCubemapGrad_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar2: ...
+def texCubemapGrad_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar2:
+    """texCubemapGrad<uchar2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.cube.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def texCubemapGrad_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar4: ...
+def texCubemapGrad_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar4:
+    """texCubemapGrad<uchar4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.cube.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0)")
-def texCubemapGrad_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short: ...
+def texCubemapGrad_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short:
+    """texCubemapGrad<short>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.cube.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0)")
-def texCubemapGrad_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short1: ...
+def texCubemapGrad_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short1:
+    """texCubemapGrad<short1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.cube.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) trunc.i16($1)")
-def texCubemapGrad_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short2: ...
+def texCubemapGrad_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short2:
+    """texCubemapGrad<short2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.cube.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def texCubemapGrad_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short4: ...
+def texCubemapGrad_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short4:
+    """texCubemapGrad<short4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.cube.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0)")
-def texCubemapGrad_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort: ...
+def texCubemapGrad_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort:
+    """texCubemapGrad<unsigned short>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.cube.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0)")
-def texCubemapGrad_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort1: ...
+def texCubemapGrad_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort1:
+    """texCubemapGrad<ushort1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.cube.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) trunc.i16($1)")
-def texCubemapGrad_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort2: ...
+def texCubemapGrad_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort2:
+    """texCubemapGrad<ushort2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.cube.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def texCubemapGrad_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort4: ...
+def texCubemapGrad_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort4:
+    """texCubemapGrad<ushort4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.cube.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def texCubemapGrad_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int: ...
+def texCubemapGrad_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int:
+    """texCubemapGrad<int>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.cube.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def texCubemapGrad_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int1: ...
+def texCubemapGrad_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int1:
+    """texCubemapGrad<int1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.cube.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1")
-def texCubemapGrad_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int2: ...
+def texCubemapGrad_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int2:
+    """texCubemapGrad<int2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.cube.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 $2 $3")
-def texCubemapGrad_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int4: ...
+def texCubemapGrad_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int4:
+    """texCubemapGrad<int4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.cube.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def texCubemapGrad_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint: ...
+def texCubemapGrad_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint:
+    """texCubemapGrad<unsigned>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.cube.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def texCubemapGrad_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint1: ...
+def texCubemapGrad_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint1:
+    """texCubemapGrad<uint1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.cube.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1")
-def texCubemapGrad_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint2: ...
+def texCubemapGrad_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint2:
+    """texCubemapGrad<uint2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.cube.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 $2 $3")
-def texCubemapGrad_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint4: ...
+def texCubemapGrad_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint4:
+    """texCubemapGrad<uint4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.cube.v4.f32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def texCubemapGrad_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float: ...
+def texCubemapGrad_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float:
+    """texCubemapGrad<float>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.cube.v4.f32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def texCubemapGrad_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float1: ...
+def texCubemapGrad_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float1:
+    """texCubemapGrad<float1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.cube.v4.f32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1")
-def texCubemapGrad_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float2: ...
+def texCubemapGrad_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float2:
+    """texCubemapGrad<float2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.cube.v4.f32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 $2 $3")
-def texCubemapGrad_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float4: ...
+def texCubemapGrad_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float4:
+    """texCubemapGrad<float4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.acube.v4.s32.f32", "texture layer x y z"), returns="trunc.i8($0)")
-def texCubemapLayered_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Char: ...
+def texCubemapLayered_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Char:
+    """texCubemapLayered<char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.acube.v4.s32.f32", "texture layer x y z"), returns="trunc.i8($0)")
-def texCubemapLayered_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Char1: ...
+def texCubemapLayered_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Char1:
+    """texCubemapLayered<char1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.acube.v4.s32.f32", "texture layer x y z"), returns="trunc.i8($0) trunc.i8($1)")
-def texCubemapLayered_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Char2: ...
+def texCubemapLayered_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Char2:
+    """texCubemapLayered<char2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.acube.v4.s32.f32", "texture layer x y z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def texCubemapLayered_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Char4: ...
+def texCubemapLayered_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Char4:
+    """texCubemapLayered<char4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.acube.v4.s32.f32", "texture layer x y z"), returns="trunc.i8($0)")
-def texCubemapLayered_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Schar: ...
+def texCubemapLayered_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Schar:
+    """texCubemapLayered<signed char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.acube.v4.u32.f32", "texture layer x y z"), returns="trunc.i8($0)")
-def texCubemapLayered_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uchar: ...
+def texCubemapLayered_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uchar:
+    """texCubemapLayered<unsigned char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.acube.v4.u32.f32", "texture layer x y z"), returns="trunc.i8($0)")
-def texCubemapLayered_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uchar1: ...
+def texCubemapLayered_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uchar1:
+    """texCubemapLayered<uchar1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.acube.v4.u32.f32", "texture layer x y z"), returns="trunc.i8($0) trunc.i8($1)")
-def texCubemapLayered_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uchar2: ...
+def texCubemapLayered_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uchar2:
+    """texCubemapLayered<uchar2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.acube.v4.u32.f32", "texture layer x y z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def texCubemapLayered_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uchar4: ...
+def texCubemapLayered_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uchar4:
+    """texCubemapLayered<uchar4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.acube.v4.s32.f32", "texture layer x y z"), returns="trunc.i16($0)")
-def texCubemapLayered_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Short: ...
+def texCubemapLayered_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Short:
+    """texCubemapLayered<short>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.acube.v4.s32.f32", "texture layer x y z"), returns="trunc.i16($0)")
-def texCubemapLayered_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Short1: ...
+def texCubemapLayered_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Short1:
+    """texCubemapLayered<short1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.acube.v4.s32.f32", "texture layer x y z"), returns="trunc.i16($0) trunc.i16($1)")
-def texCubemapLayered_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Short2: ...
+def texCubemapLayered_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Short2:
+    """texCubemapLayered<short2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.acube.v4.s32.f32", "texture layer x y z"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def texCubemapLayered_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Short4: ...
+def texCubemapLayered_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Short4:
+    """texCubemapLayered<short4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.acube.v4.u32.f32", "texture layer x y z"), returns="trunc.i16($0)")
-def texCubemapLayered_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Ushort: ...
+def texCubemapLayered_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Ushort:
+    """texCubemapLayered<unsigned short>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.acube.v4.u32.f32", "texture layer x y z"), returns="trunc.i16($0)")
-def texCubemapLayered_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Ushort1: ...
+def texCubemapLayered_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Ushort1:
+    """texCubemapLayered<ushort1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.acube.v4.u32.f32", "texture layer x y z"), returns="trunc.i16($0) trunc.i16($1)")
-def texCubemapLayered_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Ushort2: ...
+def texCubemapLayered_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Ushort2:
+    """texCubemapLayered<ushort2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.acube.v4.u32.f32", "texture layer x y z"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def texCubemapLayered_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Ushort4: ...
+def texCubemapLayered_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Ushort4:
+    """texCubemapLayered<ushort4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.acube.v4.s32.f32", "texture layer x y z"), returns="$0")
-def texCubemapLayered_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Int: ...
+def texCubemapLayered_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Int:
+    """texCubemapLayered<int>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.acube.v4.s32.f32", "texture layer x y z"), returns="$0")
-def texCubemapLayered_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Int1: ...
+def texCubemapLayered_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Int1:
+    """texCubemapLayered<int1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.acube.v4.s32.f32", "texture layer x y z"), returns="$0 $1")
-def texCubemapLayered_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Int2: ...
+def texCubemapLayered_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Int2:
+    """texCubemapLayered<int2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.acube.v4.s32.f32", "texture layer x y z"), returns="$0 $1 $2 $3")
-def texCubemapLayered_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Int4: ...
+def texCubemapLayered_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Int4:
+    """texCubemapLayered<int4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.acube.v4.u32.f32", "texture layer x y z"), returns="$0")
-def texCubemapLayered_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uint: ...
+def texCubemapLayered_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uint:
+    """texCubemapLayered<unsigned>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.acube.v4.u32.f32", "texture layer x y z"), returns="$0")
-def texCubemapLayered_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uint1: ...
+def texCubemapLayered_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uint1:
+    """texCubemapLayered<uint1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.acube.v4.u32.f32", "texture layer x y z"), returns="$0 $1")
-def texCubemapLayered_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uint2: ...
+def texCubemapLayered_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uint2:
+    """texCubemapLayered<uint2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.acube.v4.u32.f32", "texture layer x y z"), returns="$0 $1 $2 $3")
-def texCubemapLayered_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uint4: ...
+def texCubemapLayered_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uint4:
+    """texCubemapLayered<uint4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.acube.v4.f32.f32", "texture layer x y z"), returns="$0")
-def texCubemapLayered_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Float: ...
+def texCubemapLayered_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Float:
+    """texCubemapLayered<float>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.acube.v4.f32.f32", "texture layer x y z"), returns="$0")
-def texCubemapLayered_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Float1: ...
+def texCubemapLayered_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Float1:
+    """texCubemapLayered<float1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.acube.v4.f32.f32", "texture layer x y z"), returns="$0 $1")
-def texCubemapLayered_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Float2: ...
+def texCubemapLayered_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Float2:
+    """texCubemapLayered<float2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.acube.v4.f32.f32", "texture layer x y z"), returns="$0 $1 $2 $3")
-def texCubemapLayered_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Float4: ...
+def texCubemapLayered_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Float4:
+    """texCubemapLayered<float4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.acube.v4.s32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0)")
-def texCubemapLayeredGrad_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char: ...
+def texCubemapLayeredGrad_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char:
+    """texCubemapLayeredGrad<char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.acube.v4.s32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0)")
-def texCubemapLayeredGrad_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char1: ...
+def texCubemapLayeredGrad_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char1:
+    """texCubemapLayeredGrad<char1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.acube.v4.s32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) trunc.i8($1)")
-def texCubemapLayeredGrad_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char2: ...
+def texCubemapLayeredGrad_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char2:
+    """texCubemapLayeredGrad<char2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.acube.v4.s32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def texCubemapLayeredGrad_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char4: ...
+def texCubemapLayeredGrad_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char4:
+    """texCubemapLayeredGrad<char4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.acube.v4.s32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0)")
-def texCubemapLayeredGrad_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Schar: ...
+def texCubemapLayeredGrad_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Schar:
+    """texCubemapLayeredGrad<signed char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.acube.v4.u32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0)")
-def texCubemapLayeredGrad_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar: ...
+def texCubemapLayeredGrad_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar:
+    """texCubemapLayeredGrad<unsigned char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.acube.v4.u32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0)")
-def texCubemapLayeredGrad_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar1: ...
+def texCubemapLayeredGrad_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar1:
+    """texCubemapLayeredGrad<uchar1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.acube.v4.u32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) trunc.i8($1)")
-def texCubemapLayeredGrad_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar2: ...
+def texCubemapLayeredGrad_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar2:
+    """texCubemapLayeredGrad<uchar2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.acube.v4.u32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def texCubemapLayeredGrad_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar4: ...
+def texCubemapLayeredGrad_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar4:
+    """texCubemapLayeredGrad<uchar4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.acube.v4.s32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0)")
-def texCubemapLayeredGrad_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short: ...
+def texCubemapLayeredGrad_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short:
+    """texCubemapLayeredGrad<short>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.acube.v4.s32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0)")
-def texCubemapLayeredGrad_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short1: ...
+def texCubemapLayeredGrad_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short1:
+    """texCubemapLayeredGrad<short1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.acube.v4.s32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) trunc.i16($1)")
-def texCubemapLayeredGrad_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short2: ...
+def texCubemapLayeredGrad_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short2:
+    """texCubemapLayeredGrad<short2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.acube.v4.s32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def texCubemapLayeredGrad_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short4: ...
+def texCubemapLayeredGrad_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short4:
+    """texCubemapLayeredGrad<short4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.acube.v4.u32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0)")
-def texCubemapLayeredGrad_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort: ...
+def texCubemapLayeredGrad_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort:
+    """texCubemapLayeredGrad<unsigned short>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.acube.v4.u32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0)")
-def texCubemapLayeredGrad_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort1: ...
+def texCubemapLayeredGrad_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort1:
+    """texCubemapLayeredGrad<ushort1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.acube.v4.u32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) trunc.i16($1)")
-def texCubemapLayeredGrad_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort2: ...
+def texCubemapLayeredGrad_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort2:
+    """texCubemapLayeredGrad<ushort2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.acube.v4.u32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def texCubemapLayeredGrad_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort4: ...
+def texCubemapLayeredGrad_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort4:
+    """texCubemapLayeredGrad<ushort4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.acube.v4.s32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def texCubemapLayeredGrad_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int: ...
+def texCubemapLayeredGrad_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int:
+    """texCubemapLayeredGrad<int>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.acube.v4.s32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def texCubemapLayeredGrad_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int1: ...
+def texCubemapLayeredGrad_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int1:
+    """texCubemapLayeredGrad<int1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.acube.v4.s32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1")
-def texCubemapLayeredGrad_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int2: ...
+def texCubemapLayeredGrad_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int2:
+    """texCubemapLayeredGrad<int2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.acube.v4.s32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 $2 $3")
-def texCubemapLayeredGrad_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int4: ...
+def texCubemapLayeredGrad_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int4:
+    """texCubemapLayeredGrad<int4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.acube.v4.u32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def texCubemapLayeredGrad_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint: ...
+def texCubemapLayeredGrad_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint:
+    """texCubemapLayeredGrad<unsigned>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.acube.v4.u32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def texCubemapLayeredGrad_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint1: ...
+def texCubemapLayeredGrad_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint1:
+    """texCubemapLayeredGrad<uint1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.acube.v4.u32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1")
-def texCubemapLayeredGrad_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint2: ...
+def texCubemapLayeredGrad_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint2:
+    """texCubemapLayeredGrad<uint2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.acube.v4.u32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 $2 $3")
-def texCubemapLayeredGrad_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint4: ...
+def texCubemapLayeredGrad_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint4:
+    """texCubemapLayeredGrad<uint4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.acube.v4.f32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def texCubemapLayeredGrad_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float: ...
+def texCubemapLayeredGrad_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float:
+    """texCubemapLayeredGrad<float>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.acube.v4.f32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def texCubemapLayeredGrad_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float1: ...
+def texCubemapLayeredGrad_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float1:
+    """texCubemapLayeredGrad<float1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.acube.v4.f32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1")
-def texCubemapLayeredGrad_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float2: ...
+def texCubemapLayeredGrad_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float2:
+    """texCubemapLayeredGrad<float2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.acube.v4.f32.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 $2 $3")
-def texCubemapLayeredGrad_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float4: ...
+def texCubemapLayeredGrad_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float4:
+    """texCubemapLayeredGrad<float4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.acube.v4.s32.f32", "texture layer x y z level"), returns="trunc.i8($0)")
-def texCubemapLayeredLod_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char: ...
+def texCubemapLayeredLod_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char:
+    """texCubemapLayeredLod<char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.acube.v4.s32.f32", "texture layer x y z level"), returns="trunc.i8($0)")
-def texCubemapLayeredLod_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char1: ...
+def texCubemapLayeredLod_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char1:
+    """texCubemapLayeredLod<char1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.acube.v4.s32.f32", "texture layer x y z level"), returns="trunc.i8($0) trunc.i8($1)")
-def texCubemapLayeredLod_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char2: ...
+def texCubemapLayeredLod_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char2:
+    """texCubemapLayeredLod<char2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.acube.v4.s32.f32", "texture layer x y z level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def texCubemapLayeredLod_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char4: ...
+def texCubemapLayeredLod_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char4:
+    """texCubemapLayeredLod<char4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.acube.v4.s32.f32", "texture layer x y z level"), returns="trunc.i8($0)")
-def texCubemapLayeredLod_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Schar: ...
+def texCubemapLayeredLod_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Schar:
+    """texCubemapLayeredLod<signed char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.acube.v4.u32.f32", "texture layer x y z level"), returns="trunc.i8($0)")
-def texCubemapLayeredLod_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar: ...
+def texCubemapLayeredLod_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar:
+    """texCubemapLayeredLod<unsigned char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.acube.v4.u32.f32", "texture layer x y z level"), returns="trunc.i8($0)")
-def texCubemapLayeredLod_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar1: ...
+def texCubemapLayeredLod_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar1:
+    """texCubemapLayeredLod<uchar1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.acube.v4.u32.f32", "texture layer x y z level"), returns="trunc.i8($0) trunc.i8($1)")
-def texCubemapLayeredLod_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar2: ...
+def texCubemapLayeredLod_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar2:
+    """texCubemapLayeredLod<uchar2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.acube.v4.u32.f32", "texture layer x y z level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def texCubemapLayeredLod_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar4: ...
+def texCubemapLayeredLod_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar4:
+    """texCubemapLayeredLod<uchar4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.acube.v4.s32.f32", "texture layer x y z level"), returns="trunc.i16($0)")
-def texCubemapLayeredLod_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short: ...
+def texCubemapLayeredLod_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short:
+    """texCubemapLayeredLod<short>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.acube.v4.s32.f32", "texture layer x y z level"), returns="trunc.i16($0)")
-def texCubemapLayeredLod_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short1: ...
+def texCubemapLayeredLod_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short1:
+    """texCubemapLayeredLod<short1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.acube.v4.s32.f32", "texture layer x y z level"), returns="trunc.i16($0) trunc.i16($1)")
-def texCubemapLayeredLod_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short2: ...
+def texCubemapLayeredLod_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short2:
+    """texCubemapLayeredLod<short2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.acube.v4.s32.f32", "texture layer x y z level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def texCubemapLayeredLod_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short4: ...
+def texCubemapLayeredLod_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short4:
+    """texCubemapLayeredLod<short4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.acube.v4.u32.f32", "texture layer x y z level"), returns="trunc.i16($0)")
-def texCubemapLayeredLod_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort: ...
+def texCubemapLayeredLod_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort:
+    """texCubemapLayeredLod<unsigned short>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.acube.v4.u32.f32", "texture layer x y z level"), returns="trunc.i16($0)")
-def texCubemapLayeredLod_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort1: ...
+def texCubemapLayeredLod_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort1:
+    """texCubemapLayeredLod<ushort1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.acube.v4.u32.f32", "texture layer x y z level"), returns="trunc.i16($0) trunc.i16($1)")
-def texCubemapLayeredLod_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort2: ...
+def texCubemapLayeredLod_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort2:
+    """texCubemapLayeredLod<ushort2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.acube.v4.u32.f32", "texture layer x y z level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def texCubemapLayeredLod_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort4: ...
+def texCubemapLayeredLod_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort4:
+    """texCubemapLayeredLod<ushort4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.acube.v4.s32.f32", "texture layer x y z level"), returns="$0")
-def texCubemapLayeredLod_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int: ...
+def texCubemapLayeredLod_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int:
+    """texCubemapLayeredLod<int>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.acube.v4.s32.f32", "texture layer x y z level"), returns="$0")
-def texCubemapLayeredLod_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int1: ...
+def texCubemapLayeredLod_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int1:
+    """texCubemapLayeredLod<int1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.acube.v4.s32.f32", "texture layer x y z level"), returns="$0 $1")
-def texCubemapLayeredLod_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int2: ...
+def texCubemapLayeredLod_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int2:
+    """texCubemapLayeredLod<int2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.acube.v4.s32.f32", "texture layer x y z level"), returns="$0 $1 $2 $3")
-def texCubemapLayeredLod_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int4: ...
+def texCubemapLayeredLod_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int4:
+    """texCubemapLayeredLod<int4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.acube.v4.u32.f32", "texture layer x y z level"), returns="$0")
-def texCubemapLayeredLod_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint: ...
+def texCubemapLayeredLod_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint:
+    """texCubemapLayeredLod<unsigned>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.acube.v4.u32.f32", "texture layer x y z level"), returns="$0")
-def texCubemapLayeredLod_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint1: ...
+def texCubemapLayeredLod_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint1:
+    """texCubemapLayeredLod<uint1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.acube.v4.u32.f32", "texture layer x y z level"), returns="$0 $1")
-def texCubemapLayeredLod_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint2: ...
+def texCubemapLayeredLod_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint2:
+    """texCubemapLayeredLod<uint2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.acube.v4.u32.f32", "texture layer x y z level"), returns="$0 $1 $2 $3")
-def texCubemapLayeredLod_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint4: ...
+def texCubemapLayeredLod_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint4:
+    """texCubemapLayeredLod<uint4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.acube.v4.f32.f32", "texture layer x y z level"), returns="$0")
-def texCubemapLayeredLod_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float: ...
+def texCubemapLayeredLod_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float:
+    """texCubemapLayeredLod<float>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.acube.v4.f32.f32", "texture layer x y z level"), returns="$0")
-def texCubemapLayeredLod_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float1: ...
+def texCubemapLayeredLod_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float1:
+    """texCubemapLayeredLod<float1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.acube.v4.f32.f32", "texture layer x y z level"), returns="$0 $1")
-def texCubemapLayeredLod_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float2: ...
+def texCubemapLayeredLod_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float2:
+    """texCubemapLayeredLod<float2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.acube.v4.f32.f32", "texture layer x y z level"), returns="$0 $1 $2 $3")
-def texCubemapLayeredLod_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float4: ...
+def texCubemapLayeredLod_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float4:
+    """texCubemapLayeredLod<float4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.cube.v4.s32.f32", "texture x y z level"), returns="trunc.i8($0)")
-def texCubemapLod_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Char: ...
+def texCubemapLod_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Char:
+    """texCubemapLod<char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.cube.v4.s32.f32", "texture x y z level"), returns="trunc.i8($0)")
-def texCubemapLod_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Char1: ...
+def texCubemapLod_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Char1:
+    """texCubemapLod<char1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.cube.v4.s32.f32", "texture x y z level"), returns="trunc.i8($0) trunc.i8($1)")
-def texCubemapLod_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Char2: ...
+def texCubemapLod_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Char2:
+    """texCubemapLod<char2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.cube.v4.s32.f32", "texture x y z level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def texCubemapLod_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Char4: ...
+def texCubemapLod_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Char4:
+    """texCubemapLod<char4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.cube.v4.s32.f32", "texture x y z level"), returns="trunc.i8($0)")
-def texCubemapLod_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Schar: ...
+def texCubemapLod_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Schar:
+    """texCubemapLod<signed char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.cube.v4.u32.f32", "texture x y z level"), returns="trunc.i8($0)")
-def texCubemapLod_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uchar: ...
+def texCubemapLod_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uchar:
+    """texCubemapLod<unsigned char>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.cube.v4.u32.f32", "texture x y z level"), returns="trunc.i8($0)")
-def texCubemapLod_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uchar1: ...
+def texCubemapLod_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uchar1:
+    """texCubemapLod<uchar1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.cube.v4.u32.f32", "texture x y z level"), returns="trunc.i8($0) trunc.i8($1)")
-def texCubemapLod_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uchar2: ...
+def texCubemapLod_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uchar2:
+    """texCubemapLod<uchar2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.cube.v4.u32.f32", "texture x y z level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def texCubemapLod_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uchar4: ...
+def texCubemapLod_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uchar4:
+    """texCubemapLod<uchar4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.cube.v4.s32.f32", "texture x y z level"), returns="trunc.i16($0)")
-def texCubemapLod_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Short: ...
+def texCubemapLod_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Short:
+    """texCubemapLod<short>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.cube.v4.s32.f32", "texture x y z level"), returns="trunc.i16($0)")
-def texCubemapLod_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Short1: ...
+def texCubemapLod_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Short1:
+    """texCubemapLod<short1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.cube.v4.s32.f32", "texture x y z level"), returns="trunc.i16($0) trunc.i16($1)")
-def texCubemapLod_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Short2: ...
+def texCubemapLod_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Short2:
+    """texCubemapLod<short2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.cube.v4.s32.f32", "texture x y z level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def texCubemapLod_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Short4: ...
+def texCubemapLod_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Short4:
+    """texCubemapLod<short4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.cube.v4.u32.f32", "texture x y z level"), returns="trunc.i16($0)")
-def texCubemapLod_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort: ...
+def texCubemapLod_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort:
+    """texCubemapLod<unsigned short>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.cube.v4.u32.f32", "texture x y z level"), returns="trunc.i16($0)")
-def texCubemapLod_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort1: ...
+def texCubemapLod_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort1:
+    """texCubemapLod<ushort1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.cube.v4.u32.f32", "texture x y z level"), returns="trunc.i16($0) trunc.i16($1)")
-def texCubemapLod_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort2: ...
+def texCubemapLod_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort2:
+    """texCubemapLod<ushort2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.cube.v4.u32.f32", "texture x y z level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def texCubemapLod_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort4: ...
+def texCubemapLod_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort4:
+    """texCubemapLod<ushort4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.cube.v4.s32.f32", "texture x y z level"), returns="$0")
-def texCubemapLod_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Int: ...
+def texCubemapLod_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Int:
+    """texCubemapLod<int>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.cube.v4.s32.f32", "texture x y z level"), returns="$0")
-def texCubemapLod_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Int1: ...
+def texCubemapLod_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Int1:
+    """texCubemapLod<int1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.cube.v4.s32.f32", "texture x y z level"), returns="$0 $1")
-def texCubemapLod_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Int2: ...
+def texCubemapLod_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Int2:
+    """texCubemapLod<int2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.cube.v4.s32.f32", "texture x y z level"), returns="$0 $1 $2 $3")
-def texCubemapLod_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Int4: ...
+def texCubemapLod_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Int4:
+    """texCubemapLod<int4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.cube.v4.u32.f32", "texture x y z level"), returns="$0")
-def texCubemapLod_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint: ...
+def texCubemapLod_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint:
+    """texCubemapLod<unsigned>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.cube.v4.u32.f32", "texture x y z level"), returns="$0")
-def texCubemapLod_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint1: ...
+def texCubemapLod_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint1:
+    """texCubemapLod<uint1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.cube.v4.u32.f32", "texture x y z level"), returns="$0 $1")
-def texCubemapLod_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint2: ...
+def texCubemapLod_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint2:
+    """texCubemapLod<uint2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.cube.v4.u32.f32", "texture x y z level"), returns="$0 $1 $2 $3")
-def texCubemapLod_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint4: ...
+def texCubemapLod_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint4:
+    """texCubemapLod<uint4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.cube.v4.f32.f32", "texture x y z level"), returns="$0")
-def texCubemapLod_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Float: ...
+def texCubemapLod_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Float:
+    """texCubemapLod<float>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.cube.v4.f32.f32", "texture x y z level"), returns="$0")
-def texCubemapLod_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Float1: ...
+def texCubemapLod_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Float1:
+    """texCubemapLod<float1>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.cube.v4.f32.f32", "texture x y z level"), returns="$0 $1")
-def texCubemapLod_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Float2: ...
+def texCubemapLod_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Float2:
+    """texCubemapLod<float2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.cube.v4.f32.f32", "texture x y z level"), returns="$0 $1 $2 $3")
-def texCubemapLod_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Float4: ...
+def texCubemapLod_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Float4:
+    """texCubemapLod<float4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 __all__ = [
     "texCubemap_char",

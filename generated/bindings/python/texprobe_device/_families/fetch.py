@@ -21,352 +21,1048 @@ _wrapper = Family({
 })
 
 @_wrapper(("tex.1d.v4.s32.f32", "texture x"), returns="trunc.i8($0)")
-def tex1D_char(texture: _c.Texture, x: _c.Float) -> _c.Char: ...
+def tex1D_char(texture: _c.Texture, x: _c.Float) -> _c.Char:
+    """tex1D<char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.s32.f32", "texture x"), returns="trunc.i8($0)")
-def tex1D_char1(texture: _c.Texture, x: _c.Float) -> _c.Char1: ...
+def tex1D_char1(texture: _c.Texture, x: _c.Float) -> _c.Char1:
+    """tex1D<char1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.s32.f32", "texture x"), returns="trunc.i8($0) trunc.i8($1)")
-def tex1D_char2(texture: _c.Texture, x: _c.Float) -> _c.Char2: ...
+def tex1D_char2(texture: _c.Texture, x: _c.Float) -> _c.Char2:
+    """tex1D<char2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.1d.v4.s32.f32", "texture x"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex1D_char4(texture: _c.Texture, x: _c.Float) -> _c.Char4: ...
+def tex1D_char4(texture: _c.Texture, x: _c.Float) -> _c.Char4:
+    """tex1D<char4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.1d.v4.s32.f32", "texture x"), returns="trunc.i8($0)")
-def tex1D_schar(texture: _c.Texture, x: _c.Float) -> _c.Schar: ...
+def tex1D_schar(texture: _c.Texture, x: _c.Float) -> _c.Schar:
+    """tex1D<signed char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.u32.f32", "texture x"), returns="trunc.i8($0)")
-def tex1D_uchar(texture: _c.Texture, x: _c.Float) -> _c.Uchar: ...
+def tex1D_uchar(texture: _c.Texture, x: _c.Float) -> _c.Uchar:
+    """tex1D<unsigned char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.u32.f32", "texture x"), returns="trunc.i8($0)")
-def tex1D_uchar1(texture: _c.Texture, x: _c.Float) -> _c.Uchar1: ...
+def tex1D_uchar1(texture: _c.Texture, x: _c.Float) -> _c.Uchar1:
+    """tex1D<uchar1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.u32.f32", "texture x"), returns="trunc.i8($0) trunc.i8($1)")
-def tex1D_uchar2(texture: _c.Texture, x: _c.Float) -> _c.Uchar2: ...
+def tex1D_uchar2(texture: _c.Texture, x: _c.Float) -> _c.Uchar2:
+    """tex1D<uchar2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.1d.v4.u32.f32", "texture x"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex1D_uchar4(texture: _c.Texture, x: _c.Float) -> _c.Uchar4: ...
+def tex1D_uchar4(texture: _c.Texture, x: _c.Float) -> _c.Uchar4:
+    """tex1D<uchar4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.1d.v4.s32.f32", "texture x"), returns="trunc.i16($0)")
-def tex1D_short(texture: _c.Texture, x: _c.Float) -> _c.Short: ...
+def tex1D_short(texture: _c.Texture, x: _c.Float) -> _c.Short:
+    """tex1D<short>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.s32.f32", "texture x"), returns="trunc.i16($0)")
-def tex1D_short1(texture: _c.Texture, x: _c.Float) -> _c.Short1: ...
+def tex1D_short1(texture: _c.Texture, x: _c.Float) -> _c.Short1:
+    """tex1D<short1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.s32.f32", "texture x"), returns="trunc.i16($0) trunc.i16($1)")
-def tex1D_short2(texture: _c.Texture, x: _c.Float) -> _c.Short2: ...
+def tex1D_short2(texture: _c.Texture, x: _c.Float) -> _c.Short2:
+    """tex1D<short2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.1d.v4.s32.f32", "texture x"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex1D_short4(texture: _c.Texture, x: _c.Float) -> _c.Short4: ...
+def tex1D_short4(texture: _c.Texture, x: _c.Float) -> _c.Short4:
+    """tex1D<short4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.1d.v4.u32.f32", "texture x"), returns="trunc.i16($0)")
-def tex1D_ushort(texture: _c.Texture, x: _c.Float) -> _c.Ushort: ...
+def tex1D_ushort(texture: _c.Texture, x: _c.Float) -> _c.Ushort:
+    """tex1D<unsigned short>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.u32.f32", "texture x"), returns="trunc.i16($0)")
-def tex1D_ushort1(texture: _c.Texture, x: _c.Float) -> _c.Ushort1: ...
+def tex1D_ushort1(texture: _c.Texture, x: _c.Float) -> _c.Ushort1:
+    """tex1D<ushort1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.u32.f32", "texture x"), returns="trunc.i16($0) trunc.i16($1)")
-def tex1D_ushort2(texture: _c.Texture, x: _c.Float) -> _c.Ushort2: ...
+def tex1D_ushort2(texture: _c.Texture, x: _c.Float) -> _c.Ushort2:
+    """tex1D<ushort2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.1d.v4.u32.f32", "texture x"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex1D_ushort4(texture: _c.Texture, x: _c.Float) -> _c.Ushort4: ...
+def tex1D_ushort4(texture: _c.Texture, x: _c.Float) -> _c.Ushort4:
+    """tex1D<ushort4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.1d.v4.s32.f32", "texture x"), returns="$0")
-def tex1D_int(texture: _c.Texture, x: _c.Float) -> _c.Int: ...
+def tex1D_int(texture: _c.Texture, x: _c.Float) -> _c.Int:
+    """tex1D<int>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.s32.f32", "texture x"), returns="$0")
-def tex1D_int1(texture: _c.Texture, x: _c.Float) -> _c.Int1: ...
+def tex1D_int1(texture: _c.Texture, x: _c.Float) -> _c.Int1:
+    """tex1D<int1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.s32.f32", "texture x"), returns="$0 $1")
-def tex1D_int2(texture: _c.Texture, x: _c.Float) -> _c.Int2: ...
+def tex1D_int2(texture: _c.Texture, x: _c.Float) -> _c.Int2:
+    """tex1D<int2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.1d.v4.s32.f32", "texture x"), returns="$0 $1 $2 $3")
-def tex1D_int4(texture: _c.Texture, x: _c.Float) -> _c.Int4: ...
+def tex1D_int4(texture: _c.Texture, x: _c.Float) -> _c.Int4:
+    """tex1D<int4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.1d.v4.u32.f32", "texture x"), returns="$0")
-def tex1D_uint(texture: _c.Texture, x: _c.Float) -> _c.Uint: ...
+def tex1D_uint(texture: _c.Texture, x: _c.Float) -> _c.Uint:
+    """tex1D<unsigned>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.u32.f32", "texture x"), returns="$0")
-def tex1D_uint1(texture: _c.Texture, x: _c.Float) -> _c.Uint1: ...
+def tex1D_uint1(texture: _c.Texture, x: _c.Float) -> _c.Uint1:
+    """tex1D<uint1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.u32.f32", "texture x"), returns="$0 $1")
-def tex1D_uint2(texture: _c.Texture, x: _c.Float) -> _c.Uint2: ...
+def tex1D_uint2(texture: _c.Texture, x: _c.Float) -> _c.Uint2:
+    """tex1D<uint2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.1d.v4.u32.f32", "texture x"), returns="$0 $1 $2 $3")
-def tex1D_uint4(texture: _c.Texture, x: _c.Float) -> _c.Uint4: ...
+def tex1D_uint4(texture: _c.Texture, x: _c.Float) -> _c.Uint4:
+    """tex1D<uint4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.1d.v4.f32.f32", "texture x"), returns="$0")
-def tex1D_float(texture: _c.Texture, x: _c.Float) -> _c.Float: ...
+def tex1D_float(texture: _c.Texture, x: _c.Float) -> _c.Float:
+    """tex1D<float>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.f32.f32", "texture x"), returns="$0")
-def tex1D_float1(texture: _c.Texture, x: _c.Float) -> _c.Float1: ...
+def tex1D_float1(texture: _c.Texture, x: _c.Float) -> _c.Float1:
+    """tex1D<float1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.f32.f32", "texture x"), returns="$0 $1")
-def tex1D_float2(texture: _c.Texture, x: _c.Float) -> _c.Float2: ...
+def tex1D_float2(texture: _c.Texture, x: _c.Float) -> _c.Float2:
+    """tex1D<float2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.1d.v4.f32.f32", "texture x"), returns="$0 $1 $2 $3")
-def tex1D_float4(texture: _c.Texture, x: _c.Float) -> _c.Float4: ...
+def tex1D_float4(texture: _c.Texture, x: _c.Float) -> _c.Float4:
+    """tex1D<float4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.1d.v4.s32.s32", "texture x"), returns="trunc.i8($0)")
-def tex1Dfetch_char(texture: _c.Texture, x: _c.Int) -> _c.Char: ...
+def tex1Dfetch_char(texture: _c.Texture, x: _c.Int) -> _c.Char:
+    """tex1Dfetch<char>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.s32.s32", "texture x"), returns="trunc.i8($0)")
-def tex1Dfetch_char1(texture: _c.Texture, x: _c.Int) -> _c.Char1: ...
+def tex1Dfetch_char1(texture: _c.Texture, x: _c.Int) -> _c.Char1:
+    """tex1Dfetch<char1>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.s32.s32", "texture x"), returns="trunc.i8($0) trunc.i8($1)")
-def tex1Dfetch_char2(texture: _c.Texture, x: _c.Int) -> _c.Char2: ...
+def tex1Dfetch_char2(texture: _c.Texture, x: _c.Int) -> _c.Char2:
+    """tex1Dfetch<char2>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.1d.v4.s32.s32", "texture x"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex1Dfetch_char4(texture: _c.Texture, x: _c.Int) -> _c.Char4: ...
+def tex1Dfetch_char4(texture: _c.Texture, x: _c.Int) -> _c.Char4:
+    """tex1Dfetch<char4>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.1d.v4.s32.s32", "texture x"), returns="trunc.i8($0)")
-def tex1Dfetch_schar(texture: _c.Texture, x: _c.Int) -> _c.Schar: ...
+def tex1Dfetch_schar(texture: _c.Texture, x: _c.Int) -> _c.Schar:
+    """tex1Dfetch<signed char>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.u32.s32", "texture x"), returns="trunc.i8($0)")
-def tex1Dfetch_uchar(texture: _c.Texture, x: _c.Int) -> _c.Uchar: ...
+def tex1Dfetch_uchar(texture: _c.Texture, x: _c.Int) -> _c.Uchar:
+    """tex1Dfetch<unsigned char>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.u32.s32", "texture x"), returns="trunc.i8($0)")
-def tex1Dfetch_uchar1(texture: _c.Texture, x: _c.Int) -> _c.Uchar1: ...
+def tex1Dfetch_uchar1(texture: _c.Texture, x: _c.Int) -> _c.Uchar1:
+    """tex1Dfetch<uchar1>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.u32.s32", "texture x"), returns="trunc.i8($0) trunc.i8($1)")
-def tex1Dfetch_uchar2(texture: _c.Texture, x: _c.Int) -> _c.Uchar2: ...
+def tex1Dfetch_uchar2(texture: _c.Texture, x: _c.Int) -> _c.Uchar2:
+    """tex1Dfetch<uchar2>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.1d.v4.u32.s32", "texture x"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex1Dfetch_uchar4(texture: _c.Texture, x: _c.Int) -> _c.Uchar4: ...
+def tex1Dfetch_uchar4(texture: _c.Texture, x: _c.Int) -> _c.Uchar4:
+    """tex1Dfetch<uchar4>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.1d.v4.s32.s32", "texture x"), returns="trunc.i16($0)")
-def tex1Dfetch_short(texture: _c.Texture, x: _c.Int) -> _c.Short: ...
+def tex1Dfetch_short(texture: _c.Texture, x: _c.Int) -> _c.Short:
+    """tex1Dfetch<short>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.s32.s32", "texture x"), returns="trunc.i16($0)")
-def tex1Dfetch_short1(texture: _c.Texture, x: _c.Int) -> _c.Short1: ...
+def tex1Dfetch_short1(texture: _c.Texture, x: _c.Int) -> _c.Short1:
+    """tex1Dfetch<short1>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.s32.s32", "texture x"), returns="trunc.i16($0) trunc.i16($1)")
-def tex1Dfetch_short2(texture: _c.Texture, x: _c.Int) -> _c.Short2: ...
+def tex1Dfetch_short2(texture: _c.Texture, x: _c.Int) -> _c.Short2:
+    """tex1Dfetch<short2>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.1d.v4.s32.s32", "texture x"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex1Dfetch_short4(texture: _c.Texture, x: _c.Int) -> _c.Short4: ...
+def tex1Dfetch_short4(texture: _c.Texture, x: _c.Int) -> _c.Short4:
+    """tex1Dfetch<short4>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.1d.v4.u32.s32", "texture x"), returns="trunc.i16($0)")
-def tex1Dfetch_ushort(texture: _c.Texture, x: _c.Int) -> _c.Ushort: ...
+def tex1Dfetch_ushort(texture: _c.Texture, x: _c.Int) -> _c.Ushort:
+    """tex1Dfetch<unsigned short>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.u32.s32", "texture x"), returns="trunc.i16($0)")
-def tex1Dfetch_ushort1(texture: _c.Texture, x: _c.Int) -> _c.Ushort1: ...
+def tex1Dfetch_ushort1(texture: _c.Texture, x: _c.Int) -> _c.Ushort1:
+    """tex1Dfetch<ushort1>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.u32.s32", "texture x"), returns="trunc.i16($0) trunc.i16($1)")
-def tex1Dfetch_ushort2(texture: _c.Texture, x: _c.Int) -> _c.Ushort2: ...
+def tex1Dfetch_ushort2(texture: _c.Texture, x: _c.Int) -> _c.Ushort2:
+    """tex1Dfetch<ushort2>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.1d.v4.u32.s32", "texture x"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex1Dfetch_ushort4(texture: _c.Texture, x: _c.Int) -> _c.Ushort4: ...
+def tex1Dfetch_ushort4(texture: _c.Texture, x: _c.Int) -> _c.Ushort4:
+    """tex1Dfetch<ushort4>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.1d.v4.s32.s32", "texture x"), returns="$0")
-def tex1Dfetch_int(texture: _c.Texture, x: _c.Int) -> _c.Int: ...
+def tex1Dfetch_int(texture: _c.Texture, x: _c.Int) -> _c.Int:
+    """tex1Dfetch<int>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.s32.s32", "texture x"), returns="$0")
-def tex1Dfetch_int1(texture: _c.Texture, x: _c.Int) -> _c.Int1: ...
+def tex1Dfetch_int1(texture: _c.Texture, x: _c.Int) -> _c.Int1:
+    """tex1Dfetch<int1>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.s32.s32", "texture x"), returns="$0 $1")
-def tex1Dfetch_int2(texture: _c.Texture, x: _c.Int) -> _c.Int2: ...
+def tex1Dfetch_int2(texture: _c.Texture, x: _c.Int) -> _c.Int2:
+    """tex1Dfetch<int2>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.1d.v4.s32.s32", "texture x"), returns="$0 $1 $2 $3")
-def tex1Dfetch_int4(texture: _c.Texture, x: _c.Int) -> _c.Int4: ...
+def tex1Dfetch_int4(texture: _c.Texture, x: _c.Int) -> _c.Int4:
+    """tex1Dfetch<int4>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.1d.v4.u32.s32", "texture x"), returns="$0")
-def tex1Dfetch_uint(texture: _c.Texture, x: _c.Int) -> _c.Uint: ...
+def tex1Dfetch_uint(texture: _c.Texture, x: _c.Int) -> _c.Uint:
+    """tex1Dfetch<unsigned>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.u32.s32", "texture x"), returns="$0")
-def tex1Dfetch_uint1(texture: _c.Texture, x: _c.Int) -> _c.Uint1: ...
+def tex1Dfetch_uint1(texture: _c.Texture, x: _c.Int) -> _c.Uint1:
+    """tex1Dfetch<uint1>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.u32.s32", "texture x"), returns="$0 $1")
-def tex1Dfetch_uint2(texture: _c.Texture, x: _c.Int) -> _c.Uint2: ...
+def tex1Dfetch_uint2(texture: _c.Texture, x: _c.Int) -> _c.Uint2:
+    """tex1Dfetch<uint2>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.1d.v4.u32.s32", "texture x"), returns="$0 $1 $2 $3")
-def tex1Dfetch_uint4(texture: _c.Texture, x: _c.Int) -> _c.Uint4: ...
+def tex1Dfetch_uint4(texture: _c.Texture, x: _c.Int) -> _c.Uint4:
+    """tex1Dfetch<uint4>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.1d.v4.f32.s32", "texture x"), returns="$0")
-def tex1Dfetch_float(texture: _c.Texture, x: _c.Int) -> _c.Float: ...
+def tex1Dfetch_float(texture: _c.Texture, x: _c.Int) -> _c.Float:
+    """tex1Dfetch<float>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.f32.s32", "texture x"), returns="$0")
-def tex1Dfetch_float1(texture: _c.Texture, x: _c.Int) -> _c.Float1: ...
+def tex1Dfetch_float1(texture: _c.Texture, x: _c.Int) -> _c.Float1:
+    """tex1Dfetch<float1>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.f32.s32", "texture x"), returns="$0 $1")
-def tex1Dfetch_float2(texture: _c.Texture, x: _c.Int) -> _c.Float2: ...
+def tex1Dfetch_float2(texture: _c.Texture, x: _c.Int) -> _c.Float2:
+    """tex1Dfetch<float2>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.1d.v4.f32.s32", "texture x"), returns="$0 $1 $2 $3")
-def tex1Dfetch_float4(texture: _c.Texture, x: _c.Int) -> _c.Float4: ...
+def tex1Dfetch_float4(texture: _c.Texture, x: _c.Int) -> _c.Float4:
+    """tex1Dfetch<float4>.
+
+    texture: a texture object
+    x: in texels, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32", "texture x y"), returns="trunc.i8($0)")
-def tex2D_char(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Char: ...
+def tex2D_char(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Char:
+    """tex2D<char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32", "texture x y"), returns="trunc.i8($0)")
-def tex2D_char1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Char1: ...
+def tex2D_char1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Char1:
+    """tex2D<char1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32", "texture x y"), returns="trunc.i8($0) trunc.i8($1)")
-def tex2D_char2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Char2: ...
+def tex2D_char2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Char2:
+    """tex2D<char2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32", "texture x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex2D_char4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Char4: ...
+def tex2D_char4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Char4:
+    """tex2D<char4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32", "texture x y"), returns="trunc.i8($0)")
-def tex2D_schar(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Schar: ...
+def tex2D_schar(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Schar:
+    """tex2D<signed char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32", "texture x y"), returns="trunc.i8($0)")
-def tex2D_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uchar: ...
+def tex2D_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uchar:
+    """tex2D<unsigned char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32", "texture x y"), returns="trunc.i8($0)")
-def tex2D_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uchar1: ...
+def tex2D_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uchar1:
+    """tex2D<uchar1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32", "texture x y"), returns="trunc.i8($0) trunc.i8($1)")
-def tex2D_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uchar2: ...
+def tex2D_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uchar2:
+    """tex2D<uchar2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32", "texture x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex2D_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uchar4: ...
+def tex2D_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uchar4:
+    """tex2D<uchar4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32", "texture x y"), returns="trunc.i16($0)")
-def tex2D_short(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Short: ...
+def tex2D_short(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Short:
+    """tex2D<short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32", "texture x y"), returns="trunc.i16($0)")
-def tex2D_short1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Short1: ...
+def tex2D_short1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Short1:
+    """tex2D<short1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32", "texture x y"), returns="trunc.i16($0) trunc.i16($1)")
-def tex2D_short2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Short2: ...
+def tex2D_short2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Short2:
+    """tex2D<short2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32", "texture x y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex2D_short4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Short4: ...
+def tex2D_short4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Short4:
+    """tex2D<short4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32", "texture x y"), returns="trunc.i16($0)")
-def tex2D_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Ushort: ...
+def tex2D_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Ushort:
+    """tex2D<unsigned short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32", "texture x y"), returns="trunc.i16($0)")
-def tex2D_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Ushort1: ...
+def tex2D_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Ushort1:
+    """tex2D<ushort1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32", "texture x y"), returns="trunc.i16($0) trunc.i16($1)")
-def tex2D_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Ushort2: ...
+def tex2D_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Ushort2:
+    """tex2D<ushort2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32", "texture x y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex2D_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Ushort4: ...
+def tex2D_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Ushort4:
+    """tex2D<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32", "texture x y"), returns="$0")
-def tex2D_int(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Int: ...
+def tex2D_int(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Int:
+    """tex2D<int>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32", "texture x y"), returns="$0")
-def tex2D_int1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Int1: ...
+def tex2D_int1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Int1:
+    """tex2D<int1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32", "texture x y"), returns="$0 $1")
-def tex2D_int2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Int2: ...
+def tex2D_int2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Int2:
+    """tex2D<int2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32", "texture x y"), returns="$0 $1 $2 $3")
-def tex2D_int4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Int4: ...
+def tex2D_int4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Int4:
+    """tex2D<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32", "texture x y"), returns="$0")
-def tex2D_uint(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uint: ...
+def tex2D_uint(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uint:
+    """tex2D<unsigned>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32", "texture x y"), returns="$0")
-def tex2D_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uint1: ...
+def tex2D_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uint1:
+    """tex2D<uint1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32", "texture x y"), returns="$0 $1")
-def tex2D_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uint2: ...
+def tex2D_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uint2:
+    """tex2D<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32", "texture x y"), returns="$0 $1 $2 $3")
-def tex2D_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uint4: ...
+def tex2D_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uint4:
+    """tex2D<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.2d.v4.f32.f32", "texture x y"), returns="$0")
-def tex2D_float(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Float: ...
+def tex2D_float(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Float:
+    """tex2D<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.2d.v4.f32.f32", "texture x y"), returns="$0")
-def tex2D_float1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Float1: ...
+def tex2D_float1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Float1:
+    """tex2D<float1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.2d.v4.f32.f32", "texture x y"), returns="$0 $1")
-def tex2D_float2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Float2: ...
+def tex2D_float2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Float2:
+    """tex2D<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.2d.v4.f32.f32", "texture x y"), returns="$0 $1 $2 $3")
-def tex2D_float4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Float4: ...
+def tex2D_float4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Float4:
+    """tex2D<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32", "texture x y z"), returns="trunc.i8($0)")
-def tex3D_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Char: ...
+def tex3D_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Char:
+    """tex3D<char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32", "texture x y z"), returns="trunc.i8($0)")
-def tex3D_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Char1: ...
+def tex3D_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Char1:
+    """tex3D<char1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32", "texture x y z"), returns="trunc.i8($0) trunc.i8($1)")
-def tex3D_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Char2: ...
+def tex3D_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Char2:
+    """tex3D<char2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32", "texture x y z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex3D_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Char4: ...
+def tex3D_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Char4:
+    """tex3D<char4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32", "texture x y z"), returns="trunc.i8($0)")
-def tex3D_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Schar: ...
+def tex3D_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Schar:
+    """tex3D<signed char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32", "texture x y z"), returns="trunc.i8($0)")
-def tex3D_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uchar: ...
+def tex3D_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uchar:
+    """tex3D<unsigned char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32", "texture x y z"), returns="trunc.i8($0)")
-def tex3D_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uchar1: ...
+def tex3D_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uchar1:
+    """tex3D<uchar1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32", "texture x y z"), returns="trunc.i8($0) trunc.i8($1)")
-def tex3D_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uchar2: ...
+def tex3D_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uchar2:
+    """tex3D<uchar2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32", "texture x y z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex3D_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uchar4: ...
+def tex3D_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uchar4:
+    """tex3D<uchar4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32", "texture x y z"), returns="trunc.i16($0)")
-def tex3D_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Short: ...
+def tex3D_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Short:
+    """tex3D<short>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32", "texture x y z"), returns="trunc.i16($0)")
-def tex3D_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Short1: ...
+def tex3D_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Short1:
+    """tex3D<short1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32", "texture x y z"), returns="trunc.i16($0) trunc.i16($1)")
-def tex3D_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Short2: ...
+def tex3D_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Short2:
+    """tex3D<short2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32", "texture x y z"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex3D_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Short4: ...
+def tex3D_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Short4:
+    """tex3D<short4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32", "texture x y z"), returns="trunc.i16($0)")
-def tex3D_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort: ...
+def tex3D_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort:
+    """tex3D<unsigned short>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32", "texture x y z"), returns="trunc.i16($0)")
-def tex3D_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort1: ...
+def tex3D_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort1:
+    """tex3D<ushort1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32", "texture x y z"), returns="trunc.i16($0) trunc.i16($1)")
-def tex3D_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort2: ...
+def tex3D_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort2:
+    """tex3D<ushort2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32", "texture x y z"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex3D_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort4: ...
+def tex3D_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort4:
+    """tex3D<ushort4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32", "texture x y z"), returns="$0")
-def tex3D_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Int: ...
+def tex3D_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Int:
+    """tex3D<int>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32", "texture x y z"), returns="$0")
-def tex3D_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Int1: ...
+def tex3D_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Int1:
+    """tex3D<int1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32", "texture x y z"), returns="$0 $1")
-def tex3D_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Int2: ...
+def tex3D_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Int2:
+    """tex3D<int2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32", "texture x y z"), returns="$0 $1 $2 $3")
-def tex3D_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Int4: ...
+def tex3D_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Int4:
+    """tex3D<int4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32", "texture x y z"), returns="$0")
-def tex3D_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint: ...
+def tex3D_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint:
+    """tex3D<unsigned>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32", "texture x y z"), returns="$0")
-def tex3D_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint1: ...
+def tex3D_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint1:
+    """tex3D<uint1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32", "texture x y z"), returns="$0 $1")
-def tex3D_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint2: ...
+def tex3D_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint2:
+    """tex3D<uint2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32", "texture x y z"), returns="$0 $1 $2 $3")
-def tex3D_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint4: ...
+def tex3D_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint4:
+    """tex3D<uint4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.3d.v4.f32.f32", "texture x y z"), returns="$0")
-def tex3D_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Float: ...
+def tex3D_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Float:
+    """tex3D<float>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.3d.v4.f32.f32", "texture x y z"), returns="$0")
-def tex3D_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Float1: ...
+def tex3D_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Float1:
+    """tex3D<float1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.3d.v4.f32.f32", "texture x y z"), returns="$0 $1")
-def tex3D_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Float2: ...
+def tex3D_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Float2:
+    """tex3D<float2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.3d.v4.f32.f32", "texture x y z"), returns="$0 $1 $2 $3")
-def tex3D_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Float4: ...
+def tex3D_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Float4:
+    """tex3D<float4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w
+    """
 
 __all__ = [
     "tex1D_char",

@@ -69,49 +69,169 @@ _wrapper = Family({
 })
 
 @_wrapper(("tld4.r.2d.v4.s32.f32.offset", "tld4.g.2d.v4.s32.f32.offset", "tld4.b.2d.v4.s32.f32.offset", "tld4.a.2d.v4.s32.f32.offset", "texture x y offsetX offsetY"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def tex2DGatherOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, offsetX: _c.Int, offsetY: _c.Int, comp: _c.Int = 0) -> _c.Int4: ...
+def tex2DGatherOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, offsetX: _c.Int, offsetY: _c.Int, comp: _c.Int = 0) -> _c.Int4:
+    """tex2DGatherOffset<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32.offset", "tld4.g.2d.v4.u32.f32.offset", "tld4.b.2d.v4.u32.f32.offset", "tld4.a.2d.v4.u32.f32.offset", "texture x y offsetX offsetY"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def tex2DGatherOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, offsetX: _c.Int, offsetY: _c.Int, comp: _c.Int = 0) -> _c.Uint4: ...
+def tex2DGatherOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, offsetX: _c.Int, offsetY: _c.Int, comp: _c.Int = 0) -> _c.Uint4:
+    """tex2DGatherOffset<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.f32.f32.offset", "tld4.g.2d.v4.f32.f32.offset", "tld4.b.2d.v4.f32.f32.offset", "tld4.a.2d.v4.f32.f32.offset", "texture x y offsetX offsetY"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def tex2DGatherOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, offsetX: _c.Int, offsetY: _c.Int, comp: _c.Int = 0) -> _c.Float4: ...
+def tex2DGatherOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, offsetX: _c.Int, offsetY: _c.Int, comp: _c.Int = 0) -> _c.Float4:
+    """tex2DGatherOffset<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.a2d.v4.s32.f32", "tld4.g.a2d.v4.s32.f32", "tld4.b.a2d.v4.s32.f32", "tld4.a.a2d.v4.s32.f32", "texture layer x y"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def tex2DLayeredGather_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, comp: _c.Int = 0) -> _c.Int4: ...
+def tex2DLayeredGather_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, comp: _c.Int = 0) -> _c.Int4:
+    """tex2DLayeredGather<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.a2d.v4.u32.f32", "tld4.g.a2d.v4.u32.f32", "tld4.b.a2d.v4.u32.f32", "tld4.a.a2d.v4.u32.f32", "texture layer x y"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def tex2DLayeredGather_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, comp: _c.Int = 0) -> _c.Uint4: ...
+def tex2DLayeredGather_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, comp: _c.Int = 0) -> _c.Uint4:
+    """tex2DLayeredGather<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.a2d.v4.f32.f32", "tld4.g.a2d.v4.f32.f32", "tld4.b.a2d.v4.f32.f32", "tld4.a.a2d.v4.f32.f32", "texture layer x y"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def tex2DLayeredGather_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, comp: _c.Int = 0) -> _c.Float4: ...
+def tex2DLayeredGather_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, comp: _c.Int = 0) -> _c.Float4:
+    """tex2DLayeredGather<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.a2d.v4.s32.f32.offset", "tld4.g.a2d.v4.s32.f32.offset", "tld4.b.a2d.v4.s32.f32.offset", "tld4.a.a2d.v4.s32.f32.offset", "texture layer x y offsetX offsetY"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def tex2DLayeredGatherOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, offsetX: _c.Int, offsetY: _c.Int, comp: _c.Int = 0) -> _c.Int4: ...
+def tex2DLayeredGatherOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, offsetX: _c.Int, offsetY: _c.Int, comp: _c.Int = 0) -> _c.Int4:
+    """tex2DLayeredGatherOffset<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.a2d.v4.u32.f32.offset", "tld4.g.a2d.v4.u32.f32.offset", "tld4.b.a2d.v4.u32.f32.offset", "tld4.a.a2d.v4.u32.f32.offset", "texture layer x y offsetX offsetY"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def tex2DLayeredGatherOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, offsetX: _c.Int, offsetY: _c.Int, comp: _c.Int = 0) -> _c.Uint4: ...
+def tex2DLayeredGatherOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, offsetX: _c.Int, offsetY: _c.Int, comp: _c.Int = 0) -> _c.Uint4:
+    """tex2DLayeredGatherOffset<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.a2d.v4.f32.f32.offset", "tld4.g.a2d.v4.f32.f32.offset", "tld4.b.a2d.v4.f32.f32.offset", "tld4.a.a2d.v4.f32.f32.offset", "texture layer x y offsetX offsetY"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def tex2DLayeredGatherOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, offsetX: _c.Int, offsetY: _c.Int, comp: _c.Int = 0) -> _c.Float4: ...
+def tex2DLayeredGatherOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, offsetX: _c.Int, offsetY: _c.Int, comp: _c.Int = 0) -> _c.Float4:
+    """tex2DLayeredGatherOffset<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.cube.v4.s32.f32", "tld4.g.cube.v4.s32.f32", "tld4.b.cube.v4.s32.f32", "tld4.a.cube.v4.s32.f32", "texture x y z"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def texCubemapGather_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, comp: _c.Int = 0) -> _c.Int4: ...
+def texCubemapGather_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, comp: _c.Int = 0) -> _c.Int4:
+    """texCubemapGather<int4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.cube.v4.u32.f32", "tld4.g.cube.v4.u32.f32", "tld4.b.cube.v4.u32.f32", "tld4.a.cube.v4.u32.f32", "texture x y z"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def texCubemapGather_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, comp: _c.Int = 0) -> _c.Uint4: ...
+def texCubemapGather_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, comp: _c.Int = 0) -> _c.Uint4:
+    """texCubemapGather<uint4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.cube.v4.f32.f32", "tld4.g.cube.v4.f32.f32", "tld4.b.cube.v4.f32.f32", "tld4.a.cube.v4.f32.f32", "texture x y z"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def texCubemapGather_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, comp: _c.Int = 0) -> _c.Float4: ...
+def texCubemapGather_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, comp: _c.Int = 0) -> _c.Float4:
+    """texCubemapGather<float4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.acube.v4.s32.f32", "tld4.g.acube.v4.s32.f32", "tld4.b.acube.v4.s32.f32", "tld4.a.acube.v4.s32.f32", "texture layer x y z"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def texCubemapLayeredGather_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, comp: _c.Int = 0) -> _c.Int4: ...
+def texCubemapLayeredGather_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, comp: _c.Int = 0) -> _c.Int4:
+    """texCubemapLayeredGather<int4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.acube.v4.u32.f32", "tld4.g.acube.v4.u32.f32", "tld4.b.acube.v4.u32.f32", "tld4.a.acube.v4.u32.f32", "texture layer x y z"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def texCubemapLayeredGather_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, comp: _c.Int = 0) -> _c.Uint4: ...
+def texCubemapLayeredGather_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, comp: _c.Int = 0) -> _c.Uint4:
+    """texCubemapLayeredGather<uint4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.acube.v4.f32.f32", "tld4.g.acube.v4.f32.f32", "tld4.b.acube.v4.f32.f32", "tld4.a.acube.v4.f32.f32", "texture layer x y z"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def texCubemapLayeredGather_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, comp: _c.Int = 0) -> _c.Float4: ...
+def texCubemapLayeredGather_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, comp: _c.Int = 0) -> _c.Float4:
+    """texCubemapLayeredGather<float4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 __all__ = [
     "tex2DGatherOffset_int4",

@@ -54,79 +54,264 @@ _wrapper = Family({
 })
 
 @_wrapper(("sust.p.a1d.v4.b32.zero", "sust.p.a1d.v4.b32.clamp", "sust.p.a1d.v4.b32.trap", "surface layer x val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwriteFormatted_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwriteFormatted_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwriteFormatted<int4>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x: in texels, from 0
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.a1d.v4.b32.zero", "sust.p.a1d.v4.b32.clamp", "sust.p.a1d.v4.b32.trap", "surface layer x val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwriteFormatted_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwriteFormatted_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwriteFormatted<uint4>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x: in texels, from 0
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.a1d.b32.zero", "sust.p.a1d.b32.clamp", "sust.p.a1d.b32.trap", "surface layer x bitcast.i32(val)"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwriteFormatted_float(val: _c.Float, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwriteFormatted_float(val: _c.Float, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwriteFormatted<float>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x: in texels, from 0
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.a1d.v2.b32.zero", "sust.p.a1d.v2.b32.clamp", "sust.p.a1d.v2.b32.trap", "surface layer x bitcast.i32(val.x) bitcast.i32(val.y)"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwriteFormatted_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwriteFormatted_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwriteFormatted<float2>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x: in texels, from 0
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.a1d.v4.b32.zero", "sust.p.a1d.v4.b32.clamp", "sust.p.a1d.v4.b32.trap", "surface layer x bitcast.i32(val.x) bitcast.i32(val.y) bitcast.i32(val.z) bitcast.i32(val.w)"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwriteFormatted_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwriteFormatted_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwriteFormatted<float4>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x: in texels, from 0
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.1d.v4.b32.zero", "sust.p.1d.v4.b32.clamp", "sust.p.1d.v4.b32.trap", "surface x val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf1DwriteFormatted_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DwriteFormatted_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DwriteFormatted<int4>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.1d.v4.b32.zero", "sust.p.1d.v4.b32.clamp", "sust.p.1d.v4.b32.trap", "surface x val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf1DwriteFormatted_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DwriteFormatted_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DwriteFormatted<uint4>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.1d.b32.zero", "sust.p.1d.b32.clamp", "sust.p.1d.b32.trap", "surface x bitcast.i32(val)"), selector=("mode", 0, 1, 2))
-def surf1DwriteFormatted_float(val: _c.Float, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DwriteFormatted_float(val: _c.Float, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DwriteFormatted<float>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.1d.v2.b32.zero", "sust.p.1d.v2.b32.clamp", "sust.p.1d.v2.b32.trap", "surface x bitcast.i32(val.x) bitcast.i32(val.y)"), selector=("mode", 0, 1, 2))
-def surf1DwriteFormatted_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DwriteFormatted_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DwriteFormatted<float2>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.1d.v4.b32.zero", "sust.p.1d.v4.b32.clamp", "sust.p.1d.v4.b32.trap", "surface x bitcast.i32(val.x) bitcast.i32(val.y) bitcast.i32(val.z) bitcast.i32(val.w)"), selector=("mode", 0, 1, 2))
-def surf1DwriteFormatted_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DwriteFormatted_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DwriteFormatted<float4>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.a2d.v4.b32.zero", "sust.p.a2d.v4.b32.clamp", "sust.p.a2d.v4.b32.trap", "surface layer x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwriteFormatted_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwriteFormatted_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwriteFormatted<int4>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x, y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.a2d.v4.b32.zero", "sust.p.a2d.v4.b32.clamp", "sust.p.a2d.v4.b32.trap", "surface layer x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwriteFormatted_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwriteFormatted_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwriteFormatted<uint4>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x, y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.a2d.b32.zero", "sust.p.a2d.b32.clamp", "sust.p.a2d.b32.trap", "surface layer x y bitcast.i32(val)"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwriteFormatted_float(val: _c.Float, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwriteFormatted_float(val: _c.Float, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwriteFormatted<float>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x, y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.a2d.v2.b32.zero", "sust.p.a2d.v2.b32.clamp", "sust.p.a2d.v2.b32.trap", "surface layer x y bitcast.i32(val.x) bitcast.i32(val.y)"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwriteFormatted_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwriteFormatted_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwriteFormatted<float2>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x, y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.a2d.v4.b32.zero", "sust.p.a2d.v4.b32.clamp", "sust.p.a2d.v4.b32.trap", "surface layer x y bitcast.i32(val.x) bitcast.i32(val.y) bitcast.i32(val.z) bitcast.i32(val.w)"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwriteFormatted_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwriteFormatted_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwriteFormatted<float4>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x, y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.2d.v4.b32.zero", "sust.p.2d.v4.b32.clamp", "sust.p.2d.v4.b32.trap", "surface x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf2DwriteFormatted_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DwriteFormatted_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DwriteFormatted<int4>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x, y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.2d.v4.b32.zero", "sust.p.2d.v4.b32.clamp", "sust.p.2d.v4.b32.trap", "surface x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf2DwriteFormatted_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DwriteFormatted_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DwriteFormatted<uint4>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x, y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.2d.b32.zero", "sust.p.2d.b32.clamp", "sust.p.2d.b32.trap", "surface x y bitcast.i32(val)"), selector=("mode", 0, 1, 2))
-def surf2DwriteFormatted_float(val: _c.Float, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DwriteFormatted_float(val: _c.Float, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DwriteFormatted<float>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x, y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.2d.v2.b32.zero", "sust.p.2d.v2.b32.clamp", "sust.p.2d.v2.b32.trap", "surface x y bitcast.i32(val.x) bitcast.i32(val.y)"), selector=("mode", 0, 1, 2))
-def surf2DwriteFormatted_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DwriteFormatted_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DwriteFormatted<float2>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x, y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.2d.v4.b32.zero", "sust.p.2d.v4.b32.clamp", "sust.p.2d.v4.b32.trap", "surface x y bitcast.i32(val.x) bitcast.i32(val.y) bitcast.i32(val.z) bitcast.i32(val.w)"), selector=("mode", 0, 1, 2))
-def surf2DwriteFormatted_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DwriteFormatted_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DwriteFormatted<float4>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x, y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.3d.v4.b32.zero", "sust.p.3d.v4.b32.clamp", "sust.p.3d.v4.b32.trap", "surface x y z val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf3DwriteFormatted_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DwriteFormatted_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DwriteFormatted<int4>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x, y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.3d.v4.b32.zero", "sust.p.3d.v4.b32.clamp", "sust.p.3d.v4.b32.trap", "surface x y z val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf3DwriteFormatted_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DwriteFormatted_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DwriteFormatted<uint4>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x, y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.3d.b32.zero", "sust.p.3d.b32.clamp", "sust.p.3d.b32.trap", "surface x y z bitcast.i32(val)"), selector=("mode", 0, 1, 2))
-def surf3DwriteFormatted_float(val: _c.Float, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DwriteFormatted_float(val: _c.Float, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DwriteFormatted<float>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x, y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.3d.v2.b32.zero", "sust.p.3d.v2.b32.clamp", "sust.p.3d.v2.b32.trap", "surface x y z bitcast.i32(val.x) bitcast.i32(val.y)"), selector=("mode", 0, 1, 2))
-def surf3DwriteFormatted_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DwriteFormatted_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DwriteFormatted<float2>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x, y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.p.3d.v4.b32.zero", "sust.p.3d.v4.b32.clamp", "sust.p.3d.v4.b32.trap", "surface x y z bitcast.i32(val.x) bitcast.i32(val.y) bitcast.i32(val.z) bitcast.i32(val.w)"), selector=("mode", 0, 1, 2))
-def surf3DwriteFormatted_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DwriteFormatted_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DwriteFormatted<float4>.
+
+    val: the texel, which is converted to the surface's format
+    surface: a surface object
+    x, y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 __all__ = [
     "surf1DLayeredwriteFormatted_int4",

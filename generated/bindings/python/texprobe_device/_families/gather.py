@@ -21,91 +21,294 @@ _wrapper = Family({
 })
 
 @_wrapper(("tld4.r.2d.v4.s32.f32", "tld4.g.2d.v4.s32.f32", "tld4.b.2d.v4.s32.f32", "tld4.a.2d.v4.s32.f32", "texture x y"), returns="trunc.i8($0)", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_char(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Char: ...
+def tex2Dgather_char(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Char:
+    """tex2Dgather<char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32", "tld4.g.2d.v4.s32.f32", "tld4.b.2d.v4.s32.f32", "tld4.a.2d.v4.s32.f32", "texture x y"), returns="trunc.i8($0)", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Char1: ...
+def tex2Dgather_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Char1:
+    """tex2Dgather<char1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32", "tld4.g.2d.v4.s32.f32", "tld4.b.2d.v4.s32.f32", "tld4.a.2d.v4.s32.f32", "texture x y"), returns="trunc.i8($0) trunc.i8($1)", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Char2: ...
+def tex2Dgather_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Char2:
+    """tex2Dgather<char2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32", "tld4.g.2d.v4.s32.f32", "tld4.b.2d.v4.s32.f32", "tld4.a.2d.v4.s32.f32", "texture x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Char4: ...
+def tex2Dgather_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Char4:
+    """tex2Dgather<char4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32", "tld4.g.2d.v4.s32.f32", "tld4.b.2d.v4.s32.f32", "tld4.a.2d.v4.s32.f32", "texture x y"), returns="trunc.i8($0)", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Schar: ...
+def tex2Dgather_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Schar:
+    """tex2Dgather<signed char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32", "tld4.g.2d.v4.u32.f32", "tld4.b.2d.v4.u32.f32", "tld4.a.2d.v4.u32.f32", "texture x y"), returns="trunc.i8($0)", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Uchar: ...
+def tex2Dgather_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Uchar:
+    """tex2Dgather<unsigned char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32", "tld4.g.2d.v4.u32.f32", "tld4.b.2d.v4.u32.f32", "tld4.a.2d.v4.u32.f32", "texture x y"), returns="trunc.i8($0)", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Uchar1: ...
+def tex2Dgather_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Uchar1:
+    """tex2Dgather<uchar1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32", "tld4.g.2d.v4.u32.f32", "tld4.b.2d.v4.u32.f32", "tld4.a.2d.v4.u32.f32", "texture x y"), returns="trunc.i8($0) trunc.i8($1)", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Uchar2: ...
+def tex2Dgather_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Uchar2:
+    """tex2Dgather<uchar2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32", "tld4.g.2d.v4.u32.f32", "tld4.b.2d.v4.u32.f32", "tld4.a.2d.v4.u32.f32", "texture x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Uchar4: ...
+def tex2Dgather_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Uchar4:
+    """tex2Dgather<uchar4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32", "tld4.g.2d.v4.s32.f32", "tld4.b.2d.v4.s32.f32", "tld4.a.2d.v4.s32.f32", "texture x y"), returns="trunc.i16($0)", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_short(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Short: ...
+def tex2Dgather_short(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Short:
+    """tex2Dgather<short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32", "tld4.g.2d.v4.s32.f32", "tld4.b.2d.v4.s32.f32", "tld4.a.2d.v4.s32.f32", "texture x y"), returns="trunc.i16($0)", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Short1: ...
+def tex2Dgather_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Short1:
+    """tex2Dgather<short1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32", "tld4.g.2d.v4.s32.f32", "tld4.b.2d.v4.s32.f32", "tld4.a.2d.v4.s32.f32", "texture x y"), returns="trunc.i16($0) trunc.i16($1)", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Short2: ...
+def tex2Dgather_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Short2:
+    """tex2Dgather<short2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32", "tld4.g.2d.v4.s32.f32", "tld4.b.2d.v4.s32.f32", "tld4.a.2d.v4.s32.f32", "texture x y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Short4: ...
+def tex2Dgather_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Short4:
+    """tex2Dgather<short4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32", "tld4.g.2d.v4.u32.f32", "tld4.b.2d.v4.u32.f32", "tld4.a.2d.v4.u32.f32", "texture x y"), returns="trunc.i16($0)", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Ushort: ...
+def tex2Dgather_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Ushort:
+    """tex2Dgather<unsigned short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32", "tld4.g.2d.v4.u32.f32", "tld4.b.2d.v4.u32.f32", "tld4.a.2d.v4.u32.f32", "texture x y"), returns="trunc.i16($0)", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Ushort1: ...
+def tex2Dgather_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Ushort1:
+    """tex2Dgather<ushort1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32", "tld4.g.2d.v4.u32.f32", "tld4.b.2d.v4.u32.f32", "tld4.a.2d.v4.u32.f32", "texture x y"), returns="trunc.i16($0) trunc.i16($1)", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Ushort2: ...
+def tex2Dgather_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Ushort2:
+    """tex2Dgather<ushort2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32", "tld4.g.2d.v4.u32.f32", "tld4.b.2d.v4.u32.f32", "tld4.a.2d.v4.u32.f32", "texture x y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Ushort4: ...
+def tex2Dgather_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Ushort4:
+    """tex2Dgather<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32", "tld4.g.2d.v4.s32.f32", "tld4.b.2d.v4.s32.f32", "tld4.a.2d.v4.s32.f32", "texture x y"), returns="$0", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_int(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Int: ...
+def tex2Dgather_int(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Int:
+    """tex2Dgather<int>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32", "tld4.g.2d.v4.s32.f32", "tld4.b.2d.v4.s32.f32", "tld4.a.2d.v4.s32.f32", "texture x y"), returns="$0", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Int1: ...
+def tex2Dgather_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Int1:
+    """tex2Dgather<int1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32", "tld4.g.2d.v4.s32.f32", "tld4.b.2d.v4.s32.f32", "tld4.a.2d.v4.s32.f32", "texture x y"), returns="$0 $1", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Int2: ...
+def tex2Dgather_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Int2:
+    """tex2Dgather<int2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32", "tld4.g.2d.v4.s32.f32", "tld4.b.2d.v4.s32.f32", "tld4.a.2d.v4.s32.f32", "texture x y"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Int4: ...
+def tex2Dgather_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Int4:
+    """tex2Dgather<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32", "tld4.g.2d.v4.u32.f32", "tld4.b.2d.v4.u32.f32", "tld4.a.2d.v4.u32.f32", "texture x y"), returns="$0", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Uint: ...
+def tex2Dgather_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Uint:
+    """tex2Dgather<unsigned>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32", "tld4.g.2d.v4.u32.f32", "tld4.b.2d.v4.u32.f32", "tld4.a.2d.v4.u32.f32", "texture x y"), returns="$0", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Uint1: ...
+def tex2Dgather_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Uint1:
+    """tex2Dgather<uint1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32", "tld4.g.2d.v4.u32.f32", "tld4.b.2d.v4.u32.f32", "tld4.a.2d.v4.u32.f32", "texture x y"), returns="$0 $1", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Uint2: ...
+def tex2Dgather_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Uint2:
+    """tex2Dgather<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32", "tld4.g.2d.v4.u32.f32", "tld4.b.2d.v4.u32.f32", "tld4.a.2d.v4.u32.f32", "texture x y"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Uint4: ...
+def tex2Dgather_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Uint4:
+    """tex2Dgather<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.f32.f32", "tld4.g.2d.v4.f32.f32", "tld4.b.2d.v4.f32.f32", "tld4.a.2d.v4.f32.f32", "texture x y"), returns="$0", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_float(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Float: ...
+def tex2Dgather_float(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Float:
+    """tex2Dgather<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.f32.f32", "tld4.g.2d.v4.f32.f32", "tld4.b.2d.v4.f32.f32", "tld4.a.2d.v4.f32.f32", "texture x y"), returns="$0", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Float1: ...
+def tex2Dgather_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Float1:
+    """tex2Dgather<float1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.f32.f32", "tld4.g.2d.v4.f32.f32", "tld4.b.2d.v4.f32.f32", "tld4.a.2d.v4.f32.f32", "texture x y"), returns="$0 $1", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Float2: ...
+def tex2Dgather_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Float2:
+    """tex2Dgather<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends
+    """
 
 @_wrapper(("tld4.r.2d.v4.f32.f32", "tld4.g.2d.v4.f32.f32", "tld4.b.2d.v4.f32.f32", "tld4.a.2d.v4.f32.f32", "texture x y"), returns="$0 $1 $2 $3", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Float4: ...
+def tex2Dgather_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> _c.Float4:
+    """tex2Dgather<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+    """
 
 __all__ = [
     "tex2Dgather_char",

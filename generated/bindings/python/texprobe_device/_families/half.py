@@ -51,130 +51,484 @@ _wrapper = Family({
 })
 
 @_wrapper(("tex.grad.1d.v4.f16.f32", "texture x dPdx dPdy"), returns="$0 $1 $2 $3")
-def tex1DGradHalf_ushort4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort4: ...
+def tex1DGradHalf_ushort4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort4:
+    """tex1DGradHalf<ushort4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.grad.1d.v2.f16x2.f32", "texture x dPdx dPdy"), returns="$0 $1")
-def tex1DGradHalf_uint2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint2: ...
+def tex1DGradHalf_uint2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint2:
+    """tex1DGradHalf<uint2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.1d.v4.f16.f32", "texture x"), returns="$0 $1 $2 $3")
-def tex1DHalf_ushort4(texture: _c.Texture, x: _c.Float) -> _c.Ushort4: ...
+def tex1DHalf_ushort4(texture: _c.Texture, x: _c.Float) -> _c.Ushort4:
+    """tex1DHalf<ushort4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.1d.v2.f16x2.f32", "texture x"), returns="$0 $1")
-def tex1DHalf_uint2(texture: _c.Texture, x: _c.Float) -> _c.Uint2: ...
+def tex1DHalf_uint2(texture: _c.Texture, x: _c.Float) -> _c.Uint2:
+    """tex1DHalf<uint2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.grad.a1d.v4.f16.f32", "texture layer x dPdx dPdy"), returns="$0 $1 $2 $3")
-def tex1DLayeredGradHalf_ushort4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort4: ...
+def tex1DLayeredGradHalf_ushort4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort4:
+    """tex1DLayeredGradHalf<ushort4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.grad.a1d.v2.f16x2.f32", "texture layer x dPdx dPdy"), returns="$0 $1")
-def tex1DLayeredGradHalf_uint2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint2: ...
+def tex1DLayeredGradHalf_uint2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint2:
+    """tex1DLayeredGradHalf<uint2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.a1d.v4.f16.f32", "texture layer x"), returns="$0 $1 $2 $3")
-def tex1DLayeredHalf_ushort4(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Ushort4: ...
+def tex1DLayeredHalf_ushort4(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Ushort4:
+    """tex1DLayeredHalf<ushort4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.a1d.v2.f16x2.f32", "texture layer x"), returns="$0 $1")
-def tex1DLayeredHalf_uint2(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uint2: ...
+def tex1DLayeredHalf_uint2(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uint2:
+    """tex1DLayeredHalf<uint2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.level.a1d.v4.f16.f32", "texture layer x level"), returns="$0 $1 $2 $3")
-def tex1DLayeredLodHalf_ushort4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort4: ...
+def tex1DLayeredLodHalf_ushort4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort4:
+    """tex1DLayeredLodHalf<ushort4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.level.a1d.v2.f16x2.f32", "texture layer x level"), returns="$0 $1")
-def tex1DLayeredLodHalf_uint2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint2: ...
+def tex1DLayeredLodHalf_uint2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint2:
+    """tex1DLayeredLodHalf<uint2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.level.1d.v4.f16.f32", "texture x level"), returns="$0 $1 $2 $3")
-def tex1DLodHalf_ushort4(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Ushort4: ...
+def tex1DLodHalf_ushort4(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Ushort4:
+    """tex1DLodHalf<ushort4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.level.1d.v2.f16x2.f32", "texture x level"), returns="$0 $1")
-def tex1DLodHalf_uint2(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uint2: ...
+def tex1DLodHalf_uint2(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uint2:
+    """tex1DLodHalf<uint2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.grad.2d.v4.f16.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 $2 $3")
-def tex2DGradHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort4: ...
+def tex2DGradHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort4:
+    """tex2DGradHalf<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.grad.2d.v2.f16x2.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1")
-def tex2DGradHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint2: ...
+def tex2DGradHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint2:
+    """tex2DGradHalf<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.2d.v4.f16.f32", "texture x y"), returns="$0 $1 $2 $3")
-def tex2DHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Ushort4: ...
+def tex2DHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Ushort4:
+    """tex2DHalf<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.2d.v2.f16x2.f32", "texture x y"), returns="$0 $1")
-def tex2DHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uint2: ...
+def tex2DHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> _c.Uint2:
+    """tex2DHalf<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.grad.a2d.v4.f16.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 $2 $3")
-def tex2DLayeredGradHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort4: ...
+def tex2DLayeredGradHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort4:
+    """tex2DLayeredGradHalf<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.grad.a2d.v2.f16x2.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1")
-def tex2DLayeredGradHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint2: ...
+def tex2DLayeredGradHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint2:
+    """tex2DLayeredGradHalf<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.a2d.v4.f16.f32", "texture layer x y"), returns="$0 $1 $2 $3")
-def tex2DLayeredHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Ushort4: ...
+def tex2DLayeredHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Ushort4:
+    """tex2DLayeredHalf<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.a2d.v2.f16x2.f32", "texture layer x y"), returns="$0 $1")
-def tex2DLayeredHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uint2: ...
+def tex2DLayeredHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uint2:
+    """tex2DLayeredHalf<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.level.a2d.v4.f16.f32", "texture layer x y level"), returns="$0 $1 $2 $3")
-def tex2DLayeredLodHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort4: ...
+def tex2DLayeredLodHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort4:
+    """tex2DLayeredLodHalf<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.level.a2d.v2.f16x2.f32", "texture layer x y level"), returns="$0 $1")
-def tex2DLayeredLodHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint2: ...
+def tex2DLayeredLodHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint2:
+    """tex2DLayeredLodHalf<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.level.2d.v4.f16.f32", "texture x y level"), returns="$0 $1 $2 $3")
-def tex2DLodHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Ushort4: ...
+def tex2DLodHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Ushort4:
+    """tex2DLodHalf<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.level.2d.v2.f16x2.f32", "texture x y level"), returns="$0 $1")
-def tex2DLodHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uint2: ...
+def tex2DLodHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uint2:
+    """tex2DLodHalf<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.grad.3d.v4.f16.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 $2 $3")
-def tex3DGradHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort4: ...
+def tex3DGradHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort4:
+    """tex3DGradHalf<ushort4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.grad.3d.v2.f16x2.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1")
-def tex3DGradHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint2: ...
+def tex3DGradHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint2:
+    """tex3DGradHalf<uint2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.3d.v4.f16.f32", "texture x y z"), returns="$0 $1 $2 $3")
-def tex3DHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort4: ...
+def tex3DHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort4:
+    """tex3DHalf<ushort4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.3d.v2.f16x2.f32", "texture x y z"), returns="$0 $1")
-def tex3DHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint2: ...
+def tex3DHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint2:
+    """tex3DHalf<uint2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.level.3d.v4.f16.f32", "texture x y z level"), returns="$0 $1 $2 $3")
-def tex3DLodHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort4: ...
+def tex3DLodHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort4:
+    """tex3DLodHalf<ushort4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.level.3d.v2.f16x2.f32", "texture x y z level"), returns="$0 $1")
-def tex3DLodHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint2: ...
+def tex3DLodHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint2:
+    """tex3DLodHalf<uint2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.grad.cube.v4.f16.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 $2 $3")
-def texCubemapGradHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort4: ...
+def texCubemapGradHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort4:
+    """texCubemapGradHalf<ushort4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.grad.cube.v2.f16x2.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1")
-def texCubemapGradHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint2: ...
+def texCubemapGradHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint2:
+    """texCubemapGradHalf<uint2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.cube.v4.f16.f32", "texture x y z"), returns="$0 $1 $2 $3")
-def texCubemapHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort4: ...
+def texCubemapHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Ushort4:
+    """texCubemapHalf<ushort4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.cube.v2.f16x2.f32", "texture x y z"), returns="$0 $1")
-def texCubemapHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint2: ...
+def texCubemapHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> _c.Uint2:
+    """texCubemapHalf<uint2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.grad.acube.v4.f16.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 $2 $3")
-def texCubemapLayeredGradHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort4: ...
+def texCubemapLayeredGradHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort4:
+    """texCubemapLayeredGradHalf<ushort4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.grad.acube.v2.f16x2.f32", "texture layer x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1")
-def texCubemapLayeredGradHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint2: ...
+def texCubemapLayeredGradHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint2:
+    """texCubemapLayeredGradHalf<uint2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.acube.v4.f16.f32", "texture layer x y z"), returns="$0 $1 $2 $3")
-def texCubemapLayeredHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Ushort4: ...
+def texCubemapLayeredHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Ushort4:
+    """texCubemapLayeredHalf<ushort4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.acube.v2.f16x2.f32", "texture layer x y z"), returns="$0 $1")
-def texCubemapLayeredHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uint2: ...
+def texCubemapLayeredHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int) -> _c.Uint2:
+    """texCubemapLayeredHalf<uint2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.level.acube.v4.f16.f32", "texture layer x y z level"), returns="$0 $1 $2 $3")
-def texCubemapLayeredLodHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort4: ...
+def texCubemapLayeredLodHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort4:
+    """texCubemapLayeredLodHalf<ushort4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.level.acube.v2.f16x2.f32", "texture layer x y z level"), returns="$0 $1")
-def texCubemapLayeredLodHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint2: ...
+def texCubemapLayeredLodHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint2:
+    """texCubemapLayeredLodHalf<uint2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 @_wrapper(("tex.level.cube.v4.f16.f32", "texture x y z level"), returns="$0 $1 $2 $3")
-def texCubemapLodHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort4: ...
+def texCubemapLodHalf_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort4:
+    """texCubemapLodHalf<ushort4>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w, as the bits of halves
+    Needs sm_53
+    """
 
 @_wrapper(("tex.level.cube.v2.f16x2.f32", "texture x y z level"), returns="$0 $1")
-def texCubemapLodHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint2: ...
+def texCubemapLodHalf_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint2:
+    """texCubemapLodHalf<uint2>.
+
+    texture: a texture object
+    x, y, z: a direction from the cube's centre, of any length
+    level: the mipmap level; 0 is the largest
+    Returns the texel's xy, zw, as the bits of two halves in each
+    Needs sm_53
+    """
 
 __all__ = [
     "tex1DGradHalf_ushort4",

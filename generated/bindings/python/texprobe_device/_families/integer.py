@@ -33,124 +33,404 @@ _wrapper = Family({
 })
 
 @_wrapper(("tex.a1d.v4.s32.s32", "texture layer x"), returns="$0 $1 $2 $3")
-def tex1DLayeredfetch_int4(texture: _c.Texture, x: _c.Int, layer: _c.Int) -> _c.Int4: ...
+def tex1DLayeredfetch_int4(texture: _c.Texture, x: _c.Int, layer: _c.Int) -> _c.Int4:
+    """tex1DLayeredfetch<int4>.
+
+    texture: a texture object
+    x: in texels, from 0
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a1d.v4.u32.s32", "texture layer x"), returns="$0 $1 $2 $3")
-def tex1DLayeredfetch_uint4(texture: _c.Texture, x: _c.Int, layer: _c.Int) -> _c.Uint4: ...
+def tex1DLayeredfetch_uint4(texture: _c.Texture, x: _c.Int, layer: _c.Int) -> _c.Uint4:
+    """tex1DLayeredfetch<uint4>.
+
+    texture: a texture object
+    x: in texels, from 0
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a1d.v4.f32.s32", "texture layer x"), returns="$0")
-def tex1DLayeredfetch_float(texture: _c.Texture, x: _c.Int, layer: _c.Int) -> _c.Float: ...
+def tex1DLayeredfetch_float(texture: _c.Texture, x: _c.Int, layer: _c.Int) -> _c.Float:
+    """tex1DLayeredfetch<float>.
+
+    texture: a texture object
+    x: in texels, from 0
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a1d.v4.f32.s32", "texture layer x"), returns="$0 $1")
-def tex1DLayeredfetch_float2(texture: _c.Texture, x: _c.Int, layer: _c.Int) -> _c.Float2: ...
+def tex1DLayeredfetch_float2(texture: _c.Texture, x: _c.Int, layer: _c.Int) -> _c.Float2:
+    """tex1DLayeredfetch<float2>.
+
+    texture: a texture object
+    x: in texels, from 0
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a1d.v4.f32.s32", "texture layer x"), returns="$0 $1 $2 $3")
-def tex1DLayeredfetch_float4(texture: _c.Texture, x: _c.Int, layer: _c.Int) -> _c.Float4: ...
+def tex1DLayeredfetch_float4(texture: _c.Texture, x: _c.Int, layer: _c.Int) -> _c.Float4:
+    """tex1DLayeredfetch<float4>.
+
+    texture: a texture object
+    x: in texels, from 0
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a1d.v4.s32.s32", "texture layer x level"), returns="$0 $1 $2 $3")
-def tex1DLayeredfetchLod_int4(texture: _c.Texture, x: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Int4: ...
+def tex1DLayeredfetchLod_int4(texture: _c.Texture, x: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Int4:
+    """tex1DLayeredfetchLod<int4>.
+
+    texture: a texture object
+    x: in texels, from 0
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a1d.v4.u32.s32", "texture layer x level"), returns="$0 $1 $2 $3")
-def tex1DLayeredfetchLod_uint4(texture: _c.Texture, x: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Uint4: ...
+def tex1DLayeredfetchLod_uint4(texture: _c.Texture, x: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Uint4:
+    """tex1DLayeredfetchLod<uint4>.
+
+    texture: a texture object
+    x: in texels, from 0
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a1d.v4.f32.s32", "texture layer x level"), returns="$0")
-def tex1DLayeredfetchLod_float(texture: _c.Texture, x: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Float: ...
+def tex1DLayeredfetchLod_float(texture: _c.Texture, x: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Float:
+    """tex1DLayeredfetchLod<float>.
+
+    texture: a texture object
+    x: in texels, from 0
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a1d.v4.f32.s32", "texture layer x level"), returns="$0 $1")
-def tex1DLayeredfetchLod_float2(texture: _c.Texture, x: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Float2: ...
+def tex1DLayeredfetchLod_float2(texture: _c.Texture, x: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Float2:
+    """tex1DLayeredfetchLod<float2>.
+
+    texture: a texture object
+    x: in texels, from 0
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a1d.v4.f32.s32", "texture layer x level"), returns="$0 $1 $2 $3")
-def tex1DLayeredfetchLod_float4(texture: _c.Texture, x: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Float4: ...
+def tex1DLayeredfetchLod_float4(texture: _c.Texture, x: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Float4:
+    """tex1DLayeredfetchLod<float4>.
+
+    texture: a texture object
+    x: in texels, from 0
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a2d.v4.s32.s32", "texture layer x y"), returns="$0 $1 $2 $3")
-def tex2DLayeredfetch_int4(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int) -> _c.Int4: ...
+def tex2DLayeredfetch_int4(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int) -> _c.Int4:
+    """tex2DLayeredfetch<int4>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a2d.v4.u32.s32", "texture layer x y"), returns="$0 $1 $2 $3")
-def tex2DLayeredfetch_uint4(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int) -> _c.Uint4: ...
+def tex2DLayeredfetch_uint4(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int) -> _c.Uint4:
+    """tex2DLayeredfetch<uint4>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a2d.v4.f32.s32", "texture layer x y"), returns="$0")
-def tex2DLayeredfetch_float(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int) -> _c.Float: ...
+def tex2DLayeredfetch_float(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int) -> _c.Float:
+    """tex2DLayeredfetch<float>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a2d.v4.f32.s32", "texture layer x y"), returns="$0 $1")
-def tex2DLayeredfetch_float2(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int) -> _c.Float2: ...
+def tex2DLayeredfetch_float2(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int) -> _c.Float2:
+    """tex2DLayeredfetch<float2>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a2d.v4.f32.s32", "texture layer x y"), returns="$0 $1 $2 $3")
-def tex2DLayeredfetch_float4(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int) -> _c.Float4: ...
+def tex2DLayeredfetch_float4(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int) -> _c.Float4:
+    """tex2DLayeredfetch<float4>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.s32", "texture layer x y level"), returns="$0 $1 $2 $3")
-def tex2DLayeredfetchLod_int4(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Int4: ...
+def tex2DLayeredfetchLod_int4(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Int4:
+    """tex2DLayeredfetchLod<int4>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.s32", "texture layer x y level"), returns="$0 $1 $2 $3")
-def tex2DLayeredfetchLod_uint4(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Uint4: ...
+def tex2DLayeredfetchLod_uint4(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Uint4:
+    """tex2DLayeredfetchLod<uint4>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a2d.v4.f32.s32", "texture layer x y level"), returns="$0")
-def tex2DLayeredfetchLod_float(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Float: ...
+def tex2DLayeredfetchLod_float(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Float:
+    """tex2DLayeredfetchLod<float>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a2d.v4.f32.s32", "texture layer x y level"), returns="$0 $1")
-def tex2DLayeredfetchLod_float2(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Float2: ...
+def tex2DLayeredfetchLod_float2(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Float2:
+    """tex2DLayeredfetchLod<float2>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a2d.v4.f32.s32", "texture layer x y level"), returns="$0 $1 $2 $3")
-def tex2DLayeredfetchLod_float4(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Float4: ...
+def tex2DLayeredfetchLod_float4(texture: _c.Texture, x: _c.Int, y: _c.Int, layer: _c.Int, level: _c.Int) -> _c.Float4:
+    """tex2DLayeredfetchLod<float4>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.2d.v4.s32.s32", "texture x y"), returns="$0 $1 $2 $3")
-def tex2Dfetch_int4(texture: _c.Texture, x: _c.Int, y: _c.Int) -> _c.Int4: ...
+def tex2Dfetch_int4(texture: _c.Texture, x: _c.Int, y: _c.Int) -> _c.Int4:
+    """tex2Dfetch<int4>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.2d.v4.u32.s32", "texture x y"), returns="$0 $1 $2 $3")
-def tex2Dfetch_uint4(texture: _c.Texture, x: _c.Int, y: _c.Int) -> _c.Uint4: ...
+def tex2Dfetch_uint4(texture: _c.Texture, x: _c.Int, y: _c.Int) -> _c.Uint4:
+    """tex2Dfetch<uint4>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.2d.v4.f32.s32", "texture x y"), returns="$0")
-def tex2Dfetch_float(texture: _c.Texture, x: _c.Int, y: _c.Int) -> _c.Float: ...
+def tex2Dfetch_float(texture: _c.Texture, x: _c.Int, y: _c.Int) -> _c.Float:
+    """tex2Dfetch<float>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.2d.v4.f32.s32", "texture x y"), returns="$0 $1")
-def tex2Dfetch_float2(texture: _c.Texture, x: _c.Int, y: _c.Int) -> _c.Float2: ...
+def tex2Dfetch_float2(texture: _c.Texture, x: _c.Int, y: _c.Int) -> _c.Float2:
+    """tex2Dfetch<float2>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.2d.v4.f32.s32", "texture x y"), returns="$0 $1 $2 $3")
-def tex2Dfetch_float4(texture: _c.Texture, x: _c.Int, y: _c.Int) -> _c.Float4: ...
+def tex2Dfetch_float4(texture: _c.Texture, x: _c.Int, y: _c.Int) -> _c.Float4:
+    """tex2Dfetch<float4>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.s32", "texture x y level"), returns="$0 $1 $2 $3")
-def tex2DfetchLod_int4(texture: _c.Texture, x: _c.Int, y: _c.Int, level: _c.Int) -> _c.Int4: ...
+def tex2DfetchLod_int4(texture: _c.Texture, x: _c.Int, y: _c.Int, level: _c.Int) -> _c.Int4:
+    """tex2DfetchLod<int4>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.s32", "texture x y level"), returns="$0 $1 $2 $3")
-def tex2DfetchLod_uint4(texture: _c.Texture, x: _c.Int, y: _c.Int, level: _c.Int) -> _c.Uint4: ...
+def tex2DfetchLod_uint4(texture: _c.Texture, x: _c.Int, y: _c.Int, level: _c.Int) -> _c.Uint4:
+    """tex2DfetchLod<uint4>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.2d.v4.f32.s32", "texture x y level"), returns="$0")
-def tex2DfetchLod_float(texture: _c.Texture, x: _c.Int, y: _c.Int, level: _c.Int) -> _c.Float: ...
+def tex2DfetchLod_float(texture: _c.Texture, x: _c.Int, y: _c.Int, level: _c.Int) -> _c.Float:
+    """tex2DfetchLod<float>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.2d.v4.f32.s32", "texture x y level"), returns="$0 $1")
-def tex2DfetchLod_float2(texture: _c.Texture, x: _c.Int, y: _c.Int, level: _c.Int) -> _c.Float2: ...
+def tex2DfetchLod_float2(texture: _c.Texture, x: _c.Int, y: _c.Int, level: _c.Int) -> _c.Float2:
+    """tex2DfetchLod<float2>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.2d.v4.f32.s32", "texture x y level"), returns="$0 $1 $2 $3")
-def tex2DfetchLod_float4(texture: _c.Texture, x: _c.Int, y: _c.Int, level: _c.Int) -> _c.Float4: ...
+def tex2DfetchLod_float4(texture: _c.Texture, x: _c.Int, y: _c.Int, level: _c.Int) -> _c.Float4:
+    """tex2DfetchLod<float4>.
+
+    texture: a texture object
+    x, y: in texels, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.3d.v4.s32.s32", "texture x y z"), returns="$0 $1 $2 $3")
-def tex3Dfetch_int4(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int) -> _c.Int4: ...
+def tex3Dfetch_int4(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int) -> _c.Int4:
+    """tex3Dfetch<int4>.
+
+    texture: a texture object
+    x, y, z: in texels, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.3d.v4.u32.s32", "texture x y z"), returns="$0 $1 $2 $3")
-def tex3Dfetch_uint4(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int) -> _c.Uint4: ...
+def tex3Dfetch_uint4(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int) -> _c.Uint4:
+    """tex3Dfetch<uint4>.
+
+    texture: a texture object
+    x, y, z: in texels, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.3d.v4.f32.s32", "texture x y z"), returns="$0")
-def tex3Dfetch_float(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int) -> _c.Float: ...
+def tex3Dfetch_float(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int) -> _c.Float:
+    """tex3Dfetch<float>.
+
+    texture: a texture object
+    x, y, z: in texels, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.3d.v4.f32.s32", "texture x y z"), returns="$0 $1")
-def tex3Dfetch_float2(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int) -> _c.Float2: ...
+def tex3Dfetch_float2(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int) -> _c.Float2:
+    """tex3Dfetch<float2>.
+
+    texture: a texture object
+    x, y, z: in texels, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.3d.v4.f32.s32", "texture x y z"), returns="$0 $1 $2 $3")
-def tex3Dfetch_float4(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int) -> _c.Float4: ...
+def tex3Dfetch_float4(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int) -> _c.Float4:
+    """tex3Dfetch<float4>.
+
+    texture: a texture object
+    x, y, z: in texels, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.s32", "texture x y z level"), returns="$0 $1 $2 $3")
-def tex3DfetchLod_int4(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int, level: _c.Int) -> _c.Int4: ...
+def tex3DfetchLod_int4(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int, level: _c.Int) -> _c.Int4:
+    """tex3DfetchLod<int4>.
+
+    texture: a texture object
+    x, y, z: in texels, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.s32", "texture x y z level"), returns="$0 $1 $2 $3")
-def tex3DfetchLod_uint4(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int, level: _c.Int) -> _c.Uint4: ...
+def tex3DfetchLod_uint4(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int, level: _c.Int) -> _c.Uint4:
+    """tex3DfetchLod<uint4>.
+
+    texture: a texture object
+    x, y, z: in texels, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.3d.v4.f32.s32", "texture x y z level"), returns="$0")
-def tex3DfetchLod_float(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int, level: _c.Int) -> _c.Float: ...
+def tex3DfetchLod_float(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int, level: _c.Int) -> _c.Float:
+    """tex3DfetchLod<float>.
+
+    texture: a texture object
+    x, y, z: in texels, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.3d.v4.f32.s32", "texture x y z level"), returns="$0 $1")
-def tex3DfetchLod_float2(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int, level: _c.Int) -> _c.Float2: ...
+def tex3DfetchLod_float2(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int, level: _c.Int) -> _c.Float2:
+    """tex3DfetchLod<float2>.
+
+    texture: a texture object
+    x, y, z: in texels, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.3d.v4.f32.s32", "texture x y z level"), returns="$0 $1 $2 $3")
-def tex3DfetchLod_float4(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int, level: _c.Int) -> _c.Float4: ...
+def tex3DfetchLod_float4(texture: _c.Texture, x: _c.Int, y: _c.Int, z: _c.Int, level: _c.Int) -> _c.Float4:
+    """tex3DfetchLod<float4>.
+
+    texture: a texture object
+    x, y, z: in texels, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 __all__ = [
     "tex1DLayeredfetch_int4",

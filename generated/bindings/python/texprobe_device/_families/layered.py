@@ -27,526 +27,1918 @@ _wrapper = Family({
 })
 
 @_wrapper(("tex.a1d.v4.s32.f32", "texture layer x"), returns="trunc.i8($0)")
-def tex1DLayered_char(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Char: ...
+def tex1DLayered_char(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Char:
+    """tex1DLayered<char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a1d.v4.s32.f32", "texture layer x"), returns="trunc.i8($0)")
-def tex1DLayered_char1(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Char1: ...
+def tex1DLayered_char1(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Char1:
+    """tex1DLayered<char1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a1d.v4.s32.f32", "texture layer x"), returns="trunc.i8($0) trunc.i8($1)")
-def tex1DLayered_char2(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Char2: ...
+def tex1DLayered_char2(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Char2:
+    """tex1DLayered<char2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a1d.v4.s32.f32", "texture layer x"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex1DLayered_char4(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Char4: ...
+def tex1DLayered_char4(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Char4:
+    """tex1DLayered<char4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a1d.v4.s32.f32", "texture layer x"), returns="trunc.i8($0)")
-def tex1DLayered_schar(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Schar: ...
+def tex1DLayered_schar(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Schar:
+    """tex1DLayered<signed char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a1d.v4.u32.f32", "texture layer x"), returns="trunc.i8($0)")
-def tex1DLayered_uchar(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uchar: ...
+def tex1DLayered_uchar(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uchar:
+    """tex1DLayered<unsigned char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a1d.v4.u32.f32", "texture layer x"), returns="trunc.i8($0)")
-def tex1DLayered_uchar1(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uchar1: ...
+def tex1DLayered_uchar1(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uchar1:
+    """tex1DLayered<uchar1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a1d.v4.u32.f32", "texture layer x"), returns="trunc.i8($0) trunc.i8($1)")
-def tex1DLayered_uchar2(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uchar2: ...
+def tex1DLayered_uchar2(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uchar2:
+    """tex1DLayered<uchar2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a1d.v4.u32.f32", "texture layer x"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex1DLayered_uchar4(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uchar4: ...
+def tex1DLayered_uchar4(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uchar4:
+    """tex1DLayered<uchar4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a1d.v4.s32.f32", "texture layer x"), returns="trunc.i16($0)")
-def tex1DLayered_short(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Short: ...
+def tex1DLayered_short(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Short:
+    """tex1DLayered<short>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a1d.v4.s32.f32", "texture layer x"), returns="trunc.i16($0)")
-def tex1DLayered_short1(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Short1: ...
+def tex1DLayered_short1(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Short1:
+    """tex1DLayered<short1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a1d.v4.s32.f32", "texture layer x"), returns="trunc.i16($0) trunc.i16($1)")
-def tex1DLayered_short2(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Short2: ...
+def tex1DLayered_short2(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Short2:
+    """tex1DLayered<short2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a1d.v4.s32.f32", "texture layer x"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex1DLayered_short4(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Short4: ...
+def tex1DLayered_short4(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Short4:
+    """tex1DLayered<short4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a1d.v4.u32.f32", "texture layer x"), returns="trunc.i16($0)")
-def tex1DLayered_ushort(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Ushort: ...
+def tex1DLayered_ushort(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Ushort:
+    """tex1DLayered<unsigned short>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a1d.v4.u32.f32", "texture layer x"), returns="trunc.i16($0)")
-def tex1DLayered_ushort1(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Ushort1: ...
+def tex1DLayered_ushort1(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Ushort1:
+    """tex1DLayered<ushort1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a1d.v4.u32.f32", "texture layer x"), returns="trunc.i16($0) trunc.i16($1)")
-def tex1DLayered_ushort2(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Ushort2: ...
+def tex1DLayered_ushort2(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Ushort2:
+    """tex1DLayered<ushort2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a1d.v4.u32.f32", "texture layer x"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex1DLayered_ushort4(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Ushort4: ...
+def tex1DLayered_ushort4(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Ushort4:
+    """tex1DLayered<ushort4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a1d.v4.s32.f32", "texture layer x"), returns="$0")
-def tex1DLayered_int(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Int: ...
+def tex1DLayered_int(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Int:
+    """tex1DLayered<int>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a1d.v4.s32.f32", "texture layer x"), returns="$0")
-def tex1DLayered_int1(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Int1: ...
+def tex1DLayered_int1(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Int1:
+    """tex1DLayered<int1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a1d.v4.s32.f32", "texture layer x"), returns="$0 $1")
-def tex1DLayered_int2(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Int2: ...
+def tex1DLayered_int2(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Int2:
+    """tex1DLayered<int2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a1d.v4.s32.f32", "texture layer x"), returns="$0 $1 $2 $3")
-def tex1DLayered_int4(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Int4: ...
+def tex1DLayered_int4(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Int4:
+    """tex1DLayered<int4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a1d.v4.u32.f32", "texture layer x"), returns="$0")
-def tex1DLayered_uint(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uint: ...
+def tex1DLayered_uint(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uint:
+    """tex1DLayered<unsigned>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a1d.v4.u32.f32", "texture layer x"), returns="$0")
-def tex1DLayered_uint1(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uint1: ...
+def tex1DLayered_uint1(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uint1:
+    """tex1DLayered<uint1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a1d.v4.u32.f32", "texture layer x"), returns="$0 $1")
-def tex1DLayered_uint2(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uint2: ...
+def tex1DLayered_uint2(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uint2:
+    """tex1DLayered<uint2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a1d.v4.u32.f32", "texture layer x"), returns="$0 $1 $2 $3")
-def tex1DLayered_uint4(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uint4: ...
+def tex1DLayered_uint4(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Uint4:
+    """tex1DLayered<uint4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a1d.v4.f32.f32", "texture layer x"), returns="$0")
-def tex1DLayered_float(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Float: ...
+def tex1DLayered_float(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Float:
+    """tex1DLayered<float>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a1d.v4.f32.f32", "texture layer x"), returns="$0")
-def tex1DLayered_float1(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Float1: ...
+def tex1DLayered_float1(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Float1:
+    """tex1DLayered<float1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a1d.v4.f32.f32", "texture layer x"), returns="$0 $1")
-def tex1DLayered_float2(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Float2: ...
+def tex1DLayered_float2(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Float2:
+    """tex1DLayered<float2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a1d.v4.f32.f32", "texture layer x"), returns="$0 $1 $2 $3")
-def tex1DLayered_float4(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Float4: ...
+def tex1DLayered_float4(texture: _c.Texture, x: _c.Float, layer: _c.Int) -> _c.Float4:
+    """tex1DLayered<float4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a1d.v4.s32.f32", "texture layer x dPdx dPdy"), returns="trunc.i8($0)")
-def tex1DLayeredGrad_char(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Char: ...
+def tex1DLayeredGrad_char(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Char:
+    """tex1DLayeredGrad<char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a1d.v4.s32.f32", "texture layer x dPdx dPdy"), returns="trunc.i8($0)")
-def tex1DLayeredGrad_char1(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Char1: ...
+def tex1DLayeredGrad_char1(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Char1:
+    """tex1DLayeredGrad<char1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a1d.v4.s32.f32", "texture layer x dPdx dPdy"), returns="trunc.i8($0) trunc.i8($1)")
-def tex1DLayeredGrad_char2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Char2: ...
+def tex1DLayeredGrad_char2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Char2:
+    """tex1DLayeredGrad<char2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.a1d.v4.s32.f32", "texture layer x dPdx dPdy"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex1DLayeredGrad_char4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Char4: ...
+def tex1DLayeredGrad_char4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Char4:
+    """tex1DLayeredGrad<char4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a1d.v4.s32.f32", "texture layer x dPdx dPdy"), returns="trunc.i8($0)")
-def tex1DLayeredGrad_schar(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Schar: ...
+def tex1DLayeredGrad_schar(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Schar:
+    """tex1DLayeredGrad<signed char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a1d.v4.u32.f32", "texture layer x dPdx dPdy"), returns="trunc.i8($0)")
-def tex1DLayeredGrad_uchar(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uchar: ...
+def tex1DLayeredGrad_uchar(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uchar:
+    """tex1DLayeredGrad<unsigned char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a1d.v4.u32.f32", "texture layer x dPdx dPdy"), returns="trunc.i8($0)")
-def tex1DLayeredGrad_uchar1(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uchar1: ...
+def tex1DLayeredGrad_uchar1(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uchar1:
+    """tex1DLayeredGrad<uchar1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a1d.v4.u32.f32", "texture layer x dPdx dPdy"), returns="trunc.i8($0) trunc.i8($1)")
-def tex1DLayeredGrad_uchar2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uchar2: ...
+def tex1DLayeredGrad_uchar2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uchar2:
+    """tex1DLayeredGrad<uchar2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.a1d.v4.u32.f32", "texture layer x dPdx dPdy"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex1DLayeredGrad_uchar4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uchar4: ...
+def tex1DLayeredGrad_uchar4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uchar4:
+    """tex1DLayeredGrad<uchar4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a1d.v4.s32.f32", "texture layer x dPdx dPdy"), returns="trunc.i16($0)")
-def tex1DLayeredGrad_short(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Short: ...
+def tex1DLayeredGrad_short(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Short:
+    """tex1DLayeredGrad<short>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a1d.v4.s32.f32", "texture layer x dPdx dPdy"), returns="trunc.i16($0)")
-def tex1DLayeredGrad_short1(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Short1: ...
+def tex1DLayeredGrad_short1(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Short1:
+    """tex1DLayeredGrad<short1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a1d.v4.s32.f32", "texture layer x dPdx dPdy"), returns="trunc.i16($0) trunc.i16($1)")
-def tex1DLayeredGrad_short2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Short2: ...
+def tex1DLayeredGrad_short2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Short2:
+    """tex1DLayeredGrad<short2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.a1d.v4.s32.f32", "texture layer x dPdx dPdy"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex1DLayeredGrad_short4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Short4: ...
+def tex1DLayeredGrad_short4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Short4:
+    """tex1DLayeredGrad<short4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a1d.v4.u32.f32", "texture layer x dPdx dPdy"), returns="trunc.i16($0)")
-def tex1DLayeredGrad_ushort(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort: ...
+def tex1DLayeredGrad_ushort(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort:
+    """tex1DLayeredGrad<unsigned short>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a1d.v4.u32.f32", "texture layer x dPdx dPdy"), returns="trunc.i16($0)")
-def tex1DLayeredGrad_ushort1(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort1: ...
+def tex1DLayeredGrad_ushort1(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort1:
+    """tex1DLayeredGrad<ushort1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a1d.v4.u32.f32", "texture layer x dPdx dPdy"), returns="trunc.i16($0) trunc.i16($1)")
-def tex1DLayeredGrad_ushort2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort2: ...
+def tex1DLayeredGrad_ushort2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort2:
+    """tex1DLayeredGrad<ushort2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.a1d.v4.u32.f32", "texture layer x dPdx dPdy"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex1DLayeredGrad_ushort4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort4: ...
+def tex1DLayeredGrad_ushort4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort4:
+    """tex1DLayeredGrad<ushort4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a1d.v4.s32.f32", "texture layer x dPdx dPdy"), returns="$0")
-def tex1DLayeredGrad_int(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Int: ...
+def tex1DLayeredGrad_int(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Int:
+    """tex1DLayeredGrad<int>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a1d.v4.s32.f32", "texture layer x dPdx dPdy"), returns="$0")
-def tex1DLayeredGrad_int1(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Int1: ...
+def tex1DLayeredGrad_int1(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Int1:
+    """tex1DLayeredGrad<int1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a1d.v4.s32.f32", "texture layer x dPdx dPdy"), returns="$0 $1")
-def tex1DLayeredGrad_int2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Int2: ...
+def tex1DLayeredGrad_int2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Int2:
+    """tex1DLayeredGrad<int2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.a1d.v4.s32.f32", "texture layer x dPdx dPdy"), returns="$0 $1 $2 $3")
-def tex1DLayeredGrad_int4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Int4: ...
+def tex1DLayeredGrad_int4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Int4:
+    """tex1DLayeredGrad<int4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a1d.v4.u32.f32", "texture layer x dPdx dPdy"), returns="$0")
-def tex1DLayeredGrad_uint(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint: ...
+def tex1DLayeredGrad_uint(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint:
+    """tex1DLayeredGrad<unsigned>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a1d.v4.u32.f32", "texture layer x dPdx dPdy"), returns="$0")
-def tex1DLayeredGrad_uint1(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint1: ...
+def tex1DLayeredGrad_uint1(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint1:
+    """tex1DLayeredGrad<uint1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a1d.v4.u32.f32", "texture layer x dPdx dPdy"), returns="$0 $1")
-def tex1DLayeredGrad_uint2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint2: ...
+def tex1DLayeredGrad_uint2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint2:
+    """tex1DLayeredGrad<uint2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.a1d.v4.u32.f32", "texture layer x dPdx dPdy"), returns="$0 $1 $2 $3")
-def tex1DLayeredGrad_uint4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint4: ...
+def tex1DLayeredGrad_uint4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint4:
+    """tex1DLayeredGrad<uint4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a1d.v4.f32.f32", "texture layer x dPdx dPdy"), returns="$0")
-def tex1DLayeredGrad_float(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Float: ...
+def tex1DLayeredGrad_float(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Float:
+    """tex1DLayeredGrad<float>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a1d.v4.f32.f32", "texture layer x dPdx dPdy"), returns="$0")
-def tex1DLayeredGrad_float1(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Float1: ...
+def tex1DLayeredGrad_float1(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Float1:
+    """tex1DLayeredGrad<float1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a1d.v4.f32.f32", "texture layer x dPdx dPdy"), returns="$0 $1")
-def tex1DLayeredGrad_float2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Float2: ...
+def tex1DLayeredGrad_float2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Float2:
+    """tex1DLayeredGrad<float2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.a1d.v4.f32.f32", "texture layer x dPdx dPdy"), returns="$0 $1 $2 $3")
-def tex1DLayeredGrad_float4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Float4: ...
+def tex1DLayeredGrad_float4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float) -> _c.Float4:
+    """tex1DLayeredGrad<float4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a1d.v4.s32.f32", "texture layer x level"), returns="trunc.i8($0)")
-def tex1DLayeredLod_char(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char: ...
+def tex1DLayeredLod_char(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char:
+    """tex1DLayeredLod<char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a1d.v4.s32.f32", "texture layer x level"), returns="trunc.i8($0)")
-def tex1DLayeredLod_char1(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char1: ...
+def tex1DLayeredLod_char1(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char1:
+    """tex1DLayeredLod<char1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a1d.v4.s32.f32", "texture layer x level"), returns="trunc.i8($0) trunc.i8($1)")
-def tex1DLayeredLod_char2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char2: ...
+def tex1DLayeredLod_char2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char2:
+    """tex1DLayeredLod<char2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a1d.v4.s32.f32", "texture layer x level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex1DLayeredLod_char4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char4: ...
+def tex1DLayeredLod_char4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char4:
+    """tex1DLayeredLod<char4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a1d.v4.s32.f32", "texture layer x level"), returns="trunc.i8($0)")
-def tex1DLayeredLod_schar(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Schar: ...
+def tex1DLayeredLod_schar(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Schar:
+    """tex1DLayeredLod<signed char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a1d.v4.u32.f32", "texture layer x level"), returns="trunc.i8($0)")
-def tex1DLayeredLod_uchar(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar: ...
+def tex1DLayeredLod_uchar(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar:
+    """tex1DLayeredLod<unsigned char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a1d.v4.u32.f32", "texture layer x level"), returns="trunc.i8($0)")
-def tex1DLayeredLod_uchar1(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar1: ...
+def tex1DLayeredLod_uchar1(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar1:
+    """tex1DLayeredLod<uchar1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a1d.v4.u32.f32", "texture layer x level"), returns="trunc.i8($0) trunc.i8($1)")
-def tex1DLayeredLod_uchar2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar2: ...
+def tex1DLayeredLod_uchar2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar2:
+    """tex1DLayeredLod<uchar2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a1d.v4.u32.f32", "texture layer x level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex1DLayeredLod_uchar4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar4: ...
+def tex1DLayeredLod_uchar4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar4:
+    """tex1DLayeredLod<uchar4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a1d.v4.s32.f32", "texture layer x level"), returns="trunc.i16($0)")
-def tex1DLayeredLod_short(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short: ...
+def tex1DLayeredLod_short(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short:
+    """tex1DLayeredLod<short>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a1d.v4.s32.f32", "texture layer x level"), returns="trunc.i16($0)")
-def tex1DLayeredLod_short1(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short1: ...
+def tex1DLayeredLod_short1(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short1:
+    """tex1DLayeredLod<short1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a1d.v4.s32.f32", "texture layer x level"), returns="trunc.i16($0) trunc.i16($1)")
-def tex1DLayeredLod_short2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short2: ...
+def tex1DLayeredLod_short2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short2:
+    """tex1DLayeredLod<short2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a1d.v4.s32.f32", "texture layer x level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex1DLayeredLod_short4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short4: ...
+def tex1DLayeredLod_short4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short4:
+    """tex1DLayeredLod<short4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a1d.v4.u32.f32", "texture layer x level"), returns="trunc.i16($0)")
-def tex1DLayeredLod_ushort(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort: ...
+def tex1DLayeredLod_ushort(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort:
+    """tex1DLayeredLod<unsigned short>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a1d.v4.u32.f32", "texture layer x level"), returns="trunc.i16($0)")
-def tex1DLayeredLod_ushort1(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort1: ...
+def tex1DLayeredLod_ushort1(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort1:
+    """tex1DLayeredLod<ushort1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a1d.v4.u32.f32", "texture layer x level"), returns="trunc.i16($0) trunc.i16($1)")
-def tex1DLayeredLod_ushort2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort2: ...
+def tex1DLayeredLod_ushort2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort2:
+    """tex1DLayeredLod<ushort2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a1d.v4.u32.f32", "texture layer x level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex1DLayeredLod_ushort4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort4: ...
+def tex1DLayeredLod_ushort4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort4:
+    """tex1DLayeredLod<ushort4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a1d.v4.s32.f32", "texture layer x level"), returns="$0")
-def tex1DLayeredLod_int(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int: ...
+def tex1DLayeredLod_int(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int:
+    """tex1DLayeredLod<int>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a1d.v4.s32.f32", "texture layer x level"), returns="$0")
-def tex1DLayeredLod_int1(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int1: ...
+def tex1DLayeredLod_int1(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int1:
+    """tex1DLayeredLod<int1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a1d.v4.s32.f32", "texture layer x level"), returns="$0 $1")
-def tex1DLayeredLod_int2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int2: ...
+def tex1DLayeredLod_int2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int2:
+    """tex1DLayeredLod<int2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a1d.v4.s32.f32", "texture layer x level"), returns="$0 $1 $2 $3")
-def tex1DLayeredLod_int4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int4: ...
+def tex1DLayeredLod_int4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int4:
+    """tex1DLayeredLod<int4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a1d.v4.u32.f32", "texture layer x level"), returns="$0")
-def tex1DLayeredLod_uint(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint: ...
+def tex1DLayeredLod_uint(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint:
+    """tex1DLayeredLod<unsigned>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a1d.v4.u32.f32", "texture layer x level"), returns="$0")
-def tex1DLayeredLod_uint1(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint1: ...
+def tex1DLayeredLod_uint1(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint1:
+    """tex1DLayeredLod<uint1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a1d.v4.u32.f32", "texture layer x level"), returns="$0 $1")
-def tex1DLayeredLod_uint2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint2: ...
+def tex1DLayeredLod_uint2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint2:
+    """tex1DLayeredLod<uint2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a1d.v4.u32.f32", "texture layer x level"), returns="$0 $1 $2 $3")
-def tex1DLayeredLod_uint4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint4: ...
+def tex1DLayeredLod_uint4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint4:
+    """tex1DLayeredLod<uint4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a1d.v4.f32.f32", "texture layer x level"), returns="$0")
-def tex1DLayeredLod_float(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float: ...
+def tex1DLayeredLod_float(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float:
+    """tex1DLayeredLod<float>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a1d.v4.f32.f32", "texture layer x level"), returns="$0")
-def tex1DLayeredLod_float1(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float1: ...
+def tex1DLayeredLod_float1(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float1:
+    """tex1DLayeredLod<float1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a1d.v4.f32.f32", "texture layer x level"), returns="$0 $1")
-def tex1DLayeredLod_float2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float2: ...
+def tex1DLayeredLod_float2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float2:
+    """tex1DLayeredLod<float2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a1d.v4.f32.f32", "texture layer x level"), returns="$0 $1 $2 $3")
-def tex1DLayeredLod_float4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float4: ...
+def tex1DLayeredLod_float4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float4:
+    """tex1DLayeredLod<float4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32", "texture layer x y"), returns="trunc.i8($0)")
-def tex2DLayered_char(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Char: ...
+def tex2DLayered_char(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Char:
+    """tex2DLayered<char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32", "texture layer x y"), returns="trunc.i8($0)")
-def tex2DLayered_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Char1: ...
+def tex2DLayered_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Char1:
+    """tex2DLayered<char1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32", "texture layer x y"), returns="trunc.i8($0) trunc.i8($1)")
-def tex2DLayered_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Char2: ...
+def tex2DLayered_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Char2:
+    """tex2DLayered<char2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32", "texture layer x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex2DLayered_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Char4: ...
+def tex2DLayered_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Char4:
+    """tex2DLayered<char4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32", "texture layer x y"), returns="trunc.i8($0)")
-def tex2DLayered_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Schar: ...
+def tex2DLayered_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Schar:
+    """tex2DLayered<signed char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32", "texture layer x y"), returns="trunc.i8($0)")
-def tex2DLayered_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uchar: ...
+def tex2DLayered_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uchar:
+    """tex2DLayered<unsigned char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32", "texture layer x y"), returns="trunc.i8($0)")
-def tex2DLayered_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uchar1: ...
+def tex2DLayered_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uchar1:
+    """tex2DLayered<uchar1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32", "texture layer x y"), returns="trunc.i8($0) trunc.i8($1)")
-def tex2DLayered_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uchar2: ...
+def tex2DLayered_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uchar2:
+    """tex2DLayered<uchar2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32", "texture layer x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex2DLayered_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uchar4: ...
+def tex2DLayered_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uchar4:
+    """tex2DLayered<uchar4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32", "texture layer x y"), returns="trunc.i16($0)")
-def tex2DLayered_short(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Short: ...
+def tex2DLayered_short(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Short:
+    """tex2DLayered<short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32", "texture layer x y"), returns="trunc.i16($0)")
-def tex2DLayered_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Short1: ...
+def tex2DLayered_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Short1:
+    """tex2DLayered<short1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32", "texture layer x y"), returns="trunc.i16($0) trunc.i16($1)")
-def tex2DLayered_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Short2: ...
+def tex2DLayered_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Short2:
+    """tex2DLayered<short2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32", "texture layer x y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex2DLayered_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Short4: ...
+def tex2DLayered_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Short4:
+    """tex2DLayered<short4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32", "texture layer x y"), returns="trunc.i16($0)")
-def tex2DLayered_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Ushort: ...
+def tex2DLayered_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Ushort:
+    """tex2DLayered<unsigned short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32", "texture layer x y"), returns="trunc.i16($0)")
-def tex2DLayered_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Ushort1: ...
+def tex2DLayered_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Ushort1:
+    """tex2DLayered<ushort1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32", "texture layer x y"), returns="trunc.i16($0) trunc.i16($1)")
-def tex2DLayered_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Ushort2: ...
+def tex2DLayered_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Ushort2:
+    """tex2DLayered<ushort2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32", "texture layer x y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex2DLayered_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Ushort4: ...
+def tex2DLayered_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Ushort4:
+    """tex2DLayered<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32", "texture layer x y"), returns="$0")
-def tex2DLayered_int(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Int: ...
+def tex2DLayered_int(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Int:
+    """tex2DLayered<int>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32", "texture layer x y"), returns="$0")
-def tex2DLayered_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Int1: ...
+def tex2DLayered_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Int1:
+    """tex2DLayered<int1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32", "texture layer x y"), returns="$0 $1")
-def tex2DLayered_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Int2: ...
+def tex2DLayered_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Int2:
+    """tex2DLayered<int2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32", "texture layer x y"), returns="$0 $1 $2 $3")
-def tex2DLayered_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Int4: ...
+def tex2DLayered_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Int4:
+    """tex2DLayered<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32", "texture layer x y"), returns="$0")
-def tex2DLayered_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uint: ...
+def tex2DLayered_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uint:
+    """tex2DLayered<unsigned>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32", "texture layer x y"), returns="$0")
-def tex2DLayered_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uint1: ...
+def tex2DLayered_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uint1:
+    """tex2DLayered<uint1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32", "texture layer x y"), returns="$0 $1")
-def tex2DLayered_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uint2: ...
+def tex2DLayered_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uint2:
+    """tex2DLayered<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32", "texture layer x y"), returns="$0 $1 $2 $3")
-def tex2DLayered_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uint4: ...
+def tex2DLayered_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Uint4:
+    """tex2DLayered<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a2d.v4.f32.f32", "texture layer x y"), returns="$0")
-def tex2DLayered_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Float: ...
+def tex2DLayered_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Float:
+    """tex2DLayered<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a2d.v4.f32.f32", "texture layer x y"), returns="$0")
-def tex2DLayered_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Float1: ...
+def tex2DLayered_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Float1:
+    """tex2DLayered<float1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a2d.v4.f32.f32", "texture layer x y"), returns="$0 $1")
-def tex2DLayered_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Float2: ...
+def tex2DLayered_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Float2:
+    """tex2DLayered<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a2d.v4.f32.f32", "texture layer x y"), returns="$0 $1 $2 $3")
-def tex2DLayered_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Float4: ...
+def tex2DLayered_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> _c.Float4:
+    """tex2DLayered<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0)")
-def tex2DLayeredGrad_char(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Char: ...
+def tex2DLayeredGrad_char(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Char:
+    """tex2DLayeredGrad<char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0)")
-def tex2DLayeredGrad_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Char1: ...
+def tex2DLayeredGrad_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Char1:
+    """tex2DLayeredGrad<char1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) trunc.i8($1)")
-def tex2DLayeredGrad_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Char2: ...
+def tex2DLayeredGrad_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Char2:
+    """tex2DLayeredGrad<char2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex2DLayeredGrad_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Char4: ...
+def tex2DLayeredGrad_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Char4:
+    """tex2DLayeredGrad<char4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0)")
-def tex2DLayeredGrad_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Schar: ...
+def tex2DLayeredGrad_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Schar:
+    """tex2DLayeredGrad<signed char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0)")
-def tex2DLayeredGrad_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uchar: ...
+def tex2DLayeredGrad_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uchar:
+    """tex2DLayeredGrad<unsigned char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0)")
-def tex2DLayeredGrad_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uchar1: ...
+def tex2DLayeredGrad_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uchar1:
+    """tex2DLayeredGrad<uchar1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) trunc.i8($1)")
-def tex2DLayeredGrad_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uchar2: ...
+def tex2DLayeredGrad_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uchar2:
+    """tex2DLayeredGrad<uchar2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex2DLayeredGrad_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uchar4: ...
+def tex2DLayeredGrad_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uchar4:
+    """tex2DLayeredGrad<uchar4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0)")
-def tex2DLayeredGrad_short(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Short: ...
+def tex2DLayeredGrad_short(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Short:
+    """tex2DLayeredGrad<short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0)")
-def tex2DLayeredGrad_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Short1: ...
+def tex2DLayeredGrad_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Short1:
+    """tex2DLayeredGrad<short1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) trunc.i16($1)")
-def tex2DLayeredGrad_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Short2: ...
+def tex2DLayeredGrad_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Short2:
+    """tex2DLayeredGrad<short2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex2DLayeredGrad_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Short4: ...
+def tex2DLayeredGrad_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Short4:
+    """tex2DLayeredGrad<short4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0)")
-def tex2DLayeredGrad_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort: ...
+def tex2DLayeredGrad_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort:
+    """tex2DLayeredGrad<unsigned short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0)")
-def tex2DLayeredGrad_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort1: ...
+def tex2DLayeredGrad_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort1:
+    """tex2DLayeredGrad<ushort1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) trunc.i16($1)")
-def tex2DLayeredGrad_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort2: ...
+def tex2DLayeredGrad_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort2:
+    """tex2DLayeredGrad<ushort2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex2DLayeredGrad_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort4: ...
+def tex2DLayeredGrad_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort4:
+    """tex2DLayeredGrad<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0")
-def tex2DLayeredGrad_int(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Int: ...
+def tex2DLayeredGrad_int(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Int:
+    """tex2DLayeredGrad<int>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0")
-def tex2DLayeredGrad_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Int1: ...
+def tex2DLayeredGrad_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Int1:
+    """tex2DLayeredGrad<int1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1")
-def tex2DLayeredGrad_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Int2: ...
+def tex2DLayeredGrad_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Int2:
+    """tex2DLayeredGrad<int2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 $2 $3")
-def tex2DLayeredGrad_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Int4: ...
+def tex2DLayeredGrad_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Int4:
+    """tex2DLayeredGrad<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0")
-def tex2DLayeredGrad_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint: ...
+def tex2DLayeredGrad_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint:
+    """tex2DLayeredGrad<unsigned>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0")
-def tex2DLayeredGrad_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint1: ...
+def tex2DLayeredGrad_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint1:
+    """tex2DLayeredGrad<uint1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1")
-def tex2DLayeredGrad_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint2: ...
+def tex2DLayeredGrad_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint2:
+    """tex2DLayeredGrad<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 $2 $3")
-def tex2DLayeredGrad_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint4: ...
+def tex2DLayeredGrad_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint4:
+    """tex2DLayeredGrad<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a2d.v4.f32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0")
-def tex2DLayeredGrad_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Float: ...
+def tex2DLayeredGrad_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Float:
+    """tex2DLayeredGrad<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a2d.v4.f32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0")
-def tex2DLayeredGrad_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Float1: ...
+def tex2DLayeredGrad_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Float1:
+    """tex2DLayeredGrad<float1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a2d.v4.f32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1")
-def tex2DLayeredGrad_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Float2: ...
+def tex2DLayeredGrad_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Float2:
+    """tex2DLayeredGrad<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.a2d.v4.f32.f32", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 $2 $3")
-def tex2DLayeredGrad_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Float4: ...
+def tex2DLayeredGrad_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Float4:
+    """tex2DLayeredGrad<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32", "texture layer x y level"), returns="trunc.i8($0)")
-def tex2DLayeredLod_char(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char: ...
+def tex2DLayeredLod_char(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char:
+    """tex2DLayeredLod<char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32", "texture layer x y level"), returns="trunc.i8($0)")
-def tex2DLayeredLod_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char1: ...
+def tex2DLayeredLod_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char1:
+    """tex2DLayeredLod<char1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32", "texture layer x y level"), returns="trunc.i8($0) trunc.i8($1)")
-def tex2DLayeredLod_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char2: ...
+def tex2DLayeredLod_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char2:
+    """tex2DLayeredLod<char2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32", "texture layer x y level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex2DLayeredLod_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char4: ...
+def tex2DLayeredLod_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Char4:
+    """tex2DLayeredLod<char4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32", "texture layer x y level"), returns="trunc.i8($0)")
-def tex2DLayeredLod_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Schar: ...
+def tex2DLayeredLod_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Schar:
+    """tex2DLayeredLod<signed char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32", "texture layer x y level"), returns="trunc.i8($0)")
-def tex2DLayeredLod_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar: ...
+def tex2DLayeredLod_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar:
+    """tex2DLayeredLod<unsigned char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32", "texture layer x y level"), returns="trunc.i8($0)")
-def tex2DLayeredLod_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar1: ...
+def tex2DLayeredLod_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar1:
+    """tex2DLayeredLod<uchar1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32", "texture layer x y level"), returns="trunc.i8($0) trunc.i8($1)")
-def tex2DLayeredLod_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar2: ...
+def tex2DLayeredLod_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar2:
+    """tex2DLayeredLod<uchar2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32", "texture layer x y level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex2DLayeredLod_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar4: ...
+def tex2DLayeredLod_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uchar4:
+    """tex2DLayeredLod<uchar4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32", "texture layer x y level"), returns="trunc.i16($0)")
-def tex2DLayeredLod_short(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short: ...
+def tex2DLayeredLod_short(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short:
+    """tex2DLayeredLod<short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32", "texture layer x y level"), returns="trunc.i16($0)")
-def tex2DLayeredLod_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short1: ...
+def tex2DLayeredLod_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short1:
+    """tex2DLayeredLod<short1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32", "texture layer x y level"), returns="trunc.i16($0) trunc.i16($1)")
-def tex2DLayeredLod_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short2: ...
+def tex2DLayeredLod_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short2:
+    """tex2DLayeredLod<short2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32", "texture layer x y level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex2DLayeredLod_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short4: ...
+def tex2DLayeredLod_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Short4:
+    """tex2DLayeredLod<short4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32", "texture layer x y level"), returns="trunc.i16($0)")
-def tex2DLayeredLod_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort: ...
+def tex2DLayeredLod_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort:
+    """tex2DLayeredLod<unsigned short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32", "texture layer x y level"), returns="trunc.i16($0)")
-def tex2DLayeredLod_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort1: ...
+def tex2DLayeredLod_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort1:
+    """tex2DLayeredLod<ushort1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32", "texture layer x y level"), returns="trunc.i16($0) trunc.i16($1)")
-def tex2DLayeredLod_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort2: ...
+def tex2DLayeredLod_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort2:
+    """tex2DLayeredLod<ushort2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32", "texture layer x y level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex2DLayeredLod_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort4: ...
+def tex2DLayeredLod_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Ushort4:
+    """tex2DLayeredLod<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32", "texture layer x y level"), returns="$0")
-def tex2DLayeredLod_int(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int: ...
+def tex2DLayeredLod_int(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int:
+    """tex2DLayeredLod<int>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32", "texture layer x y level"), returns="$0")
-def tex2DLayeredLod_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int1: ...
+def tex2DLayeredLod_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int1:
+    """tex2DLayeredLod<int1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32", "texture layer x y level"), returns="$0 $1")
-def tex2DLayeredLod_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int2: ...
+def tex2DLayeredLod_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int2:
+    """tex2DLayeredLod<int2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32", "texture layer x y level"), returns="$0 $1 $2 $3")
-def tex2DLayeredLod_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int4: ...
+def tex2DLayeredLod_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Int4:
+    """tex2DLayeredLod<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32", "texture layer x y level"), returns="$0")
-def tex2DLayeredLod_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint: ...
+def tex2DLayeredLod_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint:
+    """tex2DLayeredLod<unsigned>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32", "texture layer x y level"), returns="$0")
-def tex2DLayeredLod_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint1: ...
+def tex2DLayeredLod_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint1:
+    """tex2DLayeredLod<uint1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32", "texture layer x y level"), returns="$0 $1")
-def tex2DLayeredLod_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint2: ...
+def tex2DLayeredLod_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint2:
+    """tex2DLayeredLod<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32", "texture layer x y level"), returns="$0 $1 $2 $3")
-def tex2DLayeredLod_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint4: ...
+def tex2DLayeredLod_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Uint4:
+    """tex2DLayeredLod<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a2d.v4.f32.f32", "texture layer x y level"), returns="$0")
-def tex2DLayeredLod_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float: ...
+def tex2DLayeredLod_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float:
+    """tex2DLayeredLod<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a2d.v4.f32.f32", "texture layer x y level"), returns="$0")
-def tex2DLayeredLod_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float1: ...
+def tex2DLayeredLod_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float1:
+    """tex2DLayeredLod<float1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a2d.v4.f32.f32", "texture layer x y level"), returns="$0 $1")
-def tex2DLayeredLod_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float2: ...
+def tex2DLayeredLod_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float2:
+    """tex2DLayeredLod<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a2d.v4.f32.f32", "texture layer x y level"), returns="$0 $1 $2 $3")
-def tex2DLayeredLod_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float4: ...
+def tex2DLayeredLod_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> _c.Float4:
+    """tex2DLayeredLod<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 __all__ = [
     "tex1DLayered_char",

@@ -27,526 +27,1831 @@ _wrapper = Family({
 })
 
 @_wrapper(("tex.grad.1d.v4.s32.f32", "texture x dPdx dPdy"), returns="trunc.i8($0)")
-def tex1DGrad_char(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Char: ...
+def tex1DGrad_char(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Char:
+    """tex1DGrad<char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.1d.v4.s32.f32", "texture x dPdx dPdy"), returns="trunc.i8($0)")
-def tex1DGrad_char1(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Char1: ...
+def tex1DGrad_char1(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Char1:
+    """tex1DGrad<char1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.1d.v4.s32.f32", "texture x dPdx dPdy"), returns="trunc.i8($0) trunc.i8($1)")
-def tex1DGrad_char2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Char2: ...
+def tex1DGrad_char2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Char2:
+    """tex1DGrad<char2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.1d.v4.s32.f32", "texture x dPdx dPdy"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex1DGrad_char4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Char4: ...
+def tex1DGrad_char4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Char4:
+    """tex1DGrad<char4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.1d.v4.s32.f32", "texture x dPdx dPdy"), returns="trunc.i8($0)")
-def tex1DGrad_schar(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Schar: ...
+def tex1DGrad_schar(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Schar:
+    """tex1DGrad<signed char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.1d.v4.u32.f32", "texture x dPdx dPdy"), returns="trunc.i8($0)")
-def tex1DGrad_uchar(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uchar: ...
+def tex1DGrad_uchar(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uchar:
+    """tex1DGrad<unsigned char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.1d.v4.u32.f32", "texture x dPdx dPdy"), returns="trunc.i8($0)")
-def tex1DGrad_uchar1(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uchar1: ...
+def tex1DGrad_uchar1(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uchar1:
+    """tex1DGrad<uchar1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.1d.v4.u32.f32", "texture x dPdx dPdy"), returns="trunc.i8($0) trunc.i8($1)")
-def tex1DGrad_uchar2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uchar2: ...
+def tex1DGrad_uchar2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uchar2:
+    """tex1DGrad<uchar2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.1d.v4.u32.f32", "texture x dPdx dPdy"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex1DGrad_uchar4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uchar4: ...
+def tex1DGrad_uchar4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uchar4:
+    """tex1DGrad<uchar4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.1d.v4.s32.f32", "texture x dPdx dPdy"), returns="trunc.i16($0)")
-def tex1DGrad_short(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Short: ...
+def tex1DGrad_short(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Short:
+    """tex1DGrad<short>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.1d.v4.s32.f32", "texture x dPdx dPdy"), returns="trunc.i16($0)")
-def tex1DGrad_short1(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Short1: ...
+def tex1DGrad_short1(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Short1:
+    """tex1DGrad<short1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.1d.v4.s32.f32", "texture x dPdx dPdy"), returns="trunc.i16($0) trunc.i16($1)")
-def tex1DGrad_short2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Short2: ...
+def tex1DGrad_short2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Short2:
+    """tex1DGrad<short2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.1d.v4.s32.f32", "texture x dPdx dPdy"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex1DGrad_short4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Short4: ...
+def tex1DGrad_short4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Short4:
+    """tex1DGrad<short4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.1d.v4.u32.f32", "texture x dPdx dPdy"), returns="trunc.i16($0)")
-def tex1DGrad_ushort(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort: ...
+def tex1DGrad_ushort(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort:
+    """tex1DGrad<unsigned short>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.1d.v4.u32.f32", "texture x dPdx dPdy"), returns="trunc.i16($0)")
-def tex1DGrad_ushort1(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort1: ...
+def tex1DGrad_ushort1(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort1:
+    """tex1DGrad<ushort1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.1d.v4.u32.f32", "texture x dPdx dPdy"), returns="trunc.i16($0) trunc.i16($1)")
-def tex1DGrad_ushort2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort2: ...
+def tex1DGrad_ushort2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort2:
+    """tex1DGrad<ushort2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.1d.v4.u32.f32", "texture x dPdx dPdy"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex1DGrad_ushort4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort4: ...
+def tex1DGrad_ushort4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Ushort4:
+    """tex1DGrad<ushort4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.1d.v4.s32.f32", "texture x dPdx dPdy"), returns="$0")
-def tex1DGrad_int(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Int: ...
+def tex1DGrad_int(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Int:
+    """tex1DGrad<int>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.1d.v4.s32.f32", "texture x dPdx dPdy"), returns="$0")
-def tex1DGrad_int1(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Int1: ...
+def tex1DGrad_int1(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Int1:
+    """tex1DGrad<int1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.1d.v4.s32.f32", "texture x dPdx dPdy"), returns="$0 $1")
-def tex1DGrad_int2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Int2: ...
+def tex1DGrad_int2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Int2:
+    """tex1DGrad<int2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.1d.v4.s32.f32", "texture x dPdx dPdy"), returns="$0 $1 $2 $3")
-def tex1DGrad_int4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Int4: ...
+def tex1DGrad_int4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Int4:
+    """tex1DGrad<int4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.1d.v4.u32.f32", "texture x dPdx dPdy"), returns="$0")
-def tex1DGrad_uint(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint: ...
+def tex1DGrad_uint(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint:
+    """tex1DGrad<unsigned>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.1d.v4.u32.f32", "texture x dPdx dPdy"), returns="$0")
-def tex1DGrad_uint1(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint1: ...
+def tex1DGrad_uint1(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint1:
+    """tex1DGrad<uint1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.1d.v4.u32.f32", "texture x dPdx dPdy"), returns="$0 $1")
-def tex1DGrad_uint2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint2: ...
+def tex1DGrad_uint2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint2:
+    """tex1DGrad<uint2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.1d.v4.u32.f32", "texture x dPdx dPdy"), returns="$0 $1 $2 $3")
-def tex1DGrad_uint4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint4: ...
+def tex1DGrad_uint4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Uint4:
+    """tex1DGrad<uint4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.1d.v4.f32.f32", "texture x dPdx dPdy"), returns="$0")
-def tex1DGrad_float(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Float: ...
+def tex1DGrad_float(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Float:
+    """tex1DGrad<float>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.1d.v4.f32.f32", "texture x dPdx dPdy"), returns="$0")
-def tex1DGrad_float1(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Float1: ...
+def tex1DGrad_float1(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Float1:
+    """tex1DGrad<float1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.1d.v4.f32.f32", "texture x dPdx dPdy"), returns="$0 $1")
-def tex1DGrad_float2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Float2: ...
+def tex1DGrad_float2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Float2:
+    """tex1DGrad<float2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.1d.v4.f32.f32", "texture x dPdx dPdy"), returns="$0 $1 $2 $3")
-def tex1DGrad_float4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Float4: ...
+def tex1DGrad_float4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float) -> _c.Float4:
+    """tex1DGrad<float4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.1d.v4.s32.f32", "texture x level"), returns="trunc.i8($0)")
-def tex1DLod_char(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Char: ...
+def tex1DLod_char(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Char:
+    """tex1DLod<char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.1d.v4.s32.f32", "texture x level"), returns="trunc.i8($0)")
-def tex1DLod_char1(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Char1: ...
+def tex1DLod_char1(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Char1:
+    """tex1DLod<char1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.1d.v4.s32.f32", "texture x level"), returns="trunc.i8($0) trunc.i8($1)")
-def tex1DLod_char2(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Char2: ...
+def tex1DLod_char2(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Char2:
+    """tex1DLod<char2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.1d.v4.s32.f32", "texture x level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex1DLod_char4(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Char4: ...
+def tex1DLod_char4(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Char4:
+    """tex1DLod<char4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.1d.v4.s32.f32", "texture x level"), returns="trunc.i8($0)")
-def tex1DLod_schar(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Schar: ...
+def tex1DLod_schar(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Schar:
+    """tex1DLod<signed char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.1d.v4.u32.f32", "texture x level"), returns="trunc.i8($0)")
-def tex1DLod_uchar(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uchar: ...
+def tex1DLod_uchar(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uchar:
+    """tex1DLod<unsigned char>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.1d.v4.u32.f32", "texture x level"), returns="trunc.i8($0)")
-def tex1DLod_uchar1(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uchar1: ...
+def tex1DLod_uchar1(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uchar1:
+    """tex1DLod<uchar1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.1d.v4.u32.f32", "texture x level"), returns="trunc.i8($0) trunc.i8($1)")
-def tex1DLod_uchar2(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uchar2: ...
+def tex1DLod_uchar2(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uchar2:
+    """tex1DLod<uchar2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.1d.v4.u32.f32", "texture x level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex1DLod_uchar4(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uchar4: ...
+def tex1DLod_uchar4(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uchar4:
+    """tex1DLod<uchar4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.1d.v4.s32.f32", "texture x level"), returns="trunc.i16($0)")
-def tex1DLod_short(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Short: ...
+def tex1DLod_short(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Short:
+    """tex1DLod<short>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.1d.v4.s32.f32", "texture x level"), returns="trunc.i16($0)")
-def tex1DLod_short1(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Short1: ...
+def tex1DLod_short1(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Short1:
+    """tex1DLod<short1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.1d.v4.s32.f32", "texture x level"), returns="trunc.i16($0) trunc.i16($1)")
-def tex1DLod_short2(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Short2: ...
+def tex1DLod_short2(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Short2:
+    """tex1DLod<short2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.1d.v4.s32.f32", "texture x level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex1DLod_short4(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Short4: ...
+def tex1DLod_short4(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Short4:
+    """tex1DLod<short4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.1d.v4.u32.f32", "texture x level"), returns="trunc.i16($0)")
-def tex1DLod_ushort(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Ushort: ...
+def tex1DLod_ushort(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Ushort:
+    """tex1DLod<unsigned short>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.1d.v4.u32.f32", "texture x level"), returns="trunc.i16($0)")
-def tex1DLod_ushort1(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Ushort1: ...
+def tex1DLod_ushort1(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Ushort1:
+    """tex1DLod<ushort1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.1d.v4.u32.f32", "texture x level"), returns="trunc.i16($0) trunc.i16($1)")
-def tex1DLod_ushort2(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Ushort2: ...
+def tex1DLod_ushort2(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Ushort2:
+    """tex1DLod<ushort2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.1d.v4.u32.f32", "texture x level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex1DLod_ushort4(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Ushort4: ...
+def tex1DLod_ushort4(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Ushort4:
+    """tex1DLod<ushort4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.1d.v4.s32.f32", "texture x level"), returns="$0")
-def tex1DLod_int(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Int: ...
+def tex1DLod_int(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Int:
+    """tex1DLod<int>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.1d.v4.s32.f32", "texture x level"), returns="$0")
-def tex1DLod_int1(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Int1: ...
+def tex1DLod_int1(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Int1:
+    """tex1DLod<int1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.1d.v4.s32.f32", "texture x level"), returns="$0 $1")
-def tex1DLod_int2(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Int2: ...
+def tex1DLod_int2(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Int2:
+    """tex1DLod<int2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.1d.v4.s32.f32", "texture x level"), returns="$0 $1 $2 $3")
-def tex1DLod_int4(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Int4: ...
+def tex1DLod_int4(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Int4:
+    """tex1DLod<int4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.1d.v4.u32.f32", "texture x level"), returns="$0")
-def tex1DLod_uint(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uint: ...
+def tex1DLod_uint(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uint:
+    """tex1DLod<unsigned>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.1d.v4.u32.f32", "texture x level"), returns="$0")
-def tex1DLod_uint1(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uint1: ...
+def tex1DLod_uint1(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uint1:
+    """tex1DLod<uint1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.1d.v4.u32.f32", "texture x level"), returns="$0 $1")
-def tex1DLod_uint2(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uint2: ...
+def tex1DLod_uint2(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uint2:
+    """tex1DLod<uint2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.1d.v4.u32.f32", "texture x level"), returns="$0 $1 $2 $3")
-def tex1DLod_uint4(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uint4: ...
+def tex1DLod_uint4(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Uint4:
+    """tex1DLod<uint4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.1d.v4.f32.f32", "texture x level"), returns="$0")
-def tex1DLod_float(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Float: ...
+def tex1DLod_float(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Float:
+    """tex1DLod<float>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.1d.v4.f32.f32", "texture x level"), returns="$0")
-def tex1DLod_float1(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Float1: ...
+def tex1DLod_float1(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Float1:
+    """tex1DLod<float1>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.1d.v4.f32.f32", "texture x level"), returns="$0 $1")
-def tex1DLod_float2(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Float2: ...
+def tex1DLod_float2(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Float2:
+    """tex1DLod<float2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.1d.v4.f32.f32", "texture x level"), returns="$0 $1 $2 $3")
-def tex1DLod_float4(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Float4: ...
+def tex1DLod_float4(texture: _c.Texture, x: _c.Float, level: _c.Float) -> _c.Float4:
+    """tex1DLod<float4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0)")
-def tex2DGrad_char(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Char: ...
+def tex2DGrad_char(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Char:
+    """tex2DGrad<char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0)")
-def tex2DGrad_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Char1: ...
+def tex2DGrad_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Char1:
+    """tex2DGrad<char1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) trunc.i8($1)")
-def tex2DGrad_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Char2: ...
+def tex2DGrad_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Char2:
+    """tex2DGrad<char2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex2DGrad_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Char4: ...
+def tex2DGrad_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Char4:
+    """tex2DGrad<char4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0)")
-def tex2DGrad_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Schar: ...
+def tex2DGrad_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Schar:
+    """tex2DGrad<signed char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0)")
-def tex2DGrad_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uchar: ...
+def tex2DGrad_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uchar:
+    """tex2DGrad<unsigned char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0)")
-def tex2DGrad_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uchar1: ...
+def tex2DGrad_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uchar1:
+    """tex2DGrad<uchar1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) trunc.i8($1)")
-def tex2DGrad_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uchar2: ...
+def tex2DGrad_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uchar2:
+    """tex2DGrad<uchar2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex2DGrad_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uchar4: ...
+def tex2DGrad_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uchar4:
+    """tex2DGrad<uchar4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0)")
-def tex2DGrad_short(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Short: ...
+def tex2DGrad_short(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Short:
+    """tex2DGrad<short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0)")
-def tex2DGrad_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Short1: ...
+def tex2DGrad_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Short1:
+    """tex2DGrad<short1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) trunc.i16($1)")
-def tex2DGrad_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Short2: ...
+def tex2DGrad_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Short2:
+    """tex2DGrad<short2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex2DGrad_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Short4: ...
+def tex2DGrad_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Short4:
+    """tex2DGrad<short4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0)")
-def tex2DGrad_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort: ...
+def tex2DGrad_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort:
+    """tex2DGrad<unsigned short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0)")
-def tex2DGrad_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort1: ...
+def tex2DGrad_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort1:
+    """tex2DGrad<ushort1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) trunc.i16($1)")
-def tex2DGrad_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort2: ...
+def tex2DGrad_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort2:
+    """tex2DGrad<ushort2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex2DGrad_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort4: ...
+def tex2DGrad_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Ushort4:
+    """tex2DGrad<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0")
-def tex2DGrad_int(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Int: ...
+def tex2DGrad_int(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Int:
+    """tex2DGrad<int>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0")
-def tex2DGrad_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Int1: ...
+def tex2DGrad_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Int1:
+    """tex2DGrad<int1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1")
-def tex2DGrad_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Int2: ...
+def tex2DGrad_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Int2:
+    """tex2DGrad<int2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 $2 $3")
-def tex2DGrad_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Int4: ...
+def tex2DGrad_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Int4:
+    """tex2DGrad<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0")
-def tex2DGrad_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint: ...
+def tex2DGrad_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint:
+    """tex2DGrad<unsigned>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0")
-def tex2DGrad_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint1: ...
+def tex2DGrad_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint1:
+    """tex2DGrad<uint1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1")
-def tex2DGrad_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint2: ...
+def tex2DGrad_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint2:
+    """tex2DGrad<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 $2 $3")
-def tex2DGrad_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint4: ...
+def tex2DGrad_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Uint4:
+    """tex2DGrad<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.2d.v4.f32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0")
-def tex2DGrad_float(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Float: ...
+def tex2DGrad_float(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Float:
+    """tex2DGrad<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.2d.v4.f32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0")
-def tex2DGrad_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Float1: ...
+def tex2DGrad_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Float1:
+    """tex2DGrad<float1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.2d.v4.f32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1")
-def tex2DGrad_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Float2: ...
+def tex2DGrad_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Float2:
+    """tex2DGrad<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.2d.v4.f32.f32", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 $2 $3")
-def tex2DGrad_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Float4: ...
+def tex2DGrad_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> _c.Float4:
+    """tex2DGrad<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32", "texture x y level"), returns="trunc.i8($0)")
-def tex2DLod_char(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Char: ...
+def tex2DLod_char(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Char:
+    """tex2DLod<char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32", "texture x y level"), returns="trunc.i8($0)")
-def tex2DLod_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Char1: ...
+def tex2DLod_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Char1:
+    """tex2DLod<char1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32", "texture x y level"), returns="trunc.i8($0) trunc.i8($1)")
-def tex2DLod_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Char2: ...
+def tex2DLod_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Char2:
+    """tex2DLod<char2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32", "texture x y level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex2DLod_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Char4: ...
+def tex2DLod_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Char4:
+    """tex2DLod<char4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32", "texture x y level"), returns="trunc.i8($0)")
-def tex2DLod_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Schar: ...
+def tex2DLod_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Schar:
+    """tex2DLod<signed char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32", "texture x y level"), returns="trunc.i8($0)")
-def tex2DLod_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uchar: ...
+def tex2DLod_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uchar:
+    """tex2DLod<unsigned char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32", "texture x y level"), returns="trunc.i8($0)")
-def tex2DLod_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uchar1: ...
+def tex2DLod_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uchar1:
+    """tex2DLod<uchar1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32", "texture x y level"), returns="trunc.i8($0) trunc.i8($1)")
-def tex2DLod_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uchar2: ...
+def tex2DLod_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uchar2:
+    """tex2DLod<uchar2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32", "texture x y level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex2DLod_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uchar4: ...
+def tex2DLod_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uchar4:
+    """tex2DLod<uchar4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32", "texture x y level"), returns="trunc.i16($0)")
-def tex2DLod_short(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Short: ...
+def tex2DLod_short(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Short:
+    """tex2DLod<short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32", "texture x y level"), returns="trunc.i16($0)")
-def tex2DLod_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Short1: ...
+def tex2DLod_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Short1:
+    """tex2DLod<short1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32", "texture x y level"), returns="trunc.i16($0) trunc.i16($1)")
-def tex2DLod_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Short2: ...
+def tex2DLod_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Short2:
+    """tex2DLod<short2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32", "texture x y level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex2DLod_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Short4: ...
+def tex2DLod_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Short4:
+    """tex2DLod<short4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32", "texture x y level"), returns="trunc.i16($0)")
-def tex2DLod_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Ushort: ...
+def tex2DLod_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Ushort:
+    """tex2DLod<unsigned short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32", "texture x y level"), returns="trunc.i16($0)")
-def tex2DLod_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Ushort1: ...
+def tex2DLod_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Ushort1:
+    """tex2DLod<ushort1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32", "texture x y level"), returns="trunc.i16($0) trunc.i16($1)")
-def tex2DLod_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Ushort2: ...
+def tex2DLod_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Ushort2:
+    """tex2DLod<ushort2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32", "texture x y level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex2DLod_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Ushort4: ...
+def tex2DLod_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Ushort4:
+    """tex2DLod<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32", "texture x y level"), returns="$0")
-def tex2DLod_int(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Int: ...
+def tex2DLod_int(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Int:
+    """tex2DLod<int>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32", "texture x y level"), returns="$0")
-def tex2DLod_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Int1: ...
+def tex2DLod_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Int1:
+    """tex2DLod<int1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32", "texture x y level"), returns="$0 $1")
-def tex2DLod_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Int2: ...
+def tex2DLod_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Int2:
+    """tex2DLod<int2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32", "texture x y level"), returns="$0 $1 $2 $3")
-def tex2DLod_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Int4: ...
+def tex2DLod_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Int4:
+    """tex2DLod<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32", "texture x y level"), returns="$0")
-def tex2DLod_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uint: ...
+def tex2DLod_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uint:
+    """tex2DLod<unsigned>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32", "texture x y level"), returns="$0")
-def tex2DLod_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uint1: ...
+def tex2DLod_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uint1:
+    """tex2DLod<uint1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32", "texture x y level"), returns="$0 $1")
-def tex2DLod_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uint2: ...
+def tex2DLod_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uint2:
+    """tex2DLod<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32", "texture x y level"), returns="$0 $1 $2 $3")
-def tex2DLod_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uint4: ...
+def tex2DLod_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Uint4:
+    """tex2DLod<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.2d.v4.f32.f32", "texture x y level"), returns="$0")
-def tex2DLod_float(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Float: ...
+def tex2DLod_float(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Float:
+    """tex2DLod<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.2d.v4.f32.f32", "texture x y level"), returns="$0")
-def tex2DLod_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Float1: ...
+def tex2DLod_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Float1:
+    """tex2DLod<float1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.2d.v4.f32.f32", "texture x y level"), returns="$0 $1")
-def tex2DLod_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Float2: ...
+def tex2DLod_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Float2:
+    """tex2DLod<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.2d.v4.f32.f32", "texture x y level"), returns="$0 $1 $2 $3")
-def tex2DLod_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Float4: ...
+def tex2DLod_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> _c.Float4:
+    """tex2DLod<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0)")
-def tex3DGrad_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char: ...
+def tex3DGrad_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char:
+    """tex3DGrad<char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0)")
-def tex3DGrad_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char1: ...
+def tex3DGrad_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char1:
+    """tex3DGrad<char1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) trunc.i8($1)")
-def tex3DGrad_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char2: ...
+def tex3DGrad_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char2:
+    """tex3DGrad<char2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex3DGrad_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char4: ...
+def tex3DGrad_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Char4:
+    """tex3DGrad<char4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0)")
-def tex3DGrad_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Schar: ...
+def tex3DGrad_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Schar:
+    """tex3DGrad<signed char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0)")
-def tex3DGrad_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar: ...
+def tex3DGrad_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar:
+    """tex3DGrad<unsigned char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0)")
-def tex3DGrad_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar1: ...
+def tex3DGrad_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar1:
+    """tex3DGrad<uchar1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) trunc.i8($1)")
-def tex3DGrad_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar2: ...
+def tex3DGrad_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar2:
+    """tex3DGrad<uchar2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex3DGrad_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar4: ...
+def tex3DGrad_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uchar4:
+    """tex3DGrad<uchar4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0)")
-def tex3DGrad_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short: ...
+def tex3DGrad_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short:
+    """tex3DGrad<short>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0)")
-def tex3DGrad_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short1: ...
+def tex3DGrad_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short1:
+    """tex3DGrad<short1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) trunc.i16($1)")
-def tex3DGrad_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short2: ...
+def tex3DGrad_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short2:
+    """tex3DGrad<short2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex3DGrad_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short4: ...
+def tex3DGrad_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Short4:
+    """tex3DGrad<short4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0)")
-def tex3DGrad_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort: ...
+def tex3DGrad_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort:
+    """tex3DGrad<unsigned short>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0)")
-def tex3DGrad_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort1: ...
+def tex3DGrad_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort1:
+    """tex3DGrad<ushort1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) trunc.i16($1)")
-def tex3DGrad_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort2: ...
+def tex3DGrad_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort2:
+    """tex3DGrad<ushort2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex3DGrad_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort4: ...
+def tex3DGrad_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Ushort4:
+    """tex3DGrad<ushort4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def tex3DGrad_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int: ...
+def tex3DGrad_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int:
+    """tex3DGrad<int>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def tex3DGrad_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int1: ...
+def tex3DGrad_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int1:
+    """tex3DGrad<int1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1")
-def tex3DGrad_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int2: ...
+def tex3DGrad_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int2:
+    """tex3DGrad<int2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 $2 $3")
-def tex3DGrad_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int4: ...
+def tex3DGrad_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Int4:
+    """tex3DGrad<int4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def tex3DGrad_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint: ...
+def tex3DGrad_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint:
+    """tex3DGrad<unsigned>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def tex3DGrad_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint1: ...
+def tex3DGrad_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint1:
+    """tex3DGrad<uint1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1")
-def tex3DGrad_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint2: ...
+def tex3DGrad_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint2:
+    """tex3DGrad<uint2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 $2 $3")
-def tex3DGrad_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint4: ...
+def tex3DGrad_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Uint4:
+    """tex3DGrad<uint4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.3d.v4.f32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def tex3DGrad_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float: ...
+def tex3DGrad_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float:
+    """tex3DGrad<float>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.3d.v4.f32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0")
-def tex3DGrad_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float1: ...
+def tex3DGrad_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float1:
+    """tex3DGrad<float1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.3d.v4.f32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1")
-def tex3DGrad_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float2: ...
+def tex3DGrad_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float2:
+    """tex3DGrad<float2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.3d.v4.f32.f32", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 $2 $3")
-def tex3DGrad_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float4: ...
+def tex3DGrad_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> _c.Float4:
+    """tex3DGrad<float4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32", "texture x y z level"), returns="trunc.i8($0)")
-def tex3DLod_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Char: ...
+def tex3DLod_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Char:
+    """tex3DLod<char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32", "texture x y z level"), returns="trunc.i8($0)")
-def tex3DLod_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Char1: ...
+def tex3DLod_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Char1:
+    """tex3DLod<char1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32", "texture x y z level"), returns="trunc.i8($0) trunc.i8($1)")
-def tex3DLod_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Char2: ...
+def tex3DLod_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Char2:
+    """tex3DLod<char2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32", "texture x y z level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex3DLod_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Char4: ...
+def tex3DLod_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Char4:
+    """tex3DLod<char4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32", "texture x y z level"), returns="trunc.i8($0)")
-def tex3DLod_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Schar: ...
+def tex3DLod_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Schar:
+    """tex3DLod<signed char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32", "texture x y z level"), returns="trunc.i8($0)")
-def tex3DLod_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uchar: ...
+def tex3DLod_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uchar:
+    """tex3DLod<unsigned char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32", "texture x y z level"), returns="trunc.i8($0)")
-def tex3DLod_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uchar1: ...
+def tex3DLod_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uchar1:
+    """tex3DLod<uchar1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32", "texture x y z level"), returns="trunc.i8($0) trunc.i8($1)")
-def tex3DLod_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uchar2: ...
+def tex3DLod_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uchar2:
+    """tex3DLod<uchar2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32", "texture x y z level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)")
-def tex3DLod_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uchar4: ...
+def tex3DLod_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uchar4:
+    """tex3DLod<uchar4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32", "texture x y z level"), returns="trunc.i16($0)")
-def tex3DLod_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Short: ...
+def tex3DLod_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Short:
+    """tex3DLod<short>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32", "texture x y z level"), returns="trunc.i16($0)")
-def tex3DLod_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Short1: ...
+def tex3DLod_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Short1:
+    """tex3DLod<short1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32", "texture x y z level"), returns="trunc.i16($0) trunc.i16($1)")
-def tex3DLod_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Short2: ...
+def tex3DLod_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Short2:
+    """tex3DLod<short2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32", "texture x y z level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex3DLod_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Short4: ...
+def tex3DLod_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Short4:
+    """tex3DLod<short4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32", "texture x y z level"), returns="trunc.i16($0)")
-def tex3DLod_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort: ...
+def tex3DLod_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort:
+    """tex3DLod<unsigned short>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32", "texture x y z level"), returns="trunc.i16($0)")
-def tex3DLod_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort1: ...
+def tex3DLod_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort1:
+    """tex3DLod<ushort1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32", "texture x y z level"), returns="trunc.i16($0) trunc.i16($1)")
-def tex3DLod_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort2: ...
+def tex3DLod_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort2:
+    """tex3DLod<ushort2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32", "texture x y z level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3)")
-def tex3DLod_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort4: ...
+def tex3DLod_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Ushort4:
+    """tex3DLod<ushort4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32", "texture x y z level"), returns="$0")
-def tex3DLod_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Int: ...
+def tex3DLod_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Int:
+    """tex3DLod<int>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32", "texture x y z level"), returns="$0")
-def tex3DLod_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Int1: ...
+def tex3DLod_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Int1:
+    """tex3DLod<int1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32", "texture x y z level"), returns="$0 $1")
-def tex3DLod_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Int2: ...
+def tex3DLod_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Int2:
+    """tex3DLod<int2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32", "texture x y z level"), returns="$0 $1 $2 $3")
-def tex3DLod_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Int4: ...
+def tex3DLod_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Int4:
+    """tex3DLod<int4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32", "texture x y z level"), returns="$0")
-def tex3DLod_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint: ...
+def tex3DLod_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint:
+    """tex3DLod<unsigned>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32", "texture x y z level"), returns="$0")
-def tex3DLod_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint1: ...
+def tex3DLod_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint1:
+    """tex3DLod<uint1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32", "texture x y z level"), returns="$0 $1")
-def tex3DLod_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint2: ...
+def tex3DLod_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint2:
+    """tex3DLod<uint2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32", "texture x y z level"), returns="$0 $1 $2 $3")
-def tex3DLod_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint4: ...
+def tex3DLod_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Uint4:
+    """tex3DLod<uint4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.3d.v4.f32.f32", "texture x y z level"), returns="$0")
-def tex3DLod_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Float: ...
+def tex3DLod_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Float:
+    """tex3DLod<float>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.3d.v4.f32.f32", "texture x y z level"), returns="$0")
-def tex3DLod_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Float1: ...
+def tex3DLod_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Float1:
+    """tex3DLod<float1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.3d.v4.f32.f32", "texture x y z level"), returns="$0 $1")
-def tex3DLod_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Float2: ...
+def tex3DLod_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Float2:
+    """tex3DLod<float2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.3d.v4.f32.f32", "texture x y z level"), returns="$0 $1 $2 $3")
-def tex3DLod_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Float4: ...
+def tex3DLod_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> _c.Float4:
+    """tex3DLod<float4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w
+    """
 
 __all__ = [
     "tex1DGrad_char",

@@ -54,229 +54,859 @@ _wrapper = Family({
 })
 
 @_wrapper(("tex.grad.1d.v4.s32.f32.offset", "texture x dPdx dPdy offsetX"), returns="$0 $1 $2 $3")
-def tex1DGradOffset_int4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Int4: ...
+def tex1DGradOffset_int4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Int4:
+    """tex1DGradOffset<int4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.1d.v4.u32.f32.offset", "texture x dPdx dPdy offsetX"), returns="$0 $1 $2 $3")
-def tex1DGradOffset_uint4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Uint4: ...
+def tex1DGradOffset_uint4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Uint4:
+    """tex1DGradOffset<uint4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.1d.v4.f32.f32.offset", "texture x dPdx dPdy offsetX"), returns="$0")
-def tex1DGradOffset_float(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Float: ...
+def tex1DGradOffset_float(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Float:
+    """tex1DGradOffset<float>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.1d.v4.f32.f32.offset", "texture x dPdx dPdy offsetX"), returns="$0 $1")
-def tex1DGradOffset_float2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Float2: ...
+def tex1DGradOffset_float2(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Float2:
+    """tex1DGradOffset<float2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.1d.v4.f32.f32.offset", "texture x dPdx dPdy offsetX"), returns="$0 $1 $2 $3")
-def tex1DGradOffset_float4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Float4: ...
+def tex1DGradOffset_float4(texture: _c.Texture, x: _c.Float, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Float4:
+    """tex1DGradOffset<float4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a1d.v4.s32.f32.offset", "texture layer x dPdx dPdy offsetX"), returns="$0 $1 $2 $3")
-def tex1DLayeredGradOffset_int4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Int4: ...
+def tex1DLayeredGradOffset_int4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Int4:
+    """tex1DLayeredGradOffset<int4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a1d.v4.u32.f32.offset", "texture layer x dPdx dPdy offsetX"), returns="$0 $1 $2 $3")
-def tex1DLayeredGradOffset_uint4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Uint4: ...
+def tex1DLayeredGradOffset_uint4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Uint4:
+    """tex1DLayeredGradOffset<uint4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a1d.v4.f32.f32.offset", "texture layer x dPdx dPdy offsetX"), returns="$0")
-def tex1DLayeredGradOffset_float(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Float: ...
+def tex1DLayeredGradOffset_float(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Float:
+    """tex1DLayeredGradOffset<float>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a1d.v4.f32.f32.offset", "texture layer x dPdx dPdy offsetX"), returns="$0 $1")
-def tex1DLayeredGradOffset_float2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Float2: ...
+def tex1DLayeredGradOffset_float2(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Float2:
+    """tex1DLayeredGradOffset<float2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.a1d.v4.f32.f32.offset", "texture layer x dPdx dPdy offsetX"), returns="$0 $1 $2 $3")
-def tex1DLayeredGradOffset_float4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Float4: ...
+def tex1DLayeredGradOffset_float4(texture: _c.Texture, x: _c.Float, layer: _c.Int, dPdx: _c.Float, dPdy: _c.Float, offsetX: _c.Int) -> _c.Float4:
+    """tex1DLayeredGradOffset<float4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a1d.v4.s32.f32.offset", "texture layer x level offsetX"), returns="$0 $1 $2 $3")
-def tex1DLayeredLodOffset_int4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int) -> _c.Int4: ...
+def tex1DLayeredLodOffset_int4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int) -> _c.Int4:
+    """tex1DLayeredLodOffset<int4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a1d.v4.u32.f32.offset", "texture layer x level offsetX"), returns="$0 $1 $2 $3")
-def tex1DLayeredLodOffset_uint4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int) -> _c.Uint4: ...
+def tex1DLayeredLodOffset_uint4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int) -> _c.Uint4:
+    """tex1DLayeredLodOffset<uint4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a1d.v4.f32.f32.offset", "texture layer x level offsetX"), returns="$0")
-def tex1DLayeredLodOffset_float(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int) -> _c.Float: ...
+def tex1DLayeredLodOffset_float(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int) -> _c.Float:
+    """tex1DLayeredLodOffset<float>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a1d.v4.f32.f32.offset", "texture layer x level offsetX"), returns="$0 $1")
-def tex1DLayeredLodOffset_float2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int) -> _c.Float2: ...
+def tex1DLayeredLodOffset_float2(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int) -> _c.Float2:
+    """tex1DLayeredLodOffset<float2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a1d.v4.f32.f32.offset", "texture layer x level offsetX"), returns="$0 $1 $2 $3")
-def tex1DLayeredLodOffset_float4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int) -> _c.Float4: ...
+def tex1DLayeredLodOffset_float4(texture: _c.Texture, x: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int) -> _c.Float4:
+    """tex1DLayeredLodOffset<float4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a1d.v4.s32.f32.offset", "texture layer x offsetX"), returns="$0 $1 $2 $3")
-def tex1DLayeredOffset_int4(texture: _c.Texture, x: _c.Float, layer: _c.Int, offsetX: _c.Int) -> _c.Int4: ...
+def tex1DLayeredOffset_int4(texture: _c.Texture, x: _c.Float, layer: _c.Int, offsetX: _c.Int) -> _c.Int4:
+    """tex1DLayeredOffset<int4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a1d.v4.u32.f32.offset", "texture layer x offsetX"), returns="$0 $1 $2 $3")
-def tex1DLayeredOffset_uint4(texture: _c.Texture, x: _c.Float, layer: _c.Int, offsetX: _c.Int) -> _c.Uint4: ...
+def tex1DLayeredOffset_uint4(texture: _c.Texture, x: _c.Float, layer: _c.Int, offsetX: _c.Int) -> _c.Uint4:
+    """tex1DLayeredOffset<uint4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a1d.v4.f32.f32.offset", "texture layer x offsetX"), returns="$0")
-def tex1DLayeredOffset_float(texture: _c.Texture, x: _c.Float, layer: _c.Int, offsetX: _c.Int) -> _c.Float: ...
+def tex1DLayeredOffset_float(texture: _c.Texture, x: _c.Float, layer: _c.Int, offsetX: _c.Int) -> _c.Float:
+    """tex1DLayeredOffset<float>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a1d.v4.f32.f32.offset", "texture layer x offsetX"), returns="$0 $1")
-def tex1DLayeredOffset_float2(texture: _c.Texture, x: _c.Float, layer: _c.Int, offsetX: _c.Int) -> _c.Float2: ...
+def tex1DLayeredOffset_float2(texture: _c.Texture, x: _c.Float, layer: _c.Int, offsetX: _c.Int) -> _c.Float2:
+    """tex1DLayeredOffset<float2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a1d.v4.f32.f32.offset", "texture layer x offsetX"), returns="$0 $1 $2 $3")
-def tex1DLayeredOffset_float4(texture: _c.Texture, x: _c.Float, layer: _c.Int, offsetX: _c.Int) -> _c.Float4: ...
+def tex1DLayeredOffset_float4(texture: _c.Texture, x: _c.Float, layer: _c.Int, offsetX: _c.Int) -> _c.Float4:
+    """tex1DLayeredOffset<float4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.1d.v4.s32.f32.offset", "texture x level offsetX"), returns="$0 $1 $2 $3")
-def tex1DLodOffset_int4(texture: _c.Texture, x: _c.Float, level: _c.Float, offsetX: _c.Int) -> _c.Int4: ...
+def tex1DLodOffset_int4(texture: _c.Texture, x: _c.Float, level: _c.Float, offsetX: _c.Int) -> _c.Int4:
+    """tex1DLodOffset<int4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.1d.v4.u32.f32.offset", "texture x level offsetX"), returns="$0 $1 $2 $3")
-def tex1DLodOffset_uint4(texture: _c.Texture, x: _c.Float, level: _c.Float, offsetX: _c.Int) -> _c.Uint4: ...
+def tex1DLodOffset_uint4(texture: _c.Texture, x: _c.Float, level: _c.Float, offsetX: _c.Int) -> _c.Uint4:
+    """tex1DLodOffset<uint4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.1d.v4.f32.f32.offset", "texture x level offsetX"), returns="$0")
-def tex1DLodOffset_float(texture: _c.Texture, x: _c.Float, level: _c.Float, offsetX: _c.Int) -> _c.Float: ...
+def tex1DLodOffset_float(texture: _c.Texture, x: _c.Float, level: _c.Float, offsetX: _c.Int) -> _c.Float:
+    """tex1DLodOffset<float>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.1d.v4.f32.f32.offset", "texture x level offsetX"), returns="$0 $1")
-def tex1DLodOffset_float2(texture: _c.Texture, x: _c.Float, level: _c.Float, offsetX: _c.Int) -> _c.Float2: ...
+def tex1DLodOffset_float2(texture: _c.Texture, x: _c.Float, level: _c.Float, offsetX: _c.Int) -> _c.Float2:
+    """tex1DLodOffset<float2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.1d.v4.f32.f32.offset", "texture x level offsetX"), returns="$0 $1 $2 $3")
-def tex1DLodOffset_float4(texture: _c.Texture, x: _c.Float, level: _c.Float, offsetX: _c.Int) -> _c.Float4: ...
+def tex1DLodOffset_float4(texture: _c.Texture, x: _c.Float, level: _c.Float, offsetX: _c.Int) -> _c.Float4:
+    """tex1DLodOffset<float4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.1d.v4.s32.f32.offset", "texture x offsetX"), returns="$0 $1 $2 $3")
-def tex1DOffset_int4(texture: _c.Texture, x: _c.Float, offsetX: _c.Int) -> _c.Int4: ...
+def tex1DOffset_int4(texture: _c.Texture, x: _c.Float, offsetX: _c.Int) -> _c.Int4:
+    """tex1DOffset<int4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.1d.v4.u32.f32.offset", "texture x offsetX"), returns="$0 $1 $2 $3")
-def tex1DOffset_uint4(texture: _c.Texture, x: _c.Float, offsetX: _c.Int) -> _c.Uint4: ...
+def tex1DOffset_uint4(texture: _c.Texture, x: _c.Float, offsetX: _c.Int) -> _c.Uint4:
+    """tex1DOffset<uint4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.1d.v4.f32.f32.offset", "texture x offsetX"), returns="$0")
-def tex1DOffset_float(texture: _c.Texture, x: _c.Float, offsetX: _c.Int) -> _c.Float: ...
+def tex1DOffset_float(texture: _c.Texture, x: _c.Float, offsetX: _c.Int) -> _c.Float:
+    """tex1DOffset<float>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.1d.v4.f32.f32.offset", "texture x offsetX"), returns="$0 $1")
-def tex1DOffset_float2(texture: _c.Texture, x: _c.Float, offsetX: _c.Int) -> _c.Float2: ...
+def tex1DOffset_float2(texture: _c.Texture, x: _c.Float, offsetX: _c.Int) -> _c.Float2:
+    """tex1DOffset<float2>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.1d.v4.f32.f32.offset", "texture x offsetX"), returns="$0 $1 $2 $3")
-def tex1DOffset_float4(texture: _c.Texture, x: _c.Float, offsetX: _c.Int) -> _c.Float4: ...
+def tex1DOffset_float4(texture: _c.Texture, x: _c.Float, offsetX: _c.Int) -> _c.Float4:
+    """tex1DOffset<float4>.
+
+    texture: a texture object
+    x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32.offset", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DGradOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Int4: ...
+def tex2DGradOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Int4:
+    """tex2DGradOffset<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32.offset", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DGradOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Uint4: ...
+def tex2DGradOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Uint4:
+    """tex2DGradOffset<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.2d.v4.f32.f32.offset", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y offsetX offsetY"), returns="$0")
-def tex2DGradOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float: ...
+def tex2DGradOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float:
+    """tex2DGradOffset<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.2d.v4.f32.f32.offset", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y offsetX offsetY"), returns="$0 $1")
-def tex2DGradOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float2: ...
+def tex2DGradOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float2:
+    """tex2DGradOffset<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.2d.v4.f32.f32.offset", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DGradOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float4: ...
+def tex2DGradOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float4:
+    """tex2DGradOffset<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32.offset", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DLayeredGradOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Int4: ...
+def tex2DLayeredGradOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Int4:
+    """tex2DLayeredGradOffset<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32.offset", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DLayeredGradOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Uint4: ...
+def tex2DLayeredGradOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Uint4:
+    """tex2DLayeredGradOffset<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.a2d.v4.f32.f32.offset", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y offsetX offsetY"), returns="$0")
-def tex2DLayeredGradOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float: ...
+def tex2DLayeredGradOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float:
+    """tex2DLayeredGradOffset<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.a2d.v4.f32.f32.offset", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y offsetX offsetY"), returns="$0 $1")
-def tex2DLayeredGradOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float2: ...
+def tex2DLayeredGradOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float2:
+    """tex2DLayeredGradOffset<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.a2d.v4.f32.f32.offset", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DLayeredGradOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float4: ...
+def tex2DLayeredGradOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float4:
+    """tex2DLayeredGradOffset<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32.offset", "texture layer x y level offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DLayeredLodOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Int4: ...
+def tex2DLayeredLodOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Int4:
+    """tex2DLayeredLodOffset<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32.offset", "texture layer x y level offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DLayeredLodOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Uint4: ...
+def tex2DLayeredLodOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Uint4:
+    """tex2DLayeredLodOffset<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.a2d.v4.f32.f32.offset", "texture layer x y level offsetX offsetY"), returns="$0")
-def tex2DLayeredLodOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float: ...
+def tex2DLayeredLodOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float:
+    """tex2DLayeredLodOffset<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.a2d.v4.f32.f32.offset", "texture layer x y level offsetX offsetY"), returns="$0 $1")
-def tex2DLayeredLodOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float2: ...
+def tex2DLayeredLodOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float2:
+    """tex2DLayeredLodOffset<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.a2d.v4.f32.f32.offset", "texture layer x y level offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DLayeredLodOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float4: ...
+def tex2DLayeredLodOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float4:
+    """tex2DLayeredLodOffset<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32.offset", "texture layer x y offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DLayeredOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, offsetX: _c.Int, offsetY: _c.Int) -> _c.Int4: ...
+def tex2DLayeredOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, offsetX: _c.Int, offsetY: _c.Int) -> _c.Int4:
+    """tex2DLayeredOffset<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32.offset", "texture layer x y offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DLayeredOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, offsetX: _c.Int, offsetY: _c.Int) -> _c.Uint4: ...
+def tex2DLayeredOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, offsetX: _c.Int, offsetY: _c.Int) -> _c.Uint4:
+    """tex2DLayeredOffset<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.a2d.v4.f32.f32.offset", "texture layer x y offsetX offsetY"), returns="$0")
-def tex2DLayeredOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float: ...
+def tex2DLayeredOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float:
+    """tex2DLayeredOffset<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.a2d.v4.f32.f32.offset", "texture layer x y offsetX offsetY"), returns="$0 $1")
-def tex2DLayeredOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float2: ...
+def tex2DLayeredOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float2:
+    """tex2DLayeredOffset<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.a2d.v4.f32.f32.offset", "texture layer x y offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DLayeredOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float4: ...
+def tex2DLayeredOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float4:
+    """tex2DLayeredOffset<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32.offset", "texture x y level offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DLodOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Int4: ...
+def tex2DLodOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Int4:
+    """tex2DLodOffset<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32.offset", "texture x y level offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DLodOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Uint4: ...
+def tex2DLodOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Uint4:
+    """tex2DLodOffset<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.2d.v4.f32.f32.offset", "texture x y level offsetX offsetY"), returns="$0")
-def tex2DLodOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float: ...
+def tex2DLodOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float:
+    """tex2DLodOffset<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.2d.v4.f32.f32.offset", "texture x y level offsetX offsetY"), returns="$0 $1")
-def tex2DLodOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float2: ...
+def tex2DLodOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float2:
+    """tex2DLodOffset<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.2d.v4.f32.f32.offset", "texture x y level offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DLodOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float4: ...
+def tex2DLodOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float4:
+    """tex2DLodOffset<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32.offset", "texture x y offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Int4: ...
+def tex2DOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Int4:
+    """tex2DOffset<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32.offset", "texture x y offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Uint4: ...
+def tex2DOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Uint4:
+    """tex2DOffset<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.2d.v4.f32.f32.offset", "texture x y offsetX offsetY"), returns="$0")
-def tex2DOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float: ...
+def tex2DOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float:
+    """tex2DOffset<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.2d.v4.f32.f32.offset", "texture x y offsetX offsetY"), returns="$0 $1")
-def tex2DOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float2: ...
+def tex2DOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float2:
+    """tex2DOffset<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.2d.v4.f32.f32.offset", "texture x y offsetX offsetY"), returns="$0 $1 $2 $3")
-def tex2DOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float4: ...
+def tex2DOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, offsetX: _c.Int, offsetY: _c.Int) -> _c.Float4:
+    """tex2DOffset<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX, offsetY: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32.offset", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z offsetX offsetY offsetZ"), returns="$0 $1 $2 $3")
-def tex3DGradOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Int4: ...
+def tex3DGradOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Int4:
+    """tex3DGradOffset<int4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32.offset", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z offsetX offsetY offsetZ"), returns="$0 $1 $2 $3")
-def tex3DGradOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Uint4: ...
+def tex3DGradOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Uint4:
+    """tex3DGradOffset<uint4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.grad.3d.v4.f32.f32.offset", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z offsetX offsetY offsetZ"), returns="$0")
-def tex3DGradOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float: ...
+def tex3DGradOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float:
+    """tex3DGradOffset<float>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.grad.3d.v4.f32.f32.offset", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z offsetX offsetY offsetZ"), returns="$0 $1")
-def tex3DGradOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float2: ...
+def tex3DGradOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float2:
+    """tex3DGradOffset<float2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.grad.3d.v4.f32.f32.offset", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z offsetX offsetY offsetZ"), returns="$0 $1 $2 $3")
-def tex3DGradOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float4: ...
+def tex3DGradOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float4:
+    """tex3DGradOffset<float4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32.offset", "texture x y z level offsetX offsetY offsetZ"), returns="$0 $1 $2 $3")
-def tex3DLodOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Int4: ...
+def tex3DLodOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Int4:
+    """tex3DLodOffset<int4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32.offset", "texture x y z level offsetX offsetY offsetZ"), returns="$0 $1 $2 $3")
-def tex3DLodOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Uint4: ...
+def tex3DLodOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Uint4:
+    """tex3DLodOffset<uint4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.level.3d.v4.f32.f32.offset", "texture x y z level offsetX offsetY offsetZ"), returns="$0")
-def tex3DLodOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float: ...
+def tex3DLodOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float:
+    """tex3DLodOffset<float>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.level.3d.v4.f32.f32.offset", "texture x y z level offsetX offsetY offsetZ"), returns="$0 $1")
-def tex3DLodOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float2: ...
+def tex3DLodOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float2:
+    """tex3DLodOffset<float2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.level.3d.v4.f32.f32.offset", "texture x y z level offsetX offsetY offsetZ"), returns="$0 $1 $2 $3")
-def tex3DLodOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float4: ...
+def tex3DLodOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float4:
+    """tex3DLodOffset<float4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32.offset", "texture x y z offsetX offsetY offsetZ"), returns="$0 $1 $2 $3")
-def tex3DOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Int4: ...
+def tex3DOffset_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Int4:
+    """tex3DOffset<int4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32.offset", "texture x y z offsetX offsetY offsetZ"), returns="$0 $1 $2 $3")
-def tex3DOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Uint4: ...
+def tex3DOffset_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Uint4:
+    """tex3DOffset<uint4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 @_wrapper(("tex.3d.v4.f32.f32.offset", "texture x y z offsetX offsetY offsetZ"), returns="$0")
-def tex3DOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float: ...
+def tex3DOffset_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float:
+    """tex3DOffset<float>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+    Returns the texel's x
+    """
 
 @_wrapper(("tex.3d.v4.f32.f32.offset", "texture x y z offsetX offsetY offsetZ"), returns="$0 $1")
-def tex3DOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float2: ...
+def tex3DOffset_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float2:
+    """tex3DOffset<float2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+    Returns the texel's x, y
+    """
 
 @_wrapper(("tex.3d.v4.f32.f32.offset", "texture x y z offsetX offsetY offsetZ"), returns="$0 $1 $2 $3")
-def tex3DOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float4: ...
+def tex3DOffset_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, offsetX: _c.Int, offsetY: _c.Int, offsetZ: _c.Int) -> _c.Float4:
+    """tex3DOffset<float4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+    Returns the texel's x, y, z, w
+    """
 
 __all__ = [
     "tex1DGradOffset_int4",

@@ -18,31 +18,79 @@ _wrapper = Family({
 })
 
 @_wrapper(("suq.depth.b32", "surface"), returns="$0")
-def surfDepth(surface: _c.Surface) -> _c.Int: ...
+def surfDepth(surface: _c.Surface) -> _c.Int:
+    """surfDepth.
+
+    surface: a surface object
+    Returns the size in texels, or the layers if it has no such axis
+    """
 
 @_wrapper(("suq.height.b32", "surface"), returns="$0")
-def surfHeight(surface: _c.Surface) -> _c.Int: ...
+def surfHeight(surface: _c.Surface) -> _c.Int:
+    """surfHeight.
+
+    surface: a surface object
+    Returns the size in texels, or the layers if it has no such axis
+    """
 
 @_wrapper(("suq.width.b32", "surface"), returns="$0")
-def surfWidth(surface: _c.Surface) -> _c.Int: ...
+def surfWidth(surface: _c.Surface) -> _c.Int:
+    """surfWidth.
+
+    surface: a surface object
+    Returns the size in texels
+    """
 
 @_wrapper(("txq.depth.b32", "texture"), returns="$0")
-def texDepth(texture: _c.Texture) -> _c.Int: ...
+def texDepth(texture: _c.Texture) -> _c.Int:
+    """texDepth.
+
+    texture: a texture object
+    Returns the size in texels, or the layers if it has no such axis
+    """
 
 @_wrapper(("txq.level.depth.b32", "texture level"), returns="$0")
-def texDepthLod(texture: _c.Texture, level: _c.Int) -> _c.Int: ...
+def texDepthLod(texture: _c.Texture, level: _c.Int) -> _c.Int:
+    """texDepthLod.
+
+    texture: a texture object
+    level: the mipmap level; 0 is the largest
+    Returns the size in texels, or the layers if it has no such axis
+    """
 
 @_wrapper(("txq.height.b32", "texture"), returns="$0")
-def texHeight(texture: _c.Texture) -> _c.Int: ...
+def texHeight(texture: _c.Texture) -> _c.Int:
+    """texHeight.
+
+    texture: a texture object
+    Returns the size in texels, or the layers if it has no such axis
+    """
 
 @_wrapper(("txq.level.height.b32", "texture level"), returns="$0")
-def texHeightLod(texture: _c.Texture, level: _c.Int) -> _c.Int: ...
+def texHeightLod(texture: _c.Texture, level: _c.Int) -> _c.Int:
+    """texHeightLod.
+
+    texture: a texture object
+    level: the mipmap level; 0 is the largest
+    Returns the size in texels, or the layers if it has no such axis
+    """
 
 @_wrapper(("txq.width.b32", "texture"), returns="$0")
-def texWidth(texture: _c.Texture) -> _c.Int: ...
+def texWidth(texture: _c.Texture) -> _c.Int:
+    """texWidth.
+
+    texture: a texture object
+    Returns the size in texels
+    """
 
 @_wrapper(("txq.level.width.b32", "texture level"), returns="$0")
-def texWidthLod(texture: _c.Texture, level: _c.Int) -> _c.Int: ...
+def texWidthLod(texture: _c.Texture, level: _c.Int) -> _c.Int:
+    """texWidthLod.
+
+    texture: a texture object
+    level: the mipmap level; 0 is the largest
+    Returns the size in texels
+    """
 
 __all__ = [
     "surfDepth",

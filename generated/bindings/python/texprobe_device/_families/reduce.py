@@ -126,121 +126,432 @@ _wrapper = Family({
 })
 
 @_wrapper(("sured.b.add.1d.s32.zero", "sured.b.add.1d.s32.clamp", "sured.b.add.1d.s32.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1DAdd_int(val: _c.Int, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DAdd_int(val: _c.Int, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DAdd<int>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.add.1d.u32.zero", "sured.b.add.1d.u32.clamp", "sured.b.add.1d.u32.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1DAdd_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DAdd_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DAdd<unsigned>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.add.1d.u64.zero", "sured.b.add.1d.u64.clamp", "sured.b.add.1d.u64.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1DAdd_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DAdd_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DAdd<unsigned long long>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.and.1d.b32.zero", "sured.b.and.1d.b32.clamp", "sured.b.and.1d.b32.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1DAnd_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DAnd_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DAnd<unsigned>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.max.1d.s32.zero", "sured.b.max.1d.s32.clamp", "sured.b.max.1d.s32.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1DMax_int(val: _c.Int, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DMax_int(val: _c.Int, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DMax<int>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.max.1d.u32.zero", "sured.b.max.1d.u32.clamp", "sured.b.max.1d.u32.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1DMax_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DMax_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DMax<unsigned>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.max.1d.s64.zero", "sured.b.max.1d.s64.clamp", "sured.b.max.1d.s64.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1DMax_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DMax_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DMax<long long>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Needs PTX 8.1
+    """
 
 @_wrapper(("sured.b.max.1d.u64.zero", "sured.b.max.1d.u64.clamp", "sured.b.max.1d.u64.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1DMax_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DMax_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DMax<unsigned long long>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Needs PTX 8.1
+    """
 
 @_wrapper(("sured.b.min.1d.s32.zero", "sured.b.min.1d.s32.clamp", "sured.b.min.1d.s32.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1DMin_int(val: _c.Int, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DMin_int(val: _c.Int, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DMin<int>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.min.1d.u32.zero", "sured.b.min.1d.u32.clamp", "sured.b.min.1d.u32.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1DMin_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DMin_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DMin<unsigned>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.min.1d.s64.zero", "sured.b.min.1d.s64.clamp", "sured.b.min.1d.s64.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1DMin_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DMin_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DMin<long long>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Needs PTX 8.1
+    """
 
 @_wrapper(("sured.b.min.1d.u64.zero", "sured.b.min.1d.u64.clamp", "sured.b.min.1d.u64.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1DMin_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DMin_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DMin<unsigned long long>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Needs PTX 8.1
+    """
 
 @_wrapper(("sured.b.or.1d.b32.zero", "sured.b.or.1d.b32.clamp", "sured.b.or.1d.b32.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1DOr_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DOr_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DOr<unsigned>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.add.2d.s32.zero", "sured.b.add.2d.s32.clamp", "sured.b.add.2d.s32.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2DAdd_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DAdd_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DAdd<int>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.add.2d.u32.zero", "sured.b.add.2d.u32.clamp", "sured.b.add.2d.u32.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2DAdd_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DAdd_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DAdd<unsigned>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.add.2d.u64.zero", "sured.b.add.2d.u64.clamp", "sured.b.add.2d.u64.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2DAdd_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DAdd_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DAdd<unsigned long long>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.and.2d.b32.zero", "sured.b.and.2d.b32.clamp", "sured.b.and.2d.b32.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2DAnd_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DAnd_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DAnd<unsigned>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.max.2d.s32.zero", "sured.b.max.2d.s32.clamp", "sured.b.max.2d.s32.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2DMax_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DMax_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DMax<int>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.max.2d.u32.zero", "sured.b.max.2d.u32.clamp", "sured.b.max.2d.u32.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2DMax_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DMax_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DMax<unsigned>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.max.2d.s64.zero", "sured.b.max.2d.s64.clamp", "sured.b.max.2d.s64.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2DMax_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DMax_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DMax<long long>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Needs PTX 8.1
+    """
 
 @_wrapper(("sured.b.max.2d.u64.zero", "sured.b.max.2d.u64.clamp", "sured.b.max.2d.u64.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2DMax_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DMax_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DMax<unsigned long long>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Needs PTX 8.1
+    """
 
 @_wrapper(("sured.b.min.2d.s32.zero", "sured.b.min.2d.s32.clamp", "sured.b.min.2d.s32.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2DMin_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DMin_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DMin<int>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.min.2d.u32.zero", "sured.b.min.2d.u32.clamp", "sured.b.min.2d.u32.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2DMin_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DMin_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DMin<unsigned>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.min.2d.s64.zero", "sured.b.min.2d.s64.clamp", "sured.b.min.2d.s64.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2DMin_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DMin_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DMin<long long>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Needs PTX 8.1
+    """
 
 @_wrapper(("sured.b.min.2d.u64.zero", "sured.b.min.2d.u64.clamp", "sured.b.min.2d.u64.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2DMin_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DMin_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DMin<unsigned long long>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Needs PTX 8.1
+    """
 
 @_wrapper(("sured.b.or.2d.b32.zero", "sured.b.or.2d.b32.clamp", "sured.b.or.2d.b32.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2DOr_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DOr_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DOr<unsigned>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.add.3d.s32.zero", "sured.b.add.3d.s32.clamp", "sured.b.add.3d.s32.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3DAdd_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DAdd_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DAdd<int>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.add.3d.u32.zero", "sured.b.add.3d.u32.clamp", "sured.b.add.3d.u32.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3DAdd_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DAdd_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DAdd<unsigned>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.add.3d.u64.zero", "sured.b.add.3d.u64.clamp", "sured.b.add.3d.u64.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3DAdd_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DAdd_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DAdd<unsigned long long>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.and.3d.b32.zero", "sured.b.and.3d.b32.clamp", "sured.b.and.3d.b32.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3DAnd_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DAnd_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DAnd<unsigned>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.max.3d.s32.zero", "sured.b.max.3d.s32.clamp", "sured.b.max.3d.s32.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3DMax_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DMax_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DMax<int>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.max.3d.u32.zero", "sured.b.max.3d.u32.clamp", "sured.b.max.3d.u32.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3DMax_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DMax_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DMax<unsigned>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.max.3d.s64.zero", "sured.b.max.3d.s64.clamp", "sured.b.max.3d.s64.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3DMax_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DMax_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DMax<long long>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Needs PTX 8.1
+    """
 
 @_wrapper(("sured.b.max.3d.u64.zero", "sured.b.max.3d.u64.clamp", "sured.b.max.3d.u64.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3DMax_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DMax_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DMax<unsigned long long>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Needs PTX 8.1
+    """
 
 @_wrapper(("sured.b.min.3d.s32.zero", "sured.b.min.3d.s32.clamp", "sured.b.min.3d.s32.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3DMin_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DMin_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DMin<int>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.min.3d.u32.zero", "sured.b.min.3d.u32.clamp", "sured.b.min.3d.u32.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3DMin_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DMin_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DMin<unsigned>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sured.b.min.3d.s64.zero", "sured.b.min.3d.s64.clamp", "sured.b.min.3d.s64.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3DMin_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DMin_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DMin<long long>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Needs PTX 8.1
+    """
 
 @_wrapper(("sured.b.min.3d.u64.zero", "sured.b.min.3d.u64.clamp", "sured.b.min.3d.u64.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3DMin_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DMin_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DMin<unsigned long long>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Needs PTX 8.1
+    """
 
 @_wrapper(("sured.b.or.3d.b32.zero", "sured.b.or.3d.b32.clamp", "sured.b.or.3d.b32.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3DOr_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3DOr_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3DOr<unsigned>.
+
+    val: what is combined with the texel, atomically
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 __all__ = [
     "surf1DAdd_int",

@@ -48,874 +48,3281 @@ _wrapper = Family({
 })
 
 @_wrapper(("tex.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Char, _c.Bool]: ...
+def tex2D_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Char, _c.Bool]:
+    """tex2D<char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Char1, _c.Bool]: ...
+def tex2D_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Char1, _c.Bool]:
+    """tex2D<char1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Char2, _c.Bool]: ...
+def tex2D_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Char2, _c.Bool]:
+    """tex2D<char2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Char4, _c.Bool]: ...
+def tex2D_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Char4, _c.Bool]:
+    """tex2D<char4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Schar, _c.Bool]: ...
+def tex2D_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Schar, _c.Bool]:
+    """tex2D<signed char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32.sparse", "texture x y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Uchar, _c.Bool]: ...
+def tex2D_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Uchar, _c.Bool]:
+    """tex2D<unsigned char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32.sparse", "texture x y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Uchar1, _c.Bool]: ...
+def tex2D_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Uchar1, _c.Bool]:
+    """tex2D<uchar1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32.sparse", "texture x y"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Uchar2, _c.Bool]: ...
+def tex2D_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Uchar2, _c.Bool]:
+    """tex2D<uchar2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32.sparse", "texture x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Uchar4, _c.Bool]: ...
+def tex2D_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Uchar4, _c.Bool]:
+    """tex2D<uchar4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Short, _c.Bool]: ...
+def tex2D_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Short, _c.Bool]:
+    """tex2D<short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Short1, _c.Bool]: ...
+def tex2D_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Short1, _c.Bool]:
+    """tex2D<short1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Short2, _c.Bool]: ...
+def tex2D_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Short2, _c.Bool]:
+    """tex2D<short2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Short4, _c.Bool]: ...
+def tex2D_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Short4, _c.Bool]:
+    """tex2D<short4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32.sparse", "texture x y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Ushort, _c.Bool]: ...
+def tex2D_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Ushort, _c.Bool]:
+    """tex2D<unsigned short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32.sparse", "texture x y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Ushort1, _c.Bool]: ...
+def tex2D_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Ushort1, _c.Bool]:
+    """tex2D<ushort1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32.sparse", "texture x y"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Ushort2, _c.Bool]: ...
+def tex2D_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Ushort2, _c.Bool]:
+    """tex2D<ushort2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32.sparse", "texture x y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Ushort4, _c.Bool]: ...
+def tex2D_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Ushort4, _c.Bool]:
+    """tex2D<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32.sparse", "texture x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Int, _c.Bool]: ...
+def tex2D_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Int, _c.Bool]:
+    """tex2D<int>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32.sparse", "texture x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Int1, _c.Bool]: ...
+def tex2D_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Int1, _c.Bool]:
+    """tex2D<int1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32.sparse", "texture x y"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Int2, _c.Bool]: ...
+def tex2D_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Int2, _c.Bool]:
+    """tex2D<int2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.s32.f32.sparse", "texture x y"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Int4, _c.Bool]: ...
+def tex2D_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Int4, _c.Bool]:
+    """tex2D<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32.sparse", "texture x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Uint, _c.Bool]: ...
+def tex2D_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Uint, _c.Bool]:
+    """tex2D<unsigned>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32.sparse", "texture x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Uint1, _c.Bool]: ...
+def tex2D_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Uint1, _c.Bool]:
+    """tex2D<uint1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32.sparse", "texture x y"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Uint2, _c.Bool]: ...
+def tex2D_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Uint2, _c.Bool]:
+    """tex2D<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.u32.f32.sparse", "texture x y"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Uint4, _c.Bool]: ...
+def tex2D_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Uint4, _c.Bool]:
+    """tex2D<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.f32.f32.sparse", "texture x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Float, _c.Bool]: ...
+def tex2D_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Float, _c.Bool]:
+    """tex2D<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.f32.f32.sparse", "texture x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Float1, _c.Bool]: ...
+def tex2D_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Float1, _c.Bool]:
+    """tex2D<float1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.f32.f32.sparse", "texture x y"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Float2, _c.Bool]: ...
+def tex2D_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Float2, _c.Bool]:
+    """tex2D<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.2d.v4.f32.f32.sparse", "texture x y"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2D_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Float4, _c.Bool]: ...
+def tex2D_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float) -> tuple[_c.Float4, _c.Bool]:
+    """tex2D<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Char, _c.Bool]: ...
+def tex2DGrad_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Char, _c.Bool]:
+    """tex2DGrad<char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Char1, _c.Bool]: ...
+def tex2DGrad_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Char1, _c.Bool]:
+    """tex2DGrad<char1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Char2, _c.Bool]: ...
+def tex2DGrad_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Char2, _c.Bool]:
+    """tex2DGrad<char2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Char4, _c.Bool]: ...
+def tex2DGrad_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Char4, _c.Bool]:
+    """tex2DGrad<char4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Schar, _c.Bool]: ...
+def tex2DGrad_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Schar, _c.Bool]:
+    """tex2DGrad<signed char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uchar, _c.Bool]: ...
+def tex2DGrad_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uchar, _c.Bool]:
+    """tex2DGrad<unsigned char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uchar1, _c.Bool]: ...
+def tex2DGrad_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uchar1, _c.Bool]:
+    """tex2DGrad<uchar1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uchar2, _c.Bool]: ...
+def tex2DGrad_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uchar2, _c.Bool]:
+    """tex2DGrad<uchar2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uchar4, _c.Bool]: ...
+def tex2DGrad_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uchar4, _c.Bool]:
+    """tex2DGrad<uchar4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Short, _c.Bool]: ...
+def tex2DGrad_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Short, _c.Bool]:
+    """tex2DGrad<short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Short1, _c.Bool]: ...
+def tex2DGrad_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Short1, _c.Bool]:
+    """tex2DGrad<short1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Short2, _c.Bool]: ...
+def tex2DGrad_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Short2, _c.Bool]:
+    """tex2DGrad<short2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Short4, _c.Bool]: ...
+def tex2DGrad_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Short4, _c.Bool]:
+    """tex2DGrad<short4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Ushort, _c.Bool]: ...
+def tex2DGrad_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Ushort, _c.Bool]:
+    """tex2DGrad<unsigned short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Ushort1, _c.Bool]: ...
+def tex2DGrad_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Ushort1, _c.Bool]:
+    """tex2DGrad<ushort1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Ushort2, _c.Bool]: ...
+def tex2DGrad_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Ushort2, _c.Bool]:
+    """tex2DGrad<ushort2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Ushort4, _c.Bool]: ...
+def tex2DGrad_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Ushort4, _c.Bool]:
+    """tex2DGrad<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Int, _c.Bool]: ...
+def tex2DGrad_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Int, _c.Bool]:
+    """tex2DGrad<int>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Int1, _c.Bool]: ...
+def tex2DGrad_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Int1, _c.Bool]:
+    """tex2DGrad<int1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Int2, _c.Bool]: ...
+def tex2DGrad_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Int2, _c.Bool]:
+    """tex2DGrad<int2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.s32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Int4, _c.Bool]: ...
+def tex2DGrad_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Int4, _c.Bool]:
+    """tex2DGrad<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uint, _c.Bool]: ...
+def tex2DGrad_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uint, _c.Bool]:
+    """tex2DGrad<unsigned>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uint1, _c.Bool]: ...
+def tex2DGrad_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uint1, _c.Bool]:
+    """tex2DGrad<uint1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uint2, _c.Bool]: ...
+def tex2DGrad_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uint2, _c.Bool]:
+    """tex2DGrad<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.u32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uint4, _c.Bool]: ...
+def tex2DGrad_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uint4, _c.Bool]:
+    """tex2DGrad<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.f32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Float, _c.Bool]: ...
+def tex2DGrad_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Float, _c.Bool]:
+    """tex2DGrad<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.f32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Float1, _c.Bool]: ...
+def tex2DGrad_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Float1, _c.Bool]:
+    """tex2DGrad<float1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.f32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Float2, _c.Bool]: ...
+def tex2DGrad_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Float2, _c.Bool]:
+    """tex2DGrad<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.2d.v4.f32.f32.sparse", "texture x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DGrad_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Float4, _c.Bool]: ...
+def tex2DGrad_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Float4, _c.Bool]:
+    """tex2DGrad<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32.sparse", "texture layer x y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Char, _c.Bool]: ...
+def tex2DLayered_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Char, _c.Bool]:
+    """tex2DLayered<char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32.sparse", "texture layer x y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Char1, _c.Bool]: ...
+def tex2DLayered_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Char1, _c.Bool]:
+    """tex2DLayered<char1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32.sparse", "texture layer x y"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Char2, _c.Bool]: ...
+def tex2DLayered_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Char2, _c.Bool]:
+    """tex2DLayered<char2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32.sparse", "texture layer x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Char4, _c.Bool]: ...
+def tex2DLayered_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Char4, _c.Bool]:
+    """tex2DLayered<char4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32.sparse", "texture layer x y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Schar, _c.Bool]: ...
+def tex2DLayered_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Schar, _c.Bool]:
+    """tex2DLayered<signed char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32.sparse", "texture layer x y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Uchar, _c.Bool]: ...
+def tex2DLayered_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Uchar, _c.Bool]:
+    """tex2DLayered<unsigned char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32.sparse", "texture layer x y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Uchar1, _c.Bool]: ...
+def tex2DLayered_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Uchar1, _c.Bool]:
+    """tex2DLayered<uchar1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32.sparse", "texture layer x y"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Uchar2, _c.Bool]: ...
+def tex2DLayered_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Uchar2, _c.Bool]:
+    """tex2DLayered<uchar2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32.sparse", "texture layer x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Uchar4, _c.Bool]: ...
+def tex2DLayered_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Uchar4, _c.Bool]:
+    """tex2DLayered<uchar4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32.sparse", "texture layer x y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Short, _c.Bool]: ...
+def tex2DLayered_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Short, _c.Bool]:
+    """tex2DLayered<short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32.sparse", "texture layer x y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Short1, _c.Bool]: ...
+def tex2DLayered_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Short1, _c.Bool]:
+    """tex2DLayered<short1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32.sparse", "texture layer x y"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Short2, _c.Bool]: ...
+def tex2DLayered_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Short2, _c.Bool]:
+    """tex2DLayered<short2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32.sparse", "texture layer x y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Short4, _c.Bool]: ...
+def tex2DLayered_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Short4, _c.Bool]:
+    """tex2DLayered<short4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32.sparse", "texture layer x y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Ushort, _c.Bool]: ...
+def tex2DLayered_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Ushort, _c.Bool]:
+    """tex2DLayered<unsigned short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32.sparse", "texture layer x y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Ushort1, _c.Bool]: ...
+def tex2DLayered_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Ushort1, _c.Bool]:
+    """tex2DLayered<ushort1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32.sparse", "texture layer x y"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Ushort2, _c.Bool]: ...
+def tex2DLayered_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Ushort2, _c.Bool]:
+    """tex2DLayered<ushort2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32.sparse", "texture layer x y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Ushort4, _c.Bool]: ...
+def tex2DLayered_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Ushort4, _c.Bool]:
+    """tex2DLayered<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32.sparse", "texture layer x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Int, _c.Bool]: ...
+def tex2DLayered_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Int, _c.Bool]:
+    """tex2DLayered<int>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32.sparse", "texture layer x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Int1, _c.Bool]: ...
+def tex2DLayered_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Int1, _c.Bool]:
+    """tex2DLayered<int1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32.sparse", "texture layer x y"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Int2, _c.Bool]: ...
+def tex2DLayered_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Int2, _c.Bool]:
+    """tex2DLayered<int2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.s32.f32.sparse", "texture layer x y"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Int4, _c.Bool]: ...
+def tex2DLayered_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Int4, _c.Bool]:
+    """tex2DLayered<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32.sparse", "texture layer x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Uint, _c.Bool]: ...
+def tex2DLayered_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Uint, _c.Bool]:
+    """tex2DLayered<unsigned>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32.sparse", "texture layer x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Uint1, _c.Bool]: ...
+def tex2DLayered_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Uint1, _c.Bool]:
+    """tex2DLayered<uint1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32.sparse", "texture layer x y"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Uint2, _c.Bool]: ...
+def tex2DLayered_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Uint2, _c.Bool]:
+    """tex2DLayered<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.u32.f32.sparse", "texture layer x y"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Uint4, _c.Bool]: ...
+def tex2DLayered_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Uint4, _c.Bool]:
+    """tex2DLayered<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.f32.f32.sparse", "texture layer x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Float, _c.Bool]: ...
+def tex2DLayered_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Float, _c.Bool]:
+    """tex2DLayered<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.f32.f32.sparse", "texture layer x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Float1, _c.Bool]: ...
+def tex2DLayered_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Float1, _c.Bool]:
+    """tex2DLayered<float1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.f32.f32.sparse", "texture layer x y"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Float2, _c.Bool]: ...
+def tex2DLayered_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Float2, _c.Bool]:
+    """tex2DLayered<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.a2d.v4.f32.f32.sparse", "texture layer x y"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayered_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Float4, _c.Bool]: ...
+def tex2DLayered_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int) -> tuple[_c.Float4, _c.Bool]:
+    """tex2DLayered<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Char, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Char, _c.Bool]:
+    """tex2DLayeredGrad<char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Char1, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Char1, _c.Bool]:
+    """tex2DLayeredGrad<char1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Char2, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Char2, _c.Bool]:
+    """tex2DLayeredGrad<char2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Char4, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Char4, _c.Bool]:
+    """tex2DLayeredGrad<char4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Schar, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Schar, _c.Bool]:
+    """tex2DLayeredGrad<signed char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uchar, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uchar, _c.Bool]:
+    """tex2DLayeredGrad<unsigned char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uchar1, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uchar1, _c.Bool]:
+    """tex2DLayeredGrad<uchar1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uchar2, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uchar2, _c.Bool]:
+    """tex2DLayeredGrad<uchar2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uchar4, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uchar4, _c.Bool]:
+    """tex2DLayeredGrad<uchar4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Short, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Short, _c.Bool]:
+    """tex2DLayeredGrad<short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Short1, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Short1, _c.Bool]:
+    """tex2DLayeredGrad<short1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Short2, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Short2, _c.Bool]:
+    """tex2DLayeredGrad<short2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Short4, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Short4, _c.Bool]:
+    """tex2DLayeredGrad<short4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Ushort, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Ushort, _c.Bool]:
+    """tex2DLayeredGrad<unsigned short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Ushort1, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Ushort1, _c.Bool]:
+    """tex2DLayeredGrad<ushort1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Ushort2, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Ushort2, _c.Bool]:
+    """tex2DLayeredGrad<ushort2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Ushort4, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Ushort4, _c.Bool]:
+    """tex2DLayeredGrad<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Int, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Int, _c.Bool]:
+    """tex2DLayeredGrad<int>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Int1, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Int1, _c.Bool]:
+    """tex2DLayeredGrad<int1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Int2, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Int2, _c.Bool]:
+    """tex2DLayeredGrad<int2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.s32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Int4, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Int4, _c.Bool]:
+    """tex2DLayeredGrad<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uint, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uint, _c.Bool]:
+    """tex2DLayeredGrad<unsigned>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uint1, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uint1, _c.Bool]:
+    """tex2DLayeredGrad<uint1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uint2, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uint2, _c.Bool]:
+    """tex2DLayeredGrad<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.u32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uint4, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Uint4, _c.Bool]:
+    """tex2DLayeredGrad<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.f32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Float, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Float, _c.Bool]:
+    """tex2DLayeredGrad<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.f32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Float1, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Float1, _c.Bool]:
+    """tex2DLayeredGrad<float1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.f32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Float2, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Float2, _c.Bool]:
+    """tex2DLayeredGrad<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.a2d.v4.f32.f32.sparse", "texture layer x y dPdx.x dPdx.y dPdy.x dPdy.y"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredGrad_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Float4, _c.Bool]: ...
+def tex2DLayeredGrad_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, dPdx: _c.Float2, dPdy: _c.Float2) -> tuple[_c.Float4, _c.Bool]:
+    """tex2DLayeredGrad<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32.sparse", "texture layer x y level"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Char, _c.Bool]: ...
+def tex2DLayeredLod_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Char, _c.Bool]:
+    """tex2DLayeredLod<char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32.sparse", "texture layer x y level"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Char1, _c.Bool]: ...
+def tex2DLayeredLod_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Char1, _c.Bool]:
+    """tex2DLayeredLod<char1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32.sparse", "texture layer x y level"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Char2, _c.Bool]: ...
+def tex2DLayeredLod_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Char2, _c.Bool]:
+    """tex2DLayeredLod<char2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32.sparse", "texture layer x y level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Char4, _c.Bool]: ...
+def tex2DLayeredLod_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Char4, _c.Bool]:
+    """tex2DLayeredLod<char4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32.sparse", "texture layer x y level"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Schar, _c.Bool]: ...
+def tex2DLayeredLod_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Schar, _c.Bool]:
+    """tex2DLayeredLod<signed char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32.sparse", "texture layer x y level"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Uchar, _c.Bool]: ...
+def tex2DLayeredLod_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Uchar, _c.Bool]:
+    """tex2DLayeredLod<unsigned char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32.sparse", "texture layer x y level"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Uchar1, _c.Bool]: ...
+def tex2DLayeredLod_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Uchar1, _c.Bool]:
+    """tex2DLayeredLod<uchar1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32.sparse", "texture layer x y level"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Uchar2, _c.Bool]: ...
+def tex2DLayeredLod_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Uchar2, _c.Bool]:
+    """tex2DLayeredLod<uchar2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32.sparse", "texture layer x y level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Uchar4, _c.Bool]: ...
+def tex2DLayeredLod_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Uchar4, _c.Bool]:
+    """tex2DLayeredLod<uchar4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32.sparse", "texture layer x y level"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Short, _c.Bool]: ...
+def tex2DLayeredLod_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Short, _c.Bool]:
+    """tex2DLayeredLod<short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32.sparse", "texture layer x y level"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Short1, _c.Bool]: ...
+def tex2DLayeredLod_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Short1, _c.Bool]:
+    """tex2DLayeredLod<short1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32.sparse", "texture layer x y level"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Short2, _c.Bool]: ...
+def tex2DLayeredLod_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Short2, _c.Bool]:
+    """tex2DLayeredLod<short2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32.sparse", "texture layer x y level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Short4, _c.Bool]: ...
+def tex2DLayeredLod_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Short4, _c.Bool]:
+    """tex2DLayeredLod<short4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32.sparse", "texture layer x y level"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Ushort, _c.Bool]: ...
+def tex2DLayeredLod_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Ushort, _c.Bool]:
+    """tex2DLayeredLod<unsigned short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32.sparse", "texture layer x y level"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Ushort1, _c.Bool]: ...
+def tex2DLayeredLod_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Ushort1, _c.Bool]:
+    """tex2DLayeredLod<ushort1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32.sparse", "texture layer x y level"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Ushort2, _c.Bool]: ...
+def tex2DLayeredLod_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Ushort2, _c.Bool]:
+    """tex2DLayeredLod<ushort2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32.sparse", "texture layer x y level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Ushort4, _c.Bool]: ...
+def tex2DLayeredLod_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Ushort4, _c.Bool]:
+    """tex2DLayeredLod<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32.sparse", "texture layer x y level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Int, _c.Bool]: ...
+def tex2DLayeredLod_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Int, _c.Bool]:
+    """tex2DLayeredLod<int>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32.sparse", "texture layer x y level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Int1, _c.Bool]: ...
+def tex2DLayeredLod_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Int1, _c.Bool]:
+    """tex2DLayeredLod<int1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32.sparse", "texture layer x y level"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Int2, _c.Bool]: ...
+def tex2DLayeredLod_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Int2, _c.Bool]:
+    """tex2DLayeredLod<int2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.s32.f32.sparse", "texture layer x y level"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Int4, _c.Bool]: ...
+def tex2DLayeredLod_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Int4, _c.Bool]:
+    """tex2DLayeredLod<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32.sparse", "texture layer x y level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Uint, _c.Bool]: ...
+def tex2DLayeredLod_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Uint, _c.Bool]:
+    """tex2DLayeredLod<unsigned>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32.sparse", "texture layer x y level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Uint1, _c.Bool]: ...
+def tex2DLayeredLod_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Uint1, _c.Bool]:
+    """tex2DLayeredLod<uint1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32.sparse", "texture layer x y level"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Uint2, _c.Bool]: ...
+def tex2DLayeredLod_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Uint2, _c.Bool]:
+    """tex2DLayeredLod<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.u32.f32.sparse", "texture layer x y level"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Uint4, _c.Bool]: ...
+def tex2DLayeredLod_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Uint4, _c.Bool]:
+    """tex2DLayeredLod<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.f32.f32.sparse", "texture layer x y level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Float, _c.Bool]: ...
+def tex2DLayeredLod_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Float, _c.Bool]:
+    """tex2DLayeredLod<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.f32.f32.sparse", "texture layer x y level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Float1, _c.Bool]: ...
+def tex2DLayeredLod_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Float1, _c.Bool]:
+    """tex2DLayeredLod<float1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.f32.f32.sparse", "texture layer x y level"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Float2, _c.Bool]: ...
+def tex2DLayeredLod_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Float2, _c.Bool]:
+    """tex2DLayeredLod<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.a2d.v4.f32.f32.sparse", "texture layer x y level"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLayeredLod_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Float4, _c.Bool]: ...
+def tex2DLayeredLod_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, layer: _c.Int, level: _c.Float) -> tuple[_c.Float4, _c.Bool]:
+    """tex2DLayeredLod<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    layer: the layer, from 0
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32.sparse", "texture x y level"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Char, _c.Bool]: ...
+def tex2DLod_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Char, _c.Bool]:
+    """tex2DLod<char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32.sparse", "texture x y level"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Char1, _c.Bool]: ...
+def tex2DLod_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Char1, _c.Bool]:
+    """tex2DLod<char1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32.sparse", "texture x y level"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Char2, _c.Bool]: ...
+def tex2DLod_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Char2, _c.Bool]:
+    """tex2DLod<char2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32.sparse", "texture x y level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Char4, _c.Bool]: ...
+def tex2DLod_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Char4, _c.Bool]:
+    """tex2DLod<char4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32.sparse", "texture x y level"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Schar, _c.Bool]: ...
+def tex2DLod_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Schar, _c.Bool]:
+    """tex2DLod<signed char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32.sparse", "texture x y level"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Uchar, _c.Bool]: ...
+def tex2DLod_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Uchar, _c.Bool]:
+    """tex2DLod<unsigned char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32.sparse", "texture x y level"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Uchar1, _c.Bool]: ...
+def tex2DLod_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Uchar1, _c.Bool]:
+    """tex2DLod<uchar1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32.sparse", "texture x y level"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Uchar2, _c.Bool]: ...
+def tex2DLod_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Uchar2, _c.Bool]:
+    """tex2DLod<uchar2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32.sparse", "texture x y level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Uchar4, _c.Bool]: ...
+def tex2DLod_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Uchar4, _c.Bool]:
+    """tex2DLod<uchar4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32.sparse", "texture x y level"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Short, _c.Bool]: ...
+def tex2DLod_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Short, _c.Bool]:
+    """tex2DLod<short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32.sparse", "texture x y level"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Short1, _c.Bool]: ...
+def tex2DLod_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Short1, _c.Bool]:
+    """tex2DLod<short1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32.sparse", "texture x y level"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Short2, _c.Bool]: ...
+def tex2DLod_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Short2, _c.Bool]:
+    """tex2DLod<short2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32.sparse", "texture x y level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Short4, _c.Bool]: ...
+def tex2DLod_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Short4, _c.Bool]:
+    """tex2DLod<short4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32.sparse", "texture x y level"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Ushort, _c.Bool]: ...
+def tex2DLod_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Ushort, _c.Bool]:
+    """tex2DLod<unsigned short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32.sparse", "texture x y level"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Ushort1, _c.Bool]: ...
+def tex2DLod_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Ushort1, _c.Bool]:
+    """tex2DLod<ushort1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32.sparse", "texture x y level"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Ushort2, _c.Bool]: ...
+def tex2DLod_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Ushort2, _c.Bool]:
+    """tex2DLod<ushort2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32.sparse", "texture x y level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Ushort4, _c.Bool]: ...
+def tex2DLod_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Ushort4, _c.Bool]:
+    """tex2DLod<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32.sparse", "texture x y level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Int, _c.Bool]: ...
+def tex2DLod_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Int, _c.Bool]:
+    """tex2DLod<int>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32.sparse", "texture x y level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Int1, _c.Bool]: ...
+def tex2DLod_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Int1, _c.Bool]:
+    """tex2DLod<int1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32.sparse", "texture x y level"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Int2, _c.Bool]: ...
+def tex2DLod_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Int2, _c.Bool]:
+    """tex2DLod<int2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.s32.f32.sparse", "texture x y level"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Int4, _c.Bool]: ...
+def tex2DLod_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Int4, _c.Bool]:
+    """tex2DLod<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32.sparse", "texture x y level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Uint, _c.Bool]: ...
+def tex2DLod_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Uint, _c.Bool]:
+    """tex2DLod<unsigned>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32.sparse", "texture x y level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Uint1, _c.Bool]: ...
+def tex2DLod_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Uint1, _c.Bool]:
+    """tex2DLod<uint1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32.sparse", "texture x y level"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Uint2, _c.Bool]: ...
+def tex2DLod_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Uint2, _c.Bool]:
+    """tex2DLod<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.u32.f32.sparse", "texture x y level"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Uint4, _c.Bool]: ...
+def tex2DLod_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Uint4, _c.Bool]:
+    """tex2DLod<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.f32.f32.sparse", "texture x y level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Float, _c.Bool]: ...
+def tex2DLod_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Float, _c.Bool]:
+    """tex2DLod<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.f32.f32.sparse", "texture x y level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Float1, _c.Bool]: ...
+def tex2DLod_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Float1, _c.Bool]:
+    """tex2DLod<float1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.f32.f32.sparse", "texture x y level"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Float2, _c.Bool]: ...
+def tex2DLod_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Float2, _c.Bool]:
+    """tex2DLod<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.2d.v4.f32.f32.sparse", "texture x y level"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex2DLod_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Float4, _c.Bool]: ...
+def tex2DLod_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, level: _c.Float) -> tuple[_c.Float4, _c.Bool]:
+    """tex2DLod<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32.sparse", "tld4.g.2d.v4.s32.f32.sparse", "tld4.b.2d.v4.s32.f32.sparse", "tld4.a.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Char, _c.Bool]: ...
+def tex2Dgather_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Char, _c.Bool]:
+    """tex2Dgather<char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32.sparse", "tld4.g.2d.v4.s32.f32.sparse", "tld4.b.2d.v4.s32.f32.sparse", "tld4.a.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Char1, _c.Bool]: ...
+def tex2Dgather_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Char1, _c.Bool]:
+    """tex2Dgather<char1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32.sparse", "tld4.g.2d.v4.s32.f32.sparse", "tld4.b.2d.v4.s32.f32.sparse", "tld4.a.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Char2, _c.Bool]: ...
+def tex2Dgather_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Char2, _c.Bool]:
+    """tex2Dgather<char2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32.sparse", "tld4.g.2d.v4.s32.f32.sparse", "tld4.b.2d.v4.s32.f32.sparse", "tld4.a.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Char4, _c.Bool]: ...
+def tex2Dgather_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Char4, _c.Bool]:
+    """tex2Dgather<char4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32.sparse", "tld4.g.2d.v4.s32.f32.sparse", "tld4.b.2d.v4.s32.f32.sparse", "tld4.a.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Schar, _c.Bool]: ...
+def tex2Dgather_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Schar, _c.Bool]:
+    """tex2Dgather<signed char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32.sparse", "tld4.g.2d.v4.u32.f32.sparse", "tld4.b.2d.v4.u32.f32.sparse", "tld4.a.2d.v4.u32.f32.sparse", "texture x y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Uchar, _c.Bool]: ...
+def tex2Dgather_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Uchar, _c.Bool]:
+    """tex2Dgather<unsigned char>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32.sparse", "tld4.g.2d.v4.u32.f32.sparse", "tld4.b.2d.v4.u32.f32.sparse", "tld4.a.2d.v4.u32.f32.sparse", "texture x y"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Uchar1, _c.Bool]: ...
+def tex2Dgather_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Uchar1, _c.Bool]:
+    """tex2Dgather<uchar1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32.sparse", "tld4.g.2d.v4.u32.f32.sparse", "tld4.b.2d.v4.u32.f32.sparse", "tld4.a.2d.v4.u32.f32.sparse", "texture x y"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Uchar2, _c.Bool]: ...
+def tex2Dgather_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Uchar2, _c.Bool]:
+    """tex2Dgather<uchar2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32.sparse", "tld4.g.2d.v4.u32.f32.sparse", "tld4.b.2d.v4.u32.f32.sparse", "tld4.a.2d.v4.u32.f32.sparse", "texture x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Uchar4, _c.Bool]: ...
+def tex2Dgather_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Uchar4, _c.Bool]:
+    """tex2Dgather<uchar4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32.sparse", "tld4.g.2d.v4.s32.f32.sparse", "tld4.b.2d.v4.s32.f32.sparse", "tld4.a.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Short, _c.Bool]: ...
+def tex2Dgather_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Short, _c.Bool]:
+    """tex2Dgather<short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32.sparse", "tld4.g.2d.v4.s32.f32.sparse", "tld4.b.2d.v4.s32.f32.sparse", "tld4.a.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Short1, _c.Bool]: ...
+def tex2Dgather_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Short1, _c.Bool]:
+    """tex2Dgather<short1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32.sparse", "tld4.g.2d.v4.s32.f32.sparse", "tld4.b.2d.v4.s32.f32.sparse", "tld4.a.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Short2, _c.Bool]: ...
+def tex2Dgather_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Short2, _c.Bool]:
+    """tex2Dgather<short2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32.sparse", "tld4.g.2d.v4.s32.f32.sparse", "tld4.b.2d.v4.s32.f32.sparse", "tld4.a.2d.v4.s32.f32.sparse", "texture x y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Short4, _c.Bool]: ...
+def tex2Dgather_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Short4, _c.Bool]:
+    """tex2Dgather<short4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32.sparse", "tld4.g.2d.v4.u32.f32.sparse", "tld4.b.2d.v4.u32.f32.sparse", "tld4.a.2d.v4.u32.f32.sparse", "texture x y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Ushort, _c.Bool]: ...
+def tex2Dgather_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Ushort, _c.Bool]:
+    """tex2Dgather<unsigned short>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32.sparse", "tld4.g.2d.v4.u32.f32.sparse", "tld4.b.2d.v4.u32.f32.sparse", "tld4.a.2d.v4.u32.f32.sparse", "texture x y"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Ushort1, _c.Bool]: ...
+def tex2Dgather_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Ushort1, _c.Bool]:
+    """tex2Dgather<ushort1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32.sparse", "tld4.g.2d.v4.u32.f32.sparse", "tld4.b.2d.v4.u32.f32.sparse", "tld4.a.2d.v4.u32.f32.sparse", "texture x y"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Ushort2, _c.Bool]: ...
+def tex2Dgather_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Ushort2, _c.Bool]:
+    """tex2Dgather<ushort2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32.sparse", "tld4.g.2d.v4.u32.f32.sparse", "tld4.b.2d.v4.u32.f32.sparse", "tld4.a.2d.v4.u32.f32.sparse", "texture x y"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Ushort4, _c.Bool]: ...
+def tex2Dgather_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Ushort4, _c.Bool]:
+    """tex2Dgather<ushort4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32.sparse", "tld4.g.2d.v4.s32.f32.sparse", "tld4.b.2d.v4.s32.f32.sparse", "tld4.a.2d.v4.s32.f32.sparse", "texture x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Int, _c.Bool]: ...
+def tex2Dgather_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Int, _c.Bool]:
+    """tex2Dgather<int>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32.sparse", "tld4.g.2d.v4.s32.f32.sparse", "tld4.b.2d.v4.s32.f32.sparse", "tld4.a.2d.v4.s32.f32.sparse", "texture x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Int1, _c.Bool]: ...
+def tex2Dgather_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Int1, _c.Bool]:
+    """tex2Dgather<int1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32.sparse", "tld4.g.2d.v4.s32.f32.sparse", "tld4.b.2d.v4.s32.f32.sparse", "tld4.a.2d.v4.s32.f32.sparse", "texture x y"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Int2, _c.Bool]: ...
+def tex2Dgather_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Int2, _c.Bool]:
+    """tex2Dgather<int2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.s32.f32.sparse", "tld4.g.2d.v4.s32.f32.sparse", "tld4.b.2d.v4.s32.f32.sparse", "tld4.a.2d.v4.s32.f32.sparse", "texture x y"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Int4, _c.Bool]: ...
+def tex2Dgather_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Int4, _c.Bool]:
+    """tex2Dgather<int4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32.sparse", "tld4.g.2d.v4.u32.f32.sparse", "tld4.b.2d.v4.u32.f32.sparse", "tld4.a.2d.v4.u32.f32.sparse", "texture x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Uint, _c.Bool]: ...
+def tex2Dgather_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Uint, _c.Bool]:
+    """tex2Dgather<unsigned>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32.sparse", "tld4.g.2d.v4.u32.f32.sparse", "tld4.b.2d.v4.u32.f32.sparse", "tld4.a.2d.v4.u32.f32.sparse", "texture x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Uint1, _c.Bool]: ...
+def tex2Dgather_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Uint1, _c.Bool]:
+    """tex2Dgather<uint1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32.sparse", "tld4.g.2d.v4.u32.f32.sparse", "tld4.b.2d.v4.u32.f32.sparse", "tld4.a.2d.v4.u32.f32.sparse", "texture x y"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Uint2, _c.Bool]: ...
+def tex2Dgather_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Uint2, _c.Bool]:
+    """tex2Dgather<uint2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.u32.f32.sparse", "tld4.g.2d.v4.u32.f32.sparse", "tld4.b.2d.v4.u32.f32.sparse", "tld4.a.2d.v4.u32.f32.sparse", "texture x y"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Uint4, _c.Bool]: ...
+def tex2Dgather_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Uint4, _c.Bool]:
+    """tex2Dgather<uint4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.f32.f32.sparse", "tld4.g.2d.v4.f32.f32.sparse", "tld4.b.2d.v4.f32.f32.sparse", "tld4.a.2d.v4.f32.f32.sparse", "texture x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Float, _c.Bool]: ...
+def tex2Dgather_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Float, _c.Bool]:
+    """tex2Dgather<float>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.f32.f32.sparse", "tld4.g.2d.v4.f32.f32.sparse", "tld4.b.2d.v4.f32.f32.sparse", "tld4.a.2d.v4.f32.f32.sparse", "texture x y"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Float1, _c.Bool]: ...
+def tex2Dgather_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Float1, _c.Bool]:
+    """tex2Dgather<float1>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.f32.f32.sparse", "tld4.g.2d.v4.f32.f32.sparse", "tld4.b.2d.v4.f32.f32.sparse", "tld4.a.2d.v4.f32.f32.sparse", "texture x y"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Float2, _c.Bool]: ...
+def tex2Dgather_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Float2, _c.Bool]:
+    """tex2Dgather<float2>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tld4.r.2d.v4.f32.f32.sparse", "tld4.g.2d.v4.f32.f32.sparse", "tld4.b.2d.v4.f32.f32.sparse", "tld4.a.2d.v4.f32.f32.sparse", "texture x y"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))", selector=("comp", 0, 1, 2, 3))
-def tex2Dgather_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Float4, _c.Bool]: ...
+def tex2Dgather_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, comp: _c.Int = 0) -> tuple[_c.Float4, _c.Bool]:
+    """tex2Dgather<float4>.
+
+    texture: a texture object
+    x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+    Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32.sparse", "texture x y z"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Char, _c.Bool]: ...
+def tex3D_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Char, _c.Bool]:
+    """tex3D<char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32.sparse", "texture x y z"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Char1, _c.Bool]: ...
+def tex3D_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Char1, _c.Bool]:
+    """tex3D<char1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32.sparse", "texture x y z"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Char2, _c.Bool]: ...
+def tex3D_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Char2, _c.Bool]:
+    """tex3D<char2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32.sparse", "texture x y z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Char4, _c.Bool]: ...
+def tex3D_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Char4, _c.Bool]:
+    """tex3D<char4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32.sparse", "texture x y z"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Schar, _c.Bool]: ...
+def tex3D_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Schar, _c.Bool]:
+    """tex3D<signed char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32.sparse", "texture x y z"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Uchar, _c.Bool]: ...
+def tex3D_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Uchar, _c.Bool]:
+    """tex3D<unsigned char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32.sparse", "texture x y z"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Uchar1, _c.Bool]: ...
+def tex3D_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Uchar1, _c.Bool]:
+    """tex3D<uchar1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32.sparse", "texture x y z"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Uchar2, _c.Bool]: ...
+def tex3D_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Uchar2, _c.Bool]:
+    """tex3D<uchar2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32.sparse", "texture x y z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Uchar4, _c.Bool]: ...
+def tex3D_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Uchar4, _c.Bool]:
+    """tex3D<uchar4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32.sparse", "texture x y z"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Short, _c.Bool]: ...
+def tex3D_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Short, _c.Bool]:
+    """tex3D<short>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32.sparse", "texture x y z"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Short1, _c.Bool]: ...
+def tex3D_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Short1, _c.Bool]:
+    """tex3D<short1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32.sparse", "texture x y z"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Short2, _c.Bool]: ...
+def tex3D_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Short2, _c.Bool]:
+    """tex3D<short2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32.sparse", "texture x y z"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Short4, _c.Bool]: ...
+def tex3D_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Short4, _c.Bool]:
+    """tex3D<short4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32.sparse", "texture x y z"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Ushort, _c.Bool]: ...
+def tex3D_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Ushort, _c.Bool]:
+    """tex3D<unsigned short>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32.sparse", "texture x y z"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Ushort1, _c.Bool]: ...
+def tex3D_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Ushort1, _c.Bool]:
+    """tex3D<ushort1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32.sparse", "texture x y z"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Ushort2, _c.Bool]: ...
+def tex3D_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Ushort2, _c.Bool]:
+    """tex3D<ushort2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32.sparse", "texture x y z"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Ushort4, _c.Bool]: ...
+def tex3D_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Ushort4, _c.Bool]:
+    """tex3D<ushort4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32.sparse", "texture x y z"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Int, _c.Bool]: ...
+def tex3D_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Int, _c.Bool]:
+    """tex3D<int>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32.sparse", "texture x y z"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Int1, _c.Bool]: ...
+def tex3D_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Int1, _c.Bool]:
+    """tex3D<int1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32.sparse", "texture x y z"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Int2, _c.Bool]: ...
+def tex3D_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Int2, _c.Bool]:
+    """tex3D<int2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.s32.f32.sparse", "texture x y z"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Int4, _c.Bool]: ...
+def tex3D_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Int4, _c.Bool]:
+    """tex3D<int4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32.sparse", "texture x y z"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Uint, _c.Bool]: ...
+def tex3D_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Uint, _c.Bool]:
+    """tex3D<unsigned>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32.sparse", "texture x y z"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Uint1, _c.Bool]: ...
+def tex3D_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Uint1, _c.Bool]:
+    """tex3D<uint1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32.sparse", "texture x y z"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Uint2, _c.Bool]: ...
+def tex3D_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Uint2, _c.Bool]:
+    """tex3D<uint2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.u32.f32.sparse", "texture x y z"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Uint4, _c.Bool]: ...
+def tex3D_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Uint4, _c.Bool]:
+    """tex3D<uint4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.f32.f32.sparse", "texture x y z"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Float, _c.Bool]: ...
+def tex3D_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Float, _c.Bool]:
+    """tex3D<float>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.f32.f32.sparse", "texture x y z"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Float1, _c.Bool]: ...
+def tex3D_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Float1, _c.Bool]:
+    """tex3D<float1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.f32.f32.sparse", "texture x y z"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Float2, _c.Bool]: ...
+def tex3D_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Float2, _c.Bool]:
+    """tex3D<float2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.3d.v4.f32.f32.sparse", "texture x y z"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3D_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Float4, _c.Bool]: ...
+def tex3D_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float) -> tuple[_c.Float4, _c.Bool]:
+    """tex3D<float4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Char, _c.Bool]: ...
+def tex3DGrad_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Char, _c.Bool]:
+    """tex3DGrad<char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Char1, _c.Bool]: ...
+def tex3DGrad_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Char1, _c.Bool]:
+    """tex3DGrad<char1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Char2, _c.Bool]: ...
+def tex3DGrad_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Char2, _c.Bool]:
+    """tex3DGrad<char2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Char4, _c.Bool]: ...
+def tex3DGrad_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Char4, _c.Bool]:
+    """tex3DGrad<char4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Schar, _c.Bool]: ...
+def tex3DGrad_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Schar, _c.Bool]:
+    """tex3DGrad<signed char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Uchar, _c.Bool]: ...
+def tex3DGrad_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Uchar, _c.Bool]:
+    """tex3DGrad<unsigned char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Uchar1, _c.Bool]: ...
+def tex3DGrad_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Uchar1, _c.Bool]:
+    """tex3DGrad<uchar1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Uchar2, _c.Bool]: ...
+def tex3DGrad_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Uchar2, _c.Bool]:
+    """tex3DGrad<uchar2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Uchar4, _c.Bool]: ...
+def tex3DGrad_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Uchar4, _c.Bool]:
+    """tex3DGrad<uchar4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Short, _c.Bool]: ...
+def tex3DGrad_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Short, _c.Bool]:
+    """tex3DGrad<short>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Short1, _c.Bool]: ...
+def tex3DGrad_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Short1, _c.Bool]:
+    """tex3DGrad<short1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Short2, _c.Bool]: ...
+def tex3DGrad_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Short2, _c.Bool]:
+    """tex3DGrad<short2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Short4, _c.Bool]: ...
+def tex3DGrad_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Short4, _c.Bool]:
+    """tex3DGrad<short4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Ushort, _c.Bool]: ...
+def tex3DGrad_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Ushort, _c.Bool]:
+    """tex3DGrad<unsigned short>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Ushort1, _c.Bool]: ...
+def tex3DGrad_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Ushort1, _c.Bool]:
+    """tex3DGrad<ushort1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Ushort2, _c.Bool]: ...
+def tex3DGrad_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Ushort2, _c.Bool]:
+    """tex3DGrad<ushort2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Ushort4, _c.Bool]: ...
+def tex3DGrad_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Ushort4, _c.Bool]:
+    """tex3DGrad<ushort4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Int, _c.Bool]: ...
+def tex3DGrad_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Int, _c.Bool]:
+    """tex3DGrad<int>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Int1, _c.Bool]: ...
+def tex3DGrad_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Int1, _c.Bool]:
+    """tex3DGrad<int1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Int2, _c.Bool]: ...
+def tex3DGrad_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Int2, _c.Bool]:
+    """tex3DGrad<int2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.s32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Int4, _c.Bool]: ...
+def tex3DGrad_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Int4, _c.Bool]:
+    """tex3DGrad<int4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Uint, _c.Bool]: ...
+def tex3DGrad_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Uint, _c.Bool]:
+    """tex3DGrad<unsigned>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Uint1, _c.Bool]: ...
+def tex3DGrad_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Uint1, _c.Bool]:
+    """tex3DGrad<uint1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Uint2, _c.Bool]: ...
+def tex3DGrad_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Uint2, _c.Bool]:
+    """tex3DGrad<uint2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.u32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Uint4, _c.Bool]: ...
+def tex3DGrad_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Uint4, _c.Bool]:
+    """tex3DGrad<uint4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.f32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Float, _c.Bool]: ...
+def tex3DGrad_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Float, _c.Bool]:
+    """tex3DGrad<float>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.f32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Float1, _c.Bool]: ...
+def tex3DGrad_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Float1, _c.Bool]:
+    """tex3DGrad<float1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.f32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Float2, _c.Bool]: ...
+def tex3DGrad_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Float2, _c.Bool]:
+    """tex3DGrad<float2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.grad.3d.v4.f32.f32.sparse", "texture x y z dPdx.x dPdx.y dPdx.z dPdy.x dPdy.y dPdy.z"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DGrad_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Float4, _c.Bool]: ...
+def tex3DGrad_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, dPdx: _c.Float4, dPdy: _c.Float4) -> tuple[_c.Float4, _c.Bool]:
+    """tex3DGrad<float4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    dPdx: how the coordinates change over a pixel's width, in their own unit
+    dPdy: how the coordinates change over a pixel's height, in their own unit
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32.sparse", "texture x y z level"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Char, _c.Bool]: ...
+def tex3DLod_sparse_char(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Char, _c.Bool]:
+    """tex3DLod<char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32.sparse", "texture x y z level"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Char1, _c.Bool]: ...
+def tex3DLod_sparse_char1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Char1, _c.Bool]:
+    """tex3DLod<char1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32.sparse", "texture x y z level"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Char2, _c.Bool]: ...
+def tex3DLod_sparse_char2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Char2, _c.Bool]:
+    """tex3DLod<char2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32.sparse", "texture x y z level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Char4, _c.Bool]: ...
+def tex3DLod_sparse_char4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Char4, _c.Bool]:
+    """tex3DLod<char4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32.sparse", "texture x y z level"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Schar, _c.Bool]: ...
+def tex3DLod_sparse_schar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Schar, _c.Bool]:
+    """tex3DLod<signed char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32.sparse", "texture x y z level"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Uchar, _c.Bool]: ...
+def tex3DLod_sparse_uchar(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Uchar, _c.Bool]:
+    """tex3DLod<unsigned char>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32.sparse", "texture x y z level"), returns="trunc.i8($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Uchar1, _c.Bool]: ...
+def tex3DLod_sparse_uchar1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Uchar1, _c.Bool]:
+    """tex3DLod<uchar1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32.sparse", "texture x y z level"), returns="trunc.i8($0) trunc.i8($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Uchar2, _c.Bool]: ...
+def tex3DLod_sparse_uchar2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Uchar2, _c.Bool]:
+    """tex3DLod<uchar2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32.sparse", "texture x y z level"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Uchar4, _c.Bool]: ...
+def tex3DLod_sparse_uchar4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Uchar4, _c.Bool]:
+    """tex3DLod<uchar4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32.sparse", "texture x y z level"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Short, _c.Bool]: ...
+def tex3DLod_sparse_short(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Short, _c.Bool]:
+    """tex3DLod<short>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32.sparse", "texture x y z level"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Short1, _c.Bool]: ...
+def tex3DLod_sparse_short1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Short1, _c.Bool]:
+    """tex3DLod<short1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32.sparse", "texture x y z level"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Short2, _c.Bool]: ...
+def tex3DLod_sparse_short2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Short2, _c.Bool]:
+    """tex3DLod<short2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32.sparse", "texture x y z level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Short4, _c.Bool]: ...
+def tex3DLod_sparse_short4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Short4, _c.Bool]:
+    """tex3DLod<short4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32.sparse", "texture x y z level"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Ushort, _c.Bool]: ...
+def tex3DLod_sparse_ushort(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Ushort, _c.Bool]:
+    """tex3DLod<unsigned short>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32.sparse", "texture x y z level"), returns="trunc.i16($0) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Ushort1, _c.Bool]: ...
+def tex3DLod_sparse_ushort1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Ushort1, _c.Bool]:
+    """tex3DLod<ushort1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32.sparse", "texture x y z level"), returns="trunc.i16($0) trunc.i16($1) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Ushort2, _c.Bool]: ...
+def tex3DLod_sparse_ushort2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Ushort2, _c.Bool]:
+    """tex3DLod<ushort2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32.sparse", "texture x y z level"), returns="trunc.i16($0) trunc.i16($1) trunc.i16($2) trunc.i16($3) zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Ushort4, _c.Bool]: ...
+def tex3DLod_sparse_ushort4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Ushort4, _c.Bool]:
+    """tex3DLod<ushort4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32.sparse", "texture x y z level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Int, _c.Bool]: ...
+def tex3DLod_sparse_int(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Int, _c.Bool]:
+    """tex3DLod<int>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32.sparse", "texture x y z level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Int1, _c.Bool]: ...
+def tex3DLod_sparse_int1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Int1, _c.Bool]:
+    """tex3DLod<int1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32.sparse", "texture x y z level"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Int2, _c.Bool]: ...
+def tex3DLod_sparse_int2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Int2, _c.Bool]:
+    """tex3DLod<int2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.s32.f32.sparse", "texture x y z level"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Int4, _c.Bool]: ...
+def tex3DLod_sparse_int4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Int4, _c.Bool]:
+    """tex3DLod<int4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32.sparse", "texture x y z level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Uint, _c.Bool]: ...
+def tex3DLod_sparse_uint(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Uint, _c.Bool]:
+    """tex3DLod<unsigned>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32.sparse", "texture x y z level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Uint1, _c.Bool]: ...
+def tex3DLod_sparse_uint1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Uint1, _c.Bool]:
+    """tex3DLod<uint1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32.sparse", "texture x y z level"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Uint2, _c.Bool]: ...
+def tex3DLod_sparse_uint2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Uint2, _c.Bool]:
+    """tex3DLod<uint2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.u32.f32.sparse", "texture x y z level"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Uint4, _c.Bool]: ...
+def tex3DLod_sparse_uint4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Uint4, _c.Bool]:
+    """tex3DLod<uint4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.f32.f32.sparse", "texture x y z level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Float, _c.Bool]: ...
+def tex3DLod_sparse_float(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Float, _c.Bool]:
+    """tex3DLod<float>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.f32.f32.sparse", "texture x y z level"), returns="$0 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Float1, _c.Bool]: ...
+def tex3DLod_sparse_float1(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Float1, _c.Bool]:
+    """tex3DLod<float1>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.f32.f32.sparse", "texture x y z level"), returns="$0 $1 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Float2, _c.Bool]: ...
+def tex3DLod_sparse_float2(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Float2, _c.Bool]:
+    """tex3DLod<float2>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y; then whether the texels are in memory
+    Needs sm_60
+    """
 
 @_wrapper(("tex.level.3d.v4.f32.f32.sparse", "texture x y z level"), returns="$0 $1 $2 $3 zext.i8(nonzero.i1(trunc.i8($4)))")
-def tex3DLod_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Float4, _c.Bool]: ...
+def tex3DLod_sparse_float4(texture: _c.Texture, x: _c.Float, y: _c.Float, z: _c.Float, level: _c.Float) -> tuple[_c.Float4, _c.Bool]:
+    """tex3DLod<float4>.
+
+    texture: a texture object
+    x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+    level: the mipmap level; 0 is the largest
+    Returns the texel's x, y, z, w; then whether the texels are in memory
+    Needs sm_60
+    """
 
 __all__ = [
     "tex2D_sparse_char",

@@ -339,1474 +339,5534 @@ _wrapper = Family({
 })
 
 @_wrapper(("suld.b.a1d.b8.zero", "suld.b.a1d.b8.clamp", "suld.b.a1d.b8.trap", "surface layer x"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_char(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char: ...
+def surf1DLayeredread_char(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char:
+    """surf1DLayeredread<char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b8.zero", "suld.b.a1d.b8.clamp", "suld.b.a1d.b8.trap", "surface layer x"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_char1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char1: ...
+def surf1DLayeredread_char1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char1:
+    """surf1DLayeredread<char1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.v2.b8.zero", "suld.b.a1d.v2.b8.clamp", "suld.b.a1d.v2.b8.trap", "surface layer x"), returns="trunc.i8($0) trunc.i8($1)", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_char2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char2: ...
+def surf1DLayeredread_char2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char2:
+    """surf1DLayeredread<char2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.v4.b8.zero", "suld.b.a1d.v4.b8.clamp", "suld.b.a1d.v4.b8.trap", "surface layer x"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_char4(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char4: ...
+def surf1DLayeredread_char4(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char4:
+    """surf1DLayeredread<char4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b8.zero", "suld.b.a1d.b8.clamp", "suld.b.a1d.b8.trap", "surface layer x"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_schar(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Schar: ...
+def surf1DLayeredread_schar(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Schar:
+    """surf1DLayeredread<signed char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b8.zero", "suld.b.a1d.b8.clamp", "suld.b.a1d.b8.trap", "surface layer x"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_uchar(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar: ...
+def surf1DLayeredread_uchar(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar:
+    """surf1DLayeredread<unsigned char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b8.zero", "suld.b.a1d.b8.clamp", "suld.b.a1d.b8.trap", "surface layer x"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_uchar1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar1: ...
+def surf1DLayeredread_uchar1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar1:
+    """surf1DLayeredread<uchar1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.v2.b8.zero", "suld.b.a1d.v2.b8.clamp", "suld.b.a1d.v2.b8.trap", "surface layer x"), returns="trunc.i8($0) trunc.i8($1)", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_uchar2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar2: ...
+def surf1DLayeredread_uchar2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar2:
+    """surf1DLayeredread<uchar2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.v4.b8.zero", "suld.b.a1d.v4.b8.clamp", "suld.b.a1d.v4.b8.trap", "surface layer x"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_uchar4(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar4: ...
+def surf1DLayeredread_uchar4(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar4:
+    """surf1DLayeredread<uchar4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b16.zero", "suld.b.a1d.b16.clamp", "suld.b.a1d.b16.trap", "surface layer x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_short(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short: ...
+def surf1DLayeredread_short(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short:
+    """surf1DLayeredread<short>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b16.zero", "suld.b.a1d.b16.clamp", "suld.b.a1d.b16.trap", "surface layer x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_short1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short1: ...
+def surf1DLayeredread_short1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short1:
+    """surf1DLayeredread<short1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.v2.b16.zero", "suld.b.a1d.v2.b16.clamp", "suld.b.a1d.v2.b16.trap", "surface layer x"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_short2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short2: ...
+def surf1DLayeredread_short2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short2:
+    """surf1DLayeredread<short2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.v4.b16.zero", "suld.b.a1d.v4.b16.clamp", "suld.b.a1d.v4.b16.trap", "surface layer x"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_short4(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short4: ...
+def surf1DLayeredread_short4(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short4:
+    """surf1DLayeredread<short4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b16.zero", "suld.b.a1d.b16.clamp", "suld.b.a1d.b16.trap", "surface layer x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_ushort(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort: ...
+def surf1DLayeredread_ushort(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort:
+    """surf1DLayeredread<unsigned short>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b16.zero", "suld.b.a1d.b16.clamp", "suld.b.a1d.b16.trap", "surface layer x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_ushort1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort1: ...
+def surf1DLayeredread_ushort1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort1:
+    """surf1DLayeredread<ushort1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.v2.b16.zero", "suld.b.a1d.v2.b16.clamp", "suld.b.a1d.v2.b16.trap", "surface layer x"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_ushort2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort2: ...
+def surf1DLayeredread_ushort2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort2:
+    """surf1DLayeredread<ushort2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.v4.b16.zero", "suld.b.a1d.v4.b16.clamp", "suld.b.a1d.v4.b16.trap", "surface layer x"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_ushort4(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort4: ...
+def surf1DLayeredread_ushort4(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort4:
+    """surf1DLayeredread<ushort4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b32.zero", "suld.b.a1d.b32.clamp", "suld.b.a1d.b32.trap", "surface layer x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_int(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int: ...
+def surf1DLayeredread_int(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int:
+    """surf1DLayeredread<int>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b32.zero", "suld.b.a1d.b32.clamp", "suld.b.a1d.b32.trap", "surface layer x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_int1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int1: ...
+def surf1DLayeredread_int1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int1:
+    """surf1DLayeredread<int1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.v2.b32.zero", "suld.b.a1d.v2.b32.clamp", "suld.b.a1d.v2.b32.trap", "surface layer x"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_int2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int2: ...
+def surf1DLayeredread_int2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int2:
+    """surf1DLayeredread<int2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.v4.b32.zero", "suld.b.a1d.v4.b32.clamp", "suld.b.a1d.v4.b32.trap", "surface layer x"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_int4(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int4: ...
+def surf1DLayeredread_int4(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int4:
+    """surf1DLayeredread<int4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b32.zero", "suld.b.a1d.b32.clamp", "suld.b.a1d.b32.trap", "surface layer x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_uint(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint: ...
+def surf1DLayeredread_uint(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint:
+    """surf1DLayeredread<unsigned>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b32.zero", "suld.b.a1d.b32.clamp", "suld.b.a1d.b32.trap", "surface layer x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_uint1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint1: ...
+def surf1DLayeredread_uint1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint1:
+    """surf1DLayeredread<uint1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.v2.b32.zero", "suld.b.a1d.v2.b32.clamp", "suld.b.a1d.v2.b32.trap", "surface layer x"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_uint2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint2: ...
+def surf1DLayeredread_uint2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint2:
+    """surf1DLayeredread<uint2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.v4.b32.zero", "suld.b.a1d.v4.b32.clamp", "suld.b.a1d.v4.b32.trap", "surface layer x"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_uint4(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint4: ...
+def surf1DLayeredread_uint4(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint4:
+    """surf1DLayeredread<uint4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b64.zero", "suld.b.a1d.b64.clamp", "suld.b.a1d.b64.trap", "surface layer x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_longlong(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong: ...
+def surf1DLayeredread_longlong(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong:
+    """surf1DLayeredread<long long>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b64.zero", "suld.b.a1d.b64.clamp", "suld.b.a1d.b64.trap", "surface layer x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_longlong1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong1: ...
+def surf1DLayeredread_longlong1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong1:
+    """surf1DLayeredread<longlong1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.v2.b64.zero", "suld.b.a1d.v2.b64.clamp", "suld.b.a1d.v2.b64.trap", "surface layer x"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_longlong2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong2: ...
+def surf1DLayeredread_longlong2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong2:
+    """surf1DLayeredread<longlong2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b64.zero", "suld.b.a1d.b64.clamp", "suld.b.a1d.b64.trap", "surface layer x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_ulonglong(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong: ...
+def surf1DLayeredread_ulonglong(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong:
+    """surf1DLayeredread<unsigned long long>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b64.zero", "suld.b.a1d.b64.clamp", "suld.b.a1d.b64.trap", "surface layer x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_ulonglong1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong1: ...
+def surf1DLayeredread_ulonglong1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong1:
+    """surf1DLayeredread<ulonglong1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.v2.b64.zero", "suld.b.a1d.v2.b64.clamp", "suld.b.a1d.v2.b64.trap", "surface layer x"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_ulonglong2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong2: ...
+def surf1DLayeredread_ulonglong2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong2:
+    """surf1DLayeredread<ulonglong2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b32.zero", "suld.b.a1d.b32.clamp", "suld.b.a1d.b32.trap", "surface layer x"), returns="bitcast.f32($0)", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_float(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float: ...
+def surf1DLayeredread_float(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float:
+    """surf1DLayeredread<float>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.b32.zero", "suld.b.a1d.b32.clamp", "suld.b.a1d.b32.trap", "surface layer x"), returns="bitcast.f32($0)", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_float1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float1: ...
+def surf1DLayeredread_float1(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float1:
+    """surf1DLayeredread<float1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.v2.b32.zero", "suld.b.a1d.v2.b32.clamp", "suld.b.a1d.v2.b32.trap", "surface layer x"), returns="bitcast.f32($0) bitcast.f32($1)", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_float2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float2: ...
+def surf1DLayeredread_float2(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float2:
+    """surf1DLayeredread<float2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a1d.v4.b32.zero", "suld.b.a1d.v4.b32.clamp", "suld.b.a1d.v4.b32.trap", "surface layer x"), returns="bitcast.f32($0) bitcast.f32($1) bitcast.f32($2) bitcast.f32($3)", selector=("boundaryMode", 0, 1, 2))
-def surf1DLayeredread_float4(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float4: ...
+def surf1DLayeredread_float4(surface: _c.Surface, x: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float4:
+    """surf1DLayeredread<float4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("sust.b.a1d.b8.zero", "sust.b.a1d.b8.clamp", "sust.b.a1d.b8.trap", "surface layer x zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_char(val: _c.Char, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_char(val: _c.Char, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b8.zero", "sust.b.a1d.b8.clamp", "sust.b.a1d.b8.trap", "surface layer x zext.i16(val.x)"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_char1(val: _c.Char1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_char1(val: _c.Char1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<char1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.v2.b8.zero", "sust.b.a1d.v2.b8.clamp", "sust.b.a1d.v2.b8.trap", "surface layer x zext.i16(val.x) zext.i16(val.y)"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_char2(val: _c.Char2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_char2(val: _c.Char2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<char2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.v4.b8.zero", "sust.b.a1d.v4.b8.clamp", "sust.b.a1d.v4.b8.trap", "surface layer x zext.i16(val.x) zext.i16(val.y) zext.i16(val.z) zext.i16(val.w)"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_char4(val: _c.Char4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_char4(val: _c.Char4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<char4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b8.zero", "sust.b.a1d.b8.clamp", "sust.b.a1d.b8.trap", "surface layer x zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_schar(val: _c.Schar, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_schar(val: _c.Schar, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<signed char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b8.zero", "sust.b.a1d.b8.clamp", "sust.b.a1d.b8.trap", "surface layer x zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_uchar(val: _c.Uchar, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_uchar(val: _c.Uchar, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<unsigned char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b8.zero", "sust.b.a1d.b8.clamp", "sust.b.a1d.b8.trap", "surface layer x zext.i16(val.x)"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_uchar1(val: _c.Uchar1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_uchar1(val: _c.Uchar1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<uchar1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.v2.b8.zero", "sust.b.a1d.v2.b8.clamp", "sust.b.a1d.v2.b8.trap", "surface layer x zext.i16(val.x) zext.i16(val.y)"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_uchar2(val: _c.Uchar2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_uchar2(val: _c.Uchar2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<uchar2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.v4.b8.zero", "sust.b.a1d.v4.b8.clamp", "sust.b.a1d.v4.b8.trap", "surface layer x zext.i16(val.x) zext.i16(val.y) zext.i16(val.z) zext.i16(val.w)"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_uchar4(val: _c.Uchar4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_uchar4(val: _c.Uchar4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<uchar4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b16.zero", "sust.b.a1d.b16.clamp", "sust.b.a1d.b16.trap", "surface layer x val"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_short(val: _c.Short, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_short(val: _c.Short, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<short>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b16.zero", "sust.b.a1d.b16.clamp", "sust.b.a1d.b16.trap", "surface layer x val.x"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_short1(val: _c.Short1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_short1(val: _c.Short1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<short1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.v2.b16.zero", "sust.b.a1d.v2.b16.clamp", "sust.b.a1d.v2.b16.trap", "surface layer x val.x val.y"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_short2(val: _c.Short2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_short2(val: _c.Short2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<short2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.v4.b16.zero", "sust.b.a1d.v4.b16.clamp", "sust.b.a1d.v4.b16.trap", "surface layer x val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_short4(val: _c.Short4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_short4(val: _c.Short4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<short4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b16.zero", "sust.b.a1d.b16.clamp", "sust.b.a1d.b16.trap", "surface layer x val"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_ushort(val: _c.Ushort, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_ushort(val: _c.Ushort, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<unsigned short>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b16.zero", "sust.b.a1d.b16.clamp", "sust.b.a1d.b16.trap", "surface layer x val.x"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_ushort1(val: _c.Ushort1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_ushort1(val: _c.Ushort1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<ushort1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.v2.b16.zero", "sust.b.a1d.v2.b16.clamp", "sust.b.a1d.v2.b16.trap", "surface layer x val.x val.y"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_ushort2(val: _c.Ushort2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_ushort2(val: _c.Ushort2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<ushort2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.v4.b16.zero", "sust.b.a1d.v4.b16.clamp", "sust.b.a1d.v4.b16.trap", "surface layer x val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_ushort4(val: _c.Ushort4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_ushort4(val: _c.Ushort4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<ushort4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b32.zero", "sust.b.a1d.b32.clamp", "sust.b.a1d.b32.trap", "surface layer x val"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_int(val: _c.Int, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_int(val: _c.Int, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<int>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b32.zero", "sust.b.a1d.b32.clamp", "sust.b.a1d.b32.trap", "surface layer x val.x"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_int1(val: _c.Int1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_int1(val: _c.Int1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<int1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.v2.b32.zero", "sust.b.a1d.v2.b32.clamp", "sust.b.a1d.v2.b32.trap", "surface layer x val.x val.y"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_int2(val: _c.Int2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_int2(val: _c.Int2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<int2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.v4.b32.zero", "sust.b.a1d.v4.b32.clamp", "sust.b.a1d.v4.b32.trap", "surface layer x val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<int4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b32.zero", "sust.b.a1d.b32.clamp", "sust.b.a1d.b32.trap", "surface layer x val"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<unsigned>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b32.zero", "sust.b.a1d.b32.clamp", "sust.b.a1d.b32.trap", "surface layer x val.x"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_uint1(val: _c.Uint1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_uint1(val: _c.Uint1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<uint1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.v2.b32.zero", "sust.b.a1d.v2.b32.clamp", "sust.b.a1d.v2.b32.trap", "surface layer x val.x val.y"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_uint2(val: _c.Uint2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_uint2(val: _c.Uint2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<uint2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.v4.b32.zero", "sust.b.a1d.v4.b32.clamp", "sust.b.a1d.v4.b32.trap", "surface layer x val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<uint4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b64.zero", "sust.b.a1d.b64.clamp", "sust.b.a1d.b64.trap", "surface layer x val"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<long long>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b64.zero", "sust.b.a1d.b64.clamp", "sust.b.a1d.b64.trap", "surface layer x val.x"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_longlong1(val: _c.Longlong1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_longlong1(val: _c.Longlong1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<longlong1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.v2.b64.zero", "sust.b.a1d.v2.b64.clamp", "sust.b.a1d.v2.b64.trap", "surface layer x val.x val.y"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_longlong2(val: _c.Longlong2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_longlong2(val: _c.Longlong2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<longlong2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b64.zero", "sust.b.a1d.b64.clamp", "sust.b.a1d.b64.trap", "surface layer x val"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<unsigned long long>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b64.zero", "sust.b.a1d.b64.clamp", "sust.b.a1d.b64.trap", "surface layer x val.x"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_ulonglong1(val: _c.Ulonglong1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_ulonglong1(val: _c.Ulonglong1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<ulonglong1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.v2.b64.zero", "sust.b.a1d.v2.b64.clamp", "sust.b.a1d.v2.b64.trap", "surface layer x val.x val.y"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_ulonglong2(val: _c.Ulonglong2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_ulonglong2(val: _c.Ulonglong2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<ulonglong2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b32.zero", "sust.b.a1d.b32.clamp", "sust.b.a1d.b32.trap", "surface layer x bitcast.i32(val)"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_float(val: _c.Float, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_float(val: _c.Float, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<float>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.b32.zero", "sust.b.a1d.b32.clamp", "sust.b.a1d.b32.trap", "surface layer x bitcast.i32(val.x)"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_float1(val: _c.Float1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_float1(val: _c.Float1, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<float1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.v2.b32.zero", "sust.b.a1d.v2.b32.clamp", "sust.b.a1d.v2.b32.trap", "surface layer x bitcast.i32(val.x) bitcast.i32(val.y)"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<float2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a1d.v4.b32.zero", "sust.b.a1d.v4.b32.clamp", "sust.b.a1d.v4.b32.trap", "surface layer x bitcast.i32(val.x) bitcast.i32(val.y) bitcast.i32(val.z) bitcast.i32(val.w)"), selector=("mode", 0, 1, 2))
-def surf1DLayeredwrite_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1DLayeredwrite_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1DLayeredwrite<float4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    layer: the layer, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("suld.b.1d.b8.zero", "suld.b.1d.b8.clamp", "suld.b.1d.b8.trap", "surface x"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_char(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char: ...
+def surf1Dread_char(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char:
+    """surf1Dread<char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b8.zero", "suld.b.1d.b8.clamp", "suld.b.1d.b8.trap", "surface x"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_char1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char1: ...
+def surf1Dread_char1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char1:
+    """surf1Dread<char1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.v2.b8.zero", "suld.b.1d.v2.b8.clamp", "suld.b.1d.v2.b8.trap", "surface x"), returns="trunc.i8($0) trunc.i8($1)", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_char2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char2: ...
+def surf1Dread_char2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char2:
+    """surf1Dread<char2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.v4.b8.zero", "suld.b.1d.v4.b8.clamp", "suld.b.1d.v4.b8.trap", "surface x"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_char4(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char4: ...
+def surf1Dread_char4(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char4:
+    """surf1Dread<char4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b8.zero", "suld.b.1d.b8.clamp", "suld.b.1d.b8.trap", "surface x"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_schar(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Schar: ...
+def surf1Dread_schar(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Schar:
+    """surf1Dread<signed char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b8.zero", "suld.b.1d.b8.clamp", "suld.b.1d.b8.trap", "surface x"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_uchar(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar: ...
+def surf1Dread_uchar(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar:
+    """surf1Dread<unsigned char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b8.zero", "suld.b.1d.b8.clamp", "suld.b.1d.b8.trap", "surface x"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_uchar1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar1: ...
+def surf1Dread_uchar1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar1:
+    """surf1Dread<uchar1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.v2.b8.zero", "suld.b.1d.v2.b8.clamp", "suld.b.1d.v2.b8.trap", "surface x"), returns="trunc.i8($0) trunc.i8($1)", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_uchar2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar2: ...
+def surf1Dread_uchar2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar2:
+    """surf1Dread<uchar2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.v4.b8.zero", "suld.b.1d.v4.b8.clamp", "suld.b.1d.v4.b8.trap", "surface x"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_uchar4(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar4: ...
+def surf1Dread_uchar4(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar4:
+    """surf1Dread<uchar4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b16.zero", "suld.b.1d.b16.clamp", "suld.b.1d.b16.trap", "surface x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_short(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short: ...
+def surf1Dread_short(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short:
+    """surf1Dread<short>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b16.zero", "suld.b.1d.b16.clamp", "suld.b.1d.b16.trap", "surface x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_short1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short1: ...
+def surf1Dread_short1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short1:
+    """surf1Dread<short1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.v2.b16.zero", "suld.b.1d.v2.b16.clamp", "suld.b.1d.v2.b16.trap", "surface x"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_short2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short2: ...
+def surf1Dread_short2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short2:
+    """surf1Dread<short2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.v4.b16.zero", "suld.b.1d.v4.b16.clamp", "suld.b.1d.v4.b16.trap", "surface x"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_short4(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short4: ...
+def surf1Dread_short4(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short4:
+    """surf1Dread<short4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b16.zero", "suld.b.1d.b16.clamp", "suld.b.1d.b16.trap", "surface x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_ushort(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort: ...
+def surf1Dread_ushort(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort:
+    """surf1Dread<unsigned short>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b16.zero", "suld.b.1d.b16.clamp", "suld.b.1d.b16.trap", "surface x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_ushort1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort1: ...
+def surf1Dread_ushort1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort1:
+    """surf1Dread<ushort1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.v2.b16.zero", "suld.b.1d.v2.b16.clamp", "suld.b.1d.v2.b16.trap", "surface x"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_ushort2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort2: ...
+def surf1Dread_ushort2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort2:
+    """surf1Dread<ushort2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.v4.b16.zero", "suld.b.1d.v4.b16.clamp", "suld.b.1d.v4.b16.trap", "surface x"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_ushort4(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort4: ...
+def surf1Dread_ushort4(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort4:
+    """surf1Dread<ushort4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b32.zero", "suld.b.1d.b32.clamp", "suld.b.1d.b32.trap", "surface x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_int(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int: ...
+def surf1Dread_int(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int:
+    """surf1Dread<int>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b32.zero", "suld.b.1d.b32.clamp", "suld.b.1d.b32.trap", "surface x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_int1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int1: ...
+def surf1Dread_int1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int1:
+    """surf1Dread<int1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.v2.b32.zero", "suld.b.1d.v2.b32.clamp", "suld.b.1d.v2.b32.trap", "surface x"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_int2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int2: ...
+def surf1Dread_int2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int2:
+    """surf1Dread<int2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.v4.b32.zero", "suld.b.1d.v4.b32.clamp", "suld.b.1d.v4.b32.trap", "surface x"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_int4(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int4: ...
+def surf1Dread_int4(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int4:
+    """surf1Dread<int4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b32.zero", "suld.b.1d.b32.clamp", "suld.b.1d.b32.trap", "surface x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_uint(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint: ...
+def surf1Dread_uint(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint:
+    """surf1Dread<unsigned>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b32.zero", "suld.b.1d.b32.clamp", "suld.b.1d.b32.trap", "surface x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_uint1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint1: ...
+def surf1Dread_uint1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint1:
+    """surf1Dread<uint1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.v2.b32.zero", "suld.b.1d.v2.b32.clamp", "suld.b.1d.v2.b32.trap", "surface x"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_uint2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint2: ...
+def surf1Dread_uint2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint2:
+    """surf1Dread<uint2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.v4.b32.zero", "suld.b.1d.v4.b32.clamp", "suld.b.1d.v4.b32.trap", "surface x"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_uint4(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint4: ...
+def surf1Dread_uint4(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint4:
+    """surf1Dread<uint4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b64.zero", "suld.b.1d.b64.clamp", "suld.b.1d.b64.trap", "surface x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_longlong(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong: ...
+def surf1Dread_longlong(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong:
+    """surf1Dread<long long>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b64.zero", "suld.b.1d.b64.clamp", "suld.b.1d.b64.trap", "surface x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_longlong1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong1: ...
+def surf1Dread_longlong1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong1:
+    """surf1Dread<longlong1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.v2.b64.zero", "suld.b.1d.v2.b64.clamp", "suld.b.1d.v2.b64.trap", "surface x"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_longlong2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong2: ...
+def surf1Dread_longlong2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong2:
+    """surf1Dread<longlong2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b64.zero", "suld.b.1d.b64.clamp", "suld.b.1d.b64.trap", "surface x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_ulonglong(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong: ...
+def surf1Dread_ulonglong(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong:
+    """surf1Dread<unsigned long long>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b64.zero", "suld.b.1d.b64.clamp", "suld.b.1d.b64.trap", "surface x"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_ulonglong1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong1: ...
+def surf1Dread_ulonglong1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong1:
+    """surf1Dread<ulonglong1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.v2.b64.zero", "suld.b.1d.v2.b64.clamp", "suld.b.1d.v2.b64.trap", "surface x"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_ulonglong2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong2: ...
+def surf1Dread_ulonglong2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong2:
+    """surf1Dread<ulonglong2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b32.zero", "suld.b.1d.b32.clamp", "suld.b.1d.b32.trap", "surface x"), returns="bitcast.f32($0)", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_float(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float: ...
+def surf1Dread_float(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float:
+    """surf1Dread<float>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.b32.zero", "suld.b.1d.b32.clamp", "suld.b.1d.b32.trap", "surface x"), returns="bitcast.f32($0)", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_float1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float1: ...
+def surf1Dread_float1(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float1:
+    """surf1Dread<float1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.v2.b32.zero", "suld.b.1d.v2.b32.clamp", "suld.b.1d.v2.b32.trap", "surface x"), returns="bitcast.f32($0) bitcast.f32($1)", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_float2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float2: ...
+def surf1Dread_float2(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float2:
+    """surf1Dread<float2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.1d.v4.b32.zero", "suld.b.1d.v4.b32.clamp", "suld.b.1d.v4.b32.trap", "surface x"), returns="bitcast.f32($0) bitcast.f32($1) bitcast.f32($2) bitcast.f32($3)", selector=("boundaryMode", 0, 1, 2))
-def surf1Dread_float4(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float4: ...
+def surf1Dread_float4(surface: _c.Surface, x: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float4:
+    """surf1Dread<float4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("sust.b.1d.b8.zero", "sust.b.1d.b8.clamp", "sust.b.1d.b8.trap", "surface x zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_char(val: _c.Char, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_char(val: _c.Char, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b8.zero", "sust.b.1d.b8.clamp", "sust.b.1d.b8.trap", "surface x zext.i16(val.x)"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_char1(val: _c.Char1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_char1(val: _c.Char1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<char1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.v2.b8.zero", "sust.b.1d.v2.b8.clamp", "sust.b.1d.v2.b8.trap", "surface x zext.i16(val.x) zext.i16(val.y)"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_char2(val: _c.Char2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_char2(val: _c.Char2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<char2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.v4.b8.zero", "sust.b.1d.v4.b8.clamp", "sust.b.1d.v4.b8.trap", "surface x zext.i16(val.x) zext.i16(val.y) zext.i16(val.z) zext.i16(val.w)"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_char4(val: _c.Char4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_char4(val: _c.Char4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<char4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b8.zero", "sust.b.1d.b8.clamp", "sust.b.1d.b8.trap", "surface x zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_schar(val: _c.Schar, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_schar(val: _c.Schar, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<signed char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b8.zero", "sust.b.1d.b8.clamp", "sust.b.1d.b8.trap", "surface x zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_uchar(val: _c.Uchar, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_uchar(val: _c.Uchar, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<unsigned char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b8.zero", "sust.b.1d.b8.clamp", "sust.b.1d.b8.trap", "surface x zext.i16(val.x)"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_uchar1(val: _c.Uchar1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_uchar1(val: _c.Uchar1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<uchar1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.v2.b8.zero", "sust.b.1d.v2.b8.clamp", "sust.b.1d.v2.b8.trap", "surface x zext.i16(val.x) zext.i16(val.y)"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_uchar2(val: _c.Uchar2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_uchar2(val: _c.Uchar2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<uchar2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.v4.b8.zero", "sust.b.1d.v4.b8.clamp", "sust.b.1d.v4.b8.trap", "surface x zext.i16(val.x) zext.i16(val.y) zext.i16(val.z) zext.i16(val.w)"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_uchar4(val: _c.Uchar4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_uchar4(val: _c.Uchar4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<uchar4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b16.zero", "sust.b.1d.b16.clamp", "sust.b.1d.b16.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_short(val: _c.Short, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_short(val: _c.Short, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<short>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b16.zero", "sust.b.1d.b16.clamp", "sust.b.1d.b16.trap", "surface x val.x"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_short1(val: _c.Short1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_short1(val: _c.Short1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<short1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.v2.b16.zero", "sust.b.1d.v2.b16.clamp", "sust.b.1d.v2.b16.trap", "surface x val.x val.y"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_short2(val: _c.Short2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_short2(val: _c.Short2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<short2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.v4.b16.zero", "sust.b.1d.v4.b16.clamp", "sust.b.1d.v4.b16.trap", "surface x val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_short4(val: _c.Short4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_short4(val: _c.Short4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<short4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b16.zero", "sust.b.1d.b16.clamp", "sust.b.1d.b16.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_ushort(val: _c.Ushort, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_ushort(val: _c.Ushort, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<unsigned short>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b16.zero", "sust.b.1d.b16.clamp", "sust.b.1d.b16.trap", "surface x val.x"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_ushort1(val: _c.Ushort1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_ushort1(val: _c.Ushort1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<ushort1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.v2.b16.zero", "sust.b.1d.v2.b16.clamp", "sust.b.1d.v2.b16.trap", "surface x val.x val.y"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_ushort2(val: _c.Ushort2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_ushort2(val: _c.Ushort2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<ushort2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.v4.b16.zero", "sust.b.1d.v4.b16.clamp", "sust.b.1d.v4.b16.trap", "surface x val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_ushort4(val: _c.Ushort4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_ushort4(val: _c.Ushort4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<ushort4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b32.zero", "sust.b.1d.b32.clamp", "sust.b.1d.b32.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_int(val: _c.Int, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_int(val: _c.Int, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<int>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b32.zero", "sust.b.1d.b32.clamp", "sust.b.1d.b32.trap", "surface x val.x"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_int1(val: _c.Int1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_int1(val: _c.Int1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<int1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.v2.b32.zero", "sust.b.1d.v2.b32.clamp", "sust.b.1d.v2.b32.trap", "surface x val.x val.y"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_int2(val: _c.Int2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_int2(val: _c.Int2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<int2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.v4.b32.zero", "sust.b.1d.v4.b32.clamp", "sust.b.1d.v4.b32.trap", "surface x val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<int4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b32.zero", "sust.b.1d.b32.clamp", "sust.b.1d.b32.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<unsigned>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b32.zero", "sust.b.1d.b32.clamp", "sust.b.1d.b32.trap", "surface x val.x"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_uint1(val: _c.Uint1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_uint1(val: _c.Uint1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<uint1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.v2.b32.zero", "sust.b.1d.v2.b32.clamp", "sust.b.1d.v2.b32.trap", "surface x val.x val.y"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_uint2(val: _c.Uint2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_uint2(val: _c.Uint2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<uint2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.v4.b32.zero", "sust.b.1d.v4.b32.clamp", "sust.b.1d.v4.b32.trap", "surface x val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<uint4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b64.zero", "sust.b.1d.b64.clamp", "sust.b.1d.b64.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<long long>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b64.zero", "sust.b.1d.b64.clamp", "sust.b.1d.b64.trap", "surface x val.x"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_longlong1(val: _c.Longlong1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_longlong1(val: _c.Longlong1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<longlong1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.v2.b64.zero", "sust.b.1d.v2.b64.clamp", "sust.b.1d.v2.b64.trap", "surface x val.x val.y"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_longlong2(val: _c.Longlong2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_longlong2(val: _c.Longlong2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<longlong2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b64.zero", "sust.b.1d.b64.clamp", "sust.b.1d.b64.trap", "surface x val"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<unsigned long long>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b64.zero", "sust.b.1d.b64.clamp", "sust.b.1d.b64.trap", "surface x val.x"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_ulonglong1(val: _c.Ulonglong1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_ulonglong1(val: _c.Ulonglong1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<ulonglong1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.v2.b64.zero", "sust.b.1d.v2.b64.clamp", "sust.b.1d.v2.b64.trap", "surface x val.x val.y"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_ulonglong2(val: _c.Ulonglong2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_ulonglong2(val: _c.Ulonglong2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<ulonglong2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b32.zero", "sust.b.1d.b32.clamp", "sust.b.1d.b32.trap", "surface x bitcast.i32(val)"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_float(val: _c.Float, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_float(val: _c.Float, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<float>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.b32.zero", "sust.b.1d.b32.clamp", "sust.b.1d.b32.trap", "surface x bitcast.i32(val.x)"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_float1(val: _c.Float1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_float1(val: _c.Float1, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<float1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.v2.b32.zero", "sust.b.1d.v2.b32.clamp", "sust.b.1d.v2.b32.trap", "surface x bitcast.i32(val.x) bitcast.i32(val.y)"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<float2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.1d.v4.b32.zero", "sust.b.1d.v4.b32.clamp", "sust.b.1d.v4.b32.trap", "surface x bitcast.i32(val.x) bitcast.i32(val.y) bitcast.i32(val.z) bitcast.i32(val.w)"), selector=("mode", 0, 1, 2))
-def surf1Dwrite_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf1Dwrite_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, mode: _c.Int = 2) -> None:
+    """surf1Dwrite<float4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("suld.b.a2d.b8.zero", "suld.b.a2d.b8.clamp", "suld.b.a2d.b8.trap", "surface layer x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_char(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char: ...
+def surf2DLayeredread_char(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char:
+    """surf2DLayeredread<char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b8.zero", "suld.b.a2d.b8.clamp", "suld.b.a2d.b8.trap", "surface layer x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_char1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char1: ...
+def surf2DLayeredread_char1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char1:
+    """surf2DLayeredread<char1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b8.zero", "suld.b.a2d.v2.b8.clamp", "suld.b.a2d.v2.b8.trap", "surface layer x y"), returns="trunc.i8($0) trunc.i8($1)", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_char2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char2: ...
+def surf2DLayeredread_char2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char2:
+    """surf2DLayeredread<char2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b8.zero", "suld.b.a2d.v4.b8.clamp", "suld.b.a2d.v4.b8.trap", "surface layer x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_char4(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char4: ...
+def surf2DLayeredread_char4(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char4:
+    """surf2DLayeredread<char4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b8.zero", "suld.b.a2d.b8.clamp", "suld.b.a2d.b8.trap", "surface layer x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_schar(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Schar: ...
+def surf2DLayeredread_schar(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Schar:
+    """surf2DLayeredread<signed char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b8.zero", "suld.b.a2d.b8.clamp", "suld.b.a2d.b8.trap", "surface layer x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_uchar(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar: ...
+def surf2DLayeredread_uchar(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar:
+    """surf2DLayeredread<unsigned char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b8.zero", "suld.b.a2d.b8.clamp", "suld.b.a2d.b8.trap", "surface layer x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_uchar1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar1: ...
+def surf2DLayeredread_uchar1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar1:
+    """surf2DLayeredread<uchar1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b8.zero", "suld.b.a2d.v2.b8.clamp", "suld.b.a2d.v2.b8.trap", "surface layer x y"), returns="trunc.i8($0) trunc.i8($1)", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_uchar2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar2: ...
+def surf2DLayeredread_uchar2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar2:
+    """surf2DLayeredread<uchar2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b8.zero", "suld.b.a2d.v4.b8.clamp", "suld.b.a2d.v4.b8.trap", "surface layer x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_uchar4(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar4: ...
+def surf2DLayeredread_uchar4(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar4:
+    """surf2DLayeredread<uchar4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b16.zero", "suld.b.a2d.b16.clamp", "suld.b.a2d.b16.trap", "surface layer x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_short(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short: ...
+def surf2DLayeredread_short(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short:
+    """surf2DLayeredread<short>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b16.zero", "suld.b.a2d.b16.clamp", "suld.b.a2d.b16.trap", "surface layer x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_short1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short1: ...
+def surf2DLayeredread_short1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short1:
+    """surf2DLayeredread<short1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b16.zero", "suld.b.a2d.v2.b16.clamp", "suld.b.a2d.v2.b16.trap", "surface layer x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_short2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short2: ...
+def surf2DLayeredread_short2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short2:
+    """surf2DLayeredread<short2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b16.zero", "suld.b.a2d.v4.b16.clamp", "suld.b.a2d.v4.b16.trap", "surface layer x y"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_short4(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short4: ...
+def surf2DLayeredread_short4(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short4:
+    """surf2DLayeredread<short4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b16.zero", "suld.b.a2d.b16.clamp", "suld.b.a2d.b16.trap", "surface layer x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_ushort(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort: ...
+def surf2DLayeredread_ushort(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort:
+    """surf2DLayeredread<unsigned short>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b16.zero", "suld.b.a2d.b16.clamp", "suld.b.a2d.b16.trap", "surface layer x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_ushort1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort1: ...
+def surf2DLayeredread_ushort1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort1:
+    """surf2DLayeredread<ushort1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b16.zero", "suld.b.a2d.v2.b16.clamp", "suld.b.a2d.v2.b16.trap", "surface layer x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_ushort2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort2: ...
+def surf2DLayeredread_ushort2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort2:
+    """surf2DLayeredread<ushort2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b16.zero", "suld.b.a2d.v4.b16.clamp", "suld.b.a2d.v4.b16.trap", "surface layer x y"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_ushort4(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort4: ...
+def surf2DLayeredread_ushort4(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort4:
+    """surf2DLayeredread<ushort4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface layer x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_int(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int: ...
+def surf2DLayeredread_int(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int:
+    """surf2DLayeredread<int>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface layer x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_int1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int1: ...
+def surf2DLayeredread_int1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int1:
+    """surf2DLayeredread<int1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b32.zero", "suld.b.a2d.v2.b32.clamp", "suld.b.a2d.v2.b32.trap", "surface layer x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_int2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int2: ...
+def surf2DLayeredread_int2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int2:
+    """surf2DLayeredread<int2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b32.zero", "suld.b.a2d.v4.b32.clamp", "suld.b.a2d.v4.b32.trap", "surface layer x y"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_int4(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int4: ...
+def surf2DLayeredread_int4(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int4:
+    """surf2DLayeredread<int4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface layer x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_uint(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint: ...
+def surf2DLayeredread_uint(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint:
+    """surf2DLayeredread<unsigned>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface layer x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_uint1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint1: ...
+def surf2DLayeredread_uint1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint1:
+    """surf2DLayeredread<uint1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b32.zero", "suld.b.a2d.v2.b32.clamp", "suld.b.a2d.v2.b32.trap", "surface layer x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_uint2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint2: ...
+def surf2DLayeredread_uint2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint2:
+    """surf2DLayeredread<uint2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b32.zero", "suld.b.a2d.v4.b32.clamp", "suld.b.a2d.v4.b32.trap", "surface layer x y"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_uint4(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint4: ...
+def surf2DLayeredread_uint4(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint4:
+    """surf2DLayeredread<uint4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b64.zero", "suld.b.a2d.b64.clamp", "suld.b.a2d.b64.trap", "surface layer x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_longlong(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong: ...
+def surf2DLayeredread_longlong(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong:
+    """surf2DLayeredread<long long>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b64.zero", "suld.b.a2d.b64.clamp", "suld.b.a2d.b64.trap", "surface layer x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_longlong1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong1: ...
+def surf2DLayeredread_longlong1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong1:
+    """surf2DLayeredread<longlong1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b64.zero", "suld.b.a2d.v2.b64.clamp", "suld.b.a2d.v2.b64.trap", "surface layer x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_longlong2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong2: ...
+def surf2DLayeredread_longlong2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong2:
+    """surf2DLayeredread<longlong2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b64.zero", "suld.b.a2d.b64.clamp", "suld.b.a2d.b64.trap", "surface layer x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_ulonglong(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong: ...
+def surf2DLayeredread_ulonglong(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong:
+    """surf2DLayeredread<unsigned long long>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b64.zero", "suld.b.a2d.b64.clamp", "suld.b.a2d.b64.trap", "surface layer x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_ulonglong1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong1: ...
+def surf2DLayeredread_ulonglong1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong1:
+    """surf2DLayeredread<ulonglong1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b64.zero", "suld.b.a2d.v2.b64.clamp", "suld.b.a2d.v2.b64.trap", "surface layer x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_ulonglong2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong2: ...
+def surf2DLayeredread_ulonglong2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong2:
+    """surf2DLayeredread<ulonglong2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface layer x y"), returns="bitcast.f32($0)", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_float(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float: ...
+def surf2DLayeredread_float(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float:
+    """surf2DLayeredread<float>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface layer x y"), returns="bitcast.f32($0)", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_float1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float1: ...
+def surf2DLayeredread_float1(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float1:
+    """surf2DLayeredread<float1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b32.zero", "suld.b.a2d.v2.b32.clamp", "suld.b.a2d.v2.b32.trap", "surface layer x y"), returns="bitcast.f32($0) bitcast.f32($1)", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_float2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float2: ...
+def surf2DLayeredread_float2(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float2:
+    """surf2DLayeredread<float2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b32.zero", "suld.b.a2d.v4.b32.clamp", "suld.b.a2d.v4.b32.trap", "surface layer x y"), returns="bitcast.f32($0) bitcast.f32($1) bitcast.f32($2) bitcast.f32($3)", selector=("boundaryMode", 0, 1, 2))
-def surf2DLayeredread_float4(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float4: ...
+def surf2DLayeredread_float4(surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float4:
+    """surf2DLayeredread<float4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("sust.b.a2d.b8.zero", "sust.b.a2d.b8.clamp", "sust.b.a2d.b8.trap", "surface layer x y zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_char(val: _c.Char, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_char(val: _c.Char, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b8.zero", "sust.b.a2d.b8.clamp", "sust.b.a2d.b8.trap", "surface layer x y zext.i16(val.x)"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_char1(val: _c.Char1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_char1(val: _c.Char1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<char1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b8.zero", "sust.b.a2d.v2.b8.clamp", "sust.b.a2d.v2.b8.trap", "surface layer x y zext.i16(val.x) zext.i16(val.y)"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_char2(val: _c.Char2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_char2(val: _c.Char2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<char2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b8.zero", "sust.b.a2d.v4.b8.clamp", "sust.b.a2d.v4.b8.trap", "surface layer x y zext.i16(val.x) zext.i16(val.y) zext.i16(val.z) zext.i16(val.w)"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_char4(val: _c.Char4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_char4(val: _c.Char4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<char4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b8.zero", "sust.b.a2d.b8.clamp", "sust.b.a2d.b8.trap", "surface layer x y zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_schar(val: _c.Schar, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_schar(val: _c.Schar, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<signed char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b8.zero", "sust.b.a2d.b8.clamp", "sust.b.a2d.b8.trap", "surface layer x y zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_uchar(val: _c.Uchar, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_uchar(val: _c.Uchar, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<unsigned char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b8.zero", "sust.b.a2d.b8.clamp", "sust.b.a2d.b8.trap", "surface layer x y zext.i16(val.x)"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_uchar1(val: _c.Uchar1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_uchar1(val: _c.Uchar1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<uchar1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b8.zero", "sust.b.a2d.v2.b8.clamp", "sust.b.a2d.v2.b8.trap", "surface layer x y zext.i16(val.x) zext.i16(val.y)"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_uchar2(val: _c.Uchar2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_uchar2(val: _c.Uchar2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<uchar2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b8.zero", "sust.b.a2d.v4.b8.clamp", "sust.b.a2d.v4.b8.trap", "surface layer x y zext.i16(val.x) zext.i16(val.y) zext.i16(val.z) zext.i16(val.w)"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_uchar4(val: _c.Uchar4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_uchar4(val: _c.Uchar4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<uchar4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b16.zero", "sust.b.a2d.b16.clamp", "sust.b.a2d.b16.trap", "surface layer x y val"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_short(val: _c.Short, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_short(val: _c.Short, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<short>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b16.zero", "sust.b.a2d.b16.clamp", "sust.b.a2d.b16.trap", "surface layer x y val.x"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_short1(val: _c.Short1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_short1(val: _c.Short1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<short1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b16.zero", "sust.b.a2d.v2.b16.clamp", "sust.b.a2d.v2.b16.trap", "surface layer x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_short2(val: _c.Short2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_short2(val: _c.Short2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<short2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b16.zero", "sust.b.a2d.v4.b16.clamp", "sust.b.a2d.v4.b16.trap", "surface layer x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_short4(val: _c.Short4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_short4(val: _c.Short4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<short4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b16.zero", "sust.b.a2d.b16.clamp", "sust.b.a2d.b16.trap", "surface layer x y val"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_ushort(val: _c.Ushort, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_ushort(val: _c.Ushort, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<unsigned short>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b16.zero", "sust.b.a2d.b16.clamp", "sust.b.a2d.b16.trap", "surface layer x y val.x"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_ushort1(val: _c.Ushort1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_ushort1(val: _c.Ushort1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<ushort1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b16.zero", "sust.b.a2d.v2.b16.clamp", "sust.b.a2d.v2.b16.trap", "surface layer x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_ushort2(val: _c.Ushort2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_ushort2(val: _c.Ushort2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<ushort2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b16.zero", "sust.b.a2d.v4.b16.clamp", "sust.b.a2d.v4.b16.trap", "surface layer x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_ushort4(val: _c.Ushort4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_ushort4(val: _c.Ushort4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<ushort4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface layer x y val"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<int>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface layer x y val.x"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_int1(val: _c.Int1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_int1(val: _c.Int1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<int1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b32.zero", "sust.b.a2d.v2.b32.clamp", "sust.b.a2d.v2.b32.trap", "surface layer x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_int2(val: _c.Int2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_int2(val: _c.Int2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<int2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b32.zero", "sust.b.a2d.v4.b32.clamp", "sust.b.a2d.v4.b32.trap", "surface layer x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<int4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface layer x y val"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<unsigned>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface layer x y val.x"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_uint1(val: _c.Uint1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_uint1(val: _c.Uint1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<uint1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b32.zero", "sust.b.a2d.v2.b32.clamp", "sust.b.a2d.v2.b32.trap", "surface layer x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_uint2(val: _c.Uint2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_uint2(val: _c.Uint2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<uint2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b32.zero", "sust.b.a2d.v4.b32.clamp", "sust.b.a2d.v4.b32.trap", "surface layer x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<uint4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b64.zero", "sust.b.a2d.b64.clamp", "sust.b.a2d.b64.trap", "surface layer x y val"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<long long>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b64.zero", "sust.b.a2d.b64.clamp", "sust.b.a2d.b64.trap", "surface layer x y val.x"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_longlong1(val: _c.Longlong1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_longlong1(val: _c.Longlong1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<longlong1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b64.zero", "sust.b.a2d.v2.b64.clamp", "sust.b.a2d.v2.b64.trap", "surface layer x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_longlong2(val: _c.Longlong2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_longlong2(val: _c.Longlong2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<longlong2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b64.zero", "sust.b.a2d.b64.clamp", "sust.b.a2d.b64.trap", "surface layer x y val"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<unsigned long long>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b64.zero", "sust.b.a2d.b64.clamp", "sust.b.a2d.b64.trap", "surface layer x y val.x"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_ulonglong1(val: _c.Ulonglong1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_ulonglong1(val: _c.Ulonglong1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<ulonglong1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b64.zero", "sust.b.a2d.v2.b64.clamp", "sust.b.a2d.v2.b64.trap", "surface layer x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_ulonglong2(val: _c.Ulonglong2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_ulonglong2(val: _c.Ulonglong2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<ulonglong2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface layer x y bitcast.i32(val)"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_float(val: _c.Float, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_float(val: _c.Float, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<float>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface layer x y bitcast.i32(val.x)"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_float1(val: _c.Float1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_float1(val: _c.Float1, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<float1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b32.zero", "sust.b.a2d.v2.b32.clamp", "sust.b.a2d.v2.b32.trap", "surface layer x y bitcast.i32(val.x) bitcast.i32(val.y)"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<float2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b32.zero", "sust.b.a2d.v4.b32.clamp", "sust.b.a2d.v4.b32.trap", "surface layer x y bitcast.i32(val.x) bitcast.i32(val.y) bitcast.i32(val.z) bitcast.i32(val.w)"), selector=("mode", 0, 1, 2))
-def surf2DLayeredwrite_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2DLayeredwrite_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, y: _c.Int, layer: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2DLayeredwrite<float4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layer: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("suld.b.2d.b8.zero", "suld.b.2d.b8.clamp", "suld.b.2d.b8.trap", "surface x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_char(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char: ...
+def surf2Dread_char(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char:
+    """surf2Dread<char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b8.zero", "suld.b.2d.b8.clamp", "suld.b.2d.b8.trap", "surface x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_char1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char1: ...
+def surf2Dread_char1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char1:
+    """surf2Dread<char1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.v2.b8.zero", "suld.b.2d.v2.b8.clamp", "suld.b.2d.v2.b8.trap", "surface x y"), returns="trunc.i8($0) trunc.i8($1)", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_char2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char2: ...
+def surf2Dread_char2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char2:
+    """surf2Dread<char2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.v4.b8.zero", "suld.b.2d.v4.b8.clamp", "suld.b.2d.v4.b8.trap", "surface x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_char4(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char4: ...
+def surf2Dread_char4(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char4:
+    """surf2Dread<char4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b8.zero", "suld.b.2d.b8.clamp", "suld.b.2d.b8.trap", "surface x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_schar(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Schar: ...
+def surf2Dread_schar(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Schar:
+    """surf2Dread<signed char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b8.zero", "suld.b.2d.b8.clamp", "suld.b.2d.b8.trap", "surface x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_uchar(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar: ...
+def surf2Dread_uchar(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar:
+    """surf2Dread<unsigned char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b8.zero", "suld.b.2d.b8.clamp", "suld.b.2d.b8.trap", "surface x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_uchar1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar1: ...
+def surf2Dread_uchar1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar1:
+    """surf2Dread<uchar1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.v2.b8.zero", "suld.b.2d.v2.b8.clamp", "suld.b.2d.v2.b8.trap", "surface x y"), returns="trunc.i8($0) trunc.i8($1)", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_uchar2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar2: ...
+def surf2Dread_uchar2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar2:
+    """surf2Dread<uchar2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.v4.b8.zero", "suld.b.2d.v4.b8.clamp", "suld.b.2d.v4.b8.trap", "surface x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_uchar4(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar4: ...
+def surf2Dread_uchar4(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar4:
+    """surf2Dread<uchar4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b16.zero", "suld.b.2d.b16.clamp", "suld.b.2d.b16.trap", "surface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_short(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short: ...
+def surf2Dread_short(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short:
+    """surf2Dread<short>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b16.zero", "suld.b.2d.b16.clamp", "suld.b.2d.b16.trap", "surface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_short1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short1: ...
+def surf2Dread_short1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short1:
+    """surf2Dread<short1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.v2.b16.zero", "suld.b.2d.v2.b16.clamp", "suld.b.2d.v2.b16.trap", "surface x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_short2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short2: ...
+def surf2Dread_short2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short2:
+    """surf2Dread<short2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.v4.b16.zero", "suld.b.2d.v4.b16.clamp", "suld.b.2d.v4.b16.trap", "surface x y"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_short4(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short4: ...
+def surf2Dread_short4(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short4:
+    """surf2Dread<short4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b16.zero", "suld.b.2d.b16.clamp", "suld.b.2d.b16.trap", "surface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_ushort(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort: ...
+def surf2Dread_ushort(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort:
+    """surf2Dread<unsigned short>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b16.zero", "suld.b.2d.b16.clamp", "suld.b.2d.b16.trap", "surface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_ushort1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort1: ...
+def surf2Dread_ushort1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort1:
+    """surf2Dread<ushort1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.v2.b16.zero", "suld.b.2d.v2.b16.clamp", "suld.b.2d.v2.b16.trap", "surface x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_ushort2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort2: ...
+def surf2Dread_ushort2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort2:
+    """surf2Dread<ushort2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.v4.b16.zero", "suld.b.2d.v4.b16.clamp", "suld.b.2d.v4.b16.trap", "surface x y"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_ushort4(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort4: ...
+def surf2Dread_ushort4(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort4:
+    """surf2Dread<ushort4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b32.zero", "suld.b.2d.b32.clamp", "suld.b.2d.b32.trap", "surface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_int(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int: ...
+def surf2Dread_int(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int:
+    """surf2Dread<int>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b32.zero", "suld.b.2d.b32.clamp", "suld.b.2d.b32.trap", "surface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_int1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int1: ...
+def surf2Dread_int1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int1:
+    """surf2Dread<int1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.v2.b32.zero", "suld.b.2d.v2.b32.clamp", "suld.b.2d.v2.b32.trap", "surface x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_int2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int2: ...
+def surf2Dread_int2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int2:
+    """surf2Dread<int2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.v4.b32.zero", "suld.b.2d.v4.b32.clamp", "suld.b.2d.v4.b32.trap", "surface x y"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_int4(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int4: ...
+def surf2Dread_int4(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int4:
+    """surf2Dread<int4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b32.zero", "suld.b.2d.b32.clamp", "suld.b.2d.b32.trap", "surface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_uint(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint: ...
+def surf2Dread_uint(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint:
+    """surf2Dread<unsigned>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b32.zero", "suld.b.2d.b32.clamp", "suld.b.2d.b32.trap", "surface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_uint1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint1: ...
+def surf2Dread_uint1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint1:
+    """surf2Dread<uint1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.v2.b32.zero", "suld.b.2d.v2.b32.clamp", "suld.b.2d.v2.b32.trap", "surface x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_uint2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint2: ...
+def surf2Dread_uint2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint2:
+    """surf2Dread<uint2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.v4.b32.zero", "suld.b.2d.v4.b32.clamp", "suld.b.2d.v4.b32.trap", "surface x y"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_uint4(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint4: ...
+def surf2Dread_uint4(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint4:
+    """surf2Dread<uint4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b64.zero", "suld.b.2d.b64.clamp", "suld.b.2d.b64.trap", "surface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_longlong(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong: ...
+def surf2Dread_longlong(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong:
+    """surf2Dread<long long>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b64.zero", "suld.b.2d.b64.clamp", "suld.b.2d.b64.trap", "surface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_longlong1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong1: ...
+def surf2Dread_longlong1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong1:
+    """surf2Dread<longlong1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.v2.b64.zero", "suld.b.2d.v2.b64.clamp", "suld.b.2d.v2.b64.trap", "surface x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_longlong2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong2: ...
+def surf2Dread_longlong2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong2:
+    """surf2Dread<longlong2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b64.zero", "suld.b.2d.b64.clamp", "suld.b.2d.b64.trap", "surface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_ulonglong(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong: ...
+def surf2Dread_ulonglong(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong:
+    """surf2Dread<unsigned long long>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b64.zero", "suld.b.2d.b64.clamp", "suld.b.2d.b64.trap", "surface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_ulonglong1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong1: ...
+def surf2Dread_ulonglong1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong1:
+    """surf2Dread<ulonglong1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.v2.b64.zero", "suld.b.2d.v2.b64.clamp", "suld.b.2d.v2.b64.trap", "surface x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_ulonglong2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong2: ...
+def surf2Dread_ulonglong2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong2:
+    """surf2Dread<ulonglong2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b32.zero", "suld.b.2d.b32.clamp", "suld.b.2d.b32.trap", "surface x y"), returns="bitcast.f32($0)", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_float(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float: ...
+def surf2Dread_float(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float:
+    """surf2Dread<float>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.b32.zero", "suld.b.2d.b32.clamp", "suld.b.2d.b32.trap", "surface x y"), returns="bitcast.f32($0)", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_float1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float1: ...
+def surf2Dread_float1(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float1:
+    """surf2Dread<float1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.v2.b32.zero", "suld.b.2d.v2.b32.clamp", "suld.b.2d.v2.b32.trap", "surface x y"), returns="bitcast.f32($0) bitcast.f32($1)", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_float2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float2: ...
+def surf2Dread_float2(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float2:
+    """surf2Dread<float2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.2d.v4.b32.zero", "suld.b.2d.v4.b32.clamp", "suld.b.2d.v4.b32.trap", "surface x y"), returns="bitcast.f32($0) bitcast.f32($1) bitcast.f32($2) bitcast.f32($3)", selector=("boundaryMode", 0, 1, 2))
-def surf2Dread_float4(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float4: ...
+def surf2Dread_float4(surface: _c.Surface, x: _c.Int, y: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float4:
+    """surf2Dread<float4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("sust.b.2d.b8.zero", "sust.b.2d.b8.clamp", "sust.b.2d.b8.trap", "surface x y zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_char(val: _c.Char, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_char(val: _c.Char, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b8.zero", "sust.b.2d.b8.clamp", "sust.b.2d.b8.trap", "surface x y zext.i16(val.x)"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_char1(val: _c.Char1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_char1(val: _c.Char1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<char1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.v2.b8.zero", "sust.b.2d.v2.b8.clamp", "sust.b.2d.v2.b8.trap", "surface x y zext.i16(val.x) zext.i16(val.y)"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_char2(val: _c.Char2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_char2(val: _c.Char2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<char2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.v4.b8.zero", "sust.b.2d.v4.b8.clamp", "sust.b.2d.v4.b8.trap", "surface x y zext.i16(val.x) zext.i16(val.y) zext.i16(val.z) zext.i16(val.w)"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_char4(val: _c.Char4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_char4(val: _c.Char4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<char4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b8.zero", "sust.b.2d.b8.clamp", "sust.b.2d.b8.trap", "surface x y zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_schar(val: _c.Schar, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_schar(val: _c.Schar, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<signed char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b8.zero", "sust.b.2d.b8.clamp", "sust.b.2d.b8.trap", "surface x y zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_uchar(val: _c.Uchar, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_uchar(val: _c.Uchar, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<unsigned char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b8.zero", "sust.b.2d.b8.clamp", "sust.b.2d.b8.trap", "surface x y zext.i16(val.x)"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_uchar1(val: _c.Uchar1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_uchar1(val: _c.Uchar1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<uchar1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.v2.b8.zero", "sust.b.2d.v2.b8.clamp", "sust.b.2d.v2.b8.trap", "surface x y zext.i16(val.x) zext.i16(val.y)"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_uchar2(val: _c.Uchar2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_uchar2(val: _c.Uchar2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<uchar2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.v4.b8.zero", "sust.b.2d.v4.b8.clamp", "sust.b.2d.v4.b8.trap", "surface x y zext.i16(val.x) zext.i16(val.y) zext.i16(val.z) zext.i16(val.w)"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_uchar4(val: _c.Uchar4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_uchar4(val: _c.Uchar4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<uchar4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b16.zero", "sust.b.2d.b16.clamp", "sust.b.2d.b16.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_short(val: _c.Short, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_short(val: _c.Short, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<short>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b16.zero", "sust.b.2d.b16.clamp", "sust.b.2d.b16.trap", "surface x y val.x"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_short1(val: _c.Short1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_short1(val: _c.Short1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<short1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.v2.b16.zero", "sust.b.2d.v2.b16.clamp", "sust.b.2d.v2.b16.trap", "surface x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_short2(val: _c.Short2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_short2(val: _c.Short2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<short2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.v4.b16.zero", "sust.b.2d.v4.b16.clamp", "sust.b.2d.v4.b16.trap", "surface x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_short4(val: _c.Short4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_short4(val: _c.Short4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<short4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b16.zero", "sust.b.2d.b16.clamp", "sust.b.2d.b16.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_ushort(val: _c.Ushort, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_ushort(val: _c.Ushort, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<unsigned short>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b16.zero", "sust.b.2d.b16.clamp", "sust.b.2d.b16.trap", "surface x y val.x"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_ushort1(val: _c.Ushort1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_ushort1(val: _c.Ushort1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<ushort1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.v2.b16.zero", "sust.b.2d.v2.b16.clamp", "sust.b.2d.v2.b16.trap", "surface x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_ushort2(val: _c.Ushort2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_ushort2(val: _c.Ushort2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<ushort2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.v4.b16.zero", "sust.b.2d.v4.b16.clamp", "sust.b.2d.v4.b16.trap", "surface x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_ushort4(val: _c.Ushort4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_ushort4(val: _c.Ushort4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<ushort4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b32.zero", "sust.b.2d.b32.clamp", "sust.b.2d.b32.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<int>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b32.zero", "sust.b.2d.b32.clamp", "sust.b.2d.b32.trap", "surface x y val.x"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_int1(val: _c.Int1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_int1(val: _c.Int1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<int1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.v2.b32.zero", "sust.b.2d.v2.b32.clamp", "sust.b.2d.v2.b32.trap", "surface x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_int2(val: _c.Int2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_int2(val: _c.Int2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<int2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.v4.b32.zero", "sust.b.2d.v4.b32.clamp", "sust.b.2d.v4.b32.trap", "surface x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<int4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b32.zero", "sust.b.2d.b32.clamp", "sust.b.2d.b32.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<unsigned>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b32.zero", "sust.b.2d.b32.clamp", "sust.b.2d.b32.trap", "surface x y val.x"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_uint1(val: _c.Uint1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_uint1(val: _c.Uint1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<uint1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.v2.b32.zero", "sust.b.2d.v2.b32.clamp", "sust.b.2d.v2.b32.trap", "surface x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_uint2(val: _c.Uint2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_uint2(val: _c.Uint2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<uint2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.v4.b32.zero", "sust.b.2d.v4.b32.clamp", "sust.b.2d.v4.b32.trap", "surface x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<uint4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b64.zero", "sust.b.2d.b64.clamp", "sust.b.2d.b64.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<long long>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b64.zero", "sust.b.2d.b64.clamp", "sust.b.2d.b64.trap", "surface x y val.x"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_longlong1(val: _c.Longlong1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_longlong1(val: _c.Longlong1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<longlong1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.v2.b64.zero", "sust.b.2d.v2.b64.clamp", "sust.b.2d.v2.b64.trap", "surface x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_longlong2(val: _c.Longlong2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_longlong2(val: _c.Longlong2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<longlong2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b64.zero", "sust.b.2d.b64.clamp", "sust.b.2d.b64.trap", "surface x y val"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<unsigned long long>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b64.zero", "sust.b.2d.b64.clamp", "sust.b.2d.b64.trap", "surface x y val.x"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_ulonglong1(val: _c.Ulonglong1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_ulonglong1(val: _c.Ulonglong1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<ulonglong1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.v2.b64.zero", "sust.b.2d.v2.b64.clamp", "sust.b.2d.v2.b64.trap", "surface x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_ulonglong2(val: _c.Ulonglong2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_ulonglong2(val: _c.Ulonglong2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<ulonglong2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b32.zero", "sust.b.2d.b32.clamp", "sust.b.2d.b32.trap", "surface x y bitcast.i32(val)"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_float(val: _c.Float, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_float(val: _c.Float, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<float>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.b32.zero", "sust.b.2d.b32.clamp", "sust.b.2d.b32.trap", "surface x y bitcast.i32(val.x)"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_float1(val: _c.Float1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_float1(val: _c.Float1, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<float1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.v2.b32.zero", "sust.b.2d.v2.b32.clamp", "sust.b.2d.v2.b32.trap", "surface x y bitcast.i32(val.x) bitcast.i32(val.y)"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<float2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.2d.v4.b32.zero", "sust.b.2d.v4.b32.clamp", "sust.b.2d.v4.b32.trap", "surface x y bitcast.i32(val.x) bitcast.i32(val.y) bitcast.i32(val.z) bitcast.i32(val.w)"), selector=("mode", 0, 1, 2))
-def surf2Dwrite_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf2Dwrite_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, y: _c.Int, mode: _c.Int = 2) -> None:
+    """surf2Dwrite<float4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("suld.b.3d.b8.zero", "suld.b.3d.b8.clamp", "suld.b.3d.b8.trap", "surface x y z"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_char(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char: ...
+def surf3Dread_char(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char:
+    """surf3Dread<char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b8.zero", "suld.b.3d.b8.clamp", "suld.b.3d.b8.trap", "surface x y z"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_char1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char1: ...
+def surf3Dread_char1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char1:
+    """surf3Dread<char1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.v2.b8.zero", "suld.b.3d.v2.b8.clamp", "suld.b.3d.v2.b8.trap", "surface x y z"), returns="trunc.i8($0) trunc.i8($1)", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_char2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char2: ...
+def surf3Dread_char2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char2:
+    """surf3Dread<char2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.v4.b8.zero", "suld.b.3d.v4.b8.clamp", "suld.b.3d.v4.b8.trap", "surface x y z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_char4(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char4: ...
+def surf3Dread_char4(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char4:
+    """surf3Dread<char4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b8.zero", "suld.b.3d.b8.clamp", "suld.b.3d.b8.trap", "surface x y z"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_schar(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Schar: ...
+def surf3Dread_schar(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Schar:
+    """surf3Dread<signed char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b8.zero", "suld.b.3d.b8.clamp", "suld.b.3d.b8.trap", "surface x y z"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_uchar(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar: ...
+def surf3Dread_uchar(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar:
+    """surf3Dread<unsigned char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b8.zero", "suld.b.3d.b8.clamp", "suld.b.3d.b8.trap", "surface x y z"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_uchar1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar1: ...
+def surf3Dread_uchar1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar1:
+    """surf3Dread<uchar1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.v2.b8.zero", "suld.b.3d.v2.b8.clamp", "suld.b.3d.v2.b8.trap", "surface x y z"), returns="trunc.i8($0) trunc.i8($1)", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_uchar2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar2: ...
+def surf3Dread_uchar2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar2:
+    """surf3Dread<uchar2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.v4.b8.zero", "suld.b.3d.v4.b8.clamp", "suld.b.3d.v4.b8.trap", "surface x y z"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_uchar4(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar4: ...
+def surf3Dread_uchar4(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar4:
+    """surf3Dread<uchar4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b16.zero", "suld.b.3d.b16.clamp", "suld.b.3d.b16.trap", "surface x y z"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_short(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short: ...
+def surf3Dread_short(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short:
+    """surf3Dread<short>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b16.zero", "suld.b.3d.b16.clamp", "suld.b.3d.b16.trap", "surface x y z"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_short1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short1: ...
+def surf3Dread_short1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short1:
+    """surf3Dread<short1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.v2.b16.zero", "suld.b.3d.v2.b16.clamp", "suld.b.3d.v2.b16.trap", "surface x y z"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_short2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short2: ...
+def surf3Dread_short2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short2:
+    """surf3Dread<short2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.v4.b16.zero", "suld.b.3d.v4.b16.clamp", "suld.b.3d.v4.b16.trap", "surface x y z"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_short4(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short4: ...
+def surf3Dread_short4(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short4:
+    """surf3Dread<short4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b16.zero", "suld.b.3d.b16.clamp", "suld.b.3d.b16.trap", "surface x y z"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_ushort(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort: ...
+def surf3Dread_ushort(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort:
+    """surf3Dread<unsigned short>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b16.zero", "suld.b.3d.b16.clamp", "suld.b.3d.b16.trap", "surface x y z"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_ushort1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort1: ...
+def surf3Dread_ushort1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort1:
+    """surf3Dread<ushort1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.v2.b16.zero", "suld.b.3d.v2.b16.clamp", "suld.b.3d.v2.b16.trap", "surface x y z"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_ushort2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort2: ...
+def surf3Dread_ushort2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort2:
+    """surf3Dread<ushort2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.v4.b16.zero", "suld.b.3d.v4.b16.clamp", "suld.b.3d.v4.b16.trap", "surface x y z"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_ushort4(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort4: ...
+def surf3Dread_ushort4(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort4:
+    """surf3Dread<ushort4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b32.zero", "suld.b.3d.b32.clamp", "suld.b.3d.b32.trap", "surface x y z"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_int(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int: ...
+def surf3Dread_int(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int:
+    """surf3Dread<int>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b32.zero", "suld.b.3d.b32.clamp", "suld.b.3d.b32.trap", "surface x y z"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_int1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int1: ...
+def surf3Dread_int1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int1:
+    """surf3Dread<int1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.v2.b32.zero", "suld.b.3d.v2.b32.clamp", "suld.b.3d.v2.b32.trap", "surface x y z"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_int2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int2: ...
+def surf3Dread_int2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int2:
+    """surf3Dread<int2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.v4.b32.zero", "suld.b.3d.v4.b32.clamp", "suld.b.3d.v4.b32.trap", "surface x y z"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_int4(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int4: ...
+def surf3Dread_int4(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int4:
+    """surf3Dread<int4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b32.zero", "suld.b.3d.b32.clamp", "suld.b.3d.b32.trap", "surface x y z"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_uint(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint: ...
+def surf3Dread_uint(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint:
+    """surf3Dread<unsigned>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b32.zero", "suld.b.3d.b32.clamp", "suld.b.3d.b32.trap", "surface x y z"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_uint1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint1: ...
+def surf3Dread_uint1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint1:
+    """surf3Dread<uint1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.v2.b32.zero", "suld.b.3d.v2.b32.clamp", "suld.b.3d.v2.b32.trap", "surface x y z"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_uint2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint2: ...
+def surf3Dread_uint2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint2:
+    """surf3Dread<uint2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.v4.b32.zero", "suld.b.3d.v4.b32.clamp", "suld.b.3d.v4.b32.trap", "surface x y z"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_uint4(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint4: ...
+def surf3Dread_uint4(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint4:
+    """surf3Dread<uint4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b64.zero", "suld.b.3d.b64.clamp", "suld.b.3d.b64.trap", "surface x y z"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_longlong(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong: ...
+def surf3Dread_longlong(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong:
+    """surf3Dread<long long>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b64.zero", "suld.b.3d.b64.clamp", "suld.b.3d.b64.trap", "surface x y z"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_longlong1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong1: ...
+def surf3Dread_longlong1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong1:
+    """surf3Dread<longlong1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.v2.b64.zero", "suld.b.3d.v2.b64.clamp", "suld.b.3d.v2.b64.trap", "surface x y z"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_longlong2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong2: ...
+def surf3Dread_longlong2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong2:
+    """surf3Dread<longlong2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b64.zero", "suld.b.3d.b64.clamp", "suld.b.3d.b64.trap", "surface x y z"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_ulonglong(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong: ...
+def surf3Dread_ulonglong(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong:
+    """surf3Dread<unsigned long long>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b64.zero", "suld.b.3d.b64.clamp", "suld.b.3d.b64.trap", "surface x y z"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_ulonglong1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong1: ...
+def surf3Dread_ulonglong1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong1:
+    """surf3Dread<ulonglong1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.v2.b64.zero", "suld.b.3d.v2.b64.clamp", "suld.b.3d.v2.b64.trap", "surface x y z"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_ulonglong2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong2: ...
+def surf3Dread_ulonglong2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong2:
+    """surf3Dread<ulonglong2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b32.zero", "suld.b.3d.b32.clamp", "suld.b.3d.b32.trap", "surface x y z"), returns="bitcast.f32($0)", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_float(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float: ...
+def surf3Dread_float(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float:
+    """surf3Dread<float>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.b32.zero", "suld.b.3d.b32.clamp", "suld.b.3d.b32.trap", "surface x y z"), returns="bitcast.f32($0)", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_float1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float1: ...
+def surf3Dread_float1(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float1:
+    """surf3Dread<float1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.v2.b32.zero", "suld.b.3d.v2.b32.clamp", "suld.b.3d.v2.b32.trap", "surface x y z"), returns="bitcast.f32($0) bitcast.f32($1)", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_float2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float2: ...
+def surf3Dread_float2(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float2:
+    """surf3Dread<float2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.3d.v4.b32.zero", "suld.b.3d.v4.b32.clamp", "suld.b.3d.v4.b32.trap", "surface x y z"), returns="bitcast.f32($0) bitcast.f32($1) bitcast.f32($2) bitcast.f32($3)", selector=("boundaryMode", 0, 1, 2))
-def surf3Dread_float4(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float4: ...
+def surf3Dread_float4(surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float4:
+    """surf3Dread<float4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("sust.b.3d.b8.zero", "sust.b.3d.b8.clamp", "sust.b.3d.b8.trap", "surface x y z zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_char(val: _c.Char, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_char(val: _c.Char, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b8.zero", "sust.b.3d.b8.clamp", "sust.b.3d.b8.trap", "surface x y z zext.i16(val.x)"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_char1(val: _c.Char1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_char1(val: _c.Char1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<char1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.v2.b8.zero", "sust.b.3d.v2.b8.clamp", "sust.b.3d.v2.b8.trap", "surface x y z zext.i16(val.x) zext.i16(val.y)"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_char2(val: _c.Char2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_char2(val: _c.Char2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<char2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.v4.b8.zero", "sust.b.3d.v4.b8.clamp", "sust.b.3d.v4.b8.trap", "surface x y z zext.i16(val.x) zext.i16(val.y) zext.i16(val.z) zext.i16(val.w)"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_char4(val: _c.Char4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_char4(val: _c.Char4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<char4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b8.zero", "sust.b.3d.b8.clamp", "sust.b.3d.b8.trap", "surface x y z zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_schar(val: _c.Schar, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_schar(val: _c.Schar, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<signed char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b8.zero", "sust.b.3d.b8.clamp", "sust.b.3d.b8.trap", "surface x y z zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_uchar(val: _c.Uchar, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_uchar(val: _c.Uchar, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<unsigned char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b8.zero", "sust.b.3d.b8.clamp", "sust.b.3d.b8.trap", "surface x y z zext.i16(val.x)"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_uchar1(val: _c.Uchar1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_uchar1(val: _c.Uchar1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<uchar1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.v2.b8.zero", "sust.b.3d.v2.b8.clamp", "sust.b.3d.v2.b8.trap", "surface x y z zext.i16(val.x) zext.i16(val.y)"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_uchar2(val: _c.Uchar2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_uchar2(val: _c.Uchar2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<uchar2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.v4.b8.zero", "sust.b.3d.v4.b8.clamp", "sust.b.3d.v4.b8.trap", "surface x y z zext.i16(val.x) zext.i16(val.y) zext.i16(val.z) zext.i16(val.w)"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_uchar4(val: _c.Uchar4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_uchar4(val: _c.Uchar4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<uchar4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b16.zero", "sust.b.3d.b16.clamp", "sust.b.3d.b16.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_short(val: _c.Short, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_short(val: _c.Short, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<short>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b16.zero", "sust.b.3d.b16.clamp", "sust.b.3d.b16.trap", "surface x y z val.x"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_short1(val: _c.Short1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_short1(val: _c.Short1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<short1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.v2.b16.zero", "sust.b.3d.v2.b16.clamp", "sust.b.3d.v2.b16.trap", "surface x y z val.x val.y"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_short2(val: _c.Short2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_short2(val: _c.Short2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<short2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.v4.b16.zero", "sust.b.3d.v4.b16.clamp", "sust.b.3d.v4.b16.trap", "surface x y z val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_short4(val: _c.Short4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_short4(val: _c.Short4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<short4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b16.zero", "sust.b.3d.b16.clamp", "sust.b.3d.b16.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_ushort(val: _c.Ushort, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_ushort(val: _c.Ushort, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<unsigned short>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b16.zero", "sust.b.3d.b16.clamp", "sust.b.3d.b16.trap", "surface x y z val.x"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_ushort1(val: _c.Ushort1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_ushort1(val: _c.Ushort1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<ushort1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.v2.b16.zero", "sust.b.3d.v2.b16.clamp", "sust.b.3d.v2.b16.trap", "surface x y z val.x val.y"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_ushort2(val: _c.Ushort2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_ushort2(val: _c.Ushort2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<ushort2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.v4.b16.zero", "sust.b.3d.v4.b16.clamp", "sust.b.3d.v4.b16.trap", "surface x y z val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_ushort4(val: _c.Ushort4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_ushort4(val: _c.Ushort4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<ushort4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b32.zero", "sust.b.3d.b32.clamp", "sust.b.3d.b32.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<int>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b32.zero", "sust.b.3d.b32.clamp", "sust.b.3d.b32.trap", "surface x y z val.x"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_int1(val: _c.Int1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_int1(val: _c.Int1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<int1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.v2.b32.zero", "sust.b.3d.v2.b32.clamp", "sust.b.3d.v2.b32.trap", "surface x y z val.x val.y"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_int2(val: _c.Int2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_int2(val: _c.Int2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<int2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.v4.b32.zero", "sust.b.3d.v4.b32.clamp", "sust.b.3d.v4.b32.trap", "surface x y z val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<int4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b32.zero", "sust.b.3d.b32.clamp", "sust.b.3d.b32.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<unsigned>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b32.zero", "sust.b.3d.b32.clamp", "sust.b.3d.b32.trap", "surface x y z val.x"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_uint1(val: _c.Uint1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_uint1(val: _c.Uint1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<uint1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.v2.b32.zero", "sust.b.3d.v2.b32.clamp", "sust.b.3d.v2.b32.trap", "surface x y z val.x val.y"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_uint2(val: _c.Uint2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_uint2(val: _c.Uint2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<uint2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.v4.b32.zero", "sust.b.3d.v4.b32.clamp", "sust.b.3d.v4.b32.trap", "surface x y z val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<uint4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b64.zero", "sust.b.3d.b64.clamp", "sust.b.3d.b64.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<long long>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b64.zero", "sust.b.3d.b64.clamp", "sust.b.3d.b64.trap", "surface x y z val.x"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_longlong1(val: _c.Longlong1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_longlong1(val: _c.Longlong1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<longlong1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.v2.b64.zero", "sust.b.3d.v2.b64.clamp", "sust.b.3d.v2.b64.trap", "surface x y z val.x val.y"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_longlong2(val: _c.Longlong2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_longlong2(val: _c.Longlong2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<longlong2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b64.zero", "sust.b.3d.b64.clamp", "sust.b.3d.b64.trap", "surface x y z val"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<unsigned long long>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b64.zero", "sust.b.3d.b64.clamp", "sust.b.3d.b64.trap", "surface x y z val.x"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_ulonglong1(val: _c.Ulonglong1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_ulonglong1(val: _c.Ulonglong1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<ulonglong1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.v2.b64.zero", "sust.b.3d.v2.b64.clamp", "sust.b.3d.v2.b64.trap", "surface x y z val.x val.y"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_ulonglong2(val: _c.Ulonglong2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_ulonglong2(val: _c.Ulonglong2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<ulonglong2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b32.zero", "sust.b.3d.b32.clamp", "sust.b.3d.b32.trap", "surface x y z bitcast.i32(val)"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_float(val: _c.Float, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_float(val: _c.Float, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<float>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.b32.zero", "sust.b.3d.b32.clamp", "sust.b.3d.b32.trap", "surface x y z bitcast.i32(val.x)"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_float1(val: _c.Float1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_float1(val: _c.Float1, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<float1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.v2.b32.zero", "sust.b.3d.v2.b32.clamp", "sust.b.3d.v2.b32.trap", "surface x y z bitcast.i32(val.x) bitcast.i32(val.y)"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<float2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.3d.v4.b32.zero", "sust.b.3d.v4.b32.clamp", "sust.b.3d.v4.b32.trap", "surface x y z bitcast.i32(val.x) bitcast.i32(val.y) bitcast.i32(val.z) bitcast.i32(val.w)"), selector=("mode", 0, 1, 2))
-def surf3Dwrite_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None: ...
+def surf3Dwrite_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, y: _c.Int, z: _c.Int, mode: _c.Int = 2) -> None:
+    """surf3Dwrite<float4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y, z: in texels, from 0
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("suld.b.a2d.b8.zero", "suld.b.a2d.b8.clamp", "suld.b.a2d.b8.trap", "surface layerface x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_char(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char: ...
+def surfCubemapLayeredread_char(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char:
+    """surfCubemapLayeredread<char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b8.zero", "suld.b.a2d.b8.clamp", "suld.b.a2d.b8.trap", "surface layerface x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_char1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char1: ...
+def surfCubemapLayeredread_char1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char1:
+    """surfCubemapLayeredread<char1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b8.zero", "suld.b.a2d.v2.b8.clamp", "suld.b.a2d.v2.b8.trap", "surface layerface x y"), returns="trunc.i8($0) trunc.i8($1)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_char2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char2: ...
+def surfCubemapLayeredread_char2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char2:
+    """surfCubemapLayeredread<char2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b8.zero", "suld.b.a2d.v4.b8.clamp", "suld.b.a2d.v4.b8.trap", "surface layerface x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_char4(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char4: ...
+def surfCubemapLayeredread_char4(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char4:
+    """surfCubemapLayeredread<char4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b8.zero", "suld.b.a2d.b8.clamp", "suld.b.a2d.b8.trap", "surface layerface x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_schar(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Schar: ...
+def surfCubemapLayeredread_schar(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Schar:
+    """surfCubemapLayeredread<signed char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b8.zero", "suld.b.a2d.b8.clamp", "suld.b.a2d.b8.trap", "surface layerface x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_uchar(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar: ...
+def surfCubemapLayeredread_uchar(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar:
+    """surfCubemapLayeredread<unsigned char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b8.zero", "suld.b.a2d.b8.clamp", "suld.b.a2d.b8.trap", "surface layerface x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_uchar1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar1: ...
+def surfCubemapLayeredread_uchar1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar1:
+    """surfCubemapLayeredread<uchar1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b8.zero", "suld.b.a2d.v2.b8.clamp", "suld.b.a2d.v2.b8.trap", "surface layerface x y"), returns="trunc.i8($0) trunc.i8($1)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_uchar2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar2: ...
+def surfCubemapLayeredread_uchar2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar2:
+    """surfCubemapLayeredread<uchar2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b8.zero", "suld.b.a2d.v4.b8.clamp", "suld.b.a2d.v4.b8.trap", "surface layerface x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_uchar4(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar4: ...
+def surfCubemapLayeredread_uchar4(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar4:
+    """surfCubemapLayeredread<uchar4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b16.zero", "suld.b.a2d.b16.clamp", "suld.b.a2d.b16.trap", "surface layerface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_short(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short: ...
+def surfCubemapLayeredread_short(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short:
+    """surfCubemapLayeredread<short>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b16.zero", "suld.b.a2d.b16.clamp", "suld.b.a2d.b16.trap", "surface layerface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_short1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short1: ...
+def surfCubemapLayeredread_short1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short1:
+    """surfCubemapLayeredread<short1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b16.zero", "suld.b.a2d.v2.b16.clamp", "suld.b.a2d.v2.b16.trap", "surface layerface x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_short2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short2: ...
+def surfCubemapLayeredread_short2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short2:
+    """surfCubemapLayeredread<short2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b16.zero", "suld.b.a2d.v4.b16.clamp", "suld.b.a2d.v4.b16.trap", "surface layerface x y"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_short4(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short4: ...
+def surfCubemapLayeredread_short4(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short4:
+    """surfCubemapLayeredread<short4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b16.zero", "suld.b.a2d.b16.clamp", "suld.b.a2d.b16.trap", "surface layerface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_ushort(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort: ...
+def surfCubemapLayeredread_ushort(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort:
+    """surfCubemapLayeredread<unsigned short>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b16.zero", "suld.b.a2d.b16.clamp", "suld.b.a2d.b16.trap", "surface layerface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_ushort1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort1: ...
+def surfCubemapLayeredread_ushort1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort1:
+    """surfCubemapLayeredread<ushort1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b16.zero", "suld.b.a2d.v2.b16.clamp", "suld.b.a2d.v2.b16.trap", "surface layerface x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_ushort2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort2: ...
+def surfCubemapLayeredread_ushort2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort2:
+    """surfCubemapLayeredread<ushort2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b16.zero", "suld.b.a2d.v4.b16.clamp", "suld.b.a2d.v4.b16.trap", "surface layerface x y"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_ushort4(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort4: ...
+def surfCubemapLayeredread_ushort4(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort4:
+    """surfCubemapLayeredread<ushort4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface layerface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_int(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int: ...
+def surfCubemapLayeredread_int(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int:
+    """surfCubemapLayeredread<int>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface layerface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_int1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int1: ...
+def surfCubemapLayeredread_int1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int1:
+    """surfCubemapLayeredread<int1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b32.zero", "suld.b.a2d.v2.b32.clamp", "suld.b.a2d.v2.b32.trap", "surface layerface x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_int2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int2: ...
+def surfCubemapLayeredread_int2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int2:
+    """surfCubemapLayeredread<int2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b32.zero", "suld.b.a2d.v4.b32.clamp", "suld.b.a2d.v4.b32.trap", "surface layerface x y"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_int4(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int4: ...
+def surfCubemapLayeredread_int4(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int4:
+    """surfCubemapLayeredread<int4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface layerface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_uint(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint: ...
+def surfCubemapLayeredread_uint(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint:
+    """surfCubemapLayeredread<unsigned>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface layerface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_uint1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint1: ...
+def surfCubemapLayeredread_uint1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint1:
+    """surfCubemapLayeredread<uint1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b32.zero", "suld.b.a2d.v2.b32.clamp", "suld.b.a2d.v2.b32.trap", "surface layerface x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_uint2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint2: ...
+def surfCubemapLayeredread_uint2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint2:
+    """surfCubemapLayeredread<uint2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b32.zero", "suld.b.a2d.v4.b32.clamp", "suld.b.a2d.v4.b32.trap", "surface layerface x y"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_uint4(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint4: ...
+def surfCubemapLayeredread_uint4(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint4:
+    """surfCubemapLayeredread<uint4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b64.zero", "suld.b.a2d.b64.clamp", "suld.b.a2d.b64.trap", "surface layerface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_longlong(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong: ...
+def surfCubemapLayeredread_longlong(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong:
+    """surfCubemapLayeredread<long long>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b64.zero", "suld.b.a2d.b64.clamp", "suld.b.a2d.b64.trap", "surface layerface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_longlong1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong1: ...
+def surfCubemapLayeredread_longlong1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong1:
+    """surfCubemapLayeredread<longlong1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b64.zero", "suld.b.a2d.v2.b64.clamp", "suld.b.a2d.v2.b64.trap", "surface layerface x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_longlong2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong2: ...
+def surfCubemapLayeredread_longlong2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong2:
+    """surfCubemapLayeredread<longlong2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b64.zero", "suld.b.a2d.b64.clamp", "suld.b.a2d.b64.trap", "surface layerface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_ulonglong(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong: ...
+def surfCubemapLayeredread_ulonglong(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong:
+    """surfCubemapLayeredread<unsigned long long>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b64.zero", "suld.b.a2d.b64.clamp", "suld.b.a2d.b64.trap", "surface layerface x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_ulonglong1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong1: ...
+def surfCubemapLayeredread_ulonglong1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong1:
+    """surfCubemapLayeredread<ulonglong1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b64.zero", "suld.b.a2d.v2.b64.clamp", "suld.b.a2d.v2.b64.trap", "surface layerface x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_ulonglong2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong2: ...
+def surfCubemapLayeredread_ulonglong2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong2:
+    """surfCubemapLayeredread<ulonglong2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface layerface x y"), returns="bitcast.f32($0)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_float(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float: ...
+def surfCubemapLayeredread_float(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float:
+    """surfCubemapLayeredread<float>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface layerface x y"), returns="bitcast.f32($0)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_float1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float1: ...
+def surfCubemapLayeredread_float1(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float1:
+    """surfCubemapLayeredread<float1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b32.zero", "suld.b.a2d.v2.b32.clamp", "suld.b.a2d.v2.b32.trap", "surface layerface x y"), returns="bitcast.f32($0) bitcast.f32($1)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_float2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float2: ...
+def surfCubemapLayeredread_float2(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float2:
+    """surfCubemapLayeredread<float2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b32.zero", "suld.b.a2d.v4.b32.clamp", "suld.b.a2d.v4.b32.trap", "surface layerface x y"), returns="bitcast.f32($0) bitcast.f32($1) bitcast.f32($2) bitcast.f32($3)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapLayeredread_float4(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float4: ...
+def surfCubemapLayeredread_float4(surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float4:
+    """surfCubemapLayeredread<float4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("sust.b.a2d.b8.zero", "sust.b.a2d.b8.clamp", "sust.b.a2d.b8.trap", "surface layerface x y zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_char(val: _c.Char, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_char(val: _c.Char, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b8.zero", "sust.b.a2d.b8.clamp", "sust.b.a2d.b8.trap", "surface layerface x y zext.i16(val.x)"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_char1(val: _c.Char1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_char1(val: _c.Char1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<char1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b8.zero", "sust.b.a2d.v2.b8.clamp", "sust.b.a2d.v2.b8.trap", "surface layerface x y zext.i16(val.x) zext.i16(val.y)"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_char2(val: _c.Char2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_char2(val: _c.Char2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<char2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b8.zero", "sust.b.a2d.v4.b8.clamp", "sust.b.a2d.v4.b8.trap", "surface layerface x y zext.i16(val.x) zext.i16(val.y) zext.i16(val.z) zext.i16(val.w)"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_char4(val: _c.Char4, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_char4(val: _c.Char4, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<char4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b8.zero", "sust.b.a2d.b8.clamp", "sust.b.a2d.b8.trap", "surface layerface x y zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_schar(val: _c.Schar, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_schar(val: _c.Schar, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<signed char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b8.zero", "sust.b.a2d.b8.clamp", "sust.b.a2d.b8.trap", "surface layerface x y zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_uchar(val: _c.Uchar, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_uchar(val: _c.Uchar, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<unsigned char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b8.zero", "sust.b.a2d.b8.clamp", "sust.b.a2d.b8.trap", "surface layerface x y zext.i16(val.x)"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_uchar1(val: _c.Uchar1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_uchar1(val: _c.Uchar1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<uchar1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b8.zero", "sust.b.a2d.v2.b8.clamp", "sust.b.a2d.v2.b8.trap", "surface layerface x y zext.i16(val.x) zext.i16(val.y)"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_uchar2(val: _c.Uchar2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_uchar2(val: _c.Uchar2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<uchar2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b8.zero", "sust.b.a2d.v4.b8.clamp", "sust.b.a2d.v4.b8.trap", "surface layerface x y zext.i16(val.x) zext.i16(val.y) zext.i16(val.z) zext.i16(val.w)"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_uchar4(val: _c.Uchar4, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_uchar4(val: _c.Uchar4, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<uchar4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b16.zero", "sust.b.a2d.b16.clamp", "sust.b.a2d.b16.trap", "surface layerface x y val"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_short(val: _c.Short, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_short(val: _c.Short, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<short>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b16.zero", "sust.b.a2d.b16.clamp", "sust.b.a2d.b16.trap", "surface layerface x y val.x"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_short1(val: _c.Short1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_short1(val: _c.Short1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<short1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b16.zero", "sust.b.a2d.v2.b16.clamp", "sust.b.a2d.v2.b16.trap", "surface layerface x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_short2(val: _c.Short2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_short2(val: _c.Short2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<short2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b16.zero", "sust.b.a2d.v4.b16.clamp", "sust.b.a2d.v4.b16.trap", "surface layerface x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_short4(val: _c.Short4, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_short4(val: _c.Short4, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<short4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b16.zero", "sust.b.a2d.b16.clamp", "sust.b.a2d.b16.trap", "surface layerface x y val"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_ushort(val: _c.Ushort, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_ushort(val: _c.Ushort, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<unsigned short>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b16.zero", "sust.b.a2d.b16.clamp", "sust.b.a2d.b16.trap", "surface layerface x y val.x"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_ushort1(val: _c.Ushort1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_ushort1(val: _c.Ushort1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<ushort1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b16.zero", "sust.b.a2d.v2.b16.clamp", "sust.b.a2d.v2.b16.trap", "surface layerface x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_ushort2(val: _c.Ushort2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_ushort2(val: _c.Ushort2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<ushort2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b16.zero", "sust.b.a2d.v4.b16.clamp", "sust.b.a2d.v4.b16.trap", "surface layerface x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_ushort4(val: _c.Ushort4, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_ushort4(val: _c.Ushort4, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<ushort4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface layerface x y val"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<int>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface layerface x y val.x"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_int1(val: _c.Int1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_int1(val: _c.Int1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<int1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b32.zero", "sust.b.a2d.v2.b32.clamp", "sust.b.a2d.v2.b32.trap", "surface layerface x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_int2(val: _c.Int2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_int2(val: _c.Int2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<int2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b32.zero", "sust.b.a2d.v4.b32.clamp", "sust.b.a2d.v4.b32.trap", "surface layerface x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<int4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface layerface x y val"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<unsigned>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface layerface x y val.x"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_uint1(val: _c.Uint1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_uint1(val: _c.Uint1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<uint1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b32.zero", "sust.b.a2d.v2.b32.clamp", "sust.b.a2d.v2.b32.trap", "surface layerface x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_uint2(val: _c.Uint2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_uint2(val: _c.Uint2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<uint2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b32.zero", "sust.b.a2d.v4.b32.clamp", "sust.b.a2d.v4.b32.trap", "surface layerface x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<uint4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b64.zero", "sust.b.a2d.b64.clamp", "sust.b.a2d.b64.trap", "surface layerface x y val"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<long long>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b64.zero", "sust.b.a2d.b64.clamp", "sust.b.a2d.b64.trap", "surface layerface x y val.x"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_longlong1(val: _c.Longlong1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_longlong1(val: _c.Longlong1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<longlong1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b64.zero", "sust.b.a2d.v2.b64.clamp", "sust.b.a2d.v2.b64.trap", "surface layerface x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_longlong2(val: _c.Longlong2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_longlong2(val: _c.Longlong2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<longlong2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b64.zero", "sust.b.a2d.b64.clamp", "sust.b.a2d.b64.trap", "surface layerface x y val"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<unsigned long long>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b64.zero", "sust.b.a2d.b64.clamp", "sust.b.a2d.b64.trap", "surface layerface x y val.x"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_ulonglong1(val: _c.Ulonglong1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_ulonglong1(val: _c.Ulonglong1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<ulonglong1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b64.zero", "sust.b.a2d.v2.b64.clamp", "sust.b.a2d.v2.b64.trap", "surface layerface x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_ulonglong2(val: _c.Ulonglong2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_ulonglong2(val: _c.Ulonglong2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<ulonglong2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface layerface x y bitcast.i32(val)"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_float(val: _c.Float, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_float(val: _c.Float, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<float>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface layerface x y bitcast.i32(val.x)"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_float1(val: _c.Float1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_float1(val: _c.Float1, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<float1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b32.zero", "sust.b.a2d.v2.b32.clamp", "sust.b.a2d.v2.b32.trap", "surface layerface x y bitcast.i32(val.x) bitcast.i32(val.y)"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<float2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b32.zero", "sust.b.a2d.v4.b32.clamp", "sust.b.a2d.v4.b32.trap", "surface layerface x y bitcast.i32(val.x) bitcast.i32(val.y) bitcast.i32(val.z) bitcast.i32(val.w)"), selector=("mode", 0, 1, 2))
-def surfCubemapLayeredwrite_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapLayeredwrite_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, y: _c.Int, layerface: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapLayeredwrite<float4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    layerface: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("suld.b.a2d.b8.zero", "suld.b.a2d.b8.clamp", "suld.b.a2d.b8.trap", "surface face x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_char(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char: ...
+def surfCubemapread_char(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char:
+    """surfCubemapread<char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b8.zero", "suld.b.a2d.b8.clamp", "suld.b.a2d.b8.trap", "surface face x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_char1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char1: ...
+def surfCubemapread_char1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char1:
+    """surfCubemapread<char1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b8.zero", "suld.b.a2d.v2.b8.clamp", "suld.b.a2d.v2.b8.trap", "surface face x y"), returns="trunc.i8($0) trunc.i8($1)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_char2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char2: ...
+def surfCubemapread_char2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char2:
+    """surfCubemapread<char2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b8.zero", "suld.b.a2d.v4.b8.clamp", "suld.b.a2d.v4.b8.trap", "surface face x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_char4(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char4: ...
+def surfCubemapread_char4(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Char4:
+    """surfCubemapread<char4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b8.zero", "suld.b.a2d.b8.clamp", "suld.b.a2d.b8.trap", "surface face x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_schar(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Schar: ...
+def surfCubemapread_schar(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Schar:
+    """surfCubemapread<signed char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b8.zero", "suld.b.a2d.b8.clamp", "suld.b.a2d.b8.trap", "surface face x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_uchar(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar: ...
+def surfCubemapread_uchar(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar:
+    """surfCubemapread<unsigned char>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b8.zero", "suld.b.a2d.b8.clamp", "suld.b.a2d.b8.trap", "surface face x y"), returns="trunc.i8($0)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_uchar1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar1: ...
+def surfCubemapread_uchar1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar1:
+    """surfCubemapread<uchar1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b8.zero", "suld.b.a2d.v2.b8.clamp", "suld.b.a2d.v2.b8.trap", "surface face x y"), returns="trunc.i8($0) trunc.i8($1)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_uchar2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar2: ...
+def surfCubemapread_uchar2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar2:
+    """surfCubemapread<uchar2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b8.zero", "suld.b.a2d.v4.b8.clamp", "suld.b.a2d.v4.b8.trap", "surface face x y"), returns="trunc.i8($0) trunc.i8($1) trunc.i8($2) trunc.i8($3)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_uchar4(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar4: ...
+def surfCubemapread_uchar4(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uchar4:
+    """surfCubemapread<uchar4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b16.zero", "suld.b.a2d.b16.clamp", "suld.b.a2d.b16.trap", "surface face x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_short(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short: ...
+def surfCubemapread_short(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short:
+    """surfCubemapread<short>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b16.zero", "suld.b.a2d.b16.clamp", "suld.b.a2d.b16.trap", "surface face x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_short1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short1: ...
+def surfCubemapread_short1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short1:
+    """surfCubemapread<short1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b16.zero", "suld.b.a2d.v2.b16.clamp", "suld.b.a2d.v2.b16.trap", "surface face x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_short2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short2: ...
+def surfCubemapread_short2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short2:
+    """surfCubemapread<short2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b16.zero", "suld.b.a2d.v4.b16.clamp", "suld.b.a2d.v4.b16.trap", "surface face x y"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_short4(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short4: ...
+def surfCubemapread_short4(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Short4:
+    """surfCubemapread<short4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b16.zero", "suld.b.a2d.b16.clamp", "suld.b.a2d.b16.trap", "surface face x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_ushort(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort: ...
+def surfCubemapread_ushort(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort:
+    """surfCubemapread<unsigned short>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b16.zero", "suld.b.a2d.b16.clamp", "suld.b.a2d.b16.trap", "surface face x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_ushort1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort1: ...
+def surfCubemapread_ushort1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort1:
+    """surfCubemapread<ushort1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b16.zero", "suld.b.a2d.v2.b16.clamp", "suld.b.a2d.v2.b16.trap", "surface face x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_ushort2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort2: ...
+def surfCubemapread_ushort2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort2:
+    """surfCubemapread<ushort2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b16.zero", "suld.b.a2d.v4.b16.clamp", "suld.b.a2d.v4.b16.trap", "surface face x y"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_ushort4(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort4: ...
+def surfCubemapread_ushort4(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ushort4:
+    """surfCubemapread<ushort4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface face x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_int(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int: ...
+def surfCubemapread_int(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int:
+    """surfCubemapread<int>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface face x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_int1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int1: ...
+def surfCubemapread_int1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int1:
+    """surfCubemapread<int1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b32.zero", "suld.b.a2d.v2.b32.clamp", "suld.b.a2d.v2.b32.trap", "surface face x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_int2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int2: ...
+def surfCubemapread_int2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int2:
+    """surfCubemapread<int2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b32.zero", "suld.b.a2d.v4.b32.clamp", "suld.b.a2d.v4.b32.trap", "surface face x y"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_int4(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int4: ...
+def surfCubemapread_int4(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Int4:
+    """surfCubemapread<int4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface face x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_uint(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint: ...
+def surfCubemapread_uint(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint:
+    """surfCubemapread<unsigned>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface face x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_uint1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint1: ...
+def surfCubemapread_uint1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint1:
+    """surfCubemapread<uint1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b32.zero", "suld.b.a2d.v2.b32.clamp", "suld.b.a2d.v2.b32.trap", "surface face x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_uint2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint2: ...
+def surfCubemapread_uint2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint2:
+    """surfCubemapread<uint2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b32.zero", "suld.b.a2d.v4.b32.clamp", "suld.b.a2d.v4.b32.trap", "surface face x y"), returns="$0 $1 $2 $3", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_uint4(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint4: ...
+def surfCubemapread_uint4(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Uint4:
+    """surfCubemapread<uint4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b64.zero", "suld.b.a2d.b64.clamp", "suld.b.a2d.b64.trap", "surface face x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_longlong(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong: ...
+def surfCubemapread_longlong(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong:
+    """surfCubemapread<long long>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b64.zero", "suld.b.a2d.b64.clamp", "suld.b.a2d.b64.trap", "surface face x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_longlong1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong1: ...
+def surfCubemapread_longlong1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong1:
+    """surfCubemapread<longlong1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b64.zero", "suld.b.a2d.v2.b64.clamp", "suld.b.a2d.v2.b64.trap", "surface face x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_longlong2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong2: ...
+def surfCubemapread_longlong2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Longlong2:
+    """surfCubemapread<longlong2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b64.zero", "suld.b.a2d.b64.clamp", "suld.b.a2d.b64.trap", "surface face x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_ulonglong(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong: ...
+def surfCubemapread_ulonglong(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong:
+    """surfCubemapread<unsigned long long>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b64.zero", "suld.b.a2d.b64.clamp", "suld.b.a2d.b64.trap", "surface face x y"), returns="$0", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_ulonglong1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong1: ...
+def surfCubemapread_ulonglong1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong1:
+    """surfCubemapread<ulonglong1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b64.zero", "suld.b.a2d.v2.b64.clamp", "suld.b.a2d.v2.b64.trap", "surface face x y"), returns="$0 $1", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_ulonglong2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong2: ...
+def surfCubemapread_ulonglong2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Ulonglong2:
+    """surfCubemapread<ulonglong2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface face x y"), returns="bitcast.f32($0)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_float(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float: ...
+def surfCubemapread_float(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float:
+    """surfCubemapread<float>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.b32.zero", "suld.b.a2d.b32.clamp", "suld.b.a2d.b32.trap", "surface face x y"), returns="bitcast.f32($0)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_float1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float1: ...
+def surfCubemapread_float1(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float1:
+    """surfCubemapread<float1>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v2.b32.zero", "suld.b.a2d.v2.b32.clamp", "suld.b.a2d.v2.b32.trap", "surface face x y"), returns="bitcast.f32($0) bitcast.f32($1)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_float2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float2: ...
+def surfCubemapread_float2(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float2:
+    """surfCubemapread<float2>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("suld.b.a2d.v4.b32.zero", "suld.b.a2d.v4.b32.clamp", "suld.b.a2d.v4.b32.trap", "surface face x y"), returns="bitcast.f32($0) bitcast.f32($1) bitcast.f32($2) bitcast.f32($3)", selector=("boundaryMode", 0, 1, 2))
-def surfCubemapread_float4(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float4: ...
+def surfCubemapread_float4(surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, boundaryMode: _c.Int = 2) -> _c.Float4:
+    """surfCubemapread<float4>.
+
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    boundaryMode: out of range, BOUNDARY_ZERO reads 0, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    Returns the texel's bits, as they are stored
+    """
 
 @_wrapper(("sust.b.a2d.b8.zero", "sust.b.a2d.b8.clamp", "sust.b.a2d.b8.trap", "surface face x y zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_char(val: _c.Char, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_char(val: _c.Char, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b8.zero", "sust.b.a2d.b8.clamp", "sust.b.a2d.b8.trap", "surface face x y zext.i16(val.x)"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_char1(val: _c.Char1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_char1(val: _c.Char1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<char1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b8.zero", "sust.b.a2d.v2.b8.clamp", "sust.b.a2d.v2.b8.trap", "surface face x y zext.i16(val.x) zext.i16(val.y)"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_char2(val: _c.Char2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_char2(val: _c.Char2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<char2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b8.zero", "sust.b.a2d.v4.b8.clamp", "sust.b.a2d.v4.b8.trap", "surface face x y zext.i16(val.x) zext.i16(val.y) zext.i16(val.z) zext.i16(val.w)"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_char4(val: _c.Char4, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_char4(val: _c.Char4, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<char4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b8.zero", "sust.b.a2d.b8.clamp", "sust.b.a2d.b8.trap", "surface face x y zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_schar(val: _c.Schar, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_schar(val: _c.Schar, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<signed char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b8.zero", "sust.b.a2d.b8.clamp", "sust.b.a2d.b8.trap", "surface face x y zext.i16(val)"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_uchar(val: _c.Uchar, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_uchar(val: _c.Uchar, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<unsigned char>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b8.zero", "sust.b.a2d.b8.clamp", "sust.b.a2d.b8.trap", "surface face x y zext.i16(val.x)"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_uchar1(val: _c.Uchar1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_uchar1(val: _c.Uchar1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<uchar1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b8.zero", "sust.b.a2d.v2.b8.clamp", "sust.b.a2d.v2.b8.trap", "surface face x y zext.i16(val.x) zext.i16(val.y)"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_uchar2(val: _c.Uchar2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_uchar2(val: _c.Uchar2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<uchar2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b8.zero", "sust.b.a2d.v4.b8.clamp", "sust.b.a2d.v4.b8.trap", "surface face x y zext.i16(val.x) zext.i16(val.y) zext.i16(val.z) zext.i16(val.w)"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_uchar4(val: _c.Uchar4, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_uchar4(val: _c.Uchar4, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<uchar4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b16.zero", "sust.b.a2d.b16.clamp", "sust.b.a2d.b16.trap", "surface face x y val"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_short(val: _c.Short, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_short(val: _c.Short, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<short>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b16.zero", "sust.b.a2d.b16.clamp", "sust.b.a2d.b16.trap", "surface face x y val.x"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_short1(val: _c.Short1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_short1(val: _c.Short1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<short1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b16.zero", "sust.b.a2d.v2.b16.clamp", "sust.b.a2d.v2.b16.trap", "surface face x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_short2(val: _c.Short2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_short2(val: _c.Short2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<short2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b16.zero", "sust.b.a2d.v4.b16.clamp", "sust.b.a2d.v4.b16.trap", "surface face x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_short4(val: _c.Short4, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_short4(val: _c.Short4, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<short4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b16.zero", "sust.b.a2d.b16.clamp", "sust.b.a2d.b16.trap", "surface face x y val"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_ushort(val: _c.Ushort, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_ushort(val: _c.Ushort, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<unsigned short>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b16.zero", "sust.b.a2d.b16.clamp", "sust.b.a2d.b16.trap", "surface face x y val.x"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_ushort1(val: _c.Ushort1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_ushort1(val: _c.Ushort1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<ushort1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b16.zero", "sust.b.a2d.v2.b16.clamp", "sust.b.a2d.v2.b16.trap", "surface face x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_ushort2(val: _c.Ushort2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_ushort2(val: _c.Ushort2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<ushort2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b16.zero", "sust.b.a2d.v4.b16.clamp", "sust.b.a2d.v4.b16.trap", "surface face x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_ushort4(val: _c.Ushort4, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_ushort4(val: _c.Ushort4, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<ushort4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface face x y val"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_int(val: _c.Int, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<int>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface face x y val.x"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_int1(val: _c.Int1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_int1(val: _c.Int1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<int1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b32.zero", "sust.b.a2d.v2.b32.clamp", "sust.b.a2d.v2.b32.trap", "surface face x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_int2(val: _c.Int2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_int2(val: _c.Int2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<int2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b32.zero", "sust.b.a2d.v4.b32.clamp", "sust.b.a2d.v4.b32.trap", "surface face x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_int4(val: _c.Int4, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<int4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface face x y val"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_uint(val: _c.Uint, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<unsigned>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface face x y val.x"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_uint1(val: _c.Uint1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_uint1(val: _c.Uint1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<uint1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b32.zero", "sust.b.a2d.v2.b32.clamp", "sust.b.a2d.v2.b32.trap", "surface face x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_uint2(val: _c.Uint2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_uint2(val: _c.Uint2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<uint2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b32.zero", "sust.b.a2d.v4.b32.clamp", "sust.b.a2d.v4.b32.trap", "surface face x y val.x val.y val.z val.w"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_uint4(val: _c.Uint4, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<uint4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b64.zero", "sust.b.a2d.b64.clamp", "sust.b.a2d.b64.trap", "surface face x y val"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_longlong(val: _c.Longlong, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<long long>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b64.zero", "sust.b.a2d.b64.clamp", "sust.b.a2d.b64.trap", "surface face x y val.x"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_longlong1(val: _c.Longlong1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_longlong1(val: _c.Longlong1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<longlong1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b64.zero", "sust.b.a2d.v2.b64.clamp", "sust.b.a2d.v2.b64.trap", "surface face x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_longlong2(val: _c.Longlong2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_longlong2(val: _c.Longlong2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<longlong2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b64.zero", "sust.b.a2d.b64.clamp", "sust.b.a2d.b64.trap", "surface face x y val"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_ulonglong(val: _c.Ulonglong, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<unsigned long long>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b64.zero", "sust.b.a2d.b64.clamp", "sust.b.a2d.b64.trap", "surface face x y val.x"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_ulonglong1(val: _c.Ulonglong1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_ulonglong1(val: _c.Ulonglong1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<ulonglong1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b64.zero", "sust.b.a2d.v2.b64.clamp", "sust.b.a2d.v2.b64.trap", "surface face x y val.x val.y"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_ulonglong2(val: _c.Ulonglong2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_ulonglong2(val: _c.Ulonglong2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<ulonglong2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface face x y bitcast.i32(val)"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_float(val: _c.Float, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_float(val: _c.Float, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<float>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.b32.zero", "sust.b.a2d.b32.clamp", "sust.b.a2d.b32.trap", "surface face x y bitcast.i32(val.x)"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_float1(val: _c.Float1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_float1(val: _c.Float1, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<float1>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v2.b32.zero", "sust.b.a2d.v2.b32.clamp", "sust.b.a2d.v2.b32.trap", "surface face x y bitcast.i32(val.x) bitcast.i32(val.y)"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_float2(val: _c.Float2, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<float2>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 @_wrapper(("sust.b.a2d.v4.b32.zero", "sust.b.a2d.v4.b32.clamp", "sust.b.a2d.v4.b32.trap", "surface face x y bitcast.i32(val.x) bitcast.i32(val.y) bitcast.i32(val.z) bitcast.i32(val.w)"), selector=("mode", 0, 1, 2))
-def surfCubemapwrite_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None: ...
+def surfCubemapwrite_float4(val: _c.Float4, surface: _c.Surface, x: _c.Int, y: _c.Int, face: _c.Int, mode: _c.Int = 2) -> None:
+    """surfCubemapwrite<float4>.
+
+    val: the texel's bits, which are stored as they are
+    surface: a surface object
+    x: in bytes, so a texel's column times its size
+    y: in texels, from 0
+    face: from 0; in a cubemap, 6 * layer + face
+    mode: out of range, BOUNDARY_ZERO does nothing, BOUNDARY_CLAMP takes the nearest texel, BOUNDARY_TRAP traps
+    """
 
 __all__ = [
     "surf1DLayeredread_char",

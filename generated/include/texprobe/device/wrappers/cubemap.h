@@ -4,7 +4,10 @@
 #pragma nv_diag_suppress 550 /* results that a type has no field for */
 #endif
 
-/* texCubemap<int4>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32 */
+/* texCubemap<int4>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_texCubemap_int4(tp_handle texture, float x, float y, float z) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -13,7 +16,10 @@ TP_INLINE int4 tp_texCubemap_int4(tp_handle texture, float x, float y, float z) 
     return result;
 }
 
-/* texCubemap<uint4>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32 */
+/* texCubemap<uint4>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_texCubemap_uint4(tp_handle texture, float x, float y, float z) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -22,7 +28,10 @@ TP_INLINE uint4 tp_texCubemap_uint4(tp_handle texture, float x, float y, float z
     return result;
 }
 
-/* texCubemap<float4>: tex.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.v4f32.f32 */
+/* texCubemap<float4>: tex.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_texCubemap_float4(tp_handle texture, float x, float y, float z) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -31,137 +40,220 @@ TP_INLINE float4 tp_texCubemap_float4(tp_handle texture, float x, float y, float
     return result;
 }
 
-/* texCubemap<char>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32 */
+/* texCubemap<char>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x */
 TP_INLINE char tp_texCubemap_char(tp_handle texture, float x, float y, float z) {
     return tp_char_of_int4(tp_texCubemap_int4(texture, x, y, z));
 }
 
-/* texCubemap<char1>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32 */
+/* texCubemap<char1>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x */
 TP_INLINE char1 tp_texCubemap_char1(tp_handle texture, float x, float y, float z) {
     return tp_char1_of_int4(tp_texCubemap_int4(texture, x, y, z));
 }
 
-/* texCubemap<char2>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32 */
+/* texCubemap<char2>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_texCubemap_char2(tp_handle texture, float x, float y, float z) {
     return tp_char2_of_int4(tp_texCubemap_int4(texture, x, y, z));
 }
 
-/* texCubemap<char4>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32 */
+/* texCubemap<char4>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_texCubemap_char4(tp_handle texture, float x, float y, float z) {
     return tp_char4_of_int4(tp_texCubemap_int4(texture, x, y, z));
 }
 
-/* texCubemap<signed char>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32 */
+/* texCubemap<signed char>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x */
 TP_INLINE signed char tp_texCubemap_schar(tp_handle texture, float x, float y, float z) {
     return tp_schar_of_int4(tp_texCubemap_int4(texture, x, y, z));
 }
 
-/* texCubemap<unsigned char>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32 */
+/* texCubemap<unsigned char>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_texCubemap_uchar(tp_handle texture, float x, float y, float z) {
     return tp_uchar_of_uint4(tp_texCubemap_uint4(texture, x, y, z));
 }
 
-/* texCubemap<uchar1>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32 */
+/* texCubemap<uchar1>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_texCubemap_uchar1(tp_handle texture, float x, float y, float z) {
     return tp_uchar1_of_uint4(tp_texCubemap_uint4(texture, x, y, z));
 }
 
-/* texCubemap<uchar2>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32 */
+/* texCubemap<uchar2>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_texCubemap_uchar2(tp_handle texture, float x, float y, float z) {
     return tp_uchar2_of_uint4(tp_texCubemap_uint4(texture, x, y, z));
 }
 
-/* texCubemap<uchar4>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32 */
+/* texCubemap<uchar4>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_texCubemap_uchar4(tp_handle texture, float x, float y, float z) {
     return tp_uchar4_of_uint4(tp_texCubemap_uint4(texture, x, y, z));
 }
 
-/* texCubemap<short>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32 */
+/* texCubemap<short>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x */
 TP_INLINE short tp_texCubemap_short(tp_handle texture, float x, float y, float z) {
     return tp_short_of_int4(tp_texCubemap_int4(texture, x, y, z));
 }
 
-/* texCubemap<short1>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32 */
+/* texCubemap<short1>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x */
 TP_INLINE short1 tp_texCubemap_short1(tp_handle texture, float x, float y, float z) {
     return tp_short1_of_int4(tp_texCubemap_int4(texture, x, y, z));
 }
 
-/* texCubemap<short2>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32 */
+/* texCubemap<short2>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_texCubemap_short2(tp_handle texture, float x, float y, float z) {
     return tp_short2_of_int4(tp_texCubemap_int4(texture, x, y, z));
 }
 
-/* texCubemap<short4>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32 */
+/* texCubemap<short4>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_texCubemap_short4(tp_handle texture, float x, float y, float z) {
     return tp_short4_of_int4(tp_texCubemap_int4(texture, x, y, z));
 }
 
-/* texCubemap<unsigned short>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32 */
+/* texCubemap<unsigned short>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_texCubemap_ushort(tp_handle texture, float x, float y, float z) {
     return tp_ushort_of_uint4(tp_texCubemap_uint4(texture, x, y, z));
 }
 
-/* texCubemap<ushort1>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32 */
+/* texCubemap<ushort1>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_texCubemap_ushort1(tp_handle texture, float x, float y, float z) {
     return tp_ushort1_of_uint4(tp_texCubemap_uint4(texture, x, y, z));
 }
 
-/* texCubemap<ushort2>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32 */
+/* texCubemap<ushort2>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_texCubemap_ushort2(tp_handle texture, float x, float y, float z) {
     return tp_ushort2_of_uint4(tp_texCubemap_uint4(texture, x, y, z));
 }
 
-/* texCubemap<ushort4>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32 */
+/* texCubemap<ushort4>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_texCubemap_ushort4(tp_handle texture, float x, float y, float z) {
     return tp_ushort4_of_uint4(tp_texCubemap_uint4(texture, x, y, z));
 }
 
-/* texCubemap<int>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32 */
+/* texCubemap<int>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x */
 TP_INLINE int tp_texCubemap_int(tp_handle texture, float x, float y, float z) {
     return tp_int_of_int4(tp_texCubemap_int4(texture, x, y, z));
 }
 
-/* texCubemap<int1>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32 */
+/* texCubemap<int1>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x */
 TP_INLINE int1 tp_texCubemap_int1(tp_handle texture, float x, float y, float z) {
     return tp_int1_of_int4(tp_texCubemap_int4(texture, x, y, z));
 }
 
-/* texCubemap<int2>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32 */
+/* texCubemap<int2>: tex.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_texCubemap_int2(tp_handle texture, float x, float y, float z) {
     return tp_int2_of_int4(tp_texCubemap_int4(texture, x, y, z));
 }
 
-/* texCubemap<unsigned>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32 */
+/* texCubemap<unsigned>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x */
 TP_INLINE unsigned tp_texCubemap_uint(tp_handle texture, float x, float y, float z) {
     return tp_uint_of_uint4(tp_texCubemap_uint4(texture, x, y, z));
 }
 
-/* texCubemap<uint1>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32 */
+/* texCubemap<uint1>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x */
 TP_INLINE uint1 tp_texCubemap_uint1(tp_handle texture, float x, float y, float z) {
     return tp_uint1_of_uint4(tp_texCubemap_uint4(texture, x, y, z));
 }
 
-/* texCubemap<uint2>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32 */
+/* texCubemap<uint2>: tex.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_texCubemap_uint2(tp_handle texture, float x, float y, float z) {
     return tp_uint2_of_uint4(tp_texCubemap_uint4(texture, x, y, z));
 }
 
-/* texCubemap<float>: tex.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.v4f32.f32 */
+/* texCubemap<float>: tex.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x */
 TP_INLINE float tp_texCubemap_float(tp_handle texture, float x, float y, float z) {
     return tp_float_of_float4(tp_texCubemap_float4(texture, x, y, z));
 }
 
-/* texCubemap<float1>: tex.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.v4f32.f32 */
+/* texCubemap<float1>: tex.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x */
 TP_INLINE float1 tp_texCubemap_float1(tp_handle texture, float x, float y, float z) {
     return tp_float1_of_float4(tp_texCubemap_float4(texture, x, y, z));
 }
 
-/* texCubemap<float2>: tex.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.v4f32.f32 */
+/* texCubemap<float2>: tex.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_texCubemap_float2(tp_handle texture, float x, float y, float z) {
     return tp_float2_of_float4(tp_texCubemap_float4(texture, x, y, z));
 }
 
-/* texCubemapGrad<int4>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32 */
+/* texCubemapGrad<int4>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_texCubemapGrad_int4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
@@ -170,7 +262,12 @@ TP_INLINE int4 tp_texCubemapGrad_int4(tp_handle texture, float x, float y, float
     return result;
 }
 
-/* texCubemapGrad<uint4>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32 */
+/* texCubemapGrad<uint4>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_texCubemapGrad_uint4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
@@ -179,7 +276,12 @@ TP_INLINE uint4 tp_texCubemapGrad_uint4(tp_handle texture, float x, float y, flo
     return result;
 }
 
-/* texCubemapGrad<float4>: tex.grad.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.grad.v4f32.f32 */
+/* texCubemapGrad<float4>: tex.grad.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.grad.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_texCubemapGrad_float4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
@@ -188,137 +290,271 @@ TP_INLINE float4 tp_texCubemapGrad_float4(tp_handle texture, float x, float y, f
     return result;
 }
 
-/* texCubemapGrad<char>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32 */
+/* texCubemapGrad<char>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE char tp_texCubemapGrad_char(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_char_of_int4(tp_texCubemapGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<char1>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32 */
+/* texCubemapGrad<char1>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE char1 tp_texCubemapGrad_char1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_char1_of_int4(tp_texCubemapGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<char2>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32 */
+/* texCubemapGrad<char2>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_texCubemapGrad_char2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_char2_of_int4(tp_texCubemapGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<char4>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32 */
+/* texCubemapGrad<char4>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_texCubemapGrad_char4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_char4_of_int4(tp_texCubemapGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<signed char>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32 */
+/* texCubemapGrad<signed char>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE signed char tp_texCubemapGrad_schar(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_schar_of_int4(tp_texCubemapGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<unsigned char>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32 */
+/* texCubemapGrad<unsigned char>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_texCubemapGrad_uchar(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_uchar_of_uint4(tp_texCubemapGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<uchar1>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32 */
+/* texCubemapGrad<uchar1>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_texCubemapGrad_uchar1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_uchar1_of_uint4(tp_texCubemapGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<uchar2>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32 */
+/* texCubemapGrad<uchar2>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_texCubemapGrad_uchar2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_uchar2_of_uint4(tp_texCubemapGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<uchar4>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32 */
+/* texCubemapGrad<uchar4>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_texCubemapGrad_uchar4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_uchar4_of_uint4(tp_texCubemapGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<short>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32 */
+/* texCubemapGrad<short>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE short tp_texCubemapGrad_short(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_short_of_int4(tp_texCubemapGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<short1>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32 */
+/* texCubemapGrad<short1>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE short1 tp_texCubemapGrad_short1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_short1_of_int4(tp_texCubemapGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<short2>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32 */
+/* texCubemapGrad<short2>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_texCubemapGrad_short2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_short2_of_int4(tp_texCubemapGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<short4>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32 */
+/* texCubemapGrad<short4>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_texCubemapGrad_short4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_short4_of_int4(tp_texCubemapGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<unsigned short>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32 */
+/* texCubemapGrad<unsigned short>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_texCubemapGrad_ushort(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_ushort_of_uint4(tp_texCubemapGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<ushort1>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32 */
+/* texCubemapGrad<ushort1>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_texCubemapGrad_ushort1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_ushort1_of_uint4(tp_texCubemapGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<ushort2>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32 */
+/* texCubemapGrad<ushort2>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_texCubemapGrad_ushort2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_ushort2_of_uint4(tp_texCubemapGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<ushort4>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32 */
+/* texCubemapGrad<ushort4>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_texCubemapGrad_ushort4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_ushort4_of_uint4(tp_texCubemapGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<int>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32 */
+/* texCubemapGrad<int>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE int tp_texCubemapGrad_int(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_int_of_int4(tp_texCubemapGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<int1>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32 */
+/* texCubemapGrad<int1>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE int1 tp_texCubemapGrad_int1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_int1_of_int4(tp_texCubemapGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<int2>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32 */
+/* texCubemapGrad<int2>: tex.grad.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_texCubemapGrad_int2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_int2_of_int4(tp_texCubemapGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<unsigned>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32 */
+/* texCubemapGrad<unsigned>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned tp_texCubemapGrad_uint(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_uint_of_uint4(tp_texCubemapGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<uint1>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32 */
+/* texCubemapGrad<uint1>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE uint1 tp_texCubemapGrad_uint1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_uint1_of_uint4(tp_texCubemapGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<uint2>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32 */
+/* texCubemapGrad<uint2>: tex.grad.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_texCubemapGrad_uint2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_uint2_of_uint4(tp_texCubemapGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<float>: tex.grad.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.grad.v4f32.f32 */
+/* texCubemapGrad<float>: tex.grad.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.grad.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE float tp_texCubemapGrad_float(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_float_of_float4(tp_texCubemapGrad_float4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<float1>: tex.grad.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.grad.v4f32.f32 */
+/* texCubemapGrad<float1>: tex.grad.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.grad.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE float1 tp_texCubemapGrad_float1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_float1_of_float4(tp_texCubemapGrad_float4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapGrad<float2>: tex.grad.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.grad.v4f32.f32 */
+/* texCubemapGrad<float2>: tex.grad.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.grad.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_texCubemapGrad_float2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_float2_of_float4(tp_texCubemapGrad_float4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* texCubemapLayered<int4>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32 */
+/* texCubemapLayered<int4>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_texCubemapLayered_int4(tp_handle texture, float x, float y, float z, int layer) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -327,7 +563,11 @@ TP_INLINE int4 tp_texCubemapLayered_int4(tp_handle texture, float x, float y, fl
     return result;
 }
 
-/* texCubemapLayered<uint4>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32 */
+/* texCubemapLayered<uint4>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_texCubemapLayered_uint4(tp_handle texture, float x, float y, float z, int layer) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -336,7 +576,11 @@ TP_INLINE uint4 tp_texCubemapLayered_uint4(tp_handle texture, float x, float y, 
     return result;
 }
 
-/* texCubemapLayered<float4>: tex.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.v4f32.f32 */
+/* texCubemapLayered<float4>: tex.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_texCubemapLayered_float4(tp_handle texture, float x, float y, float z, int layer) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -345,137 +589,247 @@ TP_INLINE float4 tp_texCubemapLayered_float4(tp_handle texture, float x, float y
     return result;
 }
 
-/* texCubemapLayered<char>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32 */
+/* texCubemapLayered<char>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE char tp_texCubemapLayered_char(tp_handle texture, float x, float y, float z, int layer) {
     return tp_char_of_int4(tp_texCubemapLayered_int4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<char1>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32 */
+/* texCubemapLayered<char1>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE char1 tp_texCubemapLayered_char1(tp_handle texture, float x, float y, float z, int layer) {
     return tp_char1_of_int4(tp_texCubemapLayered_int4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<char2>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32 */
+/* texCubemapLayered<char2>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_texCubemapLayered_char2(tp_handle texture, float x, float y, float z, int layer) {
     return tp_char2_of_int4(tp_texCubemapLayered_int4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<char4>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32 */
+/* texCubemapLayered<char4>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_texCubemapLayered_char4(tp_handle texture, float x, float y, float z, int layer) {
     return tp_char4_of_int4(tp_texCubemapLayered_int4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<signed char>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32 */
+/* texCubemapLayered<signed char>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE signed char tp_texCubemapLayered_schar(tp_handle texture, float x, float y, float z, int layer) {
     return tp_schar_of_int4(tp_texCubemapLayered_int4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<unsigned char>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32 */
+/* texCubemapLayered<unsigned char>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_texCubemapLayered_uchar(tp_handle texture, float x, float y, float z, int layer) {
     return tp_uchar_of_uint4(tp_texCubemapLayered_uint4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<uchar1>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32 */
+/* texCubemapLayered<uchar1>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_texCubemapLayered_uchar1(tp_handle texture, float x, float y, float z, int layer) {
     return tp_uchar1_of_uint4(tp_texCubemapLayered_uint4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<uchar2>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32 */
+/* texCubemapLayered<uchar2>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_texCubemapLayered_uchar2(tp_handle texture, float x, float y, float z, int layer) {
     return tp_uchar2_of_uint4(tp_texCubemapLayered_uint4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<uchar4>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32 */
+/* texCubemapLayered<uchar4>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_texCubemapLayered_uchar4(tp_handle texture, float x, float y, float z, int layer) {
     return tp_uchar4_of_uint4(tp_texCubemapLayered_uint4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<short>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32 */
+/* texCubemapLayered<short>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE short tp_texCubemapLayered_short(tp_handle texture, float x, float y, float z, int layer) {
     return tp_short_of_int4(tp_texCubemapLayered_int4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<short1>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32 */
+/* texCubemapLayered<short1>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE short1 tp_texCubemapLayered_short1(tp_handle texture, float x, float y, float z, int layer) {
     return tp_short1_of_int4(tp_texCubemapLayered_int4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<short2>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32 */
+/* texCubemapLayered<short2>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_texCubemapLayered_short2(tp_handle texture, float x, float y, float z, int layer) {
     return tp_short2_of_int4(tp_texCubemapLayered_int4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<short4>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32 */
+/* texCubemapLayered<short4>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_texCubemapLayered_short4(tp_handle texture, float x, float y, float z, int layer) {
     return tp_short4_of_int4(tp_texCubemapLayered_int4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<unsigned short>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32 */
+/* texCubemapLayered<unsigned short>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_texCubemapLayered_ushort(tp_handle texture, float x, float y, float z, int layer) {
     return tp_ushort_of_uint4(tp_texCubemapLayered_uint4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<ushort1>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32 */
+/* texCubemapLayered<ushort1>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_texCubemapLayered_ushort1(tp_handle texture, float x, float y, float z, int layer) {
     return tp_ushort1_of_uint4(tp_texCubemapLayered_uint4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<ushort2>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32 */
+/* texCubemapLayered<ushort2>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_texCubemapLayered_ushort2(tp_handle texture, float x, float y, float z, int layer) {
     return tp_ushort2_of_uint4(tp_texCubemapLayered_uint4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<ushort4>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32 */
+/* texCubemapLayered<ushort4>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_texCubemapLayered_ushort4(tp_handle texture, float x, float y, float z, int layer) {
     return tp_ushort4_of_uint4(tp_texCubemapLayered_uint4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<int>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32 */
+/* texCubemapLayered<int>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE int tp_texCubemapLayered_int(tp_handle texture, float x, float y, float z, int layer) {
     return tp_int_of_int4(tp_texCubemapLayered_int4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<int1>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32 */
+/* texCubemapLayered<int1>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE int1 tp_texCubemapLayered_int1(tp_handle texture, float x, float y, float z, int layer) {
     return tp_int1_of_int4(tp_texCubemapLayered_int4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<int2>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32 */
+/* texCubemapLayered<int2>: tex.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_texCubemapLayered_int2(tp_handle texture, float x, float y, float z, int layer) {
     return tp_int2_of_int4(tp_texCubemapLayered_int4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<unsigned>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32 */
+/* texCubemapLayered<unsigned>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE unsigned tp_texCubemapLayered_uint(tp_handle texture, float x, float y, float z, int layer) {
     return tp_uint_of_uint4(tp_texCubemapLayered_uint4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<uint1>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32 */
+/* texCubemapLayered<uint1>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE uint1 tp_texCubemapLayered_uint1(tp_handle texture, float x, float y, float z, int layer) {
     return tp_uint1_of_uint4(tp_texCubemapLayered_uint4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<uint2>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32 */
+/* texCubemapLayered<uint2>: tex.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_texCubemapLayered_uint2(tp_handle texture, float x, float y, float z, int layer) {
     return tp_uint2_of_uint4(tp_texCubemapLayered_uint4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<float>: tex.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.v4f32.f32 */
+/* texCubemapLayered<float>: tex.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE float tp_texCubemapLayered_float(tp_handle texture, float x, float y, float z, int layer) {
     return tp_float_of_float4(tp_texCubemapLayered_float4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<float1>: tex.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.v4f32.f32 */
+/* texCubemapLayered<float1>: tex.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE float1 tp_texCubemapLayered_float1(tp_handle texture, float x, float y, float z, int layer) {
     return tp_float1_of_float4(tp_texCubemapLayered_float4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayered<float2>: tex.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.v4f32.f32 */
+/* texCubemapLayered<float2>: tex.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_texCubemapLayered_float2(tp_handle texture, float x, float y, float z, int layer) {
     return tp_float2_of_float4(tp_texCubemapLayered_float4(texture, x, y, z, layer));
 }
 
-/* texCubemapLayeredGrad<int4>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32 */
+/* texCubemapLayeredGrad<int4>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_texCubemapLayeredGrad_int4(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14};"
@@ -484,7 +838,13 @@ TP_INLINE int4 tp_texCubemapLayeredGrad_int4(tp_handle texture, float x, float y
     return result;
 }
 
-/* texCubemapLayeredGrad<uint4>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32 */
+/* texCubemapLayeredGrad<uint4>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_texCubemapLayeredGrad_uint4(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14};"
@@ -493,7 +853,13 @@ TP_INLINE uint4 tp_texCubemapLayeredGrad_uint4(tp_handle texture, float x, float
     return result;
 }
 
-/* texCubemapLayeredGrad<float4>: tex.grad.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4f32.f32 */
+/* texCubemapLayeredGrad<float4>: tex.grad.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_texCubemapLayeredGrad_float4(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14};"
@@ -502,137 +868,298 @@ TP_INLINE float4 tp_texCubemapLayeredGrad_float4(tp_handle texture, float x, flo
     return result;
 }
 
-/* texCubemapLayeredGrad<char>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32 */
+/* texCubemapLayeredGrad<char>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE char tp_texCubemapLayeredGrad_char(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_char_of_int4(tp_texCubemapLayeredGrad_int4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<char1>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32 */
+/* texCubemapLayeredGrad<char1>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE char1 tp_texCubemapLayeredGrad_char1(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_char1_of_int4(tp_texCubemapLayeredGrad_int4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<char2>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32 */
+/* texCubemapLayeredGrad<char2>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_texCubemapLayeredGrad_char2(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_char2_of_int4(tp_texCubemapLayeredGrad_int4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<char4>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32 */
+/* texCubemapLayeredGrad<char4>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_texCubemapLayeredGrad_char4(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_char4_of_int4(tp_texCubemapLayeredGrad_int4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<signed char>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32 */
+/* texCubemapLayeredGrad<signed char>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE signed char tp_texCubemapLayeredGrad_schar(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_schar_of_int4(tp_texCubemapLayeredGrad_int4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<unsigned char>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32 */
+/* texCubemapLayeredGrad<unsigned char>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_texCubemapLayeredGrad_uchar(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_uchar_of_uint4(tp_texCubemapLayeredGrad_uint4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<uchar1>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32 */
+/* texCubemapLayeredGrad<uchar1>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_texCubemapLayeredGrad_uchar1(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_uchar1_of_uint4(tp_texCubemapLayeredGrad_uint4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<uchar2>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32 */
+/* texCubemapLayeredGrad<uchar2>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_texCubemapLayeredGrad_uchar2(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_uchar2_of_uint4(tp_texCubemapLayeredGrad_uint4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<uchar4>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32 */
+/* texCubemapLayeredGrad<uchar4>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_texCubemapLayeredGrad_uchar4(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_uchar4_of_uint4(tp_texCubemapLayeredGrad_uint4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<short>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32 */
+/* texCubemapLayeredGrad<short>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE short tp_texCubemapLayeredGrad_short(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_short_of_int4(tp_texCubemapLayeredGrad_int4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<short1>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32 */
+/* texCubemapLayeredGrad<short1>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE short1 tp_texCubemapLayeredGrad_short1(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_short1_of_int4(tp_texCubemapLayeredGrad_int4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<short2>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32 */
+/* texCubemapLayeredGrad<short2>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_texCubemapLayeredGrad_short2(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_short2_of_int4(tp_texCubemapLayeredGrad_int4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<short4>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32 */
+/* texCubemapLayeredGrad<short4>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_texCubemapLayeredGrad_short4(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_short4_of_int4(tp_texCubemapLayeredGrad_int4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<unsigned short>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32 */
+/* texCubemapLayeredGrad<unsigned short>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_texCubemapLayeredGrad_ushort(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_ushort_of_uint4(tp_texCubemapLayeredGrad_uint4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<ushort1>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32 */
+/* texCubemapLayeredGrad<ushort1>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_texCubemapLayeredGrad_ushort1(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_ushort1_of_uint4(tp_texCubemapLayeredGrad_uint4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<ushort2>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32 */
+/* texCubemapLayeredGrad<ushort2>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_texCubemapLayeredGrad_ushort2(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_ushort2_of_uint4(tp_texCubemapLayeredGrad_uint4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<ushort4>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32 */
+/* texCubemapLayeredGrad<ushort4>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_texCubemapLayeredGrad_ushort4(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_ushort4_of_uint4(tp_texCubemapLayeredGrad_uint4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<int>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32 */
+/* texCubemapLayeredGrad<int>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE int tp_texCubemapLayeredGrad_int(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_int_of_int4(tp_texCubemapLayeredGrad_int4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<int1>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32 */
+/* texCubemapLayeredGrad<int1>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE int1 tp_texCubemapLayeredGrad_int1(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_int1_of_int4(tp_texCubemapLayeredGrad_int4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<int2>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32 */
+/* texCubemapLayeredGrad<int2>: tex.grad.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_texCubemapLayeredGrad_int2(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_int2_of_int4(tp_texCubemapLayeredGrad_int4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<unsigned>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32 */
+/* texCubemapLayeredGrad<unsigned>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned tp_texCubemapLayeredGrad_uint(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_uint_of_uint4(tp_texCubemapLayeredGrad_uint4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<uint1>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32 */
+/* texCubemapLayeredGrad<uint1>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE uint1 tp_texCubemapLayeredGrad_uint1(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_uint1_of_uint4(tp_texCubemapLayeredGrad_uint4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<uint2>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32 */
+/* texCubemapLayeredGrad<uint2>: tex.grad.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_texCubemapLayeredGrad_uint2(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_uint2_of_uint4(tp_texCubemapLayeredGrad_uint4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<float>: tex.grad.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4f32.f32 */
+/* texCubemapLayeredGrad<float>: tex.grad.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE float tp_texCubemapLayeredGrad_float(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_float_of_float4(tp_texCubemapLayeredGrad_float4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<float1>: tex.grad.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4f32.f32 */
+/* texCubemapLayeredGrad<float1>: tex.grad.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE float1 tp_texCubemapLayeredGrad_float1(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_float1_of_float4(tp_texCubemapLayeredGrad_float4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredGrad<float2>: tex.grad.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4f32.f32 */
+/* texCubemapLayeredGrad<float2>: tex.grad.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.grad.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_texCubemapLayeredGrad_float2(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     return tp_float2_of_float4(tp_texCubemapLayeredGrad_float4(texture, x, y, z, layer, dPdx, dPdy));
 }
 
-/* texCubemapLayeredLod<int4>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32 */
+/* texCubemapLayeredLod<int4>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_texCubemapLayeredLod_int4(tp_handle texture, float x, float y, float z, int layer, float level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -641,7 +1168,12 @@ TP_INLINE int4 tp_texCubemapLayeredLod_int4(tp_handle texture, float x, float y,
     return result;
 }
 
-/* texCubemapLayeredLod<uint4>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32 */
+/* texCubemapLayeredLod<uint4>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_texCubemapLayeredLod_uint4(tp_handle texture, float x, float y, float z, int layer, float level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -650,7 +1182,12 @@ TP_INLINE uint4 tp_texCubemapLayeredLod_uint4(tp_handle texture, float x, float 
     return result;
 }
 
-/* texCubemapLayeredLod<float4>: tex.level.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.level.v4f32.f32 */
+/* texCubemapLayeredLod<float4>: tex.level.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.level.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_texCubemapLayeredLod_float4(tp_handle texture, float x, float y, float z, int layer, float level) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.level.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -659,137 +1196,271 @@ TP_INLINE float4 tp_texCubemapLayeredLod_float4(tp_handle texture, float x, floa
     return result;
 }
 
-/* texCubemapLayeredLod<char>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32 */
+/* texCubemapLayeredLod<char>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE char tp_texCubemapLayeredLod_char(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_char_of_int4(tp_texCubemapLayeredLod_int4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<char1>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32 */
+/* texCubemapLayeredLod<char1>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE char1 tp_texCubemapLayeredLod_char1(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_char1_of_int4(tp_texCubemapLayeredLod_int4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<char2>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32 */
+/* texCubemapLayeredLod<char2>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_texCubemapLayeredLod_char2(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_char2_of_int4(tp_texCubemapLayeredLod_int4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<char4>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32 */
+/* texCubemapLayeredLod<char4>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_texCubemapLayeredLod_char4(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_char4_of_int4(tp_texCubemapLayeredLod_int4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<signed char>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32 */
+/* texCubemapLayeredLod<signed char>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE signed char tp_texCubemapLayeredLod_schar(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_schar_of_int4(tp_texCubemapLayeredLod_int4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<unsigned char>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32 */
+/* texCubemapLayeredLod<unsigned char>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_texCubemapLayeredLod_uchar(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_uchar_of_uint4(tp_texCubemapLayeredLod_uint4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<uchar1>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32 */
+/* texCubemapLayeredLod<uchar1>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_texCubemapLayeredLod_uchar1(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_uchar1_of_uint4(tp_texCubemapLayeredLod_uint4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<uchar2>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32 */
+/* texCubemapLayeredLod<uchar2>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_texCubemapLayeredLod_uchar2(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_uchar2_of_uint4(tp_texCubemapLayeredLod_uint4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<uchar4>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32 */
+/* texCubemapLayeredLod<uchar4>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_texCubemapLayeredLod_uchar4(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_uchar4_of_uint4(tp_texCubemapLayeredLod_uint4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<short>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32 */
+/* texCubemapLayeredLod<short>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE short tp_texCubemapLayeredLod_short(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_short_of_int4(tp_texCubemapLayeredLod_int4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<short1>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32 */
+/* texCubemapLayeredLod<short1>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE short1 tp_texCubemapLayeredLod_short1(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_short1_of_int4(tp_texCubemapLayeredLod_int4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<short2>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32 */
+/* texCubemapLayeredLod<short2>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_texCubemapLayeredLod_short2(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_short2_of_int4(tp_texCubemapLayeredLod_int4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<short4>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32 */
+/* texCubemapLayeredLod<short4>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_texCubemapLayeredLod_short4(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_short4_of_int4(tp_texCubemapLayeredLod_int4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<unsigned short>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32 */
+/* texCubemapLayeredLod<unsigned short>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_texCubemapLayeredLod_ushort(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_ushort_of_uint4(tp_texCubemapLayeredLod_uint4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<ushort1>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32 */
+/* texCubemapLayeredLod<ushort1>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_texCubemapLayeredLod_ushort1(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_ushort1_of_uint4(tp_texCubemapLayeredLod_uint4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<ushort2>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32 */
+/* texCubemapLayeredLod<ushort2>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_texCubemapLayeredLod_ushort2(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_ushort2_of_uint4(tp_texCubemapLayeredLod_uint4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<ushort4>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32 */
+/* texCubemapLayeredLod<ushort4>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_texCubemapLayeredLod_ushort4(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_ushort4_of_uint4(tp_texCubemapLayeredLod_uint4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<int>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32 */
+/* texCubemapLayeredLod<int>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE int tp_texCubemapLayeredLod_int(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_int_of_int4(tp_texCubemapLayeredLod_int4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<int1>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32 */
+/* texCubemapLayeredLod<int1>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE int1 tp_texCubemapLayeredLod_int1(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_int1_of_int4(tp_texCubemapLayeredLod_int4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<int2>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32 */
+/* texCubemapLayeredLod<int2>: tex.level.acube.v4.s32.f32, llvm.nvvm.tex.unified.cube.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_texCubemapLayeredLod_int2(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_int2_of_int4(tp_texCubemapLayeredLod_int4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<unsigned>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32 */
+/* texCubemapLayeredLod<unsigned>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned tp_texCubemapLayeredLod_uint(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_uint_of_uint4(tp_texCubemapLayeredLod_uint4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<uint1>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32 */
+/* texCubemapLayeredLod<uint1>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE uint1 tp_texCubemapLayeredLod_uint1(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_uint1_of_uint4(tp_texCubemapLayeredLod_uint4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<uint2>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32 */
+/* texCubemapLayeredLod<uint2>: tex.level.acube.v4.u32.f32, llvm.nvvm.tex.unified.cube.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_texCubemapLayeredLod_uint2(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_uint2_of_uint4(tp_texCubemapLayeredLod_uint4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<float>: tex.level.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.level.v4f32.f32 */
+/* texCubemapLayeredLod<float>: tex.level.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.level.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float tp_texCubemapLayeredLod_float(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_float_of_float4(tp_texCubemapLayeredLod_float4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<float1>: tex.level.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.level.v4f32.f32 */
+/* texCubemapLayeredLod<float1>: tex.level.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.level.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float1 tp_texCubemapLayeredLod_float1(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_float1_of_float4(tp_texCubemapLayeredLod_float4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLayeredLod<float2>: tex.level.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.level.v4f32.f32 */
+/* texCubemapLayeredLod<float2>: tex.level.acube.v4.f32.f32, llvm.nvvm.tex.unified.cube.array.level.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_texCubemapLayeredLod_float2(tp_handle texture, float x, float y, float z, int layer, float level) {
     return tp_float2_of_float4(tp_texCubemapLayeredLod_float4(texture, x, y, z, layer, level));
 }
 
-/* texCubemapLod<int4>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32 */
+/* texCubemapLod<int4>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_texCubemapLod_int4(tp_handle texture, float x, float y, float z, float level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -798,7 +1469,11 @@ TP_INLINE int4 tp_texCubemapLod_int4(tp_handle texture, float x, float y, float 
     return result;
 }
 
-/* texCubemapLod<uint4>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32 */
+/* texCubemapLod<uint4>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_texCubemapLod_uint4(tp_handle texture, float x, float y, float z, float level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -807,7 +1482,11 @@ TP_INLINE uint4 tp_texCubemapLod_uint4(tp_handle texture, float x, float y, floa
     return result;
 }
 
-/* texCubemapLod<float4>: tex.level.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.level.v4f32.f32 */
+/* texCubemapLod<float4>: tex.level.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.level.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_texCubemapLod_float4(tp_handle texture, float x, float y, float z, float level) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.level.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -816,132 +1495,236 @@ TP_INLINE float4 tp_texCubemapLod_float4(tp_handle texture, float x, float y, fl
     return result;
 }
 
-/* texCubemapLod<char>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32 */
+/* texCubemapLod<char>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE char tp_texCubemapLod_char(tp_handle texture, float x, float y, float z, float level) {
     return tp_char_of_int4(tp_texCubemapLod_int4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<char1>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32 */
+/* texCubemapLod<char1>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE char1 tp_texCubemapLod_char1(tp_handle texture, float x, float y, float z, float level) {
     return tp_char1_of_int4(tp_texCubemapLod_int4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<char2>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32 */
+/* texCubemapLod<char2>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_texCubemapLod_char2(tp_handle texture, float x, float y, float z, float level) {
     return tp_char2_of_int4(tp_texCubemapLod_int4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<char4>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32 */
+/* texCubemapLod<char4>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_texCubemapLod_char4(tp_handle texture, float x, float y, float z, float level) {
     return tp_char4_of_int4(tp_texCubemapLod_int4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<signed char>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32 */
+/* texCubemapLod<signed char>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE signed char tp_texCubemapLod_schar(tp_handle texture, float x, float y, float z, float level) {
     return tp_schar_of_int4(tp_texCubemapLod_int4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<unsigned char>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32 */
+/* texCubemapLod<unsigned char>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_texCubemapLod_uchar(tp_handle texture, float x, float y, float z, float level) {
     return tp_uchar_of_uint4(tp_texCubemapLod_uint4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<uchar1>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32 */
+/* texCubemapLod<uchar1>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_texCubemapLod_uchar1(tp_handle texture, float x, float y, float z, float level) {
     return tp_uchar1_of_uint4(tp_texCubemapLod_uint4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<uchar2>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32 */
+/* texCubemapLod<uchar2>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_texCubemapLod_uchar2(tp_handle texture, float x, float y, float z, float level) {
     return tp_uchar2_of_uint4(tp_texCubemapLod_uint4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<uchar4>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32 */
+/* texCubemapLod<uchar4>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_texCubemapLod_uchar4(tp_handle texture, float x, float y, float z, float level) {
     return tp_uchar4_of_uint4(tp_texCubemapLod_uint4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<short>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32 */
+/* texCubemapLod<short>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE short tp_texCubemapLod_short(tp_handle texture, float x, float y, float z, float level) {
     return tp_short_of_int4(tp_texCubemapLod_int4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<short1>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32 */
+/* texCubemapLod<short1>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE short1 tp_texCubemapLod_short1(tp_handle texture, float x, float y, float z, float level) {
     return tp_short1_of_int4(tp_texCubemapLod_int4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<short2>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32 */
+/* texCubemapLod<short2>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_texCubemapLod_short2(tp_handle texture, float x, float y, float z, float level) {
     return tp_short2_of_int4(tp_texCubemapLod_int4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<short4>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32 */
+/* texCubemapLod<short4>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_texCubemapLod_short4(tp_handle texture, float x, float y, float z, float level) {
     return tp_short4_of_int4(tp_texCubemapLod_int4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<unsigned short>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32 */
+/* texCubemapLod<unsigned short>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_texCubemapLod_ushort(tp_handle texture, float x, float y, float z, float level) {
     return tp_ushort_of_uint4(tp_texCubemapLod_uint4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<ushort1>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32 */
+/* texCubemapLod<ushort1>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_texCubemapLod_ushort1(tp_handle texture, float x, float y, float z, float level) {
     return tp_ushort1_of_uint4(tp_texCubemapLod_uint4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<ushort2>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32 */
+/* texCubemapLod<ushort2>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_texCubemapLod_ushort2(tp_handle texture, float x, float y, float z, float level) {
     return tp_ushort2_of_uint4(tp_texCubemapLod_uint4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<ushort4>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32 */
+/* texCubemapLod<ushort4>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_texCubemapLod_ushort4(tp_handle texture, float x, float y, float z, float level) {
     return tp_ushort4_of_uint4(tp_texCubemapLod_uint4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<int>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32 */
+/* texCubemapLod<int>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE int tp_texCubemapLod_int(tp_handle texture, float x, float y, float z, float level) {
     return tp_int_of_int4(tp_texCubemapLod_int4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<int1>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32 */
+/* texCubemapLod<int1>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE int1 tp_texCubemapLod_int1(tp_handle texture, float x, float y, float z, float level) {
     return tp_int1_of_int4(tp_texCubemapLod_int4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<int2>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32 */
+/* texCubemapLod<int2>: tex.level.cube.v4.s32.f32, llvm.nvvm.tex.unified.cube.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_texCubemapLod_int2(tp_handle texture, float x, float y, float z, float level) {
     return tp_int2_of_int4(tp_texCubemapLod_int4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<unsigned>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32 */
+/* texCubemapLod<unsigned>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned tp_texCubemapLod_uint(tp_handle texture, float x, float y, float z, float level) {
     return tp_uint_of_uint4(tp_texCubemapLod_uint4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<uint1>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32 */
+/* texCubemapLod<uint1>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE uint1 tp_texCubemapLod_uint1(tp_handle texture, float x, float y, float z, float level) {
     return tp_uint1_of_uint4(tp_texCubemapLod_uint4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<uint2>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32 */
+/* texCubemapLod<uint2>: tex.level.cube.v4.u32.f32, llvm.nvvm.tex.unified.cube.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_texCubemapLod_uint2(tp_handle texture, float x, float y, float z, float level) {
     return tp_uint2_of_uint4(tp_texCubemapLod_uint4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<float>: tex.level.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.level.v4f32.f32 */
+/* texCubemapLod<float>: tex.level.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.level.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float tp_texCubemapLod_float(tp_handle texture, float x, float y, float z, float level) {
     return tp_float_of_float4(tp_texCubemapLod_float4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<float1>: tex.level.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.level.v4f32.f32 */
+/* texCubemapLod<float1>: tex.level.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.level.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float1 tp_texCubemapLod_float1(tp_handle texture, float x, float y, float z, float level) {
     return tp_float1_of_float4(tp_texCubemapLod_float4(texture, x, y, z, level));
 }
 
-/* texCubemapLod<float2>: tex.level.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.level.v4f32.f32 */
+/* texCubemapLod<float2>: tex.level.cube.v4.f32.f32, llvm.nvvm.tex.unified.cube.level.v4f32.f32
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_texCubemapLod_float2(tp_handle texture, float x, float y, float z, float level) {
     return tp_float2_of_float4(tp_texCubemapLod_float4(texture, x, y, z, level));
 }

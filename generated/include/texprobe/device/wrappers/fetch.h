@@ -4,7 +4,10 @@
 #pragma nv_diag_suppress 550 /* results that a type has no field for */
 #endif
 
-/* tex1D<int4>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32 */
+/* tex1D<int4>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex1D_int4(tp_handle texture, float x) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -13,7 +16,10 @@ TP_INLINE int4 tp_tex1D_int4(tp_handle texture, float x) {
     return result;
 }
 
-/* tex1D<uint4>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32 */
+/* tex1D<uint4>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex1D_uint4(tp_handle texture, float x) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -22,7 +28,10 @@ TP_INLINE uint4 tp_tex1D_uint4(tp_handle texture, float x) {
     return result;
 }
 
-/* tex1D<float4>: tex.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.v4f32.f32 */
+/* tex1D<float4>: tex.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex1D_float4(tp_handle texture, float x) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -31,137 +40,218 @@ TP_INLINE float4 tp_tex1D_float4(tp_handle texture, float x) {
     return result;
 }
 
-/* tex1D<char>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32 */
+/* tex1D<char>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE char tp_tex1D_char(tp_handle texture, float x) {
     return tp_char_of_int4(tp_tex1D_int4(texture, x));
 }
 
-/* tex1D<char1>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32 */
+/* tex1D<char1>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE char1 tp_tex1D_char1(tp_handle texture, float x) {
     return tp_char1_of_int4(tp_tex1D_int4(texture, x));
 }
 
-/* tex1D<char2>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32 */
+/* tex1D<char2>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_tex1D_char2(tp_handle texture, float x) {
     return tp_char2_of_int4(tp_tex1D_int4(texture, x));
 }
 
-/* tex1D<char4>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32 */
+/* tex1D<char4>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_tex1D_char4(tp_handle texture, float x) {
     return tp_char4_of_int4(tp_tex1D_int4(texture, x));
 }
 
-/* tex1D<signed char>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32 */
+/* tex1D<signed char>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE signed char tp_tex1D_schar(tp_handle texture, float x) {
     return tp_schar_of_int4(tp_tex1D_int4(texture, x));
 }
 
-/* tex1D<unsigned char>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32 */
+/* tex1D<unsigned char>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_tex1D_uchar(tp_handle texture, float x) {
     return tp_uchar_of_uint4(tp_tex1D_uint4(texture, x));
 }
 
-/* tex1D<uchar1>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32 */
+/* tex1D<uchar1>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_tex1D_uchar1(tp_handle texture, float x) {
     return tp_uchar1_of_uint4(tp_tex1D_uint4(texture, x));
 }
 
-/* tex1D<uchar2>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32 */
+/* tex1D<uchar2>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_tex1D_uchar2(tp_handle texture, float x) {
     return tp_uchar2_of_uint4(tp_tex1D_uint4(texture, x));
 }
 
-/* tex1D<uchar4>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32 */
+/* tex1D<uchar4>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_tex1D_uchar4(tp_handle texture, float x) {
     return tp_uchar4_of_uint4(tp_tex1D_uint4(texture, x));
 }
 
-/* tex1D<short>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32 */
+/* tex1D<short>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE short tp_tex1D_short(tp_handle texture, float x) {
     return tp_short_of_int4(tp_tex1D_int4(texture, x));
 }
 
-/* tex1D<short1>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32 */
+/* tex1D<short1>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE short1 tp_tex1D_short1(tp_handle texture, float x) {
     return tp_short1_of_int4(tp_tex1D_int4(texture, x));
 }
 
-/* tex1D<short2>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32 */
+/* tex1D<short2>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_tex1D_short2(tp_handle texture, float x) {
     return tp_short2_of_int4(tp_tex1D_int4(texture, x));
 }
 
-/* tex1D<short4>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32 */
+/* tex1D<short4>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_tex1D_short4(tp_handle texture, float x) {
     return tp_short4_of_int4(tp_tex1D_int4(texture, x));
 }
 
-/* tex1D<unsigned short>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32 */
+/* tex1D<unsigned short>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_tex1D_ushort(tp_handle texture, float x) {
     return tp_ushort_of_uint4(tp_tex1D_uint4(texture, x));
 }
 
-/* tex1D<ushort1>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32 */
+/* tex1D<ushort1>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_tex1D_ushort1(tp_handle texture, float x) {
     return tp_ushort1_of_uint4(tp_tex1D_uint4(texture, x));
 }
 
-/* tex1D<ushort2>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32 */
+/* tex1D<ushort2>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_tex1D_ushort2(tp_handle texture, float x) {
     return tp_ushort2_of_uint4(tp_tex1D_uint4(texture, x));
 }
 
-/* tex1D<ushort4>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32 */
+/* tex1D<ushort4>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_tex1D_ushort4(tp_handle texture, float x) {
     return tp_ushort4_of_uint4(tp_tex1D_uint4(texture, x));
 }
 
-/* tex1D<int>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32 */
+/* tex1D<int>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE int tp_tex1D_int(tp_handle texture, float x) {
     return tp_int_of_int4(tp_tex1D_int4(texture, x));
 }
 
-/* tex1D<int1>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32 */
+/* tex1D<int1>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE int1 tp_tex1D_int1(tp_handle texture, float x) {
     return tp_int1_of_int4(tp_tex1D_int4(texture, x));
 }
 
-/* tex1D<int2>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32 */
+/* tex1D<int2>: tex.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_tex1D_int2(tp_handle texture, float x) {
     return tp_int2_of_int4(tp_tex1D_int4(texture, x));
 }
 
-/* tex1D<unsigned>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32 */
+/* tex1D<unsigned>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE unsigned tp_tex1D_uint(tp_handle texture, float x) {
     return tp_uint_of_uint4(tp_tex1D_uint4(texture, x));
 }
 
-/* tex1D<uint1>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32 */
+/* tex1D<uint1>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE uint1 tp_tex1D_uint1(tp_handle texture, float x) {
     return tp_uint1_of_uint4(tp_tex1D_uint4(texture, x));
 }
 
-/* tex1D<uint2>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32 */
+/* tex1D<uint2>: tex.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_tex1D_uint2(tp_handle texture, float x) {
     return tp_uint2_of_uint4(tp_tex1D_uint4(texture, x));
 }
 
-/* tex1D<float>: tex.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.v4f32.f32 */
+/* tex1D<float>: tex.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE float tp_tex1D_float(tp_handle texture, float x) {
     return tp_float_of_float4(tp_tex1D_float4(texture, x));
 }
 
-/* tex1D<float1>: tex.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.v4f32.f32 */
+/* tex1D<float1>: tex.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE float1 tp_tex1D_float1(tp_handle texture, float x) {
     return tp_float1_of_float4(tp_tex1D_float4(texture, x));
 }
 
-/* tex1D<float2>: tex.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.v4f32.f32 */
+/* tex1D<float2>: tex.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex1D_float2(tp_handle texture, float x) {
     return tp_float2_of_float4(tp_tex1D_float4(texture, x));
 }
 
-/* tex1Dfetch<int4>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32 */
+/* tex1Dfetch<int4>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex1Dfetch_int4(tp_handle texture, int x) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -170,7 +260,10 @@ TP_INLINE int4 tp_tex1Dfetch_int4(tp_handle texture, int x) {
     return result;
 }
 
-/* tex1Dfetch<uint4>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32 */
+/* tex1Dfetch<uint4>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex1Dfetch_uint4(tp_handle texture, int x) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -179,7 +272,10 @@ TP_INLINE uint4 tp_tex1Dfetch_uint4(tp_handle texture, int x) {
     return result;
 }
 
-/* tex1Dfetch<float4>: tex.1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.v4f32.s32 */
+/* tex1Dfetch<float4>: tex.1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.v4f32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex1Dfetch_float4(tp_handle texture, int x) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -188,137 +284,218 @@ TP_INLINE float4 tp_tex1Dfetch_float4(tp_handle texture, int x) {
     return result;
 }
 
-/* tex1Dfetch<char>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32 */
+/* tex1Dfetch<char>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x */
 TP_INLINE char tp_tex1Dfetch_char(tp_handle texture, int x) {
     return tp_char_of_int4(tp_tex1Dfetch_int4(texture, x));
 }
 
-/* tex1Dfetch<char1>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32 */
+/* tex1Dfetch<char1>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x */
 TP_INLINE char1 tp_tex1Dfetch_char1(tp_handle texture, int x) {
     return tp_char1_of_int4(tp_tex1Dfetch_int4(texture, x));
 }
 
-/* tex1Dfetch<char2>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32 */
+/* tex1Dfetch<char2>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_tex1Dfetch_char2(tp_handle texture, int x) {
     return tp_char2_of_int4(tp_tex1Dfetch_int4(texture, x));
 }
 
-/* tex1Dfetch<char4>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32 */
+/* tex1Dfetch<char4>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_tex1Dfetch_char4(tp_handle texture, int x) {
     return tp_char4_of_int4(tp_tex1Dfetch_int4(texture, x));
 }
 
-/* tex1Dfetch<signed char>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32 */
+/* tex1Dfetch<signed char>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x */
 TP_INLINE signed char tp_tex1Dfetch_schar(tp_handle texture, int x) {
     return tp_schar_of_int4(tp_tex1Dfetch_int4(texture, x));
 }
 
-/* tex1Dfetch<unsigned char>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32 */
+/* tex1Dfetch<unsigned char>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_tex1Dfetch_uchar(tp_handle texture, int x) {
     return tp_uchar_of_uint4(tp_tex1Dfetch_uint4(texture, x));
 }
 
-/* tex1Dfetch<uchar1>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32 */
+/* tex1Dfetch<uchar1>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_tex1Dfetch_uchar1(tp_handle texture, int x) {
     return tp_uchar1_of_uint4(tp_tex1Dfetch_uint4(texture, x));
 }
 
-/* tex1Dfetch<uchar2>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32 */
+/* tex1Dfetch<uchar2>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_tex1Dfetch_uchar2(tp_handle texture, int x) {
     return tp_uchar2_of_uint4(tp_tex1Dfetch_uint4(texture, x));
 }
 
-/* tex1Dfetch<uchar4>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32 */
+/* tex1Dfetch<uchar4>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_tex1Dfetch_uchar4(tp_handle texture, int x) {
     return tp_uchar4_of_uint4(tp_tex1Dfetch_uint4(texture, x));
 }
 
-/* tex1Dfetch<short>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32 */
+/* tex1Dfetch<short>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x */
 TP_INLINE short tp_tex1Dfetch_short(tp_handle texture, int x) {
     return tp_short_of_int4(tp_tex1Dfetch_int4(texture, x));
 }
 
-/* tex1Dfetch<short1>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32 */
+/* tex1Dfetch<short1>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x */
 TP_INLINE short1 tp_tex1Dfetch_short1(tp_handle texture, int x) {
     return tp_short1_of_int4(tp_tex1Dfetch_int4(texture, x));
 }
 
-/* tex1Dfetch<short2>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32 */
+/* tex1Dfetch<short2>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_tex1Dfetch_short2(tp_handle texture, int x) {
     return tp_short2_of_int4(tp_tex1Dfetch_int4(texture, x));
 }
 
-/* tex1Dfetch<short4>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32 */
+/* tex1Dfetch<short4>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_tex1Dfetch_short4(tp_handle texture, int x) {
     return tp_short4_of_int4(tp_tex1Dfetch_int4(texture, x));
 }
 
-/* tex1Dfetch<unsigned short>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32 */
+/* tex1Dfetch<unsigned short>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_tex1Dfetch_ushort(tp_handle texture, int x) {
     return tp_ushort_of_uint4(tp_tex1Dfetch_uint4(texture, x));
 }
 
-/* tex1Dfetch<ushort1>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32 */
+/* tex1Dfetch<ushort1>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_tex1Dfetch_ushort1(tp_handle texture, int x) {
     return tp_ushort1_of_uint4(tp_tex1Dfetch_uint4(texture, x));
 }
 
-/* tex1Dfetch<ushort2>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32 */
+/* tex1Dfetch<ushort2>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_tex1Dfetch_ushort2(tp_handle texture, int x) {
     return tp_ushort2_of_uint4(tp_tex1Dfetch_uint4(texture, x));
 }
 
-/* tex1Dfetch<ushort4>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32 */
+/* tex1Dfetch<ushort4>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_tex1Dfetch_ushort4(tp_handle texture, int x) {
     return tp_ushort4_of_uint4(tp_tex1Dfetch_uint4(texture, x));
 }
 
-/* tex1Dfetch<int>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32 */
+/* tex1Dfetch<int>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x */
 TP_INLINE int tp_tex1Dfetch_int(tp_handle texture, int x) {
     return tp_int_of_int4(tp_tex1Dfetch_int4(texture, x));
 }
 
-/* tex1Dfetch<int1>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32 */
+/* tex1Dfetch<int1>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x */
 TP_INLINE int1 tp_tex1Dfetch_int1(tp_handle texture, int x) {
     return tp_int1_of_int4(tp_tex1Dfetch_int4(texture, x));
 }
 
-/* tex1Dfetch<int2>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32 */
+/* tex1Dfetch<int2>: tex.1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.v4s32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_tex1Dfetch_int2(tp_handle texture, int x) {
     return tp_int2_of_int4(tp_tex1Dfetch_int4(texture, x));
 }
 
-/* tex1Dfetch<unsigned>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32 */
+/* tex1Dfetch<unsigned>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x */
 TP_INLINE unsigned tp_tex1Dfetch_uint(tp_handle texture, int x) {
     return tp_uint_of_uint4(tp_tex1Dfetch_uint4(texture, x));
 }
 
-/* tex1Dfetch<uint1>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32 */
+/* tex1Dfetch<uint1>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x */
 TP_INLINE uint1 tp_tex1Dfetch_uint1(tp_handle texture, int x) {
     return tp_uint1_of_uint4(tp_tex1Dfetch_uint4(texture, x));
 }
 
-/* tex1Dfetch<uint2>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32 */
+/* tex1Dfetch<uint2>: tex.1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.v4u32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_tex1Dfetch_uint2(tp_handle texture, int x) {
     return tp_uint2_of_uint4(tp_tex1Dfetch_uint4(texture, x));
 }
 
-/* tex1Dfetch<float>: tex.1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.v4f32.s32 */
+/* tex1Dfetch<float>: tex.1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.v4f32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x */
 TP_INLINE float tp_tex1Dfetch_float(tp_handle texture, int x) {
     return tp_float_of_float4(tp_tex1Dfetch_float4(texture, x));
 }
 
-/* tex1Dfetch<float1>: tex.1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.v4f32.s32 */
+/* tex1Dfetch<float1>: tex.1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.v4f32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x */
 TP_INLINE float1 tp_tex1Dfetch_float1(tp_handle texture, int x) {
     return tp_float1_of_float4(tp_tex1Dfetch_float4(texture, x));
 }
 
-/* tex1Dfetch<float2>: tex.1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.v4f32.s32 */
+/* tex1Dfetch<float2>: tex.1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.v4f32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex1Dfetch_float2(tp_handle texture, int x) {
     return tp_float2_of_float4(tp_tex1Dfetch_float4(texture, x));
 }
 
-/* tex2D<int4>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32 */
+/* tex2D<int4>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex2D_int4(tp_handle texture, float x, float y) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -327,7 +504,10 @@ TP_INLINE int4 tp_tex2D_int4(tp_handle texture, float x, float y) {
     return result;
 }
 
-/* tex2D<uint4>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32 */
+/* tex2D<uint4>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex2D_uint4(tp_handle texture, float x, float y) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -336,7 +516,10 @@ TP_INLINE uint4 tp_tex2D_uint4(tp_handle texture, float x, float y) {
     return result;
 }
 
-/* tex2D<float4>: tex.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.v4f32.f32 */
+/* tex2D<float4>: tex.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex2D_float4(tp_handle texture, float x, float y) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -345,137 +528,218 @@ TP_INLINE float4 tp_tex2D_float4(tp_handle texture, float x, float y) {
     return result;
 }
 
-/* tex2D<char>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32 */
+/* tex2D<char>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE char tp_tex2D_char(tp_handle texture, float x, float y) {
     return tp_char_of_int4(tp_tex2D_int4(texture, x, y));
 }
 
-/* tex2D<char1>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32 */
+/* tex2D<char1>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE char1 tp_tex2D_char1(tp_handle texture, float x, float y) {
     return tp_char1_of_int4(tp_tex2D_int4(texture, x, y));
 }
 
-/* tex2D<char2>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32 */
+/* tex2D<char2>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_tex2D_char2(tp_handle texture, float x, float y) {
     return tp_char2_of_int4(tp_tex2D_int4(texture, x, y));
 }
 
-/* tex2D<char4>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32 */
+/* tex2D<char4>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_tex2D_char4(tp_handle texture, float x, float y) {
     return tp_char4_of_int4(tp_tex2D_int4(texture, x, y));
 }
 
-/* tex2D<signed char>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32 */
+/* tex2D<signed char>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE signed char tp_tex2D_schar(tp_handle texture, float x, float y) {
     return tp_schar_of_int4(tp_tex2D_int4(texture, x, y));
 }
 
-/* tex2D<unsigned char>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32 */
+/* tex2D<unsigned char>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_tex2D_uchar(tp_handle texture, float x, float y) {
     return tp_uchar_of_uint4(tp_tex2D_uint4(texture, x, y));
 }
 
-/* tex2D<uchar1>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32 */
+/* tex2D<uchar1>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_tex2D_uchar1(tp_handle texture, float x, float y) {
     return tp_uchar1_of_uint4(tp_tex2D_uint4(texture, x, y));
 }
 
-/* tex2D<uchar2>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32 */
+/* tex2D<uchar2>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_tex2D_uchar2(tp_handle texture, float x, float y) {
     return tp_uchar2_of_uint4(tp_tex2D_uint4(texture, x, y));
 }
 
-/* tex2D<uchar4>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32 */
+/* tex2D<uchar4>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_tex2D_uchar4(tp_handle texture, float x, float y) {
     return tp_uchar4_of_uint4(tp_tex2D_uint4(texture, x, y));
 }
 
-/* tex2D<short>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32 */
+/* tex2D<short>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE short tp_tex2D_short(tp_handle texture, float x, float y) {
     return tp_short_of_int4(tp_tex2D_int4(texture, x, y));
 }
 
-/* tex2D<short1>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32 */
+/* tex2D<short1>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE short1 tp_tex2D_short1(tp_handle texture, float x, float y) {
     return tp_short1_of_int4(tp_tex2D_int4(texture, x, y));
 }
 
-/* tex2D<short2>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32 */
+/* tex2D<short2>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_tex2D_short2(tp_handle texture, float x, float y) {
     return tp_short2_of_int4(tp_tex2D_int4(texture, x, y));
 }
 
-/* tex2D<short4>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32 */
+/* tex2D<short4>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_tex2D_short4(tp_handle texture, float x, float y) {
     return tp_short4_of_int4(tp_tex2D_int4(texture, x, y));
 }
 
-/* tex2D<unsigned short>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32 */
+/* tex2D<unsigned short>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_tex2D_ushort(tp_handle texture, float x, float y) {
     return tp_ushort_of_uint4(tp_tex2D_uint4(texture, x, y));
 }
 
-/* tex2D<ushort1>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32 */
+/* tex2D<ushort1>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_tex2D_ushort1(tp_handle texture, float x, float y) {
     return tp_ushort1_of_uint4(tp_tex2D_uint4(texture, x, y));
 }
 
-/* tex2D<ushort2>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32 */
+/* tex2D<ushort2>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_tex2D_ushort2(tp_handle texture, float x, float y) {
     return tp_ushort2_of_uint4(tp_tex2D_uint4(texture, x, y));
 }
 
-/* tex2D<ushort4>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32 */
+/* tex2D<ushort4>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_tex2D_ushort4(tp_handle texture, float x, float y) {
     return tp_ushort4_of_uint4(tp_tex2D_uint4(texture, x, y));
 }
 
-/* tex2D<int>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32 */
+/* tex2D<int>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE int tp_tex2D_int(tp_handle texture, float x, float y) {
     return tp_int_of_int4(tp_tex2D_int4(texture, x, y));
 }
 
-/* tex2D<int1>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32 */
+/* tex2D<int1>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE int1 tp_tex2D_int1(tp_handle texture, float x, float y) {
     return tp_int1_of_int4(tp_tex2D_int4(texture, x, y));
 }
 
-/* tex2D<int2>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32 */
+/* tex2D<int2>: tex.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_tex2D_int2(tp_handle texture, float x, float y) {
     return tp_int2_of_int4(tp_tex2D_int4(texture, x, y));
 }
 
-/* tex2D<unsigned>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32 */
+/* tex2D<unsigned>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE unsigned tp_tex2D_uint(tp_handle texture, float x, float y) {
     return tp_uint_of_uint4(tp_tex2D_uint4(texture, x, y));
 }
 
-/* tex2D<uint1>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32 */
+/* tex2D<uint1>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE uint1 tp_tex2D_uint1(tp_handle texture, float x, float y) {
     return tp_uint1_of_uint4(tp_tex2D_uint4(texture, x, y));
 }
 
-/* tex2D<uint2>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32 */
+/* tex2D<uint2>: tex.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_tex2D_uint2(tp_handle texture, float x, float y) {
     return tp_uint2_of_uint4(tp_tex2D_uint4(texture, x, y));
 }
 
-/* tex2D<float>: tex.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.v4f32.f32 */
+/* tex2D<float>: tex.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE float tp_tex2D_float(tp_handle texture, float x, float y) {
     return tp_float_of_float4(tp_tex2D_float4(texture, x, y));
 }
 
-/* tex2D<float1>: tex.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.v4f32.f32 */
+/* tex2D<float1>: tex.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE float1 tp_tex2D_float1(tp_handle texture, float x, float y) {
     return tp_float1_of_float4(tp_tex2D_float4(texture, x, y));
 }
 
-/* tex2D<float2>: tex.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.v4f32.f32 */
+/* tex2D<float2>: tex.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex2D_float2(tp_handle texture, float x, float y) {
     return tp_float2_of_float4(tp_tex2D_float4(texture, x, y));
 }
 
-/* tex3D<int4>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32 */
+/* tex3D<int4>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex3D_int4(tp_handle texture, float x, float y, float z) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -484,7 +748,10 @@ TP_INLINE int4 tp_tex3D_int4(tp_handle texture, float x, float y, float z) {
     return result;
 }
 
-/* tex3D<uint4>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32 */
+/* tex3D<uint4>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex3D_uint4(tp_handle texture, float x, float y, float z) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -493,7 +760,10 @@ TP_INLINE uint4 tp_tex3D_uint4(tp_handle texture, float x, float y, float z) {
     return result;
 }
 
-/* tex3D<float4>: tex.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.v4f32.f32 */
+/* tex3D<float4>: tex.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.v4f32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex3D_float4(tp_handle texture, float x, float y, float z) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -502,132 +772,210 @@ TP_INLINE float4 tp_tex3D_float4(tp_handle texture, float x, float y, float z) {
     return result;
 }
 
-/* tex3D<char>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32 */
+/* tex3D<char>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE char tp_tex3D_char(tp_handle texture, float x, float y, float z) {
     return tp_char_of_int4(tp_tex3D_int4(texture, x, y, z));
 }
 
-/* tex3D<char1>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32 */
+/* tex3D<char1>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE char1 tp_tex3D_char1(tp_handle texture, float x, float y, float z) {
     return tp_char1_of_int4(tp_tex3D_int4(texture, x, y, z));
 }
 
-/* tex3D<char2>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32 */
+/* tex3D<char2>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_tex3D_char2(tp_handle texture, float x, float y, float z) {
     return tp_char2_of_int4(tp_tex3D_int4(texture, x, y, z));
 }
 
-/* tex3D<char4>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32 */
+/* tex3D<char4>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_tex3D_char4(tp_handle texture, float x, float y, float z) {
     return tp_char4_of_int4(tp_tex3D_int4(texture, x, y, z));
 }
 
-/* tex3D<signed char>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32 */
+/* tex3D<signed char>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE signed char tp_tex3D_schar(tp_handle texture, float x, float y, float z) {
     return tp_schar_of_int4(tp_tex3D_int4(texture, x, y, z));
 }
 
-/* tex3D<unsigned char>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32 */
+/* tex3D<unsigned char>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_tex3D_uchar(tp_handle texture, float x, float y, float z) {
     return tp_uchar_of_uint4(tp_tex3D_uint4(texture, x, y, z));
 }
 
-/* tex3D<uchar1>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32 */
+/* tex3D<uchar1>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_tex3D_uchar1(tp_handle texture, float x, float y, float z) {
     return tp_uchar1_of_uint4(tp_tex3D_uint4(texture, x, y, z));
 }
 
-/* tex3D<uchar2>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32 */
+/* tex3D<uchar2>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_tex3D_uchar2(tp_handle texture, float x, float y, float z) {
     return tp_uchar2_of_uint4(tp_tex3D_uint4(texture, x, y, z));
 }
 
-/* tex3D<uchar4>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32 */
+/* tex3D<uchar4>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_tex3D_uchar4(tp_handle texture, float x, float y, float z) {
     return tp_uchar4_of_uint4(tp_tex3D_uint4(texture, x, y, z));
 }
 
-/* tex3D<short>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32 */
+/* tex3D<short>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE short tp_tex3D_short(tp_handle texture, float x, float y, float z) {
     return tp_short_of_int4(tp_tex3D_int4(texture, x, y, z));
 }
 
-/* tex3D<short1>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32 */
+/* tex3D<short1>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE short1 tp_tex3D_short1(tp_handle texture, float x, float y, float z) {
     return tp_short1_of_int4(tp_tex3D_int4(texture, x, y, z));
 }
 
-/* tex3D<short2>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32 */
+/* tex3D<short2>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_tex3D_short2(tp_handle texture, float x, float y, float z) {
     return tp_short2_of_int4(tp_tex3D_int4(texture, x, y, z));
 }
 
-/* tex3D<short4>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32 */
+/* tex3D<short4>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_tex3D_short4(tp_handle texture, float x, float y, float z) {
     return tp_short4_of_int4(tp_tex3D_int4(texture, x, y, z));
 }
 
-/* tex3D<unsigned short>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32 */
+/* tex3D<unsigned short>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_tex3D_ushort(tp_handle texture, float x, float y, float z) {
     return tp_ushort_of_uint4(tp_tex3D_uint4(texture, x, y, z));
 }
 
-/* tex3D<ushort1>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32 */
+/* tex3D<ushort1>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_tex3D_ushort1(tp_handle texture, float x, float y, float z) {
     return tp_ushort1_of_uint4(tp_tex3D_uint4(texture, x, y, z));
 }
 
-/* tex3D<ushort2>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32 */
+/* tex3D<ushort2>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_tex3D_ushort2(tp_handle texture, float x, float y, float z) {
     return tp_ushort2_of_uint4(tp_tex3D_uint4(texture, x, y, z));
 }
 
-/* tex3D<ushort4>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32 */
+/* tex3D<ushort4>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_tex3D_ushort4(tp_handle texture, float x, float y, float z) {
     return tp_ushort4_of_uint4(tp_tex3D_uint4(texture, x, y, z));
 }
 
-/* tex3D<int>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32 */
+/* tex3D<int>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE int tp_tex3D_int(tp_handle texture, float x, float y, float z) {
     return tp_int_of_int4(tp_tex3D_int4(texture, x, y, z));
 }
 
-/* tex3D<int1>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32 */
+/* tex3D<int1>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE int1 tp_tex3D_int1(tp_handle texture, float x, float y, float z) {
     return tp_int1_of_int4(tp_tex3D_int4(texture, x, y, z));
 }
 
-/* tex3D<int2>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32 */
+/* tex3D<int2>: tex.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_tex3D_int2(tp_handle texture, float x, float y, float z) {
     return tp_int2_of_int4(tp_tex3D_int4(texture, x, y, z));
 }
 
-/* tex3D<unsigned>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32 */
+/* tex3D<unsigned>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE unsigned tp_tex3D_uint(tp_handle texture, float x, float y, float z) {
     return tp_uint_of_uint4(tp_tex3D_uint4(texture, x, y, z));
 }
 
-/* tex3D<uint1>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32 */
+/* tex3D<uint1>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE uint1 tp_tex3D_uint1(tp_handle texture, float x, float y, float z) {
     return tp_uint1_of_uint4(tp_tex3D_uint4(texture, x, y, z));
 }
 
-/* tex3D<uint2>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32 */
+/* tex3D<uint2>: tex.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_tex3D_uint2(tp_handle texture, float x, float y, float z) {
     return tp_uint2_of_uint4(tp_tex3D_uint4(texture, x, y, z));
 }
 
-/* tex3D<float>: tex.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.v4f32.f32 */
+/* tex3D<float>: tex.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.v4f32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE float tp_tex3D_float(tp_handle texture, float x, float y, float z) {
     return tp_float_of_float4(tp_tex3D_float4(texture, x, y, z));
 }
 
-/* tex3D<float1>: tex.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.v4f32.f32 */
+/* tex3D<float1>: tex.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.v4f32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x */
 TP_INLINE float1 tp_tex3D_float1(tp_handle texture, float x, float y, float z) {
     return tp_float1_of_float4(tp_tex3D_float4(texture, x, y, z));
 }
 
-/* tex3D<float2>: tex.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.v4f32.f32 */
+/* tex3D<float2>: tex.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.v4f32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex3D_float2(tp_handle texture, float x, float y, float z) {
     return tp_float2_of_float4(tp_tex3D_float4(texture, x, y, z));
 }

@@ -4,7 +4,12 @@
 #pragma nv_diag_suppress 550 /* results that a type has no field for */
 #endif
 
-/* tex2DGatherOffset<int4>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic */
+/* tex2DGatherOffset<int4>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE int4 tp_tex2DGatherOffset_int4(tp_handle texture, float x, float y, int offsetX, int offsetY, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
@@ -23,7 +28,12 @@ TP_INLINE int4 tp_tex2DGatherOffset_int4(tp_handle texture, float x, float y, in
     return result;
 }
 
-/* tex2DGatherOffset<uint4>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic */
+/* tex2DGatherOffset<uint4>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE uint4 tp_tex2DGatherOffset_uint4(tp_handle texture, float x, float y, int offsetX, int offsetY, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
@@ -42,7 +52,12 @@ TP_INLINE uint4 tp_tex2DGatherOffset_uint4(tp_handle texture, float x, float y, 
     return result;
 }
 
-/* tex2DGatherOffset<float4>: tld4.{r,g,b,a}.2d.v4.f32.f32, no intrinsic */
+/* tex2DGatherOffset<float4>: tld4.{r,g,b,a}.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE float4 tp_tex2DGatherOffset_float4(tp_handle texture, float x, float y, int offsetX, int offsetY, int comp) {
     float r0, r1, r2, r3;
     if (comp == 0)
@@ -61,7 +76,12 @@ TP_INLINE float4 tp_tex2DGatherOffset_float4(tp_handle texture, float x, float y
     return result;
 }
 
-/* tex2DLayeredGather<int4>: tld4.{r,g,b,a}.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredGather<int4>: tld4.{r,g,b,a}.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE int4 tp_tex2DLayeredGather_int4(tp_handle texture, float x, float y, int layer, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
@@ -80,7 +100,12 @@ TP_INLINE int4 tp_tex2DLayeredGather_int4(tp_handle texture, float x, float y, i
     return result;
 }
 
-/* tex2DLayeredGather<uint4>: tld4.{r,g,b,a}.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredGather<uint4>: tld4.{r,g,b,a}.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE uint4 tp_tex2DLayeredGather_uint4(tp_handle texture, float x, float y, int layer, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
@@ -99,7 +124,12 @@ TP_INLINE uint4 tp_tex2DLayeredGather_uint4(tp_handle texture, float x, float y,
     return result;
 }
 
-/* tex2DLayeredGather<float4>: tld4.{r,g,b,a}.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredGather<float4>: tld4.{r,g,b,a}.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE float4 tp_tex2DLayeredGather_float4(tp_handle texture, float x, float y, int layer, int comp) {
     float r0, r1, r2, r3;
     if (comp == 0)
@@ -118,7 +148,13 @@ TP_INLINE float4 tp_tex2DLayeredGather_float4(tp_handle texture, float x, float 
     return result;
 }
 
-/* tex2DLayeredGatherOffset<int4>: tld4.{r,g,b,a}.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredGatherOffset<int4>: tld4.{r,g,b,a}.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE int4 tp_tex2DLayeredGatherOffset_int4(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
@@ -137,7 +173,13 @@ TP_INLINE int4 tp_tex2DLayeredGatherOffset_int4(tp_handle texture, float x, floa
     return result;
 }
 
-/* tex2DLayeredGatherOffset<uint4>: tld4.{r,g,b,a}.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredGatherOffset<uint4>: tld4.{r,g,b,a}.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE uint4 tp_tex2DLayeredGatherOffset_uint4(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
@@ -156,7 +198,13 @@ TP_INLINE uint4 tp_tex2DLayeredGatherOffset_uint4(tp_handle texture, float x, fl
     return result;
 }
 
-/* tex2DLayeredGatherOffset<float4>: tld4.{r,g,b,a}.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredGatherOffset<float4>: tld4.{r,g,b,a}.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE float4 tp_tex2DLayeredGatherOffset_float4(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY, int comp) {
     float r0, r1, r2, r3;
     if (comp == 0)
@@ -175,7 +223,11 @@ TP_INLINE float4 tp_tex2DLayeredGatherOffset_float4(tp_handle texture, float x, 
     return result;
 }
 
-/* texCubemapGather<int4>: tld4.{r,g,b,a}.cube.v4.s32.f32, no intrinsic */
+/* texCubemapGather<int4>: tld4.{r,g,b,a}.cube.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE int4 tp_texCubemapGather_int4(tp_handle texture, float x, float y, float z, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
@@ -194,7 +246,11 @@ TP_INLINE int4 tp_texCubemapGather_int4(tp_handle texture, float x, float y, flo
     return result;
 }
 
-/* texCubemapGather<uint4>: tld4.{r,g,b,a}.cube.v4.u32.f32, no intrinsic */
+/* texCubemapGather<uint4>: tld4.{r,g,b,a}.cube.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE uint4 tp_texCubemapGather_uint4(tp_handle texture, float x, float y, float z, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
@@ -213,7 +269,11 @@ TP_INLINE uint4 tp_texCubemapGather_uint4(tp_handle texture, float x, float y, f
     return result;
 }
 
-/* texCubemapGather<float4>: tld4.{r,g,b,a}.cube.v4.f32.f32, no intrinsic */
+/* texCubemapGather<float4>: tld4.{r,g,b,a}.cube.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE float4 tp_texCubemapGather_float4(tp_handle texture, float x, float y, float z, int comp) {
     float r0, r1, r2, r3;
     if (comp == 0)
@@ -232,7 +292,12 @@ TP_INLINE float4 tp_texCubemapGather_float4(tp_handle texture, float x, float y,
     return result;
 }
 
-/* texCubemapLayeredGather<int4>: tld4.{r,g,b,a}.acube.v4.s32.f32, no intrinsic */
+/* texCubemapLayeredGather<int4>: tld4.{r,g,b,a}.acube.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE int4 tp_texCubemapLayeredGather_int4(tp_handle texture, float x, float y, float z, int layer, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
@@ -251,7 +316,12 @@ TP_INLINE int4 tp_texCubemapLayeredGather_int4(tp_handle texture, float x, float
     return result;
 }
 
-/* texCubemapLayeredGather<uint4>: tld4.{r,g,b,a}.acube.v4.u32.f32, no intrinsic */
+/* texCubemapLayeredGather<uint4>: tld4.{r,g,b,a}.acube.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE uint4 tp_texCubemapLayeredGather_uint4(tp_handle texture, float x, float y, float z, int layer, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
@@ -270,7 +340,12 @@ TP_INLINE uint4 tp_texCubemapLayeredGather_uint4(tp_handle texture, float x, flo
     return result;
 }
 
-/* texCubemapLayeredGather<float4>: tld4.{r,g,b,a}.acube.v4.f32.f32, no intrinsic */
+/* texCubemapLayeredGather<float4>: tld4.{r,g,b,a}.acube.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE float4 tp_texCubemapLayeredGather_float4(tp_handle texture, float x, float y, float z, int layer, int comp) {
     float r0, r1, r2, r3;
     if (comp == 0)

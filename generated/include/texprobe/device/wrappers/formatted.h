@@ -4,7 +4,12 @@
 #pragma nv_diag_suppress 550 /* results that a type has no field for */
 #endif
 
-/* surf1DLayeredwriteFormatted<int4>: sust.p.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.array.v4i32.trap */
+/* surf1DLayeredwriteFormatted<int4>: sust.p.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.array.v4i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x: in texels, from 0
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwriteFormatted_int4(int4 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.p.a1d.v4.b32.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
@@ -17,7 +22,12 @@ TP_INLINE void tp_surf1DLayeredwriteFormatted_int4(int4 val, tp_handle surface, 
                : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
-/* surf1DLayeredwriteFormatted<float>: sust.p.a1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.array.i32.trap */
+/* surf1DLayeredwriteFormatted<float>: sust.p.a1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.array.i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x: in texels, from 0
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwriteFormatted_float(float val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.p.a1d.b32.zero [%0, {%1, %2}], {%3};"
@@ -30,7 +40,12 @@ TP_INLINE void tp_surf1DLayeredwriteFormatted_float(float val, tp_handle surface
                : : "l"(surface), "r"(layer), "r"(x), "r"(tp_float_to_bits(val)));
 }
 
-/* surf1DLayeredwriteFormatted<float2>: sust.p.a1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.array.v2i32.trap */
+/* surf1DLayeredwriteFormatted<float2>: sust.p.a1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.array.v2i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x: in texels, from 0
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwriteFormatted_float2(float2 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.p.a1d.v2.b32.zero [%0, {%1, %2}], {%3, %4};"
@@ -43,17 +58,31 @@ TP_INLINE void tp_surf1DLayeredwriteFormatted_float2(float2 val, tp_handle surfa
                : : "l"(surface), "r"(layer), "r"(x), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
 }
 
-/* surf1DLayeredwriteFormatted<uint4>: sust.p.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.array.v4i32.trap */
+/* surf1DLayeredwriteFormatted<uint4>: sust.p.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.array.v4i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x: in texels, from 0
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwriteFormatted_uint4(uint4 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwriteFormatted_int4(tp_int4_of_uint4(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwriteFormatted<float4>: sust.p.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.array.v4i32.trap */
+/* surf1DLayeredwriteFormatted<float4>: sust.p.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.array.v4i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x: in texels, from 0
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwriteFormatted_float4(float4 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwriteFormatted_int4(tp_int4_of_float4(val), surface, x, layer, mode);
 }
 
-/* surf1DwriteFormatted<int4>: sust.p.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.v4i32.trap */
+/* surf1DwriteFormatted<int4>: sust.p.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.v4i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DwriteFormatted_int4(int4 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.p.1d.v4.b32.zero [%0, {%1}], {%2, %3, %4, %5};"
@@ -66,7 +95,11 @@ TP_INLINE void tp_surf1DwriteFormatted_int4(int4 val, tp_handle surface, int x, 
                : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
-/* surf1DwriteFormatted<float>: sust.p.1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.i32.trap */
+/* surf1DwriteFormatted<float>: sust.p.1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DwriteFormatted_float(float val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.p.1d.b32.zero [%0, {%1}], {%2};"
@@ -79,7 +112,11 @@ TP_INLINE void tp_surf1DwriteFormatted_float(float val, tp_handle surface, int x
                : : "l"(surface), "r"(x), "r"(tp_float_to_bits(val)));
 }
 
-/* surf1DwriteFormatted<float2>: sust.p.1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.v2i32.trap */
+/* surf1DwriteFormatted<float2>: sust.p.1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.v2i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DwriteFormatted_float2(float2 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.p.1d.v2.b32.zero [%0, {%1}], {%2, %3};"
@@ -92,17 +129,30 @@ TP_INLINE void tp_surf1DwriteFormatted_float2(float2 val, tp_handle surface, int
                : : "l"(surface), "r"(x), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
 }
 
-/* surf1DwriteFormatted<uint4>: sust.p.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.v4i32.trap */
+/* surf1DwriteFormatted<uint4>: sust.p.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.v4i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DwriteFormatted_uint4(uint4 val, tp_handle surface, int x, int mode) {
     tp_surf1DwriteFormatted_int4(tp_int4_of_uint4(val), surface, x, mode);
 }
 
-/* surf1DwriteFormatted<float4>: sust.p.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.v4i32.trap */
+/* surf1DwriteFormatted<float4>: sust.p.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.1d.v4i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DwriteFormatted_float4(float4 val, tp_handle surface, int x, int mode) {
     tp_surf1DwriteFormatted_int4(tp_int4_of_float4(val), surface, x, mode);
 }
 
-/* surf2DLayeredwriteFormatted<int4>: sust.p.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.array.v4i32.trap */
+/* surf2DLayeredwriteFormatted<int4>: sust.p.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.array.v4i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x, y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwriteFormatted_int4(int4 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.p.a2d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
@@ -115,7 +165,12 @@ TP_INLINE void tp_surf2DLayeredwriteFormatted_int4(int4 val, tp_handle surface, 
                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
-/* surf2DLayeredwriteFormatted<float>: sust.p.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.array.i32.trap */
+/* surf2DLayeredwriteFormatted<float>: sust.p.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.array.i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x, y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwriteFormatted_float(float val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.p.a2d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -128,7 +183,12 @@ TP_INLINE void tp_surf2DLayeredwriteFormatted_float(float val, tp_handle surface
                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(tp_float_to_bits(val)));
 }
 
-/* surf2DLayeredwriteFormatted<float2>: sust.p.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.array.v2i32.trap */
+/* surf2DLayeredwriteFormatted<float2>: sust.p.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.array.v2i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x, y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwriteFormatted_float2(float2 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.p.a2d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -141,17 +201,31 @@ TP_INLINE void tp_surf2DLayeredwriteFormatted_float2(float2 val, tp_handle surfa
                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
 }
 
-/* surf2DLayeredwriteFormatted<uint4>: sust.p.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.array.v4i32.trap */
+/* surf2DLayeredwriteFormatted<uint4>: sust.p.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.array.v4i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x, y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwriteFormatted_uint4(uint4 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwriteFormatted_int4(tp_int4_of_uint4(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwriteFormatted<float4>: sust.p.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.array.v4i32.trap */
+/* surf2DLayeredwriteFormatted<float4>: sust.p.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.array.v4i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x, y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwriteFormatted_float4(float4 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwriteFormatted_int4(tp_int4_of_float4(val), surface, x, y, layer, mode);
 }
 
-/* surf2DwriteFormatted<int4>: sust.p.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.v4i32.trap */
+/* surf2DwriteFormatted<int4>: sust.p.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.v4i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x, y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DwriteFormatted_int4(int4 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.p.2d.v4.b32.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
@@ -164,7 +238,11 @@ TP_INLINE void tp_surf2DwriteFormatted_int4(int4 val, tp_handle surface, int x, 
                : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
-/* surf2DwriteFormatted<float>: sust.p.2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.i32.trap */
+/* surf2DwriteFormatted<float>: sust.p.2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x, y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DwriteFormatted_float(float val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.p.2d.b32.zero [%0, {%1, %2}], {%3};"
@@ -177,7 +255,11 @@ TP_INLINE void tp_surf2DwriteFormatted_float(float val, tp_handle surface, int x
                : : "l"(surface), "r"(x), "r"(y), "r"(tp_float_to_bits(val)));
 }
 
-/* surf2DwriteFormatted<float2>: sust.p.2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.v2i32.trap */
+/* surf2DwriteFormatted<float2>: sust.p.2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.v2i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x, y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DwriteFormatted_float2(float2 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.p.2d.v2.b32.zero [%0, {%1, %2}], {%3, %4};"
@@ -190,17 +272,29 @@ TP_INLINE void tp_surf2DwriteFormatted_float2(float2 val, tp_handle surface, int
                : : "l"(surface), "r"(x), "r"(y), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
 }
 
-/* surf2DwriteFormatted<uint4>: sust.p.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.v4i32.trap */
+/* surf2DwriteFormatted<uint4>: sust.p.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.v4i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x, y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DwriteFormatted_uint4(uint4 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2DwriteFormatted_int4(tp_int4_of_uint4(val), surface, x, y, mode);
 }
 
-/* surf2DwriteFormatted<float4>: sust.p.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.v4i32.trap */
+/* surf2DwriteFormatted<float4>: sust.p.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.2d.v4i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x, y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DwriteFormatted_float4(float4 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2DwriteFormatted_int4(tp_int4_of_float4(val), surface, x, y, mode);
 }
 
-/* surf3DwriteFormatted<int4>: sust.p.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.3d.v4i32.trap */
+/* surf3DwriteFormatted<int4>: sust.p.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.3d.v4i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x, y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3DwriteFormatted_int4(int4 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.p.3d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
@@ -213,7 +307,11 @@ TP_INLINE void tp_surf3DwriteFormatted_int4(int4 val, tp_handle surface, int x, 
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
-/* surf3DwriteFormatted<float>: sust.p.3d.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.3d.i32.trap */
+/* surf3DwriteFormatted<float>: sust.p.3d.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.3d.i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x, y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3DwriteFormatted_float(float val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.p.3d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -226,7 +324,11 @@ TP_INLINE void tp_surf3DwriteFormatted_float(float val, tp_handle surface, int x
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(tp_float_to_bits(val)));
 }
 
-/* surf3DwriteFormatted<float2>: sust.p.3d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.3d.v2i32.trap */
+/* surf3DwriteFormatted<float2>: sust.p.3d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.3d.v2i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x, y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3DwriteFormatted_float2(float2 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.p.3d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -239,12 +341,20 @@ TP_INLINE void tp_surf3DwriteFormatted_float2(float2 val, tp_handle surface, int
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(tp_float_to_bits(val.x)), "r"(tp_float_to_bits(val.y)));
 }
 
-/* surf3DwriteFormatted<uint4>: sust.p.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.3d.v4i32.trap */
+/* surf3DwriteFormatted<uint4>: sust.p.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.3d.v4i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x, y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3DwriteFormatted_uint4(uint4 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3DwriteFormatted_int4(tp_int4_of_uint4(val), surface, x, y, z, mode);
 }
 
-/* surf3DwriteFormatted<float4>: sust.p.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.3d.v4i32.trap */
+/* surf3DwriteFormatted<float4>: sust.p.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.p.3d.v4i32.trap
+ * val: the texel, which is converted to the surface's format
+ * surface: a surface object
+ * x, y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3DwriteFormatted_float4(float4 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3DwriteFormatted_int4(tp_int4_of_float4(val), surface, x, y, z, mode);
 }

@@ -4,7 +4,11 @@
 #pragma nv_diag_suppress 550 /* results that a type has no field for */
 #endif
 
-/* tex2Dgather<int4>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32 */
+/* tex2Dgather<int4>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE int4 tp_tex2Dgather_int4(tp_handle texture, float x, float y, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
@@ -23,7 +27,11 @@ TP_INLINE int4 tp_tex2Dgather_int4(tp_handle texture, float x, float y, int comp
     return result;
 }
 
-/* tex2Dgather<uint4>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32 */
+/* tex2Dgather<uint4>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE uint4 tp_tex2Dgather_uint4(tp_handle texture, float x, float y, int comp) {
     unsigned r0, r1, r2, r3;
     if (comp == 0)
@@ -42,7 +50,11 @@ TP_INLINE uint4 tp_tex2Dgather_uint4(tp_handle texture, float x, float y, int co
     return result;
 }
 
-/* tex2Dgather<float4>: tld4.{r,g,b,a}.2d.v4.f32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4f32.f32 */
+/* tex2Dgather<float4>: tld4.{r,g,b,a}.2d.v4.f32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE float4 tp_tex2Dgather_float4(tp_handle texture, float x, float y, int comp) {
     float r0, r1, r2, r3;
     if (comp == 0)
@@ -61,132 +73,236 @@ TP_INLINE float4 tp_tex2Dgather_float4(tp_handle texture, float x, float y, int 
     return result;
 }
 
-/* tex2Dgather<char>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32 */
+/* tex2Dgather<char>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends */
 TP_INLINE char tp_tex2Dgather_char(tp_handle texture, float x, float y, int comp) {
     return tp_char_of_int4(tp_tex2Dgather_int4(texture, x, y, comp));
 }
 
-/* tex2Dgather<char1>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32 */
+/* tex2Dgather<char1>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends */
 TP_INLINE char1 tp_tex2Dgather_char1(tp_handle texture, float x, float y, int comp) {
     return tp_char1_of_int4(tp_tex2Dgather_int4(texture, x, y, comp));
 }
 
-/* tex2Dgather<char2>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32 */
+/* tex2Dgather<char2>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends */
 TP_INLINE char2 tp_tex2Dgather_char2(tp_handle texture, float x, float y, int comp) {
     return tp_char2_of_int4(tp_tex2Dgather_int4(texture, x, y, comp));
 }
 
-/* tex2Dgather<char4>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32 */
+/* tex2Dgather<char4>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE char4 tp_tex2Dgather_char4(tp_handle texture, float x, float y, int comp) {
     return tp_char4_of_int4(tp_tex2Dgather_int4(texture, x, y, comp));
 }
 
-/* tex2Dgather<signed char>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32 */
+/* tex2Dgather<signed char>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends */
 TP_INLINE signed char tp_tex2Dgather_schar(tp_handle texture, float x, float y, int comp) {
     return tp_schar_of_int4(tp_tex2Dgather_int4(texture, x, y, comp));
 }
 
-/* tex2Dgather<unsigned char>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32 */
+/* tex2Dgather<unsigned char>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends */
 TP_INLINE unsigned char tp_tex2Dgather_uchar(tp_handle texture, float x, float y, int comp) {
     return tp_uchar_of_uint4(tp_tex2Dgather_uint4(texture, x, y, comp));
 }
 
-/* tex2Dgather<uchar1>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32 */
+/* tex2Dgather<uchar1>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends */
 TP_INLINE uchar1 tp_tex2Dgather_uchar1(tp_handle texture, float x, float y, int comp) {
     return tp_uchar1_of_uint4(tp_tex2Dgather_uint4(texture, x, y, comp));
 }
 
-/* tex2Dgather<uchar2>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32 */
+/* tex2Dgather<uchar2>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends */
 TP_INLINE uchar2 tp_tex2Dgather_uchar2(tp_handle texture, float x, float y, int comp) {
     return tp_uchar2_of_uint4(tp_tex2Dgather_uint4(texture, x, y, comp));
 }
 
-/* tex2Dgather<uchar4>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32 */
+/* tex2Dgather<uchar4>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE uchar4 tp_tex2Dgather_uchar4(tp_handle texture, float x, float y, int comp) {
     return tp_uchar4_of_uint4(tp_tex2Dgather_uint4(texture, x, y, comp));
 }
 
-/* tex2Dgather<short>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32 */
+/* tex2Dgather<short>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends */
 TP_INLINE short tp_tex2Dgather_short(tp_handle texture, float x, float y, int comp) {
     return tp_short_of_int4(tp_tex2Dgather_int4(texture, x, y, comp));
 }
 
-/* tex2Dgather<short1>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32 */
+/* tex2Dgather<short1>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends */
 TP_INLINE short1 tp_tex2Dgather_short1(tp_handle texture, float x, float y, int comp) {
     return tp_short1_of_int4(tp_tex2Dgather_int4(texture, x, y, comp));
 }
 
-/* tex2Dgather<short2>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32 */
+/* tex2Dgather<short2>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends */
 TP_INLINE short2 tp_tex2Dgather_short2(tp_handle texture, float x, float y, int comp) {
     return tp_short2_of_int4(tp_tex2Dgather_int4(texture, x, y, comp));
 }
 
-/* tex2Dgather<short4>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32 */
+/* tex2Dgather<short4>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE short4 tp_tex2Dgather_short4(tp_handle texture, float x, float y, int comp) {
     return tp_short4_of_int4(tp_tex2Dgather_int4(texture, x, y, comp));
 }
 
-/* tex2Dgather<unsigned short>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32 */
+/* tex2Dgather<unsigned short>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends */
 TP_INLINE unsigned short tp_tex2Dgather_ushort(tp_handle texture, float x, float y, int comp) {
     return tp_ushort_of_uint4(tp_tex2Dgather_uint4(texture, x, y, comp));
 }
 
-/* tex2Dgather<ushort1>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32 */
+/* tex2Dgather<ushort1>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends */
 TP_INLINE ushort1 tp_tex2Dgather_ushort1(tp_handle texture, float x, float y, int comp) {
     return tp_ushort1_of_uint4(tp_tex2Dgather_uint4(texture, x, y, comp));
 }
 
-/* tex2Dgather<ushort2>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32 */
+/* tex2Dgather<ushort2>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends */
 TP_INLINE ushort2 tp_tex2Dgather_ushort2(tp_handle texture, float x, float y, int comp) {
     return tp_ushort2_of_uint4(tp_tex2Dgather_uint4(texture, x, y, comp));
 }
 
-/* tex2Dgather<ushort4>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32 */
+/* tex2Dgather<ushort4>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends */
 TP_INLINE ushort4 tp_tex2Dgather_ushort4(tp_handle texture, float x, float y, int comp) {
     return tp_ushort4_of_uint4(tp_tex2Dgather_uint4(texture, x, y, comp));
 }
 
-/* tex2Dgather<int>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32 */
+/* tex2Dgather<int>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends */
 TP_INLINE int tp_tex2Dgather_int(tp_handle texture, float x, float y, int comp) {
     return tp_int_of_int4(tp_tex2Dgather_int4(texture, x, y, comp));
 }
 
-/* tex2Dgather<int1>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32 */
+/* tex2Dgather<int1>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends */
 TP_INLINE int1 tp_tex2Dgather_int1(tp_handle texture, float x, float y, int comp) {
     return tp_int1_of_int4(tp_tex2Dgather_int4(texture, x, y, comp));
 }
 
-/* tex2Dgather<int2>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32 */
+/* tex2Dgather<int2>: tld4.{r,g,b,a}.2d.v4.s32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends */
 TP_INLINE int2 tp_tex2Dgather_int2(tp_handle texture, float x, float y, int comp) {
     return tp_int2_of_int4(tp_tex2Dgather_int4(texture, x, y, comp));
 }
 
-/* tex2Dgather<unsigned>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32 */
+/* tex2Dgather<unsigned>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends */
 TP_INLINE unsigned tp_tex2Dgather_uint(tp_handle texture, float x, float y, int comp) {
     return tp_uint_of_uint4(tp_tex2Dgather_uint4(texture, x, y, comp));
 }
 
-/* tex2Dgather<uint1>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32 */
+/* tex2Dgather<uint1>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends */
 TP_INLINE uint1 tp_tex2Dgather_uint1(tp_handle texture, float x, float y, int comp) {
     return tp_uint1_of_uint4(tp_tex2Dgather_uint4(texture, x, y, comp));
 }
 
-/* tex2Dgather<uint2>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32 */
+/* tex2Dgather<uint2>: tld4.{r,g,b,a}.2d.v4.u32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends */
 TP_INLINE uint2 tp_tex2Dgather_uint2(tp_handle texture, float x, float y, int comp) {
     return tp_uint2_of_uint4(tp_tex2Dgather_uint4(texture, x, y, comp));
 }
 
-/* tex2Dgather<float>: tld4.{r,g,b,a}.2d.v4.f32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4f32.f32 */
+/* tex2Dgather<float>: tld4.{r,g,b,a}.2d.v4.f32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends */
 TP_INLINE float tp_tex2Dgather_float(tp_handle texture, float x, float y, int comp) {
     return tp_float_of_float4(tp_tex2Dgather_float4(texture, x, y, comp));
 }
 
-/* tex2Dgather<float1>: tld4.{r,g,b,a}.2d.v4.f32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4f32.f32 */
+/* tex2Dgather<float1>: tld4.{r,g,b,a}.2d.v4.f32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends */
 TP_INLINE float1 tp_tex2Dgather_float1(tp_handle texture, float x, float y, int comp) {
     return tp_float1_of_float4(tp_tex2Dgather_float4(texture, x, y, comp));
 }
 
-/* tex2Dgather<float2>: tld4.{r,g,b,a}.2d.v4.f32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4f32.f32 */
+/* tex2Dgather<float2>: tld4.{r,g,b,a}.2d.v4.f32.f32, llvm.nvvm.tld4.unified.{r,g,b,a}.2d.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends */
 TP_INLINE float2 tp_tex2Dgather_float2(tp_handle texture, float x, float y, int comp) {
     return tp_float2_of_float4(tp_tex2Dgather_float4(texture, x, y, comp));
 }

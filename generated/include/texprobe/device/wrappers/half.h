@@ -5,7 +5,13 @@
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 530
-/* tex1DGradHalf<ushort4>: tex.grad.1d.v4.f16.f32, no intrinsic */
+/* tex1DGradHalf<ushort4>: tex.grad.1d.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_tex1DGradHalf_ushort4(tp_handle texture, float x, float dPdx, float dPdy) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
@@ -14,7 +20,13 @@ TP_INLINE ushort4 tp_tex1DGradHalf_ushort4(tp_handle texture, float x, float dPd
     return result;
 }
 
-/* tex1DGradHalf<uint2>: tex.grad.1d.v2.f16x2.f32, no intrinsic */
+/* tex1DGradHalf<uint2>: tex.grad.1d.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_tex1DGradHalf_uint2(tp_handle texture, float x, float dPdx, float dPdy) {
     unsigned r0, r1;
     TP_ASM volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5};"
@@ -23,7 +35,11 @@ TP_INLINE uint2 tp_tex1DGradHalf_uint2(tp_handle texture, float x, float dPdx, f
     return result;
 }
 
-/* tex1DHalf<ushort4>: tex.1d.v4.f16.f32, no intrinsic */
+/* tex1DHalf<ushort4>: tex.1d.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_tex1DHalf_ushort4(tp_handle texture, float x) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -32,7 +48,11 @@ TP_INLINE ushort4 tp_tex1DHalf_ushort4(tp_handle texture, float x) {
     return result;
 }
 
-/* tex1DHalf<uint2>: tex.1d.v2.f16x2.f32, no intrinsic */
+/* tex1DHalf<uint2>: tex.1d.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_tex1DHalf_uint2(tp_handle texture, float x) {
     unsigned r0, r1;
     TP_ASM volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}];"
@@ -41,7 +61,14 @@ TP_INLINE uint2 tp_tex1DHalf_uint2(tp_handle texture, float x) {
     return result;
 }
 
-/* tex1DLayeredGradHalf<ushort4>: tex.grad.a1d.v4.f16.f32, no intrinsic */
+/* tex1DLayeredGradHalf<ushort4>: tex.grad.a1d.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_tex1DLayeredGradHalf_ushort4(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
@@ -50,7 +77,14 @@ TP_INLINE ushort4 tp_tex1DLayeredGradHalf_ushort4(tp_handle texture, float x, in
     return result;
 }
 
-/* tex1DLayeredGradHalf<uint2>: tex.grad.a1d.v2.f16x2.f32, no intrinsic */
+/* tex1DLayeredGradHalf<uint2>: tex.grad.a1d.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_tex1DLayeredGradHalf_uint2(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     unsigned r0, r1;
     TP_ASM volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6};"
@@ -59,7 +93,12 @@ TP_INLINE uint2 tp_tex1DLayeredGradHalf_uint2(tp_handle texture, float x, int la
     return result;
 }
 
-/* tex1DLayeredHalf<ushort4>: tex.a1d.v4.f16.f32, no intrinsic */
+/* tex1DLayeredHalf<ushort4>: tex.a1d.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_tex1DLayeredHalf_ushort4(tp_handle texture, float x, int layer) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -68,7 +107,12 @@ TP_INLINE ushort4 tp_tex1DLayeredHalf_ushort4(tp_handle texture, float x, int la
     return result;
 }
 
-/* tex1DLayeredHalf<uint2>: tex.a1d.v2.f16x2.f32, no intrinsic */
+/* tex1DLayeredHalf<uint2>: tex.a1d.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_tex1DLayeredHalf_uint2(tp_handle texture, float x, int layer) {
     unsigned r0, r1;
     TP_ASM volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
@@ -77,7 +121,13 @@ TP_INLINE uint2 tp_tex1DLayeredHalf_uint2(tp_handle texture, float x, int layer)
     return result;
 }
 
-/* tex1DLayeredLodHalf<ushort4>: tex.level.a1d.v4.f16.f32, no intrinsic */
+/* tex1DLayeredLodHalf<ushort4>: tex.level.a1d.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_tex1DLayeredLodHalf_ushort4(tp_handle texture, float x, int layer, float level) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -86,7 +136,13 @@ TP_INLINE ushort4 tp_tex1DLayeredLodHalf_ushort4(tp_handle texture, float x, int
     return result;
 }
 
-/* tex1DLayeredLodHalf<uint2>: tex.level.a1d.v2.f16x2.f32, no intrinsic */
+/* tex1DLayeredLodHalf<uint2>: tex.level.a1d.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_tex1DLayeredLodHalf_uint2(tp_handle texture, float x, int layer, float level) {
     unsigned r0, r1;
     TP_ASM volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -95,7 +151,12 @@ TP_INLINE uint2 tp_tex1DLayeredLodHalf_uint2(tp_handle texture, float x, int lay
     return result;
 }
 
-/* tex1DLodHalf<ushort4>: tex.level.1d.v4.f16.f32, no intrinsic */
+/* tex1DLodHalf<ushort4>: tex.level.1d.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_tex1DLodHalf_ushort4(tp_handle texture, float x, float level) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -104,7 +165,12 @@ TP_INLINE ushort4 tp_tex1DLodHalf_ushort4(tp_handle texture, float x, float leve
     return result;
 }
 
-/* tex1DLodHalf<uint2>: tex.level.1d.v2.f16x2.f32, no intrinsic */
+/* tex1DLodHalf<uint2>: tex.level.1d.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_tex1DLodHalf_uint2(tp_handle texture, float x, float level) {
     unsigned r0, r1;
     TP_ASM volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4;"
@@ -113,7 +179,13 @@ TP_INLINE uint2 tp_tex1DLodHalf_uint2(tp_handle texture, float x, float level) {
     return result;
 }
 
-/* tex2DGradHalf<ushort4>: tex.grad.2d.v4.f16.f32, no intrinsic */
+/* tex2DGradHalf<ushort4>: tex.grad.2d.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_tex2DGradHalf_ushort4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
@@ -122,7 +194,13 @@ TP_INLINE ushort4 tp_tex2DGradHalf_ushort4(tp_handle texture, float x, float y, 
     return result;
 }
 
-/* tex2DGradHalf<uint2>: tex.grad.2d.v2.f16x2.f32, no intrinsic */
+/* tex2DGradHalf<uint2>: tex.grad.2d.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_tex2DGradHalf_uint2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     unsigned r0, r1;
     TP_ASM volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8};"
@@ -131,7 +209,11 @@ TP_INLINE uint2 tp_tex2DGradHalf_uint2(tp_handle texture, float x, float y, floa
     return result;
 }
 
-/* tex2DHalf<ushort4>: tex.2d.v4.f16.f32, no intrinsic */
+/* tex2DHalf<ushort4>: tex.2d.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_tex2DHalf_ushort4(tp_handle texture, float x, float y) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -140,7 +222,11 @@ TP_INLINE ushort4 tp_tex2DHalf_ushort4(tp_handle texture, float x, float y) {
     return result;
 }
 
-/* tex2DHalf<uint2>: tex.2d.v2.f16x2.f32, no intrinsic */
+/* tex2DHalf<uint2>: tex.2d.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_tex2DHalf_uint2(tp_handle texture, float x, float y) {
     unsigned r0, r1;
     TP_ASM volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
@@ -149,7 +235,14 @@ TP_INLINE uint2 tp_tex2DHalf_uint2(tp_handle texture, float x, float y) {
     return result;
 }
 
-/* tex2DLayeredGradHalf<ushort4>: tex.grad.a2d.v4.f16.f32, no intrinsic */
+/* tex2DLayeredGradHalf<ushort4>: tex.grad.a2d.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_tex2DLayeredGradHalf_ushort4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
@@ -158,7 +251,14 @@ TP_INLINE ushort4 tp_tex2DLayeredGradHalf_ushort4(tp_handle texture, float x, fl
     return result;
 }
 
-/* tex2DLayeredGradHalf<uint2>: tex.grad.a2d.v2.f16x2.f32, no intrinsic */
+/* tex2DLayeredGradHalf<uint2>: tex.grad.a2d.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_tex2DLayeredGradHalf_uint2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     unsigned r0, r1;
     TP_ASM volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9};"
@@ -167,7 +267,12 @@ TP_INLINE uint2 tp_tex2DLayeredGradHalf_uint2(tp_handle texture, float x, float 
     return result;
 }
 
-/* tex2DLayeredHalf<ushort4>: tex.a2d.v4.f16.f32, no intrinsic */
+/* tex2DLayeredHalf<ushort4>: tex.a2d.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_tex2DLayeredHalf_ushort4(tp_handle texture, float x, float y, int layer) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -176,7 +281,12 @@ TP_INLINE ushort4 tp_tex2DLayeredHalf_ushort4(tp_handle texture, float x, float 
     return result;
 }
 
-/* tex2DLayeredHalf<uint2>: tex.a2d.v2.f16x2.f32, no intrinsic */
+/* tex2DLayeredHalf<uint2>: tex.a2d.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_tex2DLayeredHalf_uint2(tp_handle texture, float x, float y, int layer) {
     unsigned r0, r1;
     TP_ASM volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
@@ -185,7 +295,13 @@ TP_INLINE uint2 tp_tex2DLayeredHalf_uint2(tp_handle texture, float x, float y, i
     return result;
 }
 
-/* tex2DLayeredLodHalf<ushort4>: tex.level.a2d.v4.f16.f32, no intrinsic */
+/* tex2DLayeredLodHalf<ushort4>: tex.level.a2d.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_tex2DLayeredLodHalf_ushort4(tp_handle texture, float x, float y, int layer, float level) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -194,7 +310,13 @@ TP_INLINE ushort4 tp_tex2DLayeredLodHalf_ushort4(tp_handle texture, float x, flo
     return result;
 }
 
-/* tex2DLayeredLodHalf<uint2>: tex.level.a2d.v2.f16x2.f32, no intrinsic */
+/* tex2DLayeredLodHalf<uint2>: tex.level.a2d.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_tex2DLayeredLodHalf_uint2(tp_handle texture, float x, float y, int layer, float level) {
     unsigned r0, r1;
     TP_ASM volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
@@ -203,7 +325,12 @@ TP_INLINE uint2 tp_tex2DLayeredLodHalf_uint2(tp_handle texture, float x, float y
     return result;
 }
 
-/* tex2DLodHalf<ushort4>: tex.level.2d.v4.f16.f32, no intrinsic */
+/* tex2DLodHalf<ushort4>: tex.level.2d.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_tex2DLodHalf_ushort4(tp_handle texture, float x, float y, float level) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -212,7 +339,12 @@ TP_INLINE ushort4 tp_tex2DLodHalf_ushort4(tp_handle texture, float x, float y, f
     return result;
 }
 
-/* tex2DLodHalf<uint2>: tex.level.2d.v2.f16x2.f32, no intrinsic */
+/* tex2DLodHalf<uint2>: tex.level.2d.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_tex2DLodHalf_uint2(tp_handle texture, float x, float y, float level) {
     unsigned r0, r1;
     TP_ASM volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -221,7 +353,13 @@ TP_INLINE uint2 tp_tex2DLodHalf_uint2(tp_handle texture, float x, float y, float
     return result;
 }
 
-/* tex3DGradHalf<ushort4>: tex.grad.3d.v4.f16.f32, no intrinsic */
+/* tex3DGradHalf<ushort4>: tex.grad.3d.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_tex3DGradHalf_ushort4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
@@ -230,7 +368,13 @@ TP_INLINE ushort4 tp_tex3DGradHalf_ushort4(tp_handle texture, float x, float y, 
     return result;
 }
 
-/* tex3DGradHalf<uint2>: tex.grad.3d.v2.f16x2.f32, no intrinsic */
+/* tex3DGradHalf<uint2>: tex.grad.3d.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_tex3DGradHalf_uint2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned r0, r1;
     TP_ASM volatile("tex.grad.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7, %8, %8}, {%9, %10, %11, %11};"
@@ -239,7 +383,11 @@ TP_INLINE uint2 tp_tex3DGradHalf_uint2(tp_handle texture, float x, float y, floa
     return result;
 }
 
-/* tex3DHalf<ushort4>: tex.3d.v4.f16.f32, no intrinsic */
+/* tex3DHalf<ushort4>: tex.3d.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_tex3DHalf_ushort4(tp_handle texture, float x, float y, float z) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -248,7 +396,11 @@ TP_INLINE ushort4 tp_tex3DHalf_ushort4(tp_handle texture, float x, float y, floa
     return result;
 }
 
-/* tex3DHalf<uint2>: tex.3d.v2.f16x2.f32, no intrinsic */
+/* tex3DHalf<uint2>: tex.3d.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_tex3DHalf_uint2(tp_handle texture, float x, float y, float z) {
     unsigned r0, r1;
     TP_ASM volatile("tex.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
@@ -257,7 +409,12 @@ TP_INLINE uint2 tp_tex3DHalf_uint2(tp_handle texture, float x, float y, float z)
     return result;
 }
 
-/* tex3DLodHalf<ushort4>: tex.level.3d.v4.f16.f32, no intrinsic */
+/* tex3DLodHalf<ushort4>: tex.level.3d.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_tex3DLodHalf_ushort4(tp_handle texture, float x, float y, float z, float level) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -266,7 +423,12 @@ TP_INLINE ushort4 tp_tex3DLodHalf_ushort4(tp_handle texture, float x, float y, f
     return result;
 }
 
-/* tex3DLodHalf<uint2>: tex.level.3d.v2.f16x2.f32, no intrinsic */
+/* tex3DLodHalf<uint2>: tex.level.3d.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_tex3DLodHalf_uint2(tp_handle texture, float x, float y, float z, float level) {
     unsigned r0, r1;
     TP_ASM volatile("tex.level.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
@@ -275,7 +437,13 @@ TP_INLINE uint2 tp_tex3DLodHalf_uint2(tp_handle texture, float x, float y, float
     return result;
 }
 
-/* texCubemapGradHalf<ushort4>: tex.grad.cube.v4.f16.f32, no intrinsic */
+/* texCubemapGradHalf<ushort4>: tex.grad.cube.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_texCubemapGradHalf_ushort4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
@@ -284,7 +452,13 @@ TP_INLINE ushort4 tp_texCubemapGradHalf_ushort4(tp_handle texture, float x, floa
     return result;
 }
 
-/* texCubemapGradHalf<uint2>: tex.grad.cube.v2.f16x2.f32, no intrinsic */
+/* texCubemapGradHalf<uint2>: tex.grad.cube.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_texCubemapGradHalf_uint2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned r0, r1;
     TP_ASM volatile("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7, %8, %8}, {%9, %10, %11, %11};"
@@ -293,7 +467,11 @@ TP_INLINE uint2 tp_texCubemapGradHalf_uint2(tp_handle texture, float x, float y,
     return result;
 }
 
-/* texCubemapHalf<ushort4>: tex.cube.v4.f16.f32, no intrinsic */
+/* texCubemapHalf<ushort4>: tex.cube.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_texCubemapHalf_ushort4(tp_handle texture, float x, float y, float z) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -302,7 +480,11 @@ TP_INLINE ushort4 tp_texCubemapHalf_ushort4(tp_handle texture, float x, float y,
     return result;
 }
 
-/* texCubemapHalf<uint2>: tex.cube.v2.f16x2.f32, no intrinsic */
+/* texCubemapHalf<uint2>: tex.cube.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_texCubemapHalf_uint2(tp_handle texture, float x, float y, float z) {
     unsigned r0, r1;
     TP_ASM volatile("tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
@@ -311,7 +493,14 @@ TP_INLINE uint2 tp_texCubemapHalf_uint2(tp_handle texture, float x, float y, flo
     return result;
 }
 
-/* texCubemapLayeredGradHalf<ushort4>: tex.grad.acube.v4.f16.f32, no intrinsic */
+/* texCubemapLayeredGradHalf<ushort4>: tex.grad.acube.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_texCubemapLayeredGradHalf_ushort4(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14};"
@@ -320,7 +509,14 @@ TP_INLINE ushort4 tp_texCubemapLayeredGradHalf_ushort4(tp_handle texture, float 
     return result;
 }
 
-/* texCubemapLayeredGradHalf<uint2>: tex.grad.acube.v2.f16x2.f32, no intrinsic */
+/* texCubemapLayeredGradHalf<uint2>: tex.grad.acube.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_texCubemapLayeredGradHalf_uint2(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     unsigned r0, r1;
     TP_ASM volatile("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %9}, {%10, %11, %12, %12};"
@@ -329,7 +525,12 @@ TP_INLINE uint2 tp_texCubemapLayeredGradHalf_uint2(tp_handle texture, float x, f
     return result;
 }
 
-/* texCubemapLayeredHalf<ushort4>: tex.acube.v4.f16.f32, no intrinsic */
+/* texCubemapLayeredHalf<ushort4>: tex.acube.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_texCubemapLayeredHalf_ushort4(tp_handle texture, float x, float y, float z, int layer) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -338,7 +539,12 @@ TP_INLINE ushort4 tp_texCubemapLayeredHalf_ushort4(tp_handle texture, float x, f
     return result;
 }
 
-/* texCubemapLayeredHalf<uint2>: tex.acube.v2.f16x2.f32, no intrinsic */
+/* texCubemapLayeredHalf<uint2>: tex.acube.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_texCubemapLayeredHalf_uint2(tp_handle texture, float x, float y, float z, int layer) {
     unsigned r0, r1;
     TP_ASM volatile("tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
@@ -347,7 +553,13 @@ TP_INLINE uint2 tp_texCubemapLayeredHalf_uint2(tp_handle texture, float x, float
     return result;
 }
 
-/* texCubemapLayeredLodHalf<ushort4>: tex.level.acube.v4.f16.f32, no intrinsic */
+/* texCubemapLayeredLodHalf<ushort4>: tex.level.acube.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_texCubemapLayeredLodHalf_ushort4(tp_handle texture, float x, float y, float z, int layer, float level) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -356,7 +568,13 @@ TP_INLINE ushort4 tp_texCubemapLayeredLodHalf_ushort4(tp_handle texture, float x
     return result;
 }
 
-/* texCubemapLayeredLodHalf<uint2>: tex.level.acube.v2.f16x2.f32, no intrinsic */
+/* texCubemapLayeredLodHalf<uint2>: tex.level.acube.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_texCubemapLayeredLodHalf_uint2(tp_handle texture, float x, float y, float z, int layer, float level) {
     unsigned r0, r1;
     TP_ASM volatile("tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
@@ -365,7 +583,12 @@ TP_INLINE uint2 tp_texCubemapLayeredLodHalf_uint2(tp_handle texture, float x, fl
     return result;
 }
 
-/* texCubemapLodHalf<ushort4>: tex.level.cube.v4.f16.f32, no intrinsic */
+/* texCubemapLodHalf<ushort4>: tex.level.cube.v4.f16.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w, as the bits of halves
+ * Needs sm_53 */
 TP_INLINE ushort4 tp_texCubemapLodHalf_ushort4(tp_handle texture, float x, float y, float z, float level) {
     unsigned short r0, r1, r2, r3;
     TP_ASM volatile("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -374,7 +597,12 @@ TP_INLINE ushort4 tp_texCubemapLodHalf_ushort4(tp_handle texture, float x, float
     return result;
 }
 
-/* texCubemapLodHalf<uint2>: tex.level.cube.v2.f16x2.f32, no intrinsic */
+/* texCubemapLodHalf<uint2>: tex.level.cube.v2.f16x2.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: a direction from the cube's centre, of any length
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's xy, zw, as the bits of two halves in each
+ * Needs sm_53 */
 TP_INLINE uint2 tp_texCubemapLodHalf_uint2(tp_handle texture, float x, float y, float z, float level) {
     unsigned r0, r1;
     TP_ASM volatile("tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"

@@ -4,7 +4,11 @@
 #pragma nv_diag_suppress 550 /* results that a type has no field for */
 #endif
 
-/* tex1DLayeredfetch<int4>: tex.a1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.array.v4s32.s32 */
+/* tex1DLayeredfetch<int4>: tex.a1d.v4.s32.s32, llvm.nvvm.tex.unified.1d.array.v4s32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex1DLayeredfetch_int4(tp_handle texture, int x, int layer) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -13,7 +17,11 @@ TP_INLINE int4 tp_tex1DLayeredfetch_int4(tp_handle texture, int x, int layer) {
     return result;
 }
 
-/* tex1DLayeredfetch<uint4>: tex.a1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.array.v4u32.s32 */
+/* tex1DLayeredfetch<uint4>: tex.a1d.v4.u32.s32, llvm.nvvm.tex.unified.1d.array.v4u32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex1DLayeredfetch_uint4(tp_handle texture, int x, int layer) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -22,7 +30,11 @@ TP_INLINE uint4 tp_tex1DLayeredfetch_uint4(tp_handle texture, int x, int layer) 
     return result;
 }
 
-/* tex1DLayeredfetch<float4>: tex.a1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.array.v4f32.s32 */
+/* tex1DLayeredfetch<float4>: tex.a1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.array.v4f32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex1DLayeredfetch_float4(tp_handle texture, int x, int layer) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -31,17 +43,30 @@ TP_INLINE float4 tp_tex1DLayeredfetch_float4(tp_handle texture, int x, int layer
     return result;
 }
 
-/* tex1DLayeredfetch<float>: tex.a1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.array.v4f32.s32 */
+/* tex1DLayeredfetch<float>: tex.a1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.array.v4f32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE float tp_tex1DLayeredfetch_float(tp_handle texture, int x, int layer) {
     return tp_float_of_float4(tp_tex1DLayeredfetch_float4(texture, x, layer));
 }
 
-/* tex1DLayeredfetch<float2>: tex.a1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.array.v4f32.s32 */
+/* tex1DLayeredfetch<float2>: tex.a1d.v4.f32.s32, llvm.nvvm.tex.unified.1d.array.v4f32.s32
+ * texture: a texture object
+ * x: in texels, from 0
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex1DLayeredfetch_float2(tp_handle texture, int x, int layer) {
     return tp_float2_of_float4(tp_tex1DLayeredfetch_float4(texture, x, layer));
 }
 
-/* tex1DLayeredfetchLod<int4>: tex.level.a1d.v4.s32.s32, no intrinsic */
+/* tex1DLayeredfetchLod<int4>: tex.level.a1d.v4.s32.s32, no intrinsic
+ * texture: a texture object
+ * x: in texels, from 0
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex1DLayeredfetchLod_int4(tp_handle texture, int x, int layer, int level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -50,7 +75,12 @@ TP_INLINE int4 tp_tex1DLayeredfetchLod_int4(tp_handle texture, int x, int layer,
     return result;
 }
 
-/* tex1DLayeredfetchLod<uint4>: tex.level.a1d.v4.u32.s32, no intrinsic */
+/* tex1DLayeredfetchLod<uint4>: tex.level.a1d.v4.u32.s32, no intrinsic
+ * texture: a texture object
+ * x: in texels, from 0
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex1DLayeredfetchLod_uint4(tp_handle texture, int x, int layer, int level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -59,7 +89,12 @@ TP_INLINE uint4 tp_tex1DLayeredfetchLod_uint4(tp_handle texture, int x, int laye
     return result;
 }
 
-/* tex1DLayeredfetchLod<float4>: tex.level.a1d.v4.f32.s32, no intrinsic */
+/* tex1DLayeredfetchLod<float4>: tex.level.a1d.v4.f32.s32, no intrinsic
+ * texture: a texture object
+ * x: in texels, from 0
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex1DLayeredfetchLod_float4(tp_handle texture, int x, int layer, int level) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -68,17 +103,31 @@ TP_INLINE float4 tp_tex1DLayeredfetchLod_float4(tp_handle texture, int x, int la
     return result;
 }
 
-/* tex1DLayeredfetchLod<float>: tex.level.a1d.v4.f32.s32, no intrinsic */
+/* tex1DLayeredfetchLod<float>: tex.level.a1d.v4.f32.s32, no intrinsic
+ * texture: a texture object
+ * x: in texels, from 0
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float tp_tex1DLayeredfetchLod_float(tp_handle texture, int x, int layer, int level) {
     return tp_float_of_float4(tp_tex1DLayeredfetchLod_float4(texture, x, layer, level));
 }
 
-/* tex1DLayeredfetchLod<float2>: tex.level.a1d.v4.f32.s32, no intrinsic */
+/* tex1DLayeredfetchLod<float2>: tex.level.a1d.v4.f32.s32, no intrinsic
+ * texture: a texture object
+ * x: in texels, from 0
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex1DLayeredfetchLod_float2(tp_handle texture, int x, int layer, int level) {
     return tp_float2_of_float4(tp_tex1DLayeredfetchLod_float4(texture, x, layer, level));
 }
 
-/* tex2DLayeredfetch<int4>: tex.a2d.v4.s32.s32, llvm.nvvm.tex.unified.2d.array.v4s32.s32 */
+/* tex2DLayeredfetch<int4>: tex.a2d.v4.s32.s32, llvm.nvvm.tex.unified.2d.array.v4s32.s32
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex2DLayeredfetch_int4(tp_handle texture, int x, int y, int layer) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -87,7 +136,11 @@ TP_INLINE int4 tp_tex2DLayeredfetch_int4(tp_handle texture, int x, int y, int la
     return result;
 }
 
-/* tex2DLayeredfetch<uint4>: tex.a2d.v4.u32.s32, llvm.nvvm.tex.unified.2d.array.v4u32.s32 */
+/* tex2DLayeredfetch<uint4>: tex.a2d.v4.u32.s32, llvm.nvvm.tex.unified.2d.array.v4u32.s32
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex2DLayeredfetch_uint4(tp_handle texture, int x, int y, int layer) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -96,7 +149,11 @@ TP_INLINE uint4 tp_tex2DLayeredfetch_uint4(tp_handle texture, int x, int y, int 
     return result;
 }
 
-/* tex2DLayeredfetch<float4>: tex.a2d.v4.f32.s32, llvm.nvvm.tex.unified.2d.array.v4f32.s32 */
+/* tex2DLayeredfetch<float4>: tex.a2d.v4.f32.s32, llvm.nvvm.tex.unified.2d.array.v4f32.s32
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex2DLayeredfetch_float4(tp_handle texture, int x, int y, int layer) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -105,17 +162,30 @@ TP_INLINE float4 tp_tex2DLayeredfetch_float4(tp_handle texture, int x, int y, in
     return result;
 }
 
-/* tex2DLayeredfetch<float>: tex.a2d.v4.f32.s32, llvm.nvvm.tex.unified.2d.array.v4f32.s32 */
+/* tex2DLayeredfetch<float>: tex.a2d.v4.f32.s32, llvm.nvvm.tex.unified.2d.array.v4f32.s32
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE float tp_tex2DLayeredfetch_float(tp_handle texture, int x, int y, int layer) {
     return tp_float_of_float4(tp_tex2DLayeredfetch_float4(texture, x, y, layer));
 }
 
-/* tex2DLayeredfetch<float2>: tex.a2d.v4.f32.s32, llvm.nvvm.tex.unified.2d.array.v4f32.s32 */
+/* tex2DLayeredfetch<float2>: tex.a2d.v4.f32.s32, llvm.nvvm.tex.unified.2d.array.v4f32.s32
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex2DLayeredfetch_float2(tp_handle texture, int x, int y, int layer) {
     return tp_float2_of_float4(tp_tex2DLayeredfetch_float4(texture, x, y, layer));
 }
 
-/* tex2DLayeredfetchLod<int4>: tex.level.a2d.v4.s32.s32, no intrinsic */
+/* tex2DLayeredfetchLod<int4>: tex.level.a2d.v4.s32.s32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex2DLayeredfetchLod_int4(tp_handle texture, int x, int y, int layer, int level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -124,7 +194,12 @@ TP_INLINE int4 tp_tex2DLayeredfetchLod_int4(tp_handle texture, int x, int y, int
     return result;
 }
 
-/* tex2DLayeredfetchLod<uint4>: tex.level.a2d.v4.u32.s32, no intrinsic */
+/* tex2DLayeredfetchLod<uint4>: tex.level.a2d.v4.u32.s32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex2DLayeredfetchLod_uint4(tp_handle texture, int x, int y, int layer, int level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -133,7 +208,12 @@ TP_INLINE uint4 tp_tex2DLayeredfetchLod_uint4(tp_handle texture, int x, int y, i
     return result;
 }
 
-/* tex2DLayeredfetchLod<float4>: tex.level.a2d.v4.f32.s32, no intrinsic */
+/* tex2DLayeredfetchLod<float4>: tex.level.a2d.v4.f32.s32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex2DLayeredfetchLod_float4(tp_handle texture, int x, int y, int layer, int level) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -142,17 +222,30 @@ TP_INLINE float4 tp_tex2DLayeredfetchLod_float4(tp_handle texture, int x, int y,
     return result;
 }
 
-/* tex2DLayeredfetchLod<float>: tex.level.a2d.v4.f32.s32, no intrinsic */
+/* tex2DLayeredfetchLod<float>: tex.level.a2d.v4.f32.s32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float tp_tex2DLayeredfetchLod_float(tp_handle texture, int x, int y, int layer, int level) {
     return tp_float_of_float4(tp_tex2DLayeredfetchLod_float4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredfetchLod<float2>: tex.level.a2d.v4.f32.s32, no intrinsic */
+/* tex2DLayeredfetchLod<float2>: tex.level.a2d.v4.f32.s32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex2DLayeredfetchLod_float2(tp_handle texture, int x, int y, int layer, int level) {
     return tp_float2_of_float4(tp_tex2DLayeredfetchLod_float4(texture, x, y, layer, level));
 }
 
-/* tex2Dfetch<int4>: tex.2d.v4.s32.s32, llvm.nvvm.tex.unified.2d.v4s32.s32 */
+/* tex2Dfetch<int4>: tex.2d.v4.s32.s32, llvm.nvvm.tex.unified.2d.v4s32.s32
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex2Dfetch_int4(tp_handle texture, int x, int y) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -161,7 +254,10 @@ TP_INLINE int4 tp_tex2Dfetch_int4(tp_handle texture, int x, int y) {
     return result;
 }
 
-/* tex2Dfetch<uint4>: tex.2d.v4.u32.s32, llvm.nvvm.tex.unified.2d.v4u32.s32 */
+/* tex2Dfetch<uint4>: tex.2d.v4.u32.s32, llvm.nvvm.tex.unified.2d.v4u32.s32
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex2Dfetch_uint4(tp_handle texture, int x, int y) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -170,7 +266,10 @@ TP_INLINE uint4 tp_tex2Dfetch_uint4(tp_handle texture, int x, int y) {
     return result;
 }
 
-/* tex2Dfetch<float4>: tex.2d.v4.f32.s32, llvm.nvvm.tex.unified.2d.v4f32.s32 */
+/* tex2Dfetch<float4>: tex.2d.v4.f32.s32, llvm.nvvm.tex.unified.2d.v4f32.s32
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex2Dfetch_float4(tp_handle texture, int x, int y) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -179,17 +278,27 @@ TP_INLINE float4 tp_tex2Dfetch_float4(tp_handle texture, int x, int y) {
     return result;
 }
 
-/* tex2Dfetch<float>: tex.2d.v4.f32.s32, llvm.nvvm.tex.unified.2d.v4f32.s32 */
+/* tex2Dfetch<float>: tex.2d.v4.f32.s32, llvm.nvvm.tex.unified.2d.v4f32.s32
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * Returns the texel's x */
 TP_INLINE float tp_tex2Dfetch_float(tp_handle texture, int x, int y) {
     return tp_float_of_float4(tp_tex2Dfetch_float4(texture, x, y));
 }
 
-/* tex2Dfetch<float2>: tex.2d.v4.f32.s32, llvm.nvvm.tex.unified.2d.v4f32.s32 */
+/* tex2Dfetch<float2>: tex.2d.v4.f32.s32, llvm.nvvm.tex.unified.2d.v4f32.s32
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex2Dfetch_float2(tp_handle texture, int x, int y) {
     return tp_float2_of_float4(tp_tex2Dfetch_float4(texture, x, y));
 }
 
-/* tex2DfetchLod<int4>: tex.level.2d.v4.s32.s32, no intrinsic */
+/* tex2DfetchLod<int4>: tex.level.2d.v4.s32.s32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex2DfetchLod_int4(tp_handle texture, int x, int y, int level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -198,7 +307,11 @@ TP_INLINE int4 tp_tex2DfetchLod_int4(tp_handle texture, int x, int y, int level)
     return result;
 }
 
-/* tex2DfetchLod<uint4>: tex.level.2d.v4.u32.s32, no intrinsic */
+/* tex2DfetchLod<uint4>: tex.level.2d.v4.u32.s32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex2DfetchLod_uint4(tp_handle texture, int x, int y, int level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -207,7 +320,11 @@ TP_INLINE uint4 tp_tex2DfetchLod_uint4(tp_handle texture, int x, int y, int leve
     return result;
 }
 
-/* tex2DfetchLod<float4>: tex.level.2d.v4.f32.s32, no intrinsic */
+/* tex2DfetchLod<float4>: tex.level.2d.v4.f32.s32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex2DfetchLod_float4(tp_handle texture, int x, int y, int level) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.level.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -216,17 +333,28 @@ TP_INLINE float4 tp_tex2DfetchLod_float4(tp_handle texture, int x, int y, int le
     return result;
 }
 
-/* tex2DfetchLod<float>: tex.level.2d.v4.f32.s32, no intrinsic */
+/* tex2DfetchLod<float>: tex.level.2d.v4.f32.s32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float tp_tex2DfetchLod_float(tp_handle texture, int x, int y, int level) {
     return tp_float_of_float4(tp_tex2DfetchLod_float4(texture, x, y, level));
 }
 
-/* tex2DfetchLod<float2>: tex.level.2d.v4.f32.s32, no intrinsic */
+/* tex2DfetchLod<float2>: tex.level.2d.v4.f32.s32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex2DfetchLod_float2(tp_handle texture, int x, int y, int level) {
     return tp_float2_of_float4(tp_tex2DfetchLod_float4(texture, x, y, level));
 }
 
-/* tex3Dfetch<int4>: tex.3d.v4.s32.s32, llvm.nvvm.tex.unified.3d.v4s32.s32 */
+/* tex3Dfetch<int4>: tex.3d.v4.s32.s32, llvm.nvvm.tex.unified.3d.v4s32.s32
+ * texture: a texture object
+ * x, y, z: in texels, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex3Dfetch_int4(tp_handle texture, int x, int y, int z) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -235,7 +363,10 @@ TP_INLINE int4 tp_tex3Dfetch_int4(tp_handle texture, int x, int y, int z) {
     return result;
 }
 
-/* tex3Dfetch<uint4>: tex.3d.v4.u32.s32, llvm.nvvm.tex.unified.3d.v4u32.s32 */
+/* tex3Dfetch<uint4>: tex.3d.v4.u32.s32, llvm.nvvm.tex.unified.3d.v4u32.s32
+ * texture: a texture object
+ * x, y, z: in texels, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex3Dfetch_uint4(tp_handle texture, int x, int y, int z) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -244,7 +375,10 @@ TP_INLINE uint4 tp_tex3Dfetch_uint4(tp_handle texture, int x, int y, int z) {
     return result;
 }
 
-/* tex3Dfetch<float4>: tex.3d.v4.f32.s32, llvm.nvvm.tex.unified.3d.v4f32.s32 */
+/* tex3Dfetch<float4>: tex.3d.v4.f32.s32, llvm.nvvm.tex.unified.3d.v4f32.s32
+ * texture: a texture object
+ * x, y, z: in texels, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex3Dfetch_float4(tp_handle texture, int x, int y, int z) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -253,17 +387,27 @@ TP_INLINE float4 tp_tex3Dfetch_float4(tp_handle texture, int x, int y, int z) {
     return result;
 }
 
-/* tex3Dfetch<float>: tex.3d.v4.f32.s32, llvm.nvvm.tex.unified.3d.v4f32.s32 */
+/* tex3Dfetch<float>: tex.3d.v4.f32.s32, llvm.nvvm.tex.unified.3d.v4f32.s32
+ * texture: a texture object
+ * x, y, z: in texels, from 0
+ * Returns the texel's x */
 TP_INLINE float tp_tex3Dfetch_float(tp_handle texture, int x, int y, int z) {
     return tp_float_of_float4(tp_tex3Dfetch_float4(texture, x, y, z));
 }
 
-/* tex3Dfetch<float2>: tex.3d.v4.f32.s32, llvm.nvvm.tex.unified.3d.v4f32.s32 */
+/* tex3Dfetch<float2>: tex.3d.v4.f32.s32, llvm.nvvm.tex.unified.3d.v4f32.s32
+ * texture: a texture object
+ * x, y, z: in texels, from 0
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex3Dfetch_float2(tp_handle texture, int x, int y, int z) {
     return tp_float2_of_float4(tp_tex3Dfetch_float4(texture, x, y, z));
 }
 
-/* tex3DfetchLod<int4>: tex.level.3d.v4.s32.s32, no intrinsic */
+/* tex3DfetchLod<int4>: tex.level.3d.v4.s32.s32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex3DfetchLod_int4(tp_handle texture, int x, int y, int z, int level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -272,7 +416,11 @@ TP_INLINE int4 tp_tex3DfetchLod_int4(tp_handle texture, int x, int y, int z, int
     return result;
 }
 
-/* tex3DfetchLod<uint4>: tex.level.3d.v4.u32.s32, no intrinsic */
+/* tex3DfetchLod<uint4>: tex.level.3d.v4.u32.s32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex3DfetchLod_uint4(tp_handle texture, int x, int y, int z, int level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -281,7 +429,11 @@ TP_INLINE uint4 tp_tex3DfetchLod_uint4(tp_handle texture, int x, int y, int z, i
     return result;
 }
 
-/* tex3DfetchLod<float4>: tex.level.3d.v4.f32.s32, no intrinsic */
+/* tex3DfetchLod<float4>: tex.level.3d.v4.f32.s32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex3DfetchLod_float4(tp_handle texture, int x, int y, int z, int level) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.level.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -290,12 +442,20 @@ TP_INLINE float4 tp_tex3DfetchLod_float4(tp_handle texture, int x, int y, int z,
     return result;
 }
 
-/* tex3DfetchLod<float>: tex.level.3d.v4.f32.s32, no intrinsic */
+/* tex3DfetchLod<float>: tex.level.3d.v4.f32.s32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float tp_tex3DfetchLod_float(tp_handle texture, int x, int y, int z, int level) {
     return tp_float_of_float4(tp_tex3DfetchLod_float4(texture, x, y, z, level));
 }
 
-/* tex3DfetchLod<float2>: tex.level.3d.v4.f32.s32, no intrinsic */
+/* tex3DfetchLod<float2>: tex.level.3d.v4.f32.s32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex3DfetchLod_float2(tp_handle texture, int x, int y, int z, int level) {
     return tp_float2_of_float4(tp_tex3DfetchLod_float4(texture, x, y, z, level));
 }

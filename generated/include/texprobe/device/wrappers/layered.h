@@ -4,7 +4,11 @@
 #pragma nv_diag_suppress 550 /* results that a type has no field for */
 #endif
 
-/* tex1DLayered<int4>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32 */
+/* tex1DLayered<int4>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex1DLayered_int4(tp_handle texture, float x, int layer) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -13,7 +17,11 @@ TP_INLINE int4 tp_tex1DLayered_int4(tp_handle texture, float x, int layer) {
     return result;
 }
 
-/* tex1DLayered<uint4>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32 */
+/* tex1DLayered<uint4>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex1DLayered_uint4(tp_handle texture, float x, int layer) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -22,7 +30,11 @@ TP_INLINE uint4 tp_tex1DLayered_uint4(tp_handle texture, float x, int layer) {
     return result;
 }
 
-/* tex1DLayered<float4>: tex.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.v4f32.f32 */
+/* tex1DLayered<float4>: tex.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex1DLayered_float4(tp_handle texture, float x, int layer) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -31,137 +43,247 @@ TP_INLINE float4 tp_tex1DLayered_float4(tp_handle texture, float x, int layer) {
     return result;
 }
 
-/* tex1DLayered<char>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32 */
+/* tex1DLayered<char>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE char tp_tex1DLayered_char(tp_handle texture, float x, int layer) {
     return tp_char_of_int4(tp_tex1DLayered_int4(texture, x, layer));
 }
 
-/* tex1DLayered<char1>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32 */
+/* tex1DLayered<char1>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE char1 tp_tex1DLayered_char1(tp_handle texture, float x, int layer) {
     return tp_char1_of_int4(tp_tex1DLayered_int4(texture, x, layer));
 }
 
-/* tex1DLayered<char2>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32 */
+/* tex1DLayered<char2>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_tex1DLayered_char2(tp_handle texture, float x, int layer) {
     return tp_char2_of_int4(tp_tex1DLayered_int4(texture, x, layer));
 }
 
-/* tex1DLayered<char4>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32 */
+/* tex1DLayered<char4>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_tex1DLayered_char4(tp_handle texture, float x, int layer) {
     return tp_char4_of_int4(tp_tex1DLayered_int4(texture, x, layer));
 }
 
-/* tex1DLayered<signed char>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32 */
+/* tex1DLayered<signed char>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE signed char tp_tex1DLayered_schar(tp_handle texture, float x, int layer) {
     return tp_schar_of_int4(tp_tex1DLayered_int4(texture, x, layer));
 }
 
-/* tex1DLayered<unsigned char>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32 */
+/* tex1DLayered<unsigned char>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_tex1DLayered_uchar(tp_handle texture, float x, int layer) {
     return tp_uchar_of_uint4(tp_tex1DLayered_uint4(texture, x, layer));
 }
 
-/* tex1DLayered<uchar1>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32 */
+/* tex1DLayered<uchar1>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_tex1DLayered_uchar1(tp_handle texture, float x, int layer) {
     return tp_uchar1_of_uint4(tp_tex1DLayered_uint4(texture, x, layer));
 }
 
-/* tex1DLayered<uchar2>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32 */
+/* tex1DLayered<uchar2>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_tex1DLayered_uchar2(tp_handle texture, float x, int layer) {
     return tp_uchar2_of_uint4(tp_tex1DLayered_uint4(texture, x, layer));
 }
 
-/* tex1DLayered<uchar4>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32 */
+/* tex1DLayered<uchar4>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_tex1DLayered_uchar4(tp_handle texture, float x, int layer) {
     return tp_uchar4_of_uint4(tp_tex1DLayered_uint4(texture, x, layer));
 }
 
-/* tex1DLayered<short>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32 */
+/* tex1DLayered<short>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE short tp_tex1DLayered_short(tp_handle texture, float x, int layer) {
     return tp_short_of_int4(tp_tex1DLayered_int4(texture, x, layer));
 }
 
-/* tex1DLayered<short1>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32 */
+/* tex1DLayered<short1>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE short1 tp_tex1DLayered_short1(tp_handle texture, float x, int layer) {
     return tp_short1_of_int4(tp_tex1DLayered_int4(texture, x, layer));
 }
 
-/* tex1DLayered<short2>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32 */
+/* tex1DLayered<short2>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_tex1DLayered_short2(tp_handle texture, float x, int layer) {
     return tp_short2_of_int4(tp_tex1DLayered_int4(texture, x, layer));
 }
 
-/* tex1DLayered<short4>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32 */
+/* tex1DLayered<short4>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_tex1DLayered_short4(tp_handle texture, float x, int layer) {
     return tp_short4_of_int4(tp_tex1DLayered_int4(texture, x, layer));
 }
 
-/* tex1DLayered<unsigned short>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32 */
+/* tex1DLayered<unsigned short>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_tex1DLayered_ushort(tp_handle texture, float x, int layer) {
     return tp_ushort_of_uint4(tp_tex1DLayered_uint4(texture, x, layer));
 }
 
-/* tex1DLayered<ushort1>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32 */
+/* tex1DLayered<ushort1>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_tex1DLayered_ushort1(tp_handle texture, float x, int layer) {
     return tp_ushort1_of_uint4(tp_tex1DLayered_uint4(texture, x, layer));
 }
 
-/* tex1DLayered<ushort2>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32 */
+/* tex1DLayered<ushort2>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_tex1DLayered_ushort2(tp_handle texture, float x, int layer) {
     return tp_ushort2_of_uint4(tp_tex1DLayered_uint4(texture, x, layer));
 }
 
-/* tex1DLayered<ushort4>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32 */
+/* tex1DLayered<ushort4>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_tex1DLayered_ushort4(tp_handle texture, float x, int layer) {
     return tp_ushort4_of_uint4(tp_tex1DLayered_uint4(texture, x, layer));
 }
 
-/* tex1DLayered<int>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32 */
+/* tex1DLayered<int>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE int tp_tex1DLayered_int(tp_handle texture, float x, int layer) {
     return tp_int_of_int4(tp_tex1DLayered_int4(texture, x, layer));
 }
 
-/* tex1DLayered<int1>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32 */
+/* tex1DLayered<int1>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE int1 tp_tex1DLayered_int1(tp_handle texture, float x, int layer) {
     return tp_int1_of_int4(tp_tex1DLayered_int4(texture, x, layer));
 }
 
-/* tex1DLayered<int2>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32 */
+/* tex1DLayered<int2>: tex.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_tex1DLayered_int2(tp_handle texture, float x, int layer) {
     return tp_int2_of_int4(tp_tex1DLayered_int4(texture, x, layer));
 }
 
-/* tex1DLayered<unsigned>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32 */
+/* tex1DLayered<unsigned>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE unsigned tp_tex1DLayered_uint(tp_handle texture, float x, int layer) {
     return tp_uint_of_uint4(tp_tex1DLayered_uint4(texture, x, layer));
 }
 
-/* tex1DLayered<uint1>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32 */
+/* tex1DLayered<uint1>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE uint1 tp_tex1DLayered_uint1(tp_handle texture, float x, int layer) {
     return tp_uint1_of_uint4(tp_tex1DLayered_uint4(texture, x, layer));
 }
 
-/* tex1DLayered<uint2>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32 */
+/* tex1DLayered<uint2>: tex.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_tex1DLayered_uint2(tp_handle texture, float x, int layer) {
     return tp_uint2_of_uint4(tp_tex1DLayered_uint4(texture, x, layer));
 }
 
-/* tex1DLayered<float>: tex.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.v4f32.f32 */
+/* tex1DLayered<float>: tex.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE float tp_tex1DLayered_float(tp_handle texture, float x, int layer) {
     return tp_float_of_float4(tp_tex1DLayered_float4(texture, x, layer));
 }
 
-/* tex1DLayered<float1>: tex.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.v4f32.f32 */
+/* tex1DLayered<float1>: tex.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE float1 tp_tex1DLayered_float1(tp_handle texture, float x, int layer) {
     return tp_float1_of_float4(tp_tex1DLayered_float4(texture, x, layer));
 }
 
-/* tex1DLayered<float2>: tex.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.v4f32.f32 */
+/* tex1DLayered<float2>: tex.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex1DLayered_float2(tp_handle texture, float x, int layer) {
     return tp_float2_of_float4(tp_tex1DLayered_float4(texture, x, layer));
 }
 
-/* tex1DLayeredGrad<int4>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32 */
+/* tex1DLayeredGrad<int4>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex1DLayeredGrad_int4(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
@@ -170,7 +292,13 @@ TP_INLINE int4 tp_tex1DLayeredGrad_int4(tp_handle texture, float x, int layer, f
     return result;
 }
 
-/* tex1DLayeredGrad<uint4>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32 */
+/* tex1DLayeredGrad<uint4>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex1DLayeredGrad_uint4(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
@@ -179,7 +307,13 @@ TP_INLINE uint4 tp_tex1DLayeredGrad_uint4(tp_handle texture, float x, int layer,
     return result;
 }
 
-/* tex1DLayeredGrad<float4>: tex.grad.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4f32.f32 */
+/* tex1DLayeredGrad<float4>: tex.grad.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex1DLayeredGrad_float4(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
@@ -188,137 +322,298 @@ TP_INLINE float4 tp_tex1DLayeredGrad_float4(tp_handle texture, float x, int laye
     return result;
 }
 
-/* tex1DLayeredGrad<char>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32 */
+/* tex1DLayeredGrad<char>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE char tp_tex1DLayeredGrad_char(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_char_of_int4(tp_tex1DLayeredGrad_int4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<char1>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32 */
+/* tex1DLayeredGrad<char1>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE char1 tp_tex1DLayeredGrad_char1(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_char1_of_int4(tp_tex1DLayeredGrad_int4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<char2>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32 */
+/* tex1DLayeredGrad<char2>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_tex1DLayeredGrad_char2(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_char2_of_int4(tp_tex1DLayeredGrad_int4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<char4>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32 */
+/* tex1DLayeredGrad<char4>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_tex1DLayeredGrad_char4(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_char4_of_int4(tp_tex1DLayeredGrad_int4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<signed char>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32 */
+/* tex1DLayeredGrad<signed char>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE signed char tp_tex1DLayeredGrad_schar(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_schar_of_int4(tp_tex1DLayeredGrad_int4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<unsigned char>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32 */
+/* tex1DLayeredGrad<unsigned char>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_tex1DLayeredGrad_uchar(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_uchar_of_uint4(tp_tex1DLayeredGrad_uint4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<uchar1>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32 */
+/* tex1DLayeredGrad<uchar1>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_tex1DLayeredGrad_uchar1(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_uchar1_of_uint4(tp_tex1DLayeredGrad_uint4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<uchar2>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32 */
+/* tex1DLayeredGrad<uchar2>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_tex1DLayeredGrad_uchar2(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_uchar2_of_uint4(tp_tex1DLayeredGrad_uint4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<uchar4>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32 */
+/* tex1DLayeredGrad<uchar4>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_tex1DLayeredGrad_uchar4(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_uchar4_of_uint4(tp_tex1DLayeredGrad_uint4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<short>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32 */
+/* tex1DLayeredGrad<short>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE short tp_tex1DLayeredGrad_short(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_short_of_int4(tp_tex1DLayeredGrad_int4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<short1>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32 */
+/* tex1DLayeredGrad<short1>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE short1 tp_tex1DLayeredGrad_short1(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_short1_of_int4(tp_tex1DLayeredGrad_int4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<short2>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32 */
+/* tex1DLayeredGrad<short2>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_tex1DLayeredGrad_short2(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_short2_of_int4(tp_tex1DLayeredGrad_int4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<short4>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32 */
+/* tex1DLayeredGrad<short4>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_tex1DLayeredGrad_short4(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_short4_of_int4(tp_tex1DLayeredGrad_int4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<unsigned short>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32 */
+/* tex1DLayeredGrad<unsigned short>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_tex1DLayeredGrad_ushort(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_ushort_of_uint4(tp_tex1DLayeredGrad_uint4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<ushort1>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32 */
+/* tex1DLayeredGrad<ushort1>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_tex1DLayeredGrad_ushort1(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_ushort1_of_uint4(tp_tex1DLayeredGrad_uint4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<ushort2>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32 */
+/* tex1DLayeredGrad<ushort2>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_tex1DLayeredGrad_ushort2(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_ushort2_of_uint4(tp_tex1DLayeredGrad_uint4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<ushort4>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32 */
+/* tex1DLayeredGrad<ushort4>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_tex1DLayeredGrad_ushort4(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_ushort4_of_uint4(tp_tex1DLayeredGrad_uint4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<int>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32 */
+/* tex1DLayeredGrad<int>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE int tp_tex1DLayeredGrad_int(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_int_of_int4(tp_tex1DLayeredGrad_int4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<int1>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32 */
+/* tex1DLayeredGrad<int1>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE int1 tp_tex1DLayeredGrad_int1(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_int1_of_int4(tp_tex1DLayeredGrad_int4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<int2>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32 */
+/* tex1DLayeredGrad<int2>: tex.grad.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_tex1DLayeredGrad_int2(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_int2_of_int4(tp_tex1DLayeredGrad_int4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<unsigned>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32 */
+/* tex1DLayeredGrad<unsigned>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned tp_tex1DLayeredGrad_uint(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_uint_of_uint4(tp_tex1DLayeredGrad_uint4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<uint1>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32 */
+/* tex1DLayeredGrad<uint1>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE uint1 tp_tex1DLayeredGrad_uint1(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_uint1_of_uint4(tp_tex1DLayeredGrad_uint4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<uint2>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32 */
+/* tex1DLayeredGrad<uint2>: tex.grad.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_tex1DLayeredGrad_uint2(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_uint2_of_uint4(tp_tex1DLayeredGrad_uint4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<float>: tex.grad.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4f32.f32 */
+/* tex1DLayeredGrad<float>: tex.grad.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE float tp_tex1DLayeredGrad_float(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_float_of_float4(tp_tex1DLayeredGrad_float4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<float1>: tex.grad.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4f32.f32 */
+/* tex1DLayeredGrad<float1>: tex.grad.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE float1 tp_tex1DLayeredGrad_float1(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_float1_of_float4(tp_tex1DLayeredGrad_float4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredGrad<float2>: tex.grad.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4f32.f32 */
+/* tex1DLayeredGrad<float2>: tex.grad.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.grad.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex1DLayeredGrad_float2(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     return tp_float2_of_float4(tp_tex1DLayeredGrad_float4(texture, x, layer, dPdx, dPdy));
 }
 
-/* tex1DLayeredLod<int4>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32 */
+/* tex1DLayeredLod<int4>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex1DLayeredLod_int4(tp_handle texture, float x, int layer, float level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -327,7 +622,12 @@ TP_INLINE int4 tp_tex1DLayeredLod_int4(tp_handle texture, float x, int layer, fl
     return result;
 }
 
-/* tex1DLayeredLod<uint4>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32 */
+/* tex1DLayeredLod<uint4>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex1DLayeredLod_uint4(tp_handle texture, float x, int layer, float level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -336,7 +636,12 @@ TP_INLINE uint4 tp_tex1DLayeredLod_uint4(tp_handle texture, float x, int layer, 
     return result;
 }
 
-/* tex1DLayeredLod<float4>: tex.level.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.level.v4f32.f32 */
+/* tex1DLayeredLod<float4>: tex.level.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.level.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex1DLayeredLod_float4(tp_handle texture, float x, int layer, float level) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -345,137 +650,271 @@ TP_INLINE float4 tp_tex1DLayeredLod_float4(tp_handle texture, float x, int layer
     return result;
 }
 
-/* tex1DLayeredLod<char>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32 */
+/* tex1DLayeredLod<char>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE char tp_tex1DLayeredLod_char(tp_handle texture, float x, int layer, float level) {
     return tp_char_of_int4(tp_tex1DLayeredLod_int4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<char1>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32 */
+/* tex1DLayeredLod<char1>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE char1 tp_tex1DLayeredLod_char1(tp_handle texture, float x, int layer, float level) {
     return tp_char1_of_int4(tp_tex1DLayeredLod_int4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<char2>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32 */
+/* tex1DLayeredLod<char2>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_tex1DLayeredLod_char2(tp_handle texture, float x, int layer, float level) {
     return tp_char2_of_int4(tp_tex1DLayeredLod_int4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<char4>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32 */
+/* tex1DLayeredLod<char4>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_tex1DLayeredLod_char4(tp_handle texture, float x, int layer, float level) {
     return tp_char4_of_int4(tp_tex1DLayeredLod_int4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<signed char>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32 */
+/* tex1DLayeredLod<signed char>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE signed char tp_tex1DLayeredLod_schar(tp_handle texture, float x, int layer, float level) {
     return tp_schar_of_int4(tp_tex1DLayeredLod_int4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<unsigned char>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32 */
+/* tex1DLayeredLod<unsigned char>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_tex1DLayeredLod_uchar(tp_handle texture, float x, int layer, float level) {
     return tp_uchar_of_uint4(tp_tex1DLayeredLod_uint4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<uchar1>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32 */
+/* tex1DLayeredLod<uchar1>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_tex1DLayeredLod_uchar1(tp_handle texture, float x, int layer, float level) {
     return tp_uchar1_of_uint4(tp_tex1DLayeredLod_uint4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<uchar2>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32 */
+/* tex1DLayeredLod<uchar2>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_tex1DLayeredLod_uchar2(tp_handle texture, float x, int layer, float level) {
     return tp_uchar2_of_uint4(tp_tex1DLayeredLod_uint4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<uchar4>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32 */
+/* tex1DLayeredLod<uchar4>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_tex1DLayeredLod_uchar4(tp_handle texture, float x, int layer, float level) {
     return tp_uchar4_of_uint4(tp_tex1DLayeredLod_uint4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<short>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32 */
+/* tex1DLayeredLod<short>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE short tp_tex1DLayeredLod_short(tp_handle texture, float x, int layer, float level) {
     return tp_short_of_int4(tp_tex1DLayeredLod_int4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<short1>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32 */
+/* tex1DLayeredLod<short1>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE short1 tp_tex1DLayeredLod_short1(tp_handle texture, float x, int layer, float level) {
     return tp_short1_of_int4(tp_tex1DLayeredLod_int4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<short2>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32 */
+/* tex1DLayeredLod<short2>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_tex1DLayeredLod_short2(tp_handle texture, float x, int layer, float level) {
     return tp_short2_of_int4(tp_tex1DLayeredLod_int4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<short4>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32 */
+/* tex1DLayeredLod<short4>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_tex1DLayeredLod_short4(tp_handle texture, float x, int layer, float level) {
     return tp_short4_of_int4(tp_tex1DLayeredLod_int4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<unsigned short>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32 */
+/* tex1DLayeredLod<unsigned short>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_tex1DLayeredLod_ushort(tp_handle texture, float x, int layer, float level) {
     return tp_ushort_of_uint4(tp_tex1DLayeredLod_uint4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<ushort1>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32 */
+/* tex1DLayeredLod<ushort1>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_tex1DLayeredLod_ushort1(tp_handle texture, float x, int layer, float level) {
     return tp_ushort1_of_uint4(tp_tex1DLayeredLod_uint4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<ushort2>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32 */
+/* tex1DLayeredLod<ushort2>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_tex1DLayeredLod_ushort2(tp_handle texture, float x, int layer, float level) {
     return tp_ushort2_of_uint4(tp_tex1DLayeredLod_uint4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<ushort4>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32 */
+/* tex1DLayeredLod<ushort4>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_tex1DLayeredLod_ushort4(tp_handle texture, float x, int layer, float level) {
     return tp_ushort4_of_uint4(tp_tex1DLayeredLod_uint4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<int>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32 */
+/* tex1DLayeredLod<int>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE int tp_tex1DLayeredLod_int(tp_handle texture, float x, int layer, float level) {
     return tp_int_of_int4(tp_tex1DLayeredLod_int4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<int1>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32 */
+/* tex1DLayeredLod<int1>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE int1 tp_tex1DLayeredLod_int1(tp_handle texture, float x, int layer, float level) {
     return tp_int1_of_int4(tp_tex1DLayeredLod_int4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<int2>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32 */
+/* tex1DLayeredLod<int2>: tex.level.a1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.array.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_tex1DLayeredLod_int2(tp_handle texture, float x, int layer, float level) {
     return tp_int2_of_int4(tp_tex1DLayeredLod_int4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<unsigned>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32 */
+/* tex1DLayeredLod<unsigned>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned tp_tex1DLayeredLod_uint(tp_handle texture, float x, int layer, float level) {
     return tp_uint_of_uint4(tp_tex1DLayeredLod_uint4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<uint1>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32 */
+/* tex1DLayeredLod<uint1>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE uint1 tp_tex1DLayeredLod_uint1(tp_handle texture, float x, int layer, float level) {
     return tp_uint1_of_uint4(tp_tex1DLayeredLod_uint4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<uint2>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32 */
+/* tex1DLayeredLod<uint2>: tex.level.a1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.array.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_tex1DLayeredLod_uint2(tp_handle texture, float x, int layer, float level) {
     return tp_uint2_of_uint4(tp_tex1DLayeredLod_uint4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<float>: tex.level.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.level.v4f32.f32 */
+/* tex1DLayeredLod<float>: tex.level.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.level.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float tp_tex1DLayeredLod_float(tp_handle texture, float x, int layer, float level) {
     return tp_float_of_float4(tp_tex1DLayeredLod_float4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<float1>: tex.level.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.level.v4f32.f32 */
+/* tex1DLayeredLod<float1>: tex.level.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.level.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float1 tp_tex1DLayeredLod_float1(tp_handle texture, float x, int layer, float level) {
     return tp_float1_of_float4(tp_tex1DLayeredLod_float4(texture, x, layer, level));
 }
 
-/* tex1DLayeredLod<float2>: tex.level.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.level.v4f32.f32 */
+/* tex1DLayeredLod<float2>: tex.level.a1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.array.level.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex1DLayeredLod_float2(tp_handle texture, float x, int layer, float level) {
     return tp_float2_of_float4(tp_tex1DLayeredLod_float4(texture, x, layer, level));
 }
 
-/* tex2DLayered<int4>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32 */
+/* tex2DLayered<int4>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex2DLayered_int4(tp_handle texture, float x, float y, int layer) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -484,7 +923,11 @@ TP_INLINE int4 tp_tex2DLayered_int4(tp_handle texture, float x, float y, int lay
     return result;
 }
 
-/* tex2DLayered<uint4>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32 */
+/* tex2DLayered<uint4>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex2DLayered_uint4(tp_handle texture, float x, float y, int layer) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -493,7 +936,11 @@ TP_INLINE uint4 tp_tex2DLayered_uint4(tp_handle texture, float x, float y, int l
     return result;
 }
 
-/* tex2DLayered<float4>: tex.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.v4f32.f32 */
+/* tex2DLayered<float4>: tex.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex2DLayered_float4(tp_handle texture, float x, float y, int layer) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -502,137 +949,247 @@ TP_INLINE float4 tp_tex2DLayered_float4(tp_handle texture, float x, float y, int
     return result;
 }
 
-/* tex2DLayered<char>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32 */
+/* tex2DLayered<char>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE char tp_tex2DLayered_char(tp_handle texture, float x, float y, int layer) {
     return tp_char_of_int4(tp_tex2DLayered_int4(texture, x, y, layer));
 }
 
-/* tex2DLayered<char1>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32 */
+/* tex2DLayered<char1>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE char1 tp_tex2DLayered_char1(tp_handle texture, float x, float y, int layer) {
     return tp_char1_of_int4(tp_tex2DLayered_int4(texture, x, y, layer));
 }
 
-/* tex2DLayered<char2>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32 */
+/* tex2DLayered<char2>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_tex2DLayered_char2(tp_handle texture, float x, float y, int layer) {
     return tp_char2_of_int4(tp_tex2DLayered_int4(texture, x, y, layer));
 }
 
-/* tex2DLayered<char4>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32 */
+/* tex2DLayered<char4>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_tex2DLayered_char4(tp_handle texture, float x, float y, int layer) {
     return tp_char4_of_int4(tp_tex2DLayered_int4(texture, x, y, layer));
 }
 
-/* tex2DLayered<signed char>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32 */
+/* tex2DLayered<signed char>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE signed char tp_tex2DLayered_schar(tp_handle texture, float x, float y, int layer) {
     return tp_schar_of_int4(tp_tex2DLayered_int4(texture, x, y, layer));
 }
 
-/* tex2DLayered<unsigned char>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32 */
+/* tex2DLayered<unsigned char>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_tex2DLayered_uchar(tp_handle texture, float x, float y, int layer) {
     return tp_uchar_of_uint4(tp_tex2DLayered_uint4(texture, x, y, layer));
 }
 
-/* tex2DLayered<uchar1>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32 */
+/* tex2DLayered<uchar1>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_tex2DLayered_uchar1(tp_handle texture, float x, float y, int layer) {
     return tp_uchar1_of_uint4(tp_tex2DLayered_uint4(texture, x, y, layer));
 }
 
-/* tex2DLayered<uchar2>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32 */
+/* tex2DLayered<uchar2>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_tex2DLayered_uchar2(tp_handle texture, float x, float y, int layer) {
     return tp_uchar2_of_uint4(tp_tex2DLayered_uint4(texture, x, y, layer));
 }
 
-/* tex2DLayered<uchar4>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32 */
+/* tex2DLayered<uchar4>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_tex2DLayered_uchar4(tp_handle texture, float x, float y, int layer) {
     return tp_uchar4_of_uint4(tp_tex2DLayered_uint4(texture, x, y, layer));
 }
 
-/* tex2DLayered<short>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32 */
+/* tex2DLayered<short>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE short tp_tex2DLayered_short(tp_handle texture, float x, float y, int layer) {
     return tp_short_of_int4(tp_tex2DLayered_int4(texture, x, y, layer));
 }
 
-/* tex2DLayered<short1>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32 */
+/* tex2DLayered<short1>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE short1 tp_tex2DLayered_short1(tp_handle texture, float x, float y, int layer) {
     return tp_short1_of_int4(tp_tex2DLayered_int4(texture, x, y, layer));
 }
 
-/* tex2DLayered<short2>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32 */
+/* tex2DLayered<short2>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_tex2DLayered_short2(tp_handle texture, float x, float y, int layer) {
     return tp_short2_of_int4(tp_tex2DLayered_int4(texture, x, y, layer));
 }
 
-/* tex2DLayered<short4>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32 */
+/* tex2DLayered<short4>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_tex2DLayered_short4(tp_handle texture, float x, float y, int layer) {
     return tp_short4_of_int4(tp_tex2DLayered_int4(texture, x, y, layer));
 }
 
-/* tex2DLayered<unsigned short>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32 */
+/* tex2DLayered<unsigned short>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_tex2DLayered_ushort(tp_handle texture, float x, float y, int layer) {
     return tp_ushort_of_uint4(tp_tex2DLayered_uint4(texture, x, y, layer));
 }
 
-/* tex2DLayered<ushort1>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32 */
+/* tex2DLayered<ushort1>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_tex2DLayered_ushort1(tp_handle texture, float x, float y, int layer) {
     return tp_ushort1_of_uint4(tp_tex2DLayered_uint4(texture, x, y, layer));
 }
 
-/* tex2DLayered<ushort2>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32 */
+/* tex2DLayered<ushort2>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_tex2DLayered_ushort2(tp_handle texture, float x, float y, int layer) {
     return tp_ushort2_of_uint4(tp_tex2DLayered_uint4(texture, x, y, layer));
 }
 
-/* tex2DLayered<ushort4>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32 */
+/* tex2DLayered<ushort4>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_tex2DLayered_ushort4(tp_handle texture, float x, float y, int layer) {
     return tp_ushort4_of_uint4(tp_tex2DLayered_uint4(texture, x, y, layer));
 }
 
-/* tex2DLayered<int>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32 */
+/* tex2DLayered<int>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE int tp_tex2DLayered_int(tp_handle texture, float x, float y, int layer) {
     return tp_int_of_int4(tp_tex2DLayered_int4(texture, x, y, layer));
 }
 
-/* tex2DLayered<int1>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32 */
+/* tex2DLayered<int1>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE int1 tp_tex2DLayered_int1(tp_handle texture, float x, float y, int layer) {
     return tp_int1_of_int4(tp_tex2DLayered_int4(texture, x, y, layer));
 }
 
-/* tex2DLayered<int2>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32 */
+/* tex2DLayered<int2>: tex.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_tex2DLayered_int2(tp_handle texture, float x, float y, int layer) {
     return tp_int2_of_int4(tp_tex2DLayered_int4(texture, x, y, layer));
 }
 
-/* tex2DLayered<unsigned>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32 */
+/* tex2DLayered<unsigned>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE unsigned tp_tex2DLayered_uint(tp_handle texture, float x, float y, int layer) {
     return tp_uint_of_uint4(tp_tex2DLayered_uint4(texture, x, y, layer));
 }
 
-/* tex2DLayered<uint1>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32 */
+/* tex2DLayered<uint1>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE uint1 tp_tex2DLayered_uint1(tp_handle texture, float x, float y, int layer) {
     return tp_uint1_of_uint4(tp_tex2DLayered_uint4(texture, x, y, layer));
 }
 
-/* tex2DLayered<uint2>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32 */
+/* tex2DLayered<uint2>: tex.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_tex2DLayered_uint2(tp_handle texture, float x, float y, int layer) {
     return tp_uint2_of_uint4(tp_tex2DLayered_uint4(texture, x, y, layer));
 }
 
-/* tex2DLayered<float>: tex.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.v4f32.f32 */
+/* tex2DLayered<float>: tex.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE float tp_tex2DLayered_float(tp_handle texture, float x, float y, int layer) {
     return tp_float_of_float4(tp_tex2DLayered_float4(texture, x, y, layer));
 }
 
-/* tex2DLayered<float1>: tex.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.v4f32.f32 */
+/* tex2DLayered<float1>: tex.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x */
 TP_INLINE float1 tp_tex2DLayered_float1(tp_handle texture, float x, float y, int layer) {
     return tp_float1_of_float4(tp_tex2DLayered_float4(texture, x, y, layer));
 }
 
-/* tex2DLayered<float2>: tex.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.v4f32.f32 */
+/* tex2DLayered<float2>: tex.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex2DLayered_float2(tp_handle texture, float x, float y, int layer) {
     return tp_float2_of_float4(tp_tex2DLayered_float4(texture, x, y, layer));
 }
 
-/* tex2DLayeredGrad<int4>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32 */
+/* tex2DLayeredGrad<int4>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex2DLayeredGrad_int4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
@@ -641,7 +1198,13 @@ TP_INLINE int4 tp_tex2DLayeredGrad_int4(tp_handle texture, float x, float y, int
     return result;
 }
 
-/* tex2DLayeredGrad<uint4>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32 */
+/* tex2DLayeredGrad<uint4>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex2DLayeredGrad_uint4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
@@ -650,7 +1213,13 @@ TP_INLINE uint4 tp_tex2DLayeredGrad_uint4(tp_handle texture, float x, float y, i
     return result;
 }
 
-/* tex2DLayeredGrad<float4>: tex.grad.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4f32.f32 */
+/* tex2DLayeredGrad<float4>: tex.grad.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex2DLayeredGrad_float4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
@@ -659,137 +1228,298 @@ TP_INLINE float4 tp_tex2DLayeredGrad_float4(tp_handle texture, float x, float y,
     return result;
 }
 
-/* tex2DLayeredGrad<char>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32 */
+/* tex2DLayeredGrad<char>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE char tp_tex2DLayeredGrad_char(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_char_of_int4(tp_tex2DLayeredGrad_int4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<char1>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32 */
+/* tex2DLayeredGrad<char1>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE char1 tp_tex2DLayeredGrad_char1(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_char1_of_int4(tp_tex2DLayeredGrad_int4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<char2>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32 */
+/* tex2DLayeredGrad<char2>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_tex2DLayeredGrad_char2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_char2_of_int4(tp_tex2DLayeredGrad_int4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<char4>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32 */
+/* tex2DLayeredGrad<char4>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_tex2DLayeredGrad_char4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_char4_of_int4(tp_tex2DLayeredGrad_int4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<signed char>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32 */
+/* tex2DLayeredGrad<signed char>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE signed char tp_tex2DLayeredGrad_schar(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_schar_of_int4(tp_tex2DLayeredGrad_int4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<unsigned char>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32 */
+/* tex2DLayeredGrad<unsigned char>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_tex2DLayeredGrad_uchar(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_uchar_of_uint4(tp_tex2DLayeredGrad_uint4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<uchar1>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32 */
+/* tex2DLayeredGrad<uchar1>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_tex2DLayeredGrad_uchar1(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_uchar1_of_uint4(tp_tex2DLayeredGrad_uint4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<uchar2>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32 */
+/* tex2DLayeredGrad<uchar2>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_tex2DLayeredGrad_uchar2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_uchar2_of_uint4(tp_tex2DLayeredGrad_uint4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<uchar4>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32 */
+/* tex2DLayeredGrad<uchar4>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_tex2DLayeredGrad_uchar4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_uchar4_of_uint4(tp_tex2DLayeredGrad_uint4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<short>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32 */
+/* tex2DLayeredGrad<short>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE short tp_tex2DLayeredGrad_short(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_short_of_int4(tp_tex2DLayeredGrad_int4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<short1>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32 */
+/* tex2DLayeredGrad<short1>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE short1 tp_tex2DLayeredGrad_short1(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_short1_of_int4(tp_tex2DLayeredGrad_int4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<short2>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32 */
+/* tex2DLayeredGrad<short2>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_tex2DLayeredGrad_short2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_short2_of_int4(tp_tex2DLayeredGrad_int4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<short4>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32 */
+/* tex2DLayeredGrad<short4>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_tex2DLayeredGrad_short4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_short4_of_int4(tp_tex2DLayeredGrad_int4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<unsigned short>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32 */
+/* tex2DLayeredGrad<unsigned short>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_tex2DLayeredGrad_ushort(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_ushort_of_uint4(tp_tex2DLayeredGrad_uint4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<ushort1>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32 */
+/* tex2DLayeredGrad<ushort1>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_tex2DLayeredGrad_ushort1(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_ushort1_of_uint4(tp_tex2DLayeredGrad_uint4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<ushort2>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32 */
+/* tex2DLayeredGrad<ushort2>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_tex2DLayeredGrad_ushort2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_ushort2_of_uint4(tp_tex2DLayeredGrad_uint4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<ushort4>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32 */
+/* tex2DLayeredGrad<ushort4>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_tex2DLayeredGrad_ushort4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_ushort4_of_uint4(tp_tex2DLayeredGrad_uint4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<int>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32 */
+/* tex2DLayeredGrad<int>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE int tp_tex2DLayeredGrad_int(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_int_of_int4(tp_tex2DLayeredGrad_int4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<int1>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32 */
+/* tex2DLayeredGrad<int1>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE int1 tp_tex2DLayeredGrad_int1(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_int1_of_int4(tp_tex2DLayeredGrad_int4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<int2>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32 */
+/* tex2DLayeredGrad<int2>: tex.grad.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_tex2DLayeredGrad_int2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_int2_of_int4(tp_tex2DLayeredGrad_int4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<unsigned>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32 */
+/* tex2DLayeredGrad<unsigned>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned tp_tex2DLayeredGrad_uint(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_uint_of_uint4(tp_tex2DLayeredGrad_uint4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<uint1>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32 */
+/* tex2DLayeredGrad<uint1>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE uint1 tp_tex2DLayeredGrad_uint1(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_uint1_of_uint4(tp_tex2DLayeredGrad_uint4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<uint2>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32 */
+/* tex2DLayeredGrad<uint2>: tex.grad.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_tex2DLayeredGrad_uint2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_uint2_of_uint4(tp_tex2DLayeredGrad_uint4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<float>: tex.grad.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4f32.f32 */
+/* tex2DLayeredGrad<float>: tex.grad.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE float tp_tex2DLayeredGrad_float(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_float_of_float4(tp_tex2DLayeredGrad_float4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<float1>: tex.grad.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4f32.f32 */
+/* tex2DLayeredGrad<float1>: tex.grad.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE float1 tp_tex2DLayeredGrad_float1(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_float1_of_float4(tp_tex2DLayeredGrad_float4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredGrad<float2>: tex.grad.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4f32.f32 */
+/* tex2DLayeredGrad<float2>: tex.grad.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.grad.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex2DLayeredGrad_float2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     return tp_float2_of_float4(tp_tex2DLayeredGrad_float4(texture, x, y, layer, dPdx, dPdy));
 }
 
-/* tex2DLayeredLod<int4>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32 */
+/* tex2DLayeredLod<int4>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex2DLayeredLod_int4(tp_handle texture, float x, float y, int layer, float level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -798,7 +1528,12 @@ TP_INLINE int4 tp_tex2DLayeredLod_int4(tp_handle texture, float x, float y, int 
     return result;
 }
 
-/* tex2DLayeredLod<uint4>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32 */
+/* tex2DLayeredLod<uint4>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex2DLayeredLod_uint4(tp_handle texture, float x, float y, int layer, float level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -807,7 +1542,12 @@ TP_INLINE uint4 tp_tex2DLayeredLod_uint4(tp_handle texture, float x, float y, in
     return result;
 }
 
-/* tex2DLayeredLod<float4>: tex.level.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.level.v4f32.f32 */
+/* tex2DLayeredLod<float4>: tex.level.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.level.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex2DLayeredLod_float4(tp_handle texture, float x, float y, int layer, float level) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -816,132 +1556,262 @@ TP_INLINE float4 tp_tex2DLayeredLod_float4(tp_handle texture, float x, float y, 
     return result;
 }
 
-/* tex2DLayeredLod<char>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32 */
+/* tex2DLayeredLod<char>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE char tp_tex2DLayeredLod_char(tp_handle texture, float x, float y, int layer, float level) {
     return tp_char_of_int4(tp_tex2DLayeredLod_int4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<char1>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32 */
+/* tex2DLayeredLod<char1>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE char1 tp_tex2DLayeredLod_char1(tp_handle texture, float x, float y, int layer, float level) {
     return tp_char1_of_int4(tp_tex2DLayeredLod_int4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<char2>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32 */
+/* tex2DLayeredLod<char2>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_tex2DLayeredLod_char2(tp_handle texture, float x, float y, int layer, float level) {
     return tp_char2_of_int4(tp_tex2DLayeredLod_int4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<char4>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32 */
+/* tex2DLayeredLod<char4>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_tex2DLayeredLod_char4(tp_handle texture, float x, float y, int layer, float level) {
     return tp_char4_of_int4(tp_tex2DLayeredLod_int4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<signed char>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32 */
+/* tex2DLayeredLod<signed char>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE signed char tp_tex2DLayeredLod_schar(tp_handle texture, float x, float y, int layer, float level) {
     return tp_schar_of_int4(tp_tex2DLayeredLod_int4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<unsigned char>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32 */
+/* tex2DLayeredLod<unsigned char>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_tex2DLayeredLod_uchar(tp_handle texture, float x, float y, int layer, float level) {
     return tp_uchar_of_uint4(tp_tex2DLayeredLod_uint4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<uchar1>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32 */
+/* tex2DLayeredLod<uchar1>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_tex2DLayeredLod_uchar1(tp_handle texture, float x, float y, int layer, float level) {
     return tp_uchar1_of_uint4(tp_tex2DLayeredLod_uint4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<uchar2>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32 */
+/* tex2DLayeredLod<uchar2>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_tex2DLayeredLod_uchar2(tp_handle texture, float x, float y, int layer, float level) {
     return tp_uchar2_of_uint4(tp_tex2DLayeredLod_uint4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<uchar4>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32 */
+/* tex2DLayeredLod<uchar4>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_tex2DLayeredLod_uchar4(tp_handle texture, float x, float y, int layer, float level) {
     return tp_uchar4_of_uint4(tp_tex2DLayeredLod_uint4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<short>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32 */
+/* tex2DLayeredLod<short>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE short tp_tex2DLayeredLod_short(tp_handle texture, float x, float y, int layer, float level) {
     return tp_short_of_int4(tp_tex2DLayeredLod_int4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<short1>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32 */
+/* tex2DLayeredLod<short1>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE short1 tp_tex2DLayeredLod_short1(tp_handle texture, float x, float y, int layer, float level) {
     return tp_short1_of_int4(tp_tex2DLayeredLod_int4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<short2>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32 */
+/* tex2DLayeredLod<short2>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_tex2DLayeredLod_short2(tp_handle texture, float x, float y, int layer, float level) {
     return tp_short2_of_int4(tp_tex2DLayeredLod_int4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<short4>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32 */
+/* tex2DLayeredLod<short4>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_tex2DLayeredLod_short4(tp_handle texture, float x, float y, int layer, float level) {
     return tp_short4_of_int4(tp_tex2DLayeredLod_int4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<unsigned short>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32 */
+/* tex2DLayeredLod<unsigned short>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_tex2DLayeredLod_ushort(tp_handle texture, float x, float y, int layer, float level) {
     return tp_ushort_of_uint4(tp_tex2DLayeredLod_uint4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<ushort1>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32 */
+/* tex2DLayeredLod<ushort1>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_tex2DLayeredLod_ushort1(tp_handle texture, float x, float y, int layer, float level) {
     return tp_ushort1_of_uint4(tp_tex2DLayeredLod_uint4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<ushort2>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32 */
+/* tex2DLayeredLod<ushort2>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_tex2DLayeredLod_ushort2(tp_handle texture, float x, float y, int layer, float level) {
     return tp_ushort2_of_uint4(tp_tex2DLayeredLod_uint4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<ushort4>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32 */
+/* tex2DLayeredLod<ushort4>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_tex2DLayeredLod_ushort4(tp_handle texture, float x, float y, int layer, float level) {
     return tp_ushort4_of_uint4(tp_tex2DLayeredLod_uint4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<int>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32 */
+/* tex2DLayeredLod<int>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE int tp_tex2DLayeredLod_int(tp_handle texture, float x, float y, int layer, float level) {
     return tp_int_of_int4(tp_tex2DLayeredLod_int4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<int1>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32 */
+/* tex2DLayeredLod<int1>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE int1 tp_tex2DLayeredLod_int1(tp_handle texture, float x, float y, int layer, float level) {
     return tp_int1_of_int4(tp_tex2DLayeredLod_int4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<int2>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32 */
+/* tex2DLayeredLod<int2>: tex.level.a2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.array.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_tex2DLayeredLod_int2(tp_handle texture, float x, float y, int layer, float level) {
     return tp_int2_of_int4(tp_tex2DLayeredLod_int4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<unsigned>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32 */
+/* tex2DLayeredLod<unsigned>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned tp_tex2DLayeredLod_uint(tp_handle texture, float x, float y, int layer, float level) {
     return tp_uint_of_uint4(tp_tex2DLayeredLod_uint4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<uint1>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32 */
+/* tex2DLayeredLod<uint1>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE uint1 tp_tex2DLayeredLod_uint1(tp_handle texture, float x, float y, int layer, float level) {
     return tp_uint1_of_uint4(tp_tex2DLayeredLod_uint4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<uint2>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32 */
+/* tex2DLayeredLod<uint2>: tex.level.a2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.array.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_tex2DLayeredLod_uint2(tp_handle texture, float x, float y, int layer, float level) {
     return tp_uint2_of_uint4(tp_tex2DLayeredLod_uint4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<float>: tex.level.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.level.v4f32.f32 */
+/* tex2DLayeredLod<float>: tex.level.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.level.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float tp_tex2DLayeredLod_float(tp_handle texture, float x, float y, int layer, float level) {
     return tp_float_of_float4(tp_tex2DLayeredLod_float4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<float1>: tex.level.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.level.v4f32.f32 */
+/* tex2DLayeredLod<float1>: tex.level.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.level.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float1 tp_tex2DLayeredLod_float1(tp_handle texture, float x, float y, int layer, float level) {
     return tp_float1_of_float4(tp_tex2DLayeredLod_float4(texture, x, y, layer, level));
 }
 
-/* tex2DLayeredLod<float2>: tex.level.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.level.v4f32.f32 */
+/* tex2DLayeredLod<float2>: tex.level.a2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.array.level.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex2DLayeredLod_float2(tp_handle texture, float x, float y, int layer, float level) {
     return tp_float2_of_float4(tp_tex2DLayeredLod_float4(texture, x, y, layer, level));
 }

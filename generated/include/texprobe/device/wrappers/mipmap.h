@@ -4,7 +4,12 @@
 #pragma nv_diag_suppress 550 /* results that a type has no field for */
 #endif
 
-/* tex1DGrad<int4>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32 */
+/* tex1DGrad<int4>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex1DGrad_int4(tp_handle texture, float x, float dPdx, float dPdy) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
@@ -13,7 +18,12 @@ TP_INLINE int4 tp_tex1DGrad_int4(tp_handle texture, float x, float dPdx, float d
     return result;
 }
 
-/* tex1DGrad<uint4>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32 */
+/* tex1DGrad<uint4>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex1DGrad_uint4(tp_handle texture, float x, float dPdx, float dPdy) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
@@ -22,7 +32,12 @@ TP_INLINE uint4 tp_tex1DGrad_uint4(tp_handle texture, float x, float dPdx, float
     return result;
 }
 
-/* tex1DGrad<float4>: tex.grad.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.grad.v4f32.f32 */
+/* tex1DGrad<float4>: tex.grad.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.grad.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex1DGrad_float4(tp_handle texture, float x, float dPdx, float dPdy) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
@@ -31,137 +46,271 @@ TP_INLINE float4 tp_tex1DGrad_float4(tp_handle texture, float x, float dPdx, flo
     return result;
 }
 
-/* tex1DGrad<char>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32 */
+/* tex1DGrad<char>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE char tp_tex1DGrad_char(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_char_of_int4(tp_tex1DGrad_int4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<char1>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32 */
+/* tex1DGrad<char1>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE char1 tp_tex1DGrad_char1(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_char1_of_int4(tp_tex1DGrad_int4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<char2>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32 */
+/* tex1DGrad<char2>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_tex1DGrad_char2(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_char2_of_int4(tp_tex1DGrad_int4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<char4>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32 */
+/* tex1DGrad<char4>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_tex1DGrad_char4(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_char4_of_int4(tp_tex1DGrad_int4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<signed char>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32 */
+/* tex1DGrad<signed char>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE signed char tp_tex1DGrad_schar(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_schar_of_int4(tp_tex1DGrad_int4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<unsigned char>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32 */
+/* tex1DGrad<unsigned char>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_tex1DGrad_uchar(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_uchar_of_uint4(tp_tex1DGrad_uint4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<uchar1>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32 */
+/* tex1DGrad<uchar1>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_tex1DGrad_uchar1(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_uchar1_of_uint4(tp_tex1DGrad_uint4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<uchar2>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32 */
+/* tex1DGrad<uchar2>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_tex1DGrad_uchar2(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_uchar2_of_uint4(tp_tex1DGrad_uint4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<uchar4>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32 */
+/* tex1DGrad<uchar4>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_tex1DGrad_uchar4(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_uchar4_of_uint4(tp_tex1DGrad_uint4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<short>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32 */
+/* tex1DGrad<short>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE short tp_tex1DGrad_short(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_short_of_int4(tp_tex1DGrad_int4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<short1>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32 */
+/* tex1DGrad<short1>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE short1 tp_tex1DGrad_short1(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_short1_of_int4(tp_tex1DGrad_int4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<short2>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32 */
+/* tex1DGrad<short2>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_tex1DGrad_short2(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_short2_of_int4(tp_tex1DGrad_int4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<short4>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32 */
+/* tex1DGrad<short4>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_tex1DGrad_short4(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_short4_of_int4(tp_tex1DGrad_int4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<unsigned short>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32 */
+/* tex1DGrad<unsigned short>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_tex1DGrad_ushort(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_ushort_of_uint4(tp_tex1DGrad_uint4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<ushort1>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32 */
+/* tex1DGrad<ushort1>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_tex1DGrad_ushort1(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_ushort1_of_uint4(tp_tex1DGrad_uint4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<ushort2>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32 */
+/* tex1DGrad<ushort2>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_tex1DGrad_ushort2(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_ushort2_of_uint4(tp_tex1DGrad_uint4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<ushort4>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32 */
+/* tex1DGrad<ushort4>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_tex1DGrad_ushort4(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_ushort4_of_uint4(tp_tex1DGrad_uint4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<int>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32 */
+/* tex1DGrad<int>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE int tp_tex1DGrad_int(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_int_of_int4(tp_tex1DGrad_int4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<int1>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32 */
+/* tex1DGrad<int1>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE int1 tp_tex1DGrad_int1(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_int1_of_int4(tp_tex1DGrad_int4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<int2>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32 */
+/* tex1DGrad<int2>: tex.grad.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.grad.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_tex1DGrad_int2(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_int2_of_int4(tp_tex1DGrad_int4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<unsigned>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32 */
+/* tex1DGrad<unsigned>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned tp_tex1DGrad_uint(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_uint_of_uint4(tp_tex1DGrad_uint4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<uint1>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32 */
+/* tex1DGrad<uint1>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE uint1 tp_tex1DGrad_uint1(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_uint1_of_uint4(tp_tex1DGrad_uint4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<uint2>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32 */
+/* tex1DGrad<uint2>: tex.grad.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.grad.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_tex1DGrad_uint2(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_uint2_of_uint4(tp_tex1DGrad_uint4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<float>: tex.grad.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.grad.v4f32.f32 */
+/* tex1DGrad<float>: tex.grad.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.grad.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE float tp_tex1DGrad_float(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_float_of_float4(tp_tex1DGrad_float4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<float1>: tex.grad.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.grad.v4f32.f32 */
+/* tex1DGrad<float1>: tex.grad.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.grad.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE float1 tp_tex1DGrad_float1(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_float1_of_float4(tp_tex1DGrad_float4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DGrad<float2>: tex.grad.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.grad.v4f32.f32 */
+/* tex1DGrad<float2>: tex.grad.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.grad.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex1DGrad_float2(tp_handle texture, float x, float dPdx, float dPdy) {
     return tp_float2_of_float4(tp_tex1DGrad_float4(texture, x, dPdx, dPdy));
 }
 
-/* tex1DLod<int4>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32 */
+/* tex1DLod<int4>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex1DLod_int4(tp_handle texture, float x, float level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -170,7 +319,11 @@ TP_INLINE int4 tp_tex1DLod_int4(tp_handle texture, float x, float level) {
     return result;
 }
 
-/* tex1DLod<uint4>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32 */
+/* tex1DLod<uint4>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex1DLod_uint4(tp_handle texture, float x, float level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -179,7 +332,11 @@ TP_INLINE uint4 tp_tex1DLod_uint4(tp_handle texture, float x, float level) {
     return result;
 }
 
-/* tex1DLod<float4>: tex.level.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.level.v4f32.f32 */
+/* tex1DLod<float4>: tex.level.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.level.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex1DLod_float4(tp_handle texture, float x, float level) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -188,137 +345,246 @@ TP_INLINE float4 tp_tex1DLod_float4(tp_handle texture, float x, float level) {
     return result;
 }
 
-/* tex1DLod<char>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32 */
+/* tex1DLod<char>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE char tp_tex1DLod_char(tp_handle texture, float x, float level) {
     return tp_char_of_int4(tp_tex1DLod_int4(texture, x, level));
 }
 
-/* tex1DLod<char1>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32 */
+/* tex1DLod<char1>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE char1 tp_tex1DLod_char1(tp_handle texture, float x, float level) {
     return tp_char1_of_int4(tp_tex1DLod_int4(texture, x, level));
 }
 
-/* tex1DLod<char2>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32 */
+/* tex1DLod<char2>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_tex1DLod_char2(tp_handle texture, float x, float level) {
     return tp_char2_of_int4(tp_tex1DLod_int4(texture, x, level));
 }
 
-/* tex1DLod<char4>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32 */
+/* tex1DLod<char4>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_tex1DLod_char4(tp_handle texture, float x, float level) {
     return tp_char4_of_int4(tp_tex1DLod_int4(texture, x, level));
 }
 
-/* tex1DLod<signed char>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32 */
+/* tex1DLod<signed char>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE signed char tp_tex1DLod_schar(tp_handle texture, float x, float level) {
     return tp_schar_of_int4(tp_tex1DLod_int4(texture, x, level));
 }
 
-/* tex1DLod<unsigned char>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32 */
+/* tex1DLod<unsigned char>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_tex1DLod_uchar(tp_handle texture, float x, float level) {
     return tp_uchar_of_uint4(tp_tex1DLod_uint4(texture, x, level));
 }
 
-/* tex1DLod<uchar1>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32 */
+/* tex1DLod<uchar1>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_tex1DLod_uchar1(tp_handle texture, float x, float level) {
     return tp_uchar1_of_uint4(tp_tex1DLod_uint4(texture, x, level));
 }
 
-/* tex1DLod<uchar2>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32 */
+/* tex1DLod<uchar2>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_tex1DLod_uchar2(tp_handle texture, float x, float level) {
     return tp_uchar2_of_uint4(tp_tex1DLod_uint4(texture, x, level));
 }
 
-/* tex1DLod<uchar4>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32 */
+/* tex1DLod<uchar4>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_tex1DLod_uchar4(tp_handle texture, float x, float level) {
     return tp_uchar4_of_uint4(tp_tex1DLod_uint4(texture, x, level));
 }
 
-/* tex1DLod<short>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32 */
+/* tex1DLod<short>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE short tp_tex1DLod_short(tp_handle texture, float x, float level) {
     return tp_short_of_int4(tp_tex1DLod_int4(texture, x, level));
 }
 
-/* tex1DLod<short1>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32 */
+/* tex1DLod<short1>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE short1 tp_tex1DLod_short1(tp_handle texture, float x, float level) {
     return tp_short1_of_int4(tp_tex1DLod_int4(texture, x, level));
 }
 
-/* tex1DLod<short2>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32 */
+/* tex1DLod<short2>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_tex1DLod_short2(tp_handle texture, float x, float level) {
     return tp_short2_of_int4(tp_tex1DLod_int4(texture, x, level));
 }
 
-/* tex1DLod<short4>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32 */
+/* tex1DLod<short4>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_tex1DLod_short4(tp_handle texture, float x, float level) {
     return tp_short4_of_int4(tp_tex1DLod_int4(texture, x, level));
 }
 
-/* tex1DLod<unsigned short>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32 */
+/* tex1DLod<unsigned short>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_tex1DLod_ushort(tp_handle texture, float x, float level) {
     return tp_ushort_of_uint4(tp_tex1DLod_uint4(texture, x, level));
 }
 
-/* tex1DLod<ushort1>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32 */
+/* tex1DLod<ushort1>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_tex1DLod_ushort1(tp_handle texture, float x, float level) {
     return tp_ushort1_of_uint4(tp_tex1DLod_uint4(texture, x, level));
 }
 
-/* tex1DLod<ushort2>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32 */
+/* tex1DLod<ushort2>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_tex1DLod_ushort2(tp_handle texture, float x, float level) {
     return tp_ushort2_of_uint4(tp_tex1DLod_uint4(texture, x, level));
 }
 
-/* tex1DLod<ushort4>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32 */
+/* tex1DLod<ushort4>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_tex1DLod_ushort4(tp_handle texture, float x, float level) {
     return tp_ushort4_of_uint4(tp_tex1DLod_uint4(texture, x, level));
 }
 
-/* tex1DLod<int>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32 */
+/* tex1DLod<int>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE int tp_tex1DLod_int(tp_handle texture, float x, float level) {
     return tp_int_of_int4(tp_tex1DLod_int4(texture, x, level));
 }
 
-/* tex1DLod<int1>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32 */
+/* tex1DLod<int1>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE int1 tp_tex1DLod_int1(tp_handle texture, float x, float level) {
     return tp_int1_of_int4(tp_tex1DLod_int4(texture, x, level));
 }
 
-/* tex1DLod<int2>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32 */
+/* tex1DLod<int2>: tex.level.1d.v4.s32.f32, llvm.nvvm.tex.unified.1d.level.v4s32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_tex1DLod_int2(tp_handle texture, float x, float level) {
     return tp_int2_of_int4(tp_tex1DLod_int4(texture, x, level));
 }
 
-/* tex1DLod<unsigned>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32 */
+/* tex1DLod<unsigned>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned tp_tex1DLod_uint(tp_handle texture, float x, float level) {
     return tp_uint_of_uint4(tp_tex1DLod_uint4(texture, x, level));
 }
 
-/* tex1DLod<uint1>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32 */
+/* tex1DLod<uint1>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE uint1 tp_tex1DLod_uint1(tp_handle texture, float x, float level) {
     return tp_uint1_of_uint4(tp_tex1DLod_uint4(texture, x, level));
 }
 
-/* tex1DLod<uint2>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32 */
+/* tex1DLod<uint2>: tex.level.1d.v4.u32.f32, llvm.nvvm.tex.unified.1d.level.v4u32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_tex1DLod_uint2(tp_handle texture, float x, float level) {
     return tp_uint2_of_uint4(tp_tex1DLod_uint4(texture, x, level));
 }
 
-/* tex1DLod<float>: tex.level.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.level.v4f32.f32 */
+/* tex1DLod<float>: tex.level.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.level.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float tp_tex1DLod_float(tp_handle texture, float x, float level) {
     return tp_float_of_float4(tp_tex1DLod_float4(texture, x, level));
 }
 
-/* tex1DLod<float1>: tex.level.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.level.v4f32.f32 */
+/* tex1DLod<float1>: tex.level.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.level.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float1 tp_tex1DLod_float1(tp_handle texture, float x, float level) {
     return tp_float1_of_float4(tp_tex1DLod_float4(texture, x, level));
 }
 
-/* tex1DLod<float2>: tex.level.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.level.v4f32.f32 */
+/* tex1DLod<float2>: tex.level.1d.v4.f32.f32, llvm.nvvm.tex.unified.1d.level.v4f32.f32
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex1DLod_float2(tp_handle texture, float x, float level) {
     return tp_float2_of_float4(tp_tex1DLod_float4(texture, x, level));
 }
 
-/* tex2DGrad<int4>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32 */
+/* tex2DGrad<int4>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex2DGrad_int4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
@@ -327,7 +593,12 @@ TP_INLINE int4 tp_tex2DGrad_int4(tp_handle texture, float x, float y, float2 dPd
     return result;
 }
 
-/* tex2DGrad<uint4>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32 */
+/* tex2DGrad<uint4>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex2DGrad_uint4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
@@ -336,7 +607,12 @@ TP_INLINE uint4 tp_tex2DGrad_uint4(tp_handle texture, float x, float y, float2 d
     return result;
 }
 
-/* tex2DGrad<float4>: tex.grad.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.grad.v4f32.f32 */
+/* tex2DGrad<float4>: tex.grad.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.grad.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex2DGrad_float4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
@@ -345,137 +621,271 @@ TP_INLINE float4 tp_tex2DGrad_float4(tp_handle texture, float x, float y, float2
     return result;
 }
 
-/* tex2DGrad<char>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32 */
+/* tex2DGrad<char>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE char tp_tex2DGrad_char(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_char_of_int4(tp_tex2DGrad_int4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<char1>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32 */
+/* tex2DGrad<char1>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE char1 tp_tex2DGrad_char1(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_char1_of_int4(tp_tex2DGrad_int4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<char2>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32 */
+/* tex2DGrad<char2>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_tex2DGrad_char2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_char2_of_int4(tp_tex2DGrad_int4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<char4>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32 */
+/* tex2DGrad<char4>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_tex2DGrad_char4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_char4_of_int4(tp_tex2DGrad_int4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<signed char>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32 */
+/* tex2DGrad<signed char>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE signed char tp_tex2DGrad_schar(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_schar_of_int4(tp_tex2DGrad_int4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<unsigned char>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32 */
+/* tex2DGrad<unsigned char>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_tex2DGrad_uchar(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_uchar_of_uint4(tp_tex2DGrad_uint4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<uchar1>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32 */
+/* tex2DGrad<uchar1>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_tex2DGrad_uchar1(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_uchar1_of_uint4(tp_tex2DGrad_uint4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<uchar2>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32 */
+/* tex2DGrad<uchar2>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_tex2DGrad_uchar2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_uchar2_of_uint4(tp_tex2DGrad_uint4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<uchar4>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32 */
+/* tex2DGrad<uchar4>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_tex2DGrad_uchar4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_uchar4_of_uint4(tp_tex2DGrad_uint4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<short>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32 */
+/* tex2DGrad<short>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE short tp_tex2DGrad_short(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_short_of_int4(tp_tex2DGrad_int4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<short1>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32 */
+/* tex2DGrad<short1>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE short1 tp_tex2DGrad_short1(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_short1_of_int4(tp_tex2DGrad_int4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<short2>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32 */
+/* tex2DGrad<short2>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_tex2DGrad_short2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_short2_of_int4(tp_tex2DGrad_int4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<short4>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32 */
+/* tex2DGrad<short4>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_tex2DGrad_short4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_short4_of_int4(tp_tex2DGrad_int4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<unsigned short>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32 */
+/* tex2DGrad<unsigned short>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_tex2DGrad_ushort(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_ushort_of_uint4(tp_tex2DGrad_uint4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<ushort1>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32 */
+/* tex2DGrad<ushort1>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_tex2DGrad_ushort1(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_ushort1_of_uint4(tp_tex2DGrad_uint4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<ushort2>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32 */
+/* tex2DGrad<ushort2>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_tex2DGrad_ushort2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_ushort2_of_uint4(tp_tex2DGrad_uint4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<ushort4>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32 */
+/* tex2DGrad<ushort4>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_tex2DGrad_ushort4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_ushort4_of_uint4(tp_tex2DGrad_uint4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<int>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32 */
+/* tex2DGrad<int>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE int tp_tex2DGrad_int(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_int_of_int4(tp_tex2DGrad_int4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<int1>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32 */
+/* tex2DGrad<int1>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE int1 tp_tex2DGrad_int1(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_int1_of_int4(tp_tex2DGrad_int4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<int2>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32 */
+/* tex2DGrad<int2>: tex.grad.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_tex2DGrad_int2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_int2_of_int4(tp_tex2DGrad_int4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<unsigned>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32 */
+/* tex2DGrad<unsigned>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned tp_tex2DGrad_uint(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_uint_of_uint4(tp_tex2DGrad_uint4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<uint1>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32 */
+/* tex2DGrad<uint1>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE uint1 tp_tex2DGrad_uint1(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_uint1_of_uint4(tp_tex2DGrad_uint4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<uint2>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32 */
+/* tex2DGrad<uint2>: tex.grad.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_tex2DGrad_uint2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_uint2_of_uint4(tp_tex2DGrad_uint4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<float>: tex.grad.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.grad.v4f32.f32 */
+/* tex2DGrad<float>: tex.grad.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.grad.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE float tp_tex2DGrad_float(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_float_of_float4(tp_tex2DGrad_float4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<float1>: tex.grad.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.grad.v4f32.f32 */
+/* tex2DGrad<float1>: tex.grad.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.grad.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE float1 tp_tex2DGrad_float1(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_float1_of_float4(tp_tex2DGrad_float4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DGrad<float2>: tex.grad.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.grad.v4f32.f32 */
+/* tex2DGrad<float2>: tex.grad.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.grad.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex2DGrad_float2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     return tp_float2_of_float4(tp_tex2DGrad_float4(texture, x, y, dPdx, dPdy));
 }
 
-/* tex2DLod<int4>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32 */
+/* tex2DLod<int4>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex2DLod_int4(tp_handle texture, float x, float y, float level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -484,7 +894,11 @@ TP_INLINE int4 tp_tex2DLod_int4(tp_handle texture, float x, float y, float level
     return result;
 }
 
-/* tex2DLod<uint4>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32 */
+/* tex2DLod<uint4>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex2DLod_uint4(tp_handle texture, float x, float y, float level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -493,7 +907,11 @@ TP_INLINE uint4 tp_tex2DLod_uint4(tp_handle texture, float x, float y, float lev
     return result;
 }
 
-/* tex2DLod<float4>: tex.level.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.level.v4f32.f32 */
+/* tex2DLod<float4>: tex.level.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.level.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex2DLod_float4(tp_handle texture, float x, float y, float level) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -502,137 +920,246 @@ TP_INLINE float4 tp_tex2DLod_float4(tp_handle texture, float x, float y, float l
     return result;
 }
 
-/* tex2DLod<char>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32 */
+/* tex2DLod<char>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE char tp_tex2DLod_char(tp_handle texture, float x, float y, float level) {
     return tp_char_of_int4(tp_tex2DLod_int4(texture, x, y, level));
 }
 
-/* tex2DLod<char1>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32 */
+/* tex2DLod<char1>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE char1 tp_tex2DLod_char1(tp_handle texture, float x, float y, float level) {
     return tp_char1_of_int4(tp_tex2DLod_int4(texture, x, y, level));
 }
 
-/* tex2DLod<char2>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32 */
+/* tex2DLod<char2>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_tex2DLod_char2(tp_handle texture, float x, float y, float level) {
     return tp_char2_of_int4(tp_tex2DLod_int4(texture, x, y, level));
 }
 
-/* tex2DLod<char4>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32 */
+/* tex2DLod<char4>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_tex2DLod_char4(tp_handle texture, float x, float y, float level) {
     return tp_char4_of_int4(tp_tex2DLod_int4(texture, x, y, level));
 }
 
-/* tex2DLod<signed char>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32 */
+/* tex2DLod<signed char>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE signed char tp_tex2DLod_schar(tp_handle texture, float x, float y, float level) {
     return tp_schar_of_int4(tp_tex2DLod_int4(texture, x, y, level));
 }
 
-/* tex2DLod<unsigned char>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32 */
+/* tex2DLod<unsigned char>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_tex2DLod_uchar(tp_handle texture, float x, float y, float level) {
     return tp_uchar_of_uint4(tp_tex2DLod_uint4(texture, x, y, level));
 }
 
-/* tex2DLod<uchar1>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32 */
+/* tex2DLod<uchar1>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_tex2DLod_uchar1(tp_handle texture, float x, float y, float level) {
     return tp_uchar1_of_uint4(tp_tex2DLod_uint4(texture, x, y, level));
 }
 
-/* tex2DLod<uchar2>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32 */
+/* tex2DLod<uchar2>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_tex2DLod_uchar2(tp_handle texture, float x, float y, float level) {
     return tp_uchar2_of_uint4(tp_tex2DLod_uint4(texture, x, y, level));
 }
 
-/* tex2DLod<uchar4>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32 */
+/* tex2DLod<uchar4>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_tex2DLod_uchar4(tp_handle texture, float x, float y, float level) {
     return tp_uchar4_of_uint4(tp_tex2DLod_uint4(texture, x, y, level));
 }
 
-/* tex2DLod<short>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32 */
+/* tex2DLod<short>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE short tp_tex2DLod_short(tp_handle texture, float x, float y, float level) {
     return tp_short_of_int4(tp_tex2DLod_int4(texture, x, y, level));
 }
 
-/* tex2DLod<short1>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32 */
+/* tex2DLod<short1>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE short1 tp_tex2DLod_short1(tp_handle texture, float x, float y, float level) {
     return tp_short1_of_int4(tp_tex2DLod_int4(texture, x, y, level));
 }
 
-/* tex2DLod<short2>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32 */
+/* tex2DLod<short2>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_tex2DLod_short2(tp_handle texture, float x, float y, float level) {
     return tp_short2_of_int4(tp_tex2DLod_int4(texture, x, y, level));
 }
 
-/* tex2DLod<short4>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32 */
+/* tex2DLod<short4>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_tex2DLod_short4(tp_handle texture, float x, float y, float level) {
     return tp_short4_of_int4(tp_tex2DLod_int4(texture, x, y, level));
 }
 
-/* tex2DLod<unsigned short>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32 */
+/* tex2DLod<unsigned short>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_tex2DLod_ushort(tp_handle texture, float x, float y, float level) {
     return tp_ushort_of_uint4(tp_tex2DLod_uint4(texture, x, y, level));
 }
 
-/* tex2DLod<ushort1>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32 */
+/* tex2DLod<ushort1>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_tex2DLod_ushort1(tp_handle texture, float x, float y, float level) {
     return tp_ushort1_of_uint4(tp_tex2DLod_uint4(texture, x, y, level));
 }
 
-/* tex2DLod<ushort2>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32 */
+/* tex2DLod<ushort2>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_tex2DLod_ushort2(tp_handle texture, float x, float y, float level) {
     return tp_ushort2_of_uint4(tp_tex2DLod_uint4(texture, x, y, level));
 }
 
-/* tex2DLod<ushort4>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32 */
+/* tex2DLod<ushort4>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_tex2DLod_ushort4(tp_handle texture, float x, float y, float level) {
     return tp_ushort4_of_uint4(tp_tex2DLod_uint4(texture, x, y, level));
 }
 
-/* tex2DLod<int>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32 */
+/* tex2DLod<int>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE int tp_tex2DLod_int(tp_handle texture, float x, float y, float level) {
     return tp_int_of_int4(tp_tex2DLod_int4(texture, x, y, level));
 }
 
-/* tex2DLod<int1>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32 */
+/* tex2DLod<int1>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE int1 tp_tex2DLod_int1(tp_handle texture, float x, float y, float level) {
     return tp_int1_of_int4(tp_tex2DLod_int4(texture, x, y, level));
 }
 
-/* tex2DLod<int2>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32 */
+/* tex2DLod<int2>: tex.level.2d.v4.s32.f32, llvm.nvvm.tex.unified.2d.level.v4s32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_tex2DLod_int2(tp_handle texture, float x, float y, float level) {
     return tp_int2_of_int4(tp_tex2DLod_int4(texture, x, y, level));
 }
 
-/* tex2DLod<unsigned>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32 */
+/* tex2DLod<unsigned>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned tp_tex2DLod_uint(tp_handle texture, float x, float y, float level) {
     return tp_uint_of_uint4(tp_tex2DLod_uint4(texture, x, y, level));
 }
 
-/* tex2DLod<uint1>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32 */
+/* tex2DLod<uint1>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE uint1 tp_tex2DLod_uint1(tp_handle texture, float x, float y, float level) {
     return tp_uint1_of_uint4(tp_tex2DLod_uint4(texture, x, y, level));
 }
 
-/* tex2DLod<uint2>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32 */
+/* tex2DLod<uint2>: tex.level.2d.v4.u32.f32, llvm.nvvm.tex.unified.2d.level.v4u32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_tex2DLod_uint2(tp_handle texture, float x, float y, float level) {
     return tp_uint2_of_uint4(tp_tex2DLod_uint4(texture, x, y, level));
 }
 
-/* tex2DLod<float>: tex.level.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.level.v4f32.f32 */
+/* tex2DLod<float>: tex.level.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.level.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float tp_tex2DLod_float(tp_handle texture, float x, float y, float level) {
     return tp_float_of_float4(tp_tex2DLod_float4(texture, x, y, level));
 }
 
-/* tex2DLod<float1>: tex.level.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.level.v4f32.f32 */
+/* tex2DLod<float1>: tex.level.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.level.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float1 tp_tex2DLod_float1(tp_handle texture, float x, float y, float level) {
     return tp_float1_of_float4(tp_tex2DLod_float4(texture, x, y, level));
 }
 
-/* tex2DLod<float2>: tex.level.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.level.v4f32.f32 */
+/* tex2DLod<float2>: tex.level.2d.v4.f32.f32, llvm.nvvm.tex.unified.2d.level.v4f32.f32
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex2DLod_float2(tp_handle texture, float x, float y, float level) {
     return tp_float2_of_float4(tp_tex2DLod_float4(texture, x, y, level));
 }
 
-/* tex3DGrad<int4>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32 */
+/* tex3DGrad<int4>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex3DGrad_int4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
@@ -641,7 +1168,12 @@ TP_INLINE int4 tp_tex3DGrad_int4(tp_handle texture, float x, float y, float z, f
     return result;
 }
 
-/* tex3DGrad<uint4>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32 */
+/* tex3DGrad<uint4>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex3DGrad_uint4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
@@ -650,7 +1182,12 @@ TP_INLINE uint4 tp_tex3DGrad_uint4(tp_handle texture, float x, float y, float z,
     return result;
 }
 
-/* tex3DGrad<float4>: tex.grad.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.grad.v4f32.f32 */
+/* tex3DGrad<float4>: tex.grad.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.grad.v4f32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex3DGrad_float4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
@@ -659,137 +1196,271 @@ TP_INLINE float4 tp_tex3DGrad_float4(tp_handle texture, float x, float y, float 
     return result;
 }
 
-/* tex3DGrad<char>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32 */
+/* tex3DGrad<char>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE char tp_tex3DGrad_char(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_char_of_int4(tp_tex3DGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<char1>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32 */
+/* tex3DGrad<char1>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE char1 tp_tex3DGrad_char1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_char1_of_int4(tp_tex3DGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<char2>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32 */
+/* tex3DGrad<char2>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_tex3DGrad_char2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_char2_of_int4(tp_tex3DGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<char4>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32 */
+/* tex3DGrad<char4>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_tex3DGrad_char4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_char4_of_int4(tp_tex3DGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<signed char>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32 */
+/* tex3DGrad<signed char>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE signed char tp_tex3DGrad_schar(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_schar_of_int4(tp_tex3DGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<unsigned char>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32 */
+/* tex3DGrad<unsigned char>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_tex3DGrad_uchar(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_uchar_of_uint4(tp_tex3DGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<uchar1>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32 */
+/* tex3DGrad<uchar1>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_tex3DGrad_uchar1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_uchar1_of_uint4(tp_tex3DGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<uchar2>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32 */
+/* tex3DGrad<uchar2>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_tex3DGrad_uchar2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_uchar2_of_uint4(tp_tex3DGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<uchar4>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32 */
+/* tex3DGrad<uchar4>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_tex3DGrad_uchar4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_uchar4_of_uint4(tp_tex3DGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<short>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32 */
+/* tex3DGrad<short>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE short tp_tex3DGrad_short(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_short_of_int4(tp_tex3DGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<short1>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32 */
+/* tex3DGrad<short1>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE short1 tp_tex3DGrad_short1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_short1_of_int4(tp_tex3DGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<short2>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32 */
+/* tex3DGrad<short2>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_tex3DGrad_short2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_short2_of_int4(tp_tex3DGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<short4>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32 */
+/* tex3DGrad<short4>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_tex3DGrad_short4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_short4_of_int4(tp_tex3DGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<unsigned short>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32 */
+/* tex3DGrad<unsigned short>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_tex3DGrad_ushort(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_ushort_of_uint4(tp_tex3DGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<ushort1>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32 */
+/* tex3DGrad<ushort1>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_tex3DGrad_ushort1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_ushort1_of_uint4(tp_tex3DGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<ushort2>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32 */
+/* tex3DGrad<ushort2>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_tex3DGrad_ushort2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_ushort2_of_uint4(tp_tex3DGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<ushort4>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32 */
+/* tex3DGrad<ushort4>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_tex3DGrad_ushort4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_ushort4_of_uint4(tp_tex3DGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<int>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32 */
+/* tex3DGrad<int>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE int tp_tex3DGrad_int(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_int_of_int4(tp_tex3DGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<int1>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32 */
+/* tex3DGrad<int1>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE int1 tp_tex3DGrad_int1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_int1_of_int4(tp_tex3DGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<int2>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32 */
+/* tex3DGrad<int2>: tex.grad.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.grad.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_tex3DGrad_int2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_int2_of_int4(tp_tex3DGrad_int4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<unsigned>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32 */
+/* tex3DGrad<unsigned>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE unsigned tp_tex3DGrad_uint(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_uint_of_uint4(tp_tex3DGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<uint1>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32 */
+/* tex3DGrad<uint1>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE uint1 tp_tex3DGrad_uint1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_uint1_of_uint4(tp_tex3DGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<uint2>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32 */
+/* tex3DGrad<uint2>: tex.grad.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.grad.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_tex3DGrad_uint2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_uint2_of_uint4(tp_tex3DGrad_uint4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<float>: tex.grad.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.grad.v4f32.f32 */
+/* tex3DGrad<float>: tex.grad.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.grad.v4f32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE float tp_tex3DGrad_float(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_float_of_float4(tp_tex3DGrad_float4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<float1>: tex.grad.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.grad.v4f32.f32 */
+/* tex3DGrad<float1>: tex.grad.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.grad.v4f32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x */
 TP_INLINE float1 tp_tex3DGrad_float1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_float1_of_float4(tp_tex3DGrad_float4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DGrad<float2>: tex.grad.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.grad.v4f32.f32 */
+/* tex3DGrad<float2>: tex.grad.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.grad.v4f32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex3DGrad_float2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     return tp_float2_of_float4(tp_tex3DGrad_float4(texture, x, y, z, dPdx, dPdy));
 }
 
-/* tex3DLod<int4>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32 */
+/* tex3DLod<int4>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex3DLod_int4(tp_handle texture, float x, float y, float z, float level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -798,7 +1469,11 @@ TP_INLINE int4 tp_tex3DLod_int4(tp_handle texture, float x, float y, float z, fl
     return result;
 }
 
-/* tex3DLod<uint4>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32 */
+/* tex3DLod<uint4>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex3DLod_uint4(tp_handle texture, float x, float y, float z, float level) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -807,7 +1482,11 @@ TP_INLINE uint4 tp_tex3DLod_uint4(tp_handle texture, float x, float y, float z, 
     return result;
 }
 
-/* tex3DLod<float4>: tex.level.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.level.v4f32.f32 */
+/* tex3DLod<float4>: tex.level.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.level.v4f32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex3DLod_float4(tp_handle texture, float x, float y, float z, float level) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -816,132 +1495,236 @@ TP_INLINE float4 tp_tex3DLod_float4(tp_handle texture, float x, float y, float z
     return result;
 }
 
-/* tex3DLod<char>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32 */
+/* tex3DLod<char>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE char tp_tex3DLod_char(tp_handle texture, float x, float y, float z, float level) {
     return tp_char_of_int4(tp_tex3DLod_int4(texture, x, y, z, level));
 }
 
-/* tex3DLod<char1>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32 */
+/* tex3DLod<char1>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE char1 tp_tex3DLod_char1(tp_handle texture, float x, float y, float z, float level) {
     return tp_char1_of_int4(tp_tex3DLod_int4(texture, x, y, z, level));
 }
 
-/* tex3DLod<char2>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32 */
+/* tex3DLod<char2>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE char2 tp_tex3DLod_char2(tp_handle texture, float x, float y, float z, float level) {
     return tp_char2_of_int4(tp_tex3DLod_int4(texture, x, y, z, level));
 }
 
-/* tex3DLod<char4>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32 */
+/* tex3DLod<char4>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE char4 tp_tex3DLod_char4(tp_handle texture, float x, float y, float z, float level) {
     return tp_char4_of_int4(tp_tex3DLod_int4(texture, x, y, z, level));
 }
 
-/* tex3DLod<signed char>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32 */
+/* tex3DLod<signed char>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE signed char tp_tex3DLod_schar(tp_handle texture, float x, float y, float z, float level) {
     return tp_schar_of_int4(tp_tex3DLod_int4(texture, x, y, z, level));
 }
 
-/* tex3DLod<unsigned char>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32 */
+/* tex3DLod<unsigned char>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned char tp_tex3DLod_uchar(tp_handle texture, float x, float y, float z, float level) {
     return tp_uchar_of_uint4(tp_tex3DLod_uint4(texture, x, y, z, level));
 }
 
-/* tex3DLod<uchar1>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32 */
+/* tex3DLod<uchar1>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE uchar1 tp_tex3DLod_uchar1(tp_handle texture, float x, float y, float z, float level) {
     return tp_uchar1_of_uint4(tp_tex3DLod_uint4(texture, x, y, z, level));
 }
 
-/* tex3DLod<uchar2>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32 */
+/* tex3DLod<uchar2>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE uchar2 tp_tex3DLod_uchar2(tp_handle texture, float x, float y, float z, float level) {
     return tp_uchar2_of_uint4(tp_tex3DLod_uint4(texture, x, y, z, level));
 }
 
-/* tex3DLod<uchar4>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32 */
+/* tex3DLod<uchar4>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE uchar4 tp_tex3DLod_uchar4(tp_handle texture, float x, float y, float z, float level) {
     return tp_uchar4_of_uint4(tp_tex3DLod_uint4(texture, x, y, z, level));
 }
 
-/* tex3DLod<short>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32 */
+/* tex3DLod<short>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE short tp_tex3DLod_short(tp_handle texture, float x, float y, float z, float level) {
     return tp_short_of_int4(tp_tex3DLod_int4(texture, x, y, z, level));
 }
 
-/* tex3DLod<short1>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32 */
+/* tex3DLod<short1>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE short1 tp_tex3DLod_short1(tp_handle texture, float x, float y, float z, float level) {
     return tp_short1_of_int4(tp_tex3DLod_int4(texture, x, y, z, level));
 }
 
-/* tex3DLod<short2>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32 */
+/* tex3DLod<short2>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE short2 tp_tex3DLod_short2(tp_handle texture, float x, float y, float z, float level) {
     return tp_short2_of_int4(tp_tex3DLod_int4(texture, x, y, z, level));
 }
 
-/* tex3DLod<short4>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32 */
+/* tex3DLod<short4>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE short4 tp_tex3DLod_short4(tp_handle texture, float x, float y, float z, float level) {
     return tp_short4_of_int4(tp_tex3DLod_int4(texture, x, y, z, level));
 }
 
-/* tex3DLod<unsigned short>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32 */
+/* tex3DLod<unsigned short>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned short tp_tex3DLod_ushort(tp_handle texture, float x, float y, float z, float level) {
     return tp_ushort_of_uint4(tp_tex3DLod_uint4(texture, x, y, z, level));
 }
 
-/* tex3DLod<ushort1>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32 */
+/* tex3DLod<ushort1>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE ushort1 tp_tex3DLod_ushort1(tp_handle texture, float x, float y, float z, float level) {
     return tp_ushort1_of_uint4(tp_tex3DLod_uint4(texture, x, y, z, level));
 }
 
-/* tex3DLod<ushort2>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32 */
+/* tex3DLod<ushort2>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE ushort2 tp_tex3DLod_ushort2(tp_handle texture, float x, float y, float z, float level) {
     return tp_ushort2_of_uint4(tp_tex3DLod_uint4(texture, x, y, z, level));
 }
 
-/* tex3DLod<ushort4>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32 */
+/* tex3DLod<ushort4>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y, z, w */
 TP_INLINE ushort4 tp_tex3DLod_ushort4(tp_handle texture, float x, float y, float z, float level) {
     return tp_ushort4_of_uint4(tp_tex3DLod_uint4(texture, x, y, z, level));
 }
 
-/* tex3DLod<int>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32 */
+/* tex3DLod<int>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE int tp_tex3DLod_int(tp_handle texture, float x, float y, float z, float level) {
     return tp_int_of_int4(tp_tex3DLod_int4(texture, x, y, z, level));
 }
 
-/* tex3DLod<int1>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32 */
+/* tex3DLod<int1>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE int1 tp_tex3DLod_int1(tp_handle texture, float x, float y, float z, float level) {
     return tp_int1_of_int4(tp_tex3DLod_int4(texture, x, y, z, level));
 }
 
-/* tex3DLod<int2>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32 */
+/* tex3DLod<int2>: tex.level.3d.v4.s32.f32, llvm.nvvm.tex.unified.3d.level.v4s32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE int2 tp_tex3DLod_int2(tp_handle texture, float x, float y, float z, float level) {
     return tp_int2_of_int4(tp_tex3DLod_int4(texture, x, y, z, level));
 }
 
-/* tex3DLod<unsigned>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32 */
+/* tex3DLod<unsigned>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE unsigned tp_tex3DLod_uint(tp_handle texture, float x, float y, float z, float level) {
     return tp_uint_of_uint4(tp_tex3DLod_uint4(texture, x, y, z, level));
 }
 
-/* tex3DLod<uint1>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32 */
+/* tex3DLod<uint1>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE uint1 tp_tex3DLod_uint1(tp_handle texture, float x, float y, float z, float level) {
     return tp_uint1_of_uint4(tp_tex3DLod_uint4(texture, x, y, z, level));
 }
 
-/* tex3DLod<uint2>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32 */
+/* tex3DLod<uint2>: tex.level.3d.v4.u32.f32, llvm.nvvm.tex.unified.3d.level.v4u32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE uint2 tp_tex3DLod_uint2(tp_handle texture, float x, float y, float z, float level) {
     return tp_uint2_of_uint4(tp_tex3DLod_uint4(texture, x, y, z, level));
 }
 
-/* tex3DLod<float>: tex.level.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.level.v4f32.f32 */
+/* tex3DLod<float>: tex.level.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.level.v4f32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float tp_tex3DLod_float(tp_handle texture, float x, float y, float z, float level) {
     return tp_float_of_float4(tp_tex3DLod_float4(texture, x, y, z, level));
 }
 
-/* tex3DLod<float1>: tex.level.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.level.v4f32.f32 */
+/* tex3DLod<float1>: tex.level.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.level.v4f32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x */
 TP_INLINE float1 tp_tex3DLod_float1(tp_handle texture, float x, float y, float z, float level) {
     return tp_float1_of_float4(tp_tex3DLod_float4(texture, x, y, z, level));
 }
 
-/* tex3DLod<float2>: tex.level.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.level.v4f32.f32 */
+/* tex3DLod<float2>: tex.level.3d.v4.f32.f32, llvm.nvvm.tex.unified.3d.level.v4f32.f32
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex3DLod_float2(tp_handle texture, float x, float y, float z, float level) {
     return tp_float2_of_float4(tp_tex3DLod_float4(texture, x, y, z, level));
 }

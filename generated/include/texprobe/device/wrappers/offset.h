@@ -4,7 +4,13 @@
 #pragma nv_diag_suppress 550 /* results that a type has no field for */
 #endif
 
-/* tex1DGradOffset<int4>: tex.grad.1d.v4.s32.f32, no intrinsic */
+/* tex1DGradOffset<int4>: tex.grad.1d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex1DGradOffset_int4(tp_handle texture, float x, float dPdx, float dPdy, int offsetX) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
@@ -13,7 +19,13 @@ TP_INLINE int4 tp_tex1DGradOffset_int4(tp_handle texture, float x, float dPdx, f
     return result;
 }
 
-/* tex1DGradOffset<uint4>: tex.grad.1d.v4.u32.f32, no intrinsic */
+/* tex1DGradOffset<uint4>: tex.grad.1d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex1DGradOffset_uint4(tp_handle texture, float x, float dPdx, float dPdy, int offsetX) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
@@ -22,7 +34,13 @@ TP_INLINE uint4 tp_tex1DGradOffset_uint4(tp_handle texture, float x, float dPdx,
     return result;
 }
 
-/* tex1DGradOffset<float4>: tex.grad.1d.v4.f32.f32, no intrinsic */
+/* tex1DGradOffset<float4>: tex.grad.1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex1DGradOffset_float4(tp_handle texture, float x, float dPdx, float dPdy, int offsetX) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
@@ -31,17 +49,36 @@ TP_INLINE float4 tp_tex1DGradOffset_float4(tp_handle texture, float x, float dPd
     return result;
 }
 
-/* tex1DGradOffset<float>: tex.grad.1d.v4.f32.f32, no intrinsic */
+/* tex1DGradOffset<float>: tex.grad.1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x */
 TP_INLINE float tp_tex1DGradOffset_float(tp_handle texture, float x, float dPdx, float dPdy, int offsetX) {
     return tp_float_of_float4(tp_tex1DGradOffset_float4(texture, x, dPdx, dPdy, offsetX));
 }
 
-/* tex1DGradOffset<float2>: tex.grad.1d.v4.f32.f32, no intrinsic */
+/* tex1DGradOffset<float2>: tex.grad.1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex1DGradOffset_float2(tp_handle texture, float x, float dPdx, float dPdy, int offsetX) {
     return tp_float2_of_float4(tp_tex1DGradOffset_float4(texture, x, dPdx, dPdy, offsetX));
 }
 
-/* tex1DLayeredGradOffset<int4>: tex.grad.a1d.v4.s32.f32, no intrinsic */
+/* tex1DLayeredGradOffset<int4>: tex.grad.a1d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex1DLayeredGradOffset_int4(tp_handle texture, float x, int layer, float dPdx, float dPdy, int offsetX) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
@@ -50,7 +87,14 @@ TP_INLINE int4 tp_tex1DLayeredGradOffset_int4(tp_handle texture, float x, int la
     return result;
 }
 
-/* tex1DLayeredGradOffset<uint4>: tex.grad.a1d.v4.u32.f32, no intrinsic */
+/* tex1DLayeredGradOffset<uint4>: tex.grad.a1d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex1DLayeredGradOffset_uint4(tp_handle texture, float x, int layer, float dPdx, float dPdy, int offsetX) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
@@ -59,7 +103,14 @@ TP_INLINE uint4 tp_tex1DLayeredGradOffset_uint4(tp_handle texture, float x, int 
     return result;
 }
 
-/* tex1DLayeredGradOffset<float4>: tex.grad.a1d.v4.f32.f32, no intrinsic */
+/* tex1DLayeredGradOffset<float4>: tex.grad.a1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex1DLayeredGradOffset_float4(tp_handle texture, float x, int layer, float dPdx, float dPdy, int offsetX) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
@@ -68,17 +119,37 @@ TP_INLINE float4 tp_tex1DLayeredGradOffset_float4(tp_handle texture, float x, in
     return result;
 }
 
-/* tex1DLayeredGradOffset<float>: tex.grad.a1d.v4.f32.f32, no intrinsic */
+/* tex1DLayeredGradOffset<float>: tex.grad.a1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x */
 TP_INLINE float tp_tex1DLayeredGradOffset_float(tp_handle texture, float x, int layer, float dPdx, float dPdy, int offsetX) {
     return tp_float_of_float4(tp_tex1DLayeredGradOffset_float4(texture, x, layer, dPdx, dPdy, offsetX));
 }
 
-/* tex1DLayeredGradOffset<float2>: tex.grad.a1d.v4.f32.f32, no intrinsic */
+/* tex1DLayeredGradOffset<float2>: tex.grad.a1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex1DLayeredGradOffset_float2(tp_handle texture, float x, int layer, float dPdx, float dPdy, int offsetX) {
     return tp_float2_of_float4(tp_tex1DLayeredGradOffset_float4(texture, x, layer, dPdx, dPdy, offsetX));
 }
 
-/* tex1DLayeredLodOffset<int4>: tex.level.a1d.v4.s32.f32, no intrinsic */
+/* tex1DLayeredLodOffset<int4>: tex.level.a1d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex1DLayeredLodOffset_int4(tp_handle texture, float x, int layer, float level, int offsetX) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
@@ -87,7 +158,13 @@ TP_INLINE int4 tp_tex1DLayeredLodOffset_int4(tp_handle texture, float x, int lay
     return result;
 }
 
-/* tex1DLayeredLodOffset<uint4>: tex.level.a1d.v4.u32.f32, no intrinsic */
+/* tex1DLayeredLodOffset<uint4>: tex.level.a1d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex1DLayeredLodOffset_uint4(tp_handle texture, float x, int layer, float level, int offsetX) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
@@ -96,7 +173,13 @@ TP_INLINE uint4 tp_tex1DLayeredLodOffset_uint4(tp_handle texture, float x, int l
     return result;
 }
 
-/* tex1DLayeredLodOffset<float4>: tex.level.a1d.v4.f32.f32, no intrinsic */
+/* tex1DLayeredLodOffset<float4>: tex.level.a1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex1DLayeredLodOffset_float4(tp_handle texture, float x, int layer, float level, int offsetX) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
@@ -105,17 +188,34 @@ TP_INLINE float4 tp_tex1DLayeredLodOffset_float4(tp_handle texture, float x, int
     return result;
 }
 
-/* tex1DLayeredLodOffset<float>: tex.level.a1d.v4.f32.f32, no intrinsic */
+/* tex1DLayeredLodOffset<float>: tex.level.a1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x */
 TP_INLINE float tp_tex1DLayeredLodOffset_float(tp_handle texture, float x, int layer, float level, int offsetX) {
     return tp_float_of_float4(tp_tex1DLayeredLodOffset_float4(texture, x, layer, level, offsetX));
 }
 
-/* tex1DLayeredLodOffset<float2>: tex.level.a1d.v4.f32.f32, no intrinsic */
+/* tex1DLayeredLodOffset<float2>: tex.level.a1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex1DLayeredLodOffset_float2(tp_handle texture, float x, int layer, float level, int offsetX) {
     return tp_float2_of_float4(tp_tex1DLayeredLodOffset_float4(texture, x, layer, level, offsetX));
 }
 
-/* tex1DLayeredOffset<int4>: tex.a1d.v4.s32.f32, no intrinsic */
+/* tex1DLayeredOffset<int4>: tex.a1d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex1DLayeredOffset_int4(tp_handle texture, float x, int layer, int offsetX) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
@@ -124,7 +224,12 @@ TP_INLINE int4 tp_tex1DLayeredOffset_int4(tp_handle texture, float x, int layer,
     return result;
 }
 
-/* tex1DLayeredOffset<uint4>: tex.a1d.v4.u32.f32, no intrinsic */
+/* tex1DLayeredOffset<uint4>: tex.a1d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex1DLayeredOffset_uint4(tp_handle texture, float x, int layer, int offsetX) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
@@ -133,7 +238,12 @@ TP_INLINE uint4 tp_tex1DLayeredOffset_uint4(tp_handle texture, float x, int laye
     return result;
 }
 
-/* tex1DLayeredOffset<float4>: tex.a1d.v4.f32.f32, no intrinsic */
+/* tex1DLayeredOffset<float4>: tex.a1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex1DLayeredOffset_float4(tp_handle texture, float x, int layer, int offsetX) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
@@ -142,17 +252,32 @@ TP_INLINE float4 tp_tex1DLayeredOffset_float4(tp_handle texture, float x, int la
     return result;
 }
 
-/* tex1DLayeredOffset<float>: tex.a1d.v4.f32.f32, no intrinsic */
+/* tex1DLayeredOffset<float>: tex.a1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x */
 TP_INLINE float tp_tex1DLayeredOffset_float(tp_handle texture, float x, int layer, int offsetX) {
     return tp_float_of_float4(tp_tex1DLayeredOffset_float4(texture, x, layer, offsetX));
 }
 
-/* tex1DLayeredOffset<float2>: tex.a1d.v4.f32.f32, no intrinsic */
+/* tex1DLayeredOffset<float2>: tex.a1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex1DLayeredOffset_float2(tp_handle texture, float x, int layer, int offsetX) {
     return tp_float2_of_float4(tp_tex1DLayeredOffset_float4(texture, x, layer, offsetX));
 }
 
-/* tex1DLodOffset<int4>: tex.level.1d.v4.s32.f32, no intrinsic */
+/* tex1DLodOffset<int4>: tex.level.1d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex1DLodOffset_int4(tp_handle texture, float x, float level, int offsetX) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
@@ -161,7 +286,12 @@ TP_INLINE int4 tp_tex1DLodOffset_int4(tp_handle texture, float x, float level, i
     return result;
 }
 
-/* tex1DLodOffset<uint4>: tex.level.1d.v4.u32.f32, no intrinsic */
+/* tex1DLodOffset<uint4>: tex.level.1d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex1DLodOffset_uint4(tp_handle texture, float x, float level, int offsetX) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
@@ -170,7 +300,12 @@ TP_INLINE uint4 tp_tex1DLodOffset_uint4(tp_handle texture, float x, float level,
     return result;
 }
 
-/* tex1DLodOffset<float4>: tex.level.1d.v4.f32.f32, no intrinsic */
+/* tex1DLodOffset<float4>: tex.level.1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex1DLodOffset_float4(tp_handle texture, float x, float level, int offsetX) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
@@ -179,17 +314,31 @@ TP_INLINE float4 tp_tex1DLodOffset_float4(tp_handle texture, float x, float leve
     return result;
 }
 
-/* tex1DLodOffset<float>: tex.level.1d.v4.f32.f32, no intrinsic */
+/* tex1DLodOffset<float>: tex.level.1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x */
 TP_INLINE float tp_tex1DLodOffset_float(tp_handle texture, float x, float level, int offsetX) {
     return tp_float_of_float4(tp_tex1DLodOffset_float4(texture, x, level, offsetX));
 }
 
-/* tex1DLodOffset<float2>: tex.level.1d.v4.f32.f32, no intrinsic */
+/* tex1DLodOffset<float2>: tex.level.1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex1DLodOffset_float2(tp_handle texture, float x, float level, int offsetX) {
     return tp_float2_of_float4(tp_tex1DLodOffset_float4(texture, x, level, offsetX));
 }
 
-/* tex1DOffset<int4>: tex.1d.v4.s32.f32, no intrinsic */
+/* tex1DOffset<int4>: tex.1d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex1DOffset_int4(tp_handle texture, float x, int offsetX) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
@@ -198,7 +347,11 @@ TP_INLINE int4 tp_tex1DOffset_int4(tp_handle texture, float x, int offsetX) {
     return result;
 }
 
-/* tex1DOffset<uint4>: tex.1d.v4.u32.f32, no intrinsic */
+/* tex1DOffset<uint4>: tex.1d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex1DOffset_uint4(tp_handle texture, float x, int offsetX) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
@@ -207,7 +360,11 @@ TP_INLINE uint4 tp_tex1DOffset_uint4(tp_handle texture, float x, int offsetX) {
     return result;
 }
 
-/* tex1DOffset<float4>: tex.1d.v4.f32.f32, no intrinsic */
+/* tex1DOffset<float4>: tex.1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex1DOffset_float4(tp_handle texture, float x, int offsetX) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
@@ -216,17 +373,31 @@ TP_INLINE float4 tp_tex1DOffset_float4(tp_handle texture, float x, int offsetX) 
     return result;
 }
 
-/* tex1DOffset<float>: tex.1d.v4.f32.f32, no intrinsic */
+/* tex1DOffset<float>: tex.1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x */
 TP_INLINE float tp_tex1DOffset_float(tp_handle texture, float x, int offsetX) {
     return tp_float_of_float4(tp_tex1DOffset_float4(texture, x, offsetX));
 }
 
-/* tex1DOffset<float2>: tex.1d.v4.f32.f32, no intrinsic */
+/* tex1DOffset<float2>: tex.1d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex1DOffset_float2(tp_handle texture, float x, int offsetX) {
     return tp_float2_of_float4(tp_tex1DOffset_float4(texture, x, offsetX));
 }
 
-/* tex2DGradOffset<int4>: tex.grad.2d.v4.s32.f32, no intrinsic */
+/* tex2DGradOffset<int4>: tex.grad.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex2DGradOffset_int4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
@@ -235,7 +406,13 @@ TP_INLINE int4 tp_tex2DGradOffset_int4(tp_handle texture, float x, float y, floa
     return result;
 }
 
-/* tex2DGradOffset<uint4>: tex.grad.2d.v4.u32.f32, no intrinsic */
+/* tex2DGradOffset<uint4>: tex.grad.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex2DGradOffset_uint4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
@@ -244,7 +421,13 @@ TP_INLINE uint4 tp_tex2DGradOffset_uint4(tp_handle texture, float x, float y, fl
     return result;
 }
 
-/* tex2DGradOffset<float4>: tex.grad.2d.v4.f32.f32, no intrinsic */
+/* tex2DGradOffset<float4>: tex.grad.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex2DGradOffset_float4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
@@ -253,17 +436,36 @@ TP_INLINE float4 tp_tex2DGradOffset_float4(tp_handle texture, float x, float y, 
     return result;
 }
 
-/* tex2DGradOffset<float>: tex.grad.2d.v4.f32.f32, no intrinsic */
+/* tex2DGradOffset<float>: tex.grad.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x */
 TP_INLINE float tp_tex2DGradOffset_float(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
     return tp_float_of_float4(tp_tex2DGradOffset_float4(texture, x, y, dPdx, dPdy, offsetX, offsetY));
 }
 
-/* tex2DGradOffset<float2>: tex.grad.2d.v4.f32.f32, no intrinsic */
+/* tex2DGradOffset<float2>: tex.grad.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex2DGradOffset_float2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
     return tp_float2_of_float4(tp_tex2DGradOffset_float4(texture, x, y, dPdx, dPdy, offsetX, offsetY));
 }
 
-/* tex2DLayeredGradOffset<int4>: tex.grad.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredGradOffset<int4>: tex.grad.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex2DLayeredGradOffset_int4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
@@ -272,7 +474,14 @@ TP_INLINE int4 tp_tex2DLayeredGradOffset_int4(tp_handle texture, float x, float 
     return result;
 }
 
-/* tex2DLayeredGradOffset<uint4>: tex.grad.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredGradOffset<uint4>: tex.grad.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex2DLayeredGradOffset_uint4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
@@ -281,7 +490,14 @@ TP_INLINE uint4 tp_tex2DLayeredGradOffset_uint4(tp_handle texture, float x, floa
     return result;
 }
 
-/* tex2DLayeredGradOffset<float4>: tex.grad.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredGradOffset<float4>: tex.grad.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex2DLayeredGradOffset_float4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
@@ -290,17 +506,37 @@ TP_INLINE float4 tp_tex2DLayeredGradOffset_float4(tp_handle texture, float x, fl
     return result;
 }
 
-/* tex2DLayeredGradOffset<float>: tex.grad.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredGradOffset<float>: tex.grad.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x */
 TP_INLINE float tp_tex2DLayeredGradOffset_float(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
     return tp_float_of_float4(tp_tex2DLayeredGradOffset_float4(texture, x, y, layer, dPdx, dPdy, offsetX, offsetY));
 }
 
-/* tex2DLayeredGradOffset<float2>: tex.grad.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredGradOffset<float2>: tex.grad.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex2DLayeredGradOffset_float2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, int offsetX, int offsetY) {
     return tp_float2_of_float4(tp_tex2DLayeredGradOffset_float4(texture, x, y, layer, dPdx, dPdy, offsetX, offsetY));
 }
 
-/* tex2DLayeredLodOffset<int4>: tex.level.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredLodOffset<int4>: tex.level.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex2DLayeredLodOffset_int4(tp_handle texture, float x, float y, int layer, float level, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
@@ -309,7 +545,13 @@ TP_INLINE int4 tp_tex2DLayeredLodOffset_int4(tp_handle texture, float x, float y
     return result;
 }
 
-/* tex2DLayeredLodOffset<uint4>: tex.level.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredLodOffset<uint4>: tex.level.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex2DLayeredLodOffset_uint4(tp_handle texture, float x, float y, int layer, float level, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
@@ -318,7 +560,13 @@ TP_INLINE uint4 tp_tex2DLayeredLodOffset_uint4(tp_handle texture, float x, float
     return result;
 }
 
-/* tex2DLayeredLodOffset<float4>: tex.level.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredLodOffset<float4>: tex.level.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex2DLayeredLodOffset_float4(tp_handle texture, float x, float y, int layer, float level, int offsetX, int offsetY) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
@@ -327,17 +575,34 @@ TP_INLINE float4 tp_tex2DLayeredLodOffset_float4(tp_handle texture, float x, flo
     return result;
 }
 
-/* tex2DLayeredLodOffset<float>: tex.level.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredLodOffset<float>: tex.level.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x */
 TP_INLINE float tp_tex2DLayeredLodOffset_float(tp_handle texture, float x, float y, int layer, float level, int offsetX, int offsetY) {
     return tp_float_of_float4(tp_tex2DLayeredLodOffset_float4(texture, x, y, layer, level, offsetX, offsetY));
 }
 
-/* tex2DLayeredLodOffset<float2>: tex.level.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredLodOffset<float2>: tex.level.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex2DLayeredLodOffset_float2(tp_handle texture, float x, float y, int layer, float level, int offsetX, int offsetY) {
     return tp_float2_of_float4(tp_tex2DLayeredLodOffset_float4(texture, x, y, layer, level, offsetX, offsetY));
 }
 
-/* tex2DLayeredOffset<int4>: tex.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredOffset<int4>: tex.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex2DLayeredOffset_int4(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -346,7 +611,12 @@ TP_INLINE int4 tp_tex2DLayeredOffset_int4(tp_handle texture, float x, float y, i
     return result;
 }
 
-/* tex2DLayeredOffset<uint4>: tex.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredOffset<uint4>: tex.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex2DLayeredOffset_uint4(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -355,7 +625,12 @@ TP_INLINE uint4 tp_tex2DLayeredOffset_uint4(tp_handle texture, float x, float y,
     return result;
 }
 
-/* tex2DLayeredOffset<float4>: tex.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredOffset<float4>: tex.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex2DLayeredOffset_float4(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -364,17 +639,32 @@ TP_INLINE float4 tp_tex2DLayeredOffset_float4(tp_handle texture, float x, float 
     return result;
 }
 
-/* tex2DLayeredOffset<float>: tex.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredOffset<float>: tex.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x */
 TP_INLINE float tp_tex2DLayeredOffset_float(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY) {
     return tp_float_of_float4(tp_tex2DLayeredOffset_float4(texture, x, y, layer, offsetX, offsetY));
 }
 
-/* tex2DLayeredOffset<float2>: tex.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredOffset<float2>: tex.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex2DLayeredOffset_float2(tp_handle texture, float x, float y, int layer, int offsetX, int offsetY) {
     return tp_float2_of_float4(tp_tex2DLayeredOffset_float4(texture, x, y, layer, offsetX, offsetY));
 }
 
-/* tex2DLodOffset<int4>: tex.level.2d.v4.s32.f32, no intrinsic */
+/* tex2DLodOffset<int4>: tex.level.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex2DLodOffset_int4(tp_handle texture, float x, float y, float level, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
@@ -383,7 +673,12 @@ TP_INLINE int4 tp_tex2DLodOffset_int4(tp_handle texture, float x, float y, float
     return result;
 }
 
-/* tex2DLodOffset<uint4>: tex.level.2d.v4.u32.f32, no intrinsic */
+/* tex2DLodOffset<uint4>: tex.level.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex2DLodOffset_uint4(tp_handle texture, float x, float y, float level, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
@@ -392,7 +687,12 @@ TP_INLINE uint4 tp_tex2DLodOffset_uint4(tp_handle texture, float x, float y, flo
     return result;
 }
 
-/* tex2DLodOffset<float4>: tex.level.2d.v4.f32.f32, no intrinsic */
+/* tex2DLodOffset<float4>: tex.level.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex2DLodOffset_float4(tp_handle texture, float x, float y, float level, int offsetX, int offsetY) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
@@ -401,17 +701,31 @@ TP_INLINE float4 tp_tex2DLodOffset_float4(tp_handle texture, float x, float y, f
     return result;
 }
 
-/* tex2DLodOffset<float>: tex.level.2d.v4.f32.f32, no intrinsic */
+/* tex2DLodOffset<float>: tex.level.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x */
 TP_INLINE float tp_tex2DLodOffset_float(tp_handle texture, float x, float y, float level, int offsetX, int offsetY) {
     return tp_float_of_float4(tp_tex2DLodOffset_float4(texture, x, y, level, offsetX, offsetY));
 }
 
-/* tex2DLodOffset<float2>: tex.level.2d.v4.f32.f32, no intrinsic */
+/* tex2DLodOffset<float2>: tex.level.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex2DLodOffset_float2(tp_handle texture, float x, float y, float level, int offsetX, int offsetY) {
     return tp_float2_of_float4(tp_tex2DLodOffset_float4(texture, x, y, level, offsetX, offsetY));
 }
 
-/* tex2DOffset<int4>: tex.2d.v4.s32.f32, no intrinsic */
+/* tex2DOffset<int4>: tex.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex2DOffset_int4(tp_handle texture, float x, float y, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
@@ -420,7 +734,11 @@ TP_INLINE int4 tp_tex2DOffset_int4(tp_handle texture, float x, float y, int offs
     return result;
 }
 
-/* tex2DOffset<uint4>: tex.2d.v4.u32.f32, no intrinsic */
+/* tex2DOffset<uint4>: tex.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex2DOffset_uint4(tp_handle texture, float x, float y, int offsetX, int offsetY) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
@@ -429,7 +747,11 @@ TP_INLINE uint4 tp_tex2DOffset_uint4(tp_handle texture, float x, float y, int of
     return result;
 }
 
-/* tex2DOffset<float4>: tex.2d.v4.f32.f32, no intrinsic */
+/* tex2DOffset<float4>: tex.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex2DOffset_float4(tp_handle texture, float x, float y, int offsetX, int offsetY) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
@@ -438,17 +760,31 @@ TP_INLINE float4 tp_tex2DOffset_float4(tp_handle texture, float x, float y, int 
     return result;
 }
 
-/* tex2DOffset<float>: tex.2d.v4.f32.f32, no intrinsic */
+/* tex2DOffset<float>: tex.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x */
 TP_INLINE float tp_tex2DOffset_float(tp_handle texture, float x, float y, int offsetX, int offsetY) {
     return tp_float_of_float4(tp_tex2DOffset_float4(texture, x, y, offsetX, offsetY));
 }
 
-/* tex2DOffset<float2>: tex.2d.v4.f32.f32, no intrinsic */
+/* tex2DOffset<float2>: tex.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX, offsetY: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex2DOffset_float2(tp_handle texture, float x, float y, int offsetX, int offsetY) {
     return tp_float2_of_float4(tp_tex2DOffset_float4(texture, x, y, offsetX, offsetY));
 }
 
-/* tex3DGradOffset<int4>: tex.grad.3d.v4.s32.f32, no intrinsic */
+/* tex3DGradOffset<int4>: tex.grad.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex3DGradOffset_int4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, int offsetX, int offsetY, int offsetZ) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13}, {%14, %15, %16, %16};"
@@ -457,7 +793,13 @@ TP_INLINE int4 tp_tex3DGradOffset_int4(tp_handle texture, float x, float y, floa
     return result;
 }
 
-/* tex3DGradOffset<uint4>: tex.grad.3d.v4.u32.f32, no intrinsic */
+/* tex3DGradOffset<uint4>: tex.grad.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex3DGradOffset_uint4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, int offsetX, int offsetY, int offsetZ) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13}, {%14, %15, %16, %16};"
@@ -466,7 +808,13 @@ TP_INLINE uint4 tp_tex3DGradOffset_uint4(tp_handle texture, float x, float y, fl
     return result;
 }
 
-/* tex3DGradOffset<float4>: tex.grad.3d.v4.f32.f32, no intrinsic */
+/* tex3DGradOffset<float4>: tex.grad.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex3DGradOffset_float4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, int offsetX, int offsetY, int offsetZ) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13}, {%14, %15, %16, %16};"
@@ -475,17 +823,34 @@ TP_INLINE float4 tp_tex3DGradOffset_float4(tp_handle texture, float x, float y, 
     return result;
 }
 
-/* tex3DGradOffset<float>: tex.grad.3d.v4.f32.f32, no intrinsic */
+/* tex3DGradOffset<float>: tex.grad.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+ * Returns the texel's x */
 TP_INLINE float tp_tex3DGradOffset_float(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, int offsetX, int offsetY, int offsetZ) {
     return tp_float_of_float4(tp_tex3DGradOffset_float4(texture, x, y, z, dPdx, dPdy, offsetX, offsetY, offsetZ));
 }
 
-/* tex3DGradOffset<float2>: tex.grad.3d.v4.f32.f32, no intrinsic */
+/* tex3DGradOffset<float2>: tex.grad.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex3DGradOffset_float2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, int offsetX, int offsetY, int offsetZ) {
     return tp_float2_of_float4(tp_tex3DGradOffset_float4(texture, x, y, z, dPdx, dPdy, offsetX, offsetY, offsetZ));
 }
 
-/* tex3DLodOffset<int4>: tex.level.3d.v4.s32.f32, no intrinsic */
+/* tex3DLodOffset<int4>: tex.level.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex3DLodOffset_int4(tp_handle texture, float x, float y, float z, float level, int offsetX, int offsetY, int offsetZ) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10, %11, %11};"
@@ -494,7 +859,12 @@ TP_INLINE int4 tp_tex3DLodOffset_int4(tp_handle texture, float x, float y, float
     return result;
 }
 
-/* tex3DLodOffset<uint4>: tex.level.3d.v4.u32.f32, no intrinsic */
+/* tex3DLodOffset<uint4>: tex.level.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex3DLodOffset_uint4(tp_handle texture, float x, float y, float z, float level, int offsetX, int offsetY, int offsetZ) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10, %11, %11};"
@@ -503,7 +873,12 @@ TP_INLINE uint4 tp_tex3DLodOffset_uint4(tp_handle texture, float x, float y, flo
     return result;
 }
 
-/* tex3DLodOffset<float4>: tex.level.3d.v4.f32.f32, no intrinsic */
+/* tex3DLodOffset<float4>: tex.level.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex3DLodOffset_float4(tp_handle texture, float x, float y, float z, float level, int offsetX, int offsetY, int offsetZ) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10, %11, %11};"
@@ -512,17 +887,31 @@ TP_INLINE float4 tp_tex3DLodOffset_float4(tp_handle texture, float x, float y, f
     return result;
 }
 
-/* tex3DLodOffset<float>: tex.level.3d.v4.f32.f32, no intrinsic */
+/* tex3DLodOffset<float>: tex.level.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+ * Returns the texel's x */
 TP_INLINE float tp_tex3DLodOffset_float(tp_handle texture, float x, float y, float z, float level, int offsetX, int offsetY, int offsetZ) {
     return tp_float_of_float4(tp_tex3DLodOffset_float4(texture, x, y, z, level, offsetX, offsetY, offsetZ));
 }
 
-/* tex3DLodOffset<float2>: tex.level.3d.v4.f32.f32, no intrinsic */
+/* tex3DLodOffset<float2>: tex.level.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex3DLodOffset_float2(tp_handle texture, float x, float y, float z, float level, int offsetX, int offsetY, int offsetZ) {
     return tp_float2_of_float4(tp_tex3DLodOffset_float4(texture, x, y, z, level, offsetX, offsetY, offsetZ));
 }
 
-/* tex3DOffset<int4>: tex.3d.v4.s32.f32, no intrinsic */
+/* tex3DOffset<int4>: tex.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE int4 tp_tex3DOffset_int4(tp_handle texture, float x, float y, float z, int offsetX, int offsetY, int offsetZ) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10};"
@@ -531,7 +920,11 @@ TP_INLINE int4 tp_tex3DOffset_int4(tp_handle texture, float x, float y, float z,
     return result;
 }
 
-/* tex3DOffset<uint4>: tex.3d.v4.u32.f32, no intrinsic */
+/* tex3DOffset<uint4>: tex.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE uint4 tp_tex3DOffset_uint4(tp_handle texture, float x, float y, float z, int offsetX, int offsetY, int offsetZ) {
     unsigned r0, r1, r2, r3;
     TP_ASM volatile("tex.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10};"
@@ -540,7 +933,11 @@ TP_INLINE uint4 tp_tex3DOffset_uint4(tp_handle texture, float x, float y, float 
     return result;
 }
 
-/* tex3DOffset<float4>: tex.3d.v4.f32.f32, no intrinsic */
+/* tex3DOffset<float4>: tex.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y, z, w */
 TP_INLINE float4 tp_tex3DOffset_float4(tp_handle texture, float x, float y, float z, int offsetX, int offsetY, int offsetZ) {
     float r0, r1, r2, r3;
     TP_ASM volatile("tex.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10};"
@@ -549,12 +946,20 @@ TP_INLINE float4 tp_tex3DOffset_float4(tp_handle texture, float x, float y, floa
     return result;
 }
 
-/* tex3DOffset<float>: tex.3d.v4.f32.f32, no intrinsic */
+/* tex3DOffset<float>: tex.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+ * Returns the texel's x */
 TP_INLINE float tp_tex3DOffset_float(tp_handle texture, float x, float y, float z, int offsetX, int offsetY, int offsetZ) {
     return tp_float_of_float4(tp_tex3DOffset_float4(texture, x, y, z, offsetX, offsetY, offsetZ));
 }
 
-/* tex3DOffset<float2>: tex.3d.v4.f32.f32, no intrinsic */
+/* tex3DOffset<float2>: tex.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * offsetX, offsetY, offsetZ: added to the point, in texels from -8 to 7
+ * Returns the texel's x, y */
 TP_INLINE float2 tp_tex3DOffset_float2(tp_handle texture, float x, float y, float z, int offsetX, int offsetY, int offsetZ) {
     return tp_float2_of_float4(tp_tex3DOffset_float4(texture, x, y, z, offsetX, offsetY, offsetZ));
 }

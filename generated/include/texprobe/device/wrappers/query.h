@@ -4,7 +4,9 @@
 #pragma nv_diag_suppress 550 /* results that a type has no field for */
 #endif
 
-/* surfDepth: suq.depth.b32, llvm.nvvm.suq.depth */
+/* surfDepth: suq.depth.b32, llvm.nvvm.suq.depth
+ * surface: a surface object
+ * Returns the size in texels, or the layers if it has no such axis */
 TP_INLINE int tp_surfDepth(tp_handle surface) {
     unsigned r0;
     TP_ASM volatile("suq.depth.b32 %0, [%1];"
@@ -12,7 +14,9 @@ TP_INLINE int tp_surfDepth(tp_handle surface) {
     return (int)r0;
 }
 
-/* surfHeight: suq.height.b32, llvm.nvvm.suq.height */
+/* surfHeight: suq.height.b32, llvm.nvvm.suq.height
+ * surface: a surface object
+ * Returns the size in texels, or the layers if it has no such axis */
 TP_INLINE int tp_surfHeight(tp_handle surface) {
     unsigned r0;
     TP_ASM volatile("suq.height.b32 %0, [%1];"
@@ -20,7 +24,9 @@ TP_INLINE int tp_surfHeight(tp_handle surface) {
     return (int)r0;
 }
 
-/* surfWidth: suq.width.b32, llvm.nvvm.suq.width */
+/* surfWidth: suq.width.b32, llvm.nvvm.suq.width
+ * surface: a surface object
+ * Returns the size in texels */
 TP_INLINE int tp_surfWidth(tp_handle surface) {
     unsigned r0;
     TP_ASM volatile("suq.width.b32 %0, [%1];"
@@ -28,7 +34,9 @@ TP_INLINE int tp_surfWidth(tp_handle surface) {
     return (int)r0;
 }
 
-/* texDepth: txq.depth.b32, llvm.nvvm.txq.depth */
+/* texDepth: txq.depth.b32, llvm.nvvm.txq.depth
+ * texture: a texture object
+ * Returns the size in texels, or the layers if it has no such axis */
 TP_INLINE int tp_texDepth(tp_handle texture) {
     unsigned r0;
     TP_ASM volatile("txq.depth.b32 %0, [%1];"
@@ -36,7 +44,10 @@ TP_INLINE int tp_texDepth(tp_handle texture) {
     return (int)r0;
 }
 
-/* texDepthLod: txq.level.depth.b32, no intrinsic */
+/* texDepthLod: txq.level.depth.b32, no intrinsic
+ * texture: a texture object
+ * level: the mipmap level; 0 is the largest
+ * Returns the size in texels, or the layers if it has no such axis */
 TP_INLINE int tp_texDepthLod(tp_handle texture, int level) {
     unsigned r0;
     TP_ASM volatile("txq.level.depth.b32 %0, [%1], %2;"
@@ -44,7 +55,9 @@ TP_INLINE int tp_texDepthLod(tp_handle texture, int level) {
     return (int)r0;
 }
 
-/* texHeight: txq.height.b32, llvm.nvvm.txq.height */
+/* texHeight: txq.height.b32, llvm.nvvm.txq.height
+ * texture: a texture object
+ * Returns the size in texels, or the layers if it has no such axis */
 TP_INLINE int tp_texHeight(tp_handle texture) {
     unsigned r0;
     TP_ASM volatile("txq.height.b32 %0, [%1];"
@@ -52,7 +65,10 @@ TP_INLINE int tp_texHeight(tp_handle texture) {
     return (int)r0;
 }
 
-/* texHeightLod: txq.level.height.b32, no intrinsic */
+/* texHeightLod: txq.level.height.b32, no intrinsic
+ * texture: a texture object
+ * level: the mipmap level; 0 is the largest
+ * Returns the size in texels, or the layers if it has no such axis */
 TP_INLINE int tp_texHeightLod(tp_handle texture, int level) {
     unsigned r0;
     TP_ASM volatile("txq.level.height.b32 %0, [%1], %2;"
@@ -60,7 +76,9 @@ TP_INLINE int tp_texHeightLod(tp_handle texture, int level) {
     return (int)r0;
 }
 
-/* texWidth: txq.width.b32, llvm.nvvm.txq.width */
+/* texWidth: txq.width.b32, llvm.nvvm.txq.width
+ * texture: a texture object
+ * Returns the size in texels */
 TP_INLINE int tp_texWidth(tp_handle texture) {
     unsigned r0;
     TP_ASM volatile("txq.width.b32 %0, [%1];"
@@ -68,7 +86,10 @@ TP_INLINE int tp_texWidth(tp_handle texture) {
     return (int)r0;
 }
 
-/* texWidthLod: txq.level.width.b32, no intrinsic */
+/* texWidthLod: txq.level.width.b32, no intrinsic
+ * texture: a texture object
+ * level: the mipmap level; 0 is the largest
+ * Returns the size in texels */
 TP_INLINE int tp_texWidthLod(tp_handle texture, int level) {
     unsigned r0;
     TP_ASM volatile("txq.level.width.b32 %0, [%1], %2;"

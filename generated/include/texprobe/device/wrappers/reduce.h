@@ -4,7 +4,11 @@
 #pragma nv_diag_suppress 550 /* results that a type has no field for */
 #endif
 
-/* surf1DAdd<int>: sured.b.add.1d.s32.{zero,clamp,trap}, no intrinsic */
+/* surf1DAdd<int>: sured.b.add.1d.s32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DAdd_int(int val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.add.1d.s32.zero [%0, {%1}], %2;"
@@ -17,7 +21,11 @@ TP_INLINE void tp_surf1DAdd_int(int val, tp_handle surface, int x, int mode) {
                : : "l"(surface), "r"(x), "r"(val));
 }
 
-/* surf1DAdd<unsigned>: sured.b.add.1d.u32.{zero,clamp,trap}, no intrinsic */
+/* surf1DAdd<unsigned>: sured.b.add.1d.u32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DAdd_uint(unsigned val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.add.1d.u32.zero [%0, {%1}], %2;"
@@ -30,7 +38,11 @@ TP_INLINE void tp_surf1DAdd_uint(unsigned val, tp_handle surface, int x, int mod
                : : "l"(surface), "r"(x), "r"(val));
 }
 
-/* surf1DAdd<unsigned long long>: sured.b.add.1d.u64.{zero,clamp,trap}, no intrinsic */
+/* surf1DAdd<unsigned long long>: sured.b.add.1d.u64.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DAdd_ulonglong(unsigned long long val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.add.1d.u64.zero [%0, {%1}], %2;"
@@ -43,7 +55,11 @@ TP_INLINE void tp_surf1DAdd_ulonglong(unsigned long long val, tp_handle surface,
                : : "l"(surface), "r"(x), "l"(val));
 }
 
-/* surf1DAnd<unsigned>: sured.b.and.1d.b32.{zero,clamp,trap}, no intrinsic */
+/* surf1DAnd<unsigned>: sured.b.and.1d.b32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DAnd_uint(unsigned val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.and.1d.b32.zero [%0, {%1}], %2;"
@@ -56,7 +72,11 @@ TP_INLINE void tp_surf1DAnd_uint(unsigned val, tp_handle surface, int x, int mod
                : : "l"(surface), "r"(x), "r"(val));
 }
 
-/* surf1DMax<int>: sured.b.max.1d.s32.{zero,clamp,trap}, no intrinsic */
+/* surf1DMax<int>: sured.b.max.1d.s32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DMax_int(int val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.max.1d.s32.zero [%0, {%1}], %2;"
@@ -69,7 +89,11 @@ TP_INLINE void tp_surf1DMax_int(int val, tp_handle surface, int x, int mode) {
                : : "l"(surface), "r"(x), "r"(val));
 }
 
-/* surf1DMax<unsigned>: sured.b.max.1d.u32.{zero,clamp,trap}, no intrinsic */
+/* surf1DMax<unsigned>: sured.b.max.1d.u32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DMax_uint(unsigned val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.max.1d.u32.zero [%0, {%1}], %2;"
@@ -82,7 +106,12 @@ TP_INLINE void tp_surf1DMax_uint(unsigned val, tp_handle surface, int x, int mod
                : : "l"(surface), "r"(x), "r"(val));
 }
 
-/* surf1DMax<long long>: sured.b.max.1d.s64.{zero,clamp,trap}, no intrinsic */
+/* surf1DMax<long long>: sured.b.max.1d.s64.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Needs PTX 8.1 */
 TP_INLINE void tp_surf1DMax_longlong(long long val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.max.1d.s64.zero [%0, {%1}], %2;"
@@ -95,7 +124,12 @@ TP_INLINE void tp_surf1DMax_longlong(long long val, tp_handle surface, int x, in
                : : "l"(surface), "r"(x), "l"(val));
 }
 
-/* surf1DMax<unsigned long long>: sured.b.max.1d.u64.{zero,clamp,trap}, no intrinsic */
+/* surf1DMax<unsigned long long>: sured.b.max.1d.u64.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Needs PTX 8.1 */
 TP_INLINE void tp_surf1DMax_ulonglong(unsigned long long val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.max.1d.u64.zero [%0, {%1}], %2;"
@@ -108,7 +142,11 @@ TP_INLINE void tp_surf1DMax_ulonglong(unsigned long long val, tp_handle surface,
                : : "l"(surface), "r"(x), "l"(val));
 }
 
-/* surf1DMin<int>: sured.b.min.1d.s32.{zero,clamp,trap}, no intrinsic */
+/* surf1DMin<int>: sured.b.min.1d.s32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DMin_int(int val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.min.1d.s32.zero [%0, {%1}], %2;"
@@ -121,7 +159,11 @@ TP_INLINE void tp_surf1DMin_int(int val, tp_handle surface, int x, int mode) {
                : : "l"(surface), "r"(x), "r"(val));
 }
 
-/* surf1DMin<unsigned>: sured.b.min.1d.u32.{zero,clamp,trap}, no intrinsic */
+/* surf1DMin<unsigned>: sured.b.min.1d.u32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DMin_uint(unsigned val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.min.1d.u32.zero [%0, {%1}], %2;"
@@ -134,7 +176,12 @@ TP_INLINE void tp_surf1DMin_uint(unsigned val, tp_handle surface, int x, int mod
                : : "l"(surface), "r"(x), "r"(val));
 }
 
-/* surf1DMin<long long>: sured.b.min.1d.s64.{zero,clamp,trap}, no intrinsic */
+/* surf1DMin<long long>: sured.b.min.1d.s64.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Needs PTX 8.1 */
 TP_INLINE void tp_surf1DMin_longlong(long long val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.min.1d.s64.zero [%0, {%1}], %2;"
@@ -147,7 +194,12 @@ TP_INLINE void tp_surf1DMin_longlong(long long val, tp_handle surface, int x, in
                : : "l"(surface), "r"(x), "l"(val));
 }
 
-/* surf1DMin<unsigned long long>: sured.b.min.1d.u64.{zero,clamp,trap}, no intrinsic */
+/* surf1DMin<unsigned long long>: sured.b.min.1d.u64.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Needs PTX 8.1 */
 TP_INLINE void tp_surf1DMin_ulonglong(unsigned long long val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.min.1d.u64.zero [%0, {%1}], %2;"
@@ -160,7 +212,11 @@ TP_INLINE void tp_surf1DMin_ulonglong(unsigned long long val, tp_handle surface,
                : : "l"(surface), "r"(x), "l"(val));
 }
 
-/* surf1DOr<unsigned>: sured.b.or.1d.b32.{zero,clamp,trap}, no intrinsic */
+/* surf1DOr<unsigned>: sured.b.or.1d.b32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DOr_uint(unsigned val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.or.1d.b32.zero [%0, {%1}], %2;"
@@ -173,7 +229,12 @@ TP_INLINE void tp_surf1DOr_uint(unsigned val, tp_handle surface, int x, int mode
                : : "l"(surface), "r"(x), "r"(val));
 }
 
-/* surf2DAdd<int>: sured.b.add.2d.s32.{zero,clamp,trap}, no intrinsic */
+/* surf2DAdd<int>: sured.b.add.2d.s32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DAdd_int(int val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.add.2d.s32.zero [%0, {%1, %2}], %3;"
@@ -186,7 +247,12 @@ TP_INLINE void tp_surf2DAdd_int(int val, tp_handle surface, int x, int y, int mo
                : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
-/* surf2DAdd<unsigned>: sured.b.add.2d.u32.{zero,clamp,trap}, no intrinsic */
+/* surf2DAdd<unsigned>: sured.b.add.2d.u32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DAdd_uint(unsigned val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.add.2d.u32.zero [%0, {%1, %2}], %3;"
@@ -199,7 +265,12 @@ TP_INLINE void tp_surf2DAdd_uint(unsigned val, tp_handle surface, int x, int y, 
                : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
-/* surf2DAdd<unsigned long long>: sured.b.add.2d.u64.{zero,clamp,trap}, no intrinsic */
+/* surf2DAdd<unsigned long long>: sured.b.add.2d.u64.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DAdd_ulonglong(unsigned long long val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.add.2d.u64.zero [%0, {%1, %2}], %3;"
@@ -212,7 +283,12 @@ TP_INLINE void tp_surf2DAdd_ulonglong(unsigned long long val, tp_handle surface,
                : : "l"(surface), "r"(x), "r"(y), "l"(val));
 }
 
-/* surf2DAnd<unsigned>: sured.b.and.2d.b32.{zero,clamp,trap}, no intrinsic */
+/* surf2DAnd<unsigned>: sured.b.and.2d.b32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DAnd_uint(unsigned val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.and.2d.b32.zero [%0, {%1, %2}], %3;"
@@ -225,7 +301,12 @@ TP_INLINE void tp_surf2DAnd_uint(unsigned val, tp_handle surface, int x, int y, 
                : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
-/* surf2DMax<int>: sured.b.max.2d.s32.{zero,clamp,trap}, no intrinsic */
+/* surf2DMax<int>: sured.b.max.2d.s32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DMax_int(int val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.max.2d.s32.zero [%0, {%1, %2}], %3;"
@@ -238,7 +319,12 @@ TP_INLINE void tp_surf2DMax_int(int val, tp_handle surface, int x, int y, int mo
                : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
-/* surf2DMax<unsigned>: sured.b.max.2d.u32.{zero,clamp,trap}, no intrinsic */
+/* surf2DMax<unsigned>: sured.b.max.2d.u32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DMax_uint(unsigned val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.max.2d.u32.zero [%0, {%1, %2}], %3;"
@@ -251,7 +337,13 @@ TP_INLINE void tp_surf2DMax_uint(unsigned val, tp_handle surface, int x, int y, 
                : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
-/* surf2DMax<long long>: sured.b.max.2d.s64.{zero,clamp,trap}, no intrinsic */
+/* surf2DMax<long long>: sured.b.max.2d.s64.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Needs PTX 8.1 */
 TP_INLINE void tp_surf2DMax_longlong(long long val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.max.2d.s64.zero [%0, {%1, %2}], %3;"
@@ -264,7 +356,13 @@ TP_INLINE void tp_surf2DMax_longlong(long long val, tp_handle surface, int x, in
                : : "l"(surface), "r"(x), "r"(y), "l"(val));
 }
 
-/* surf2DMax<unsigned long long>: sured.b.max.2d.u64.{zero,clamp,trap}, no intrinsic */
+/* surf2DMax<unsigned long long>: sured.b.max.2d.u64.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Needs PTX 8.1 */
 TP_INLINE void tp_surf2DMax_ulonglong(unsigned long long val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.max.2d.u64.zero [%0, {%1, %2}], %3;"
@@ -277,7 +375,12 @@ TP_INLINE void tp_surf2DMax_ulonglong(unsigned long long val, tp_handle surface,
                : : "l"(surface), "r"(x), "r"(y), "l"(val));
 }
 
-/* surf2DMin<int>: sured.b.min.2d.s32.{zero,clamp,trap}, no intrinsic */
+/* surf2DMin<int>: sured.b.min.2d.s32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DMin_int(int val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.min.2d.s32.zero [%0, {%1, %2}], %3;"
@@ -290,7 +393,12 @@ TP_INLINE void tp_surf2DMin_int(int val, tp_handle surface, int x, int y, int mo
                : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
-/* surf2DMin<unsigned>: sured.b.min.2d.u32.{zero,clamp,trap}, no intrinsic */
+/* surf2DMin<unsigned>: sured.b.min.2d.u32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DMin_uint(unsigned val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.min.2d.u32.zero [%0, {%1, %2}], %3;"
@@ -303,7 +411,13 @@ TP_INLINE void tp_surf2DMin_uint(unsigned val, tp_handle surface, int x, int y, 
                : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
-/* surf2DMin<long long>: sured.b.min.2d.s64.{zero,clamp,trap}, no intrinsic */
+/* surf2DMin<long long>: sured.b.min.2d.s64.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Needs PTX 8.1 */
 TP_INLINE void tp_surf2DMin_longlong(long long val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.min.2d.s64.zero [%0, {%1, %2}], %3;"
@@ -316,7 +430,13 @@ TP_INLINE void tp_surf2DMin_longlong(long long val, tp_handle surface, int x, in
                : : "l"(surface), "r"(x), "r"(y), "l"(val));
 }
 
-/* surf2DMin<unsigned long long>: sured.b.min.2d.u64.{zero,clamp,trap}, no intrinsic */
+/* surf2DMin<unsigned long long>: sured.b.min.2d.u64.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Needs PTX 8.1 */
 TP_INLINE void tp_surf2DMin_ulonglong(unsigned long long val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.min.2d.u64.zero [%0, {%1, %2}], %3;"
@@ -329,7 +449,12 @@ TP_INLINE void tp_surf2DMin_ulonglong(unsigned long long val, tp_handle surface,
                : : "l"(surface), "r"(x), "r"(y), "l"(val));
 }
 
-/* surf2DOr<unsigned>: sured.b.or.2d.b32.{zero,clamp,trap}, no intrinsic */
+/* surf2DOr<unsigned>: sured.b.or.2d.b32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DOr_uint(unsigned val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.or.2d.b32.zero [%0, {%1, %2}], %3;"
@@ -342,7 +467,12 @@ TP_INLINE void tp_surf2DOr_uint(unsigned val, tp_handle surface, int x, int y, i
                : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
-/* surf3DAdd<int>: sured.b.add.3d.s32.{zero,clamp,trap}, no intrinsic */
+/* surf3DAdd<int>: sured.b.add.3d.s32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3DAdd_int(int val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.add.3d.s32.zero [%0, {%1, %2, %3, %3}], %4;"
@@ -355,7 +485,12 @@ TP_INLINE void tp_surf3DAdd_int(int val, tp_handle surface, int x, int y, int z,
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
 }
 
-/* surf3DAdd<unsigned>: sured.b.add.3d.u32.{zero,clamp,trap}, no intrinsic */
+/* surf3DAdd<unsigned>: sured.b.add.3d.u32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3DAdd_uint(unsigned val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.add.3d.u32.zero [%0, {%1, %2, %3, %3}], %4;"
@@ -368,7 +503,12 @@ TP_INLINE void tp_surf3DAdd_uint(unsigned val, tp_handle surface, int x, int y, 
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
 }
 
-/* surf3DAdd<unsigned long long>: sured.b.add.3d.u64.{zero,clamp,trap}, no intrinsic */
+/* surf3DAdd<unsigned long long>: sured.b.add.3d.u64.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3DAdd_ulonglong(unsigned long long val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.add.3d.u64.zero [%0, {%1, %2, %3, %3}], %4;"
@@ -381,7 +521,12 @@ TP_INLINE void tp_surf3DAdd_ulonglong(unsigned long long val, tp_handle surface,
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
 }
 
-/* surf3DAnd<unsigned>: sured.b.and.3d.b32.{zero,clamp,trap}, no intrinsic */
+/* surf3DAnd<unsigned>: sured.b.and.3d.b32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3DAnd_uint(unsigned val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.and.3d.b32.zero [%0, {%1, %2, %3, %3}], %4;"
@@ -394,7 +539,12 @@ TP_INLINE void tp_surf3DAnd_uint(unsigned val, tp_handle surface, int x, int y, 
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
 }
 
-/* surf3DMax<int>: sured.b.max.3d.s32.{zero,clamp,trap}, no intrinsic */
+/* surf3DMax<int>: sured.b.max.3d.s32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3DMax_int(int val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.max.3d.s32.zero [%0, {%1, %2, %3, %3}], %4;"
@@ -407,7 +557,12 @@ TP_INLINE void tp_surf3DMax_int(int val, tp_handle surface, int x, int y, int z,
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
 }
 
-/* surf3DMax<unsigned>: sured.b.max.3d.u32.{zero,clamp,trap}, no intrinsic */
+/* surf3DMax<unsigned>: sured.b.max.3d.u32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3DMax_uint(unsigned val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.max.3d.u32.zero [%0, {%1, %2, %3, %3}], %4;"
@@ -420,7 +575,13 @@ TP_INLINE void tp_surf3DMax_uint(unsigned val, tp_handle surface, int x, int y, 
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
 }
 
-/* surf3DMax<long long>: sured.b.max.3d.s64.{zero,clamp,trap}, no intrinsic */
+/* surf3DMax<long long>: sured.b.max.3d.s64.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Needs PTX 8.1 */
 TP_INLINE void tp_surf3DMax_longlong(long long val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.max.3d.s64.zero [%0, {%1, %2, %3, %3}], %4;"
@@ -433,7 +594,13 @@ TP_INLINE void tp_surf3DMax_longlong(long long val, tp_handle surface, int x, in
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
 }
 
-/* surf3DMax<unsigned long long>: sured.b.max.3d.u64.{zero,clamp,trap}, no intrinsic */
+/* surf3DMax<unsigned long long>: sured.b.max.3d.u64.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Needs PTX 8.1 */
 TP_INLINE void tp_surf3DMax_ulonglong(unsigned long long val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.max.3d.u64.zero [%0, {%1, %2, %3, %3}], %4;"
@@ -446,7 +613,12 @@ TP_INLINE void tp_surf3DMax_ulonglong(unsigned long long val, tp_handle surface,
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
 }
 
-/* surf3DMin<int>: sured.b.min.3d.s32.{zero,clamp,trap}, no intrinsic */
+/* surf3DMin<int>: sured.b.min.3d.s32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3DMin_int(int val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.min.3d.s32.zero [%0, {%1, %2, %3, %3}], %4;"
@@ -459,7 +631,12 @@ TP_INLINE void tp_surf3DMin_int(int val, tp_handle surface, int x, int y, int z,
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
 }
 
-/* surf3DMin<unsigned>: sured.b.min.3d.u32.{zero,clamp,trap}, no intrinsic */
+/* surf3DMin<unsigned>: sured.b.min.3d.u32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3DMin_uint(unsigned val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.min.3d.u32.zero [%0, {%1, %2, %3, %3}], %4;"
@@ -472,7 +649,13 @@ TP_INLINE void tp_surf3DMin_uint(unsigned val, tp_handle surface, int x, int y, 
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
 }
 
-/* surf3DMin<long long>: sured.b.min.3d.s64.{zero,clamp,trap}, no intrinsic */
+/* surf3DMin<long long>: sured.b.min.3d.s64.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Needs PTX 8.1 */
 TP_INLINE void tp_surf3DMin_longlong(long long val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.min.3d.s64.zero [%0, {%1, %2, %3, %3}], %4;"
@@ -485,7 +668,13 @@ TP_INLINE void tp_surf3DMin_longlong(long long val, tp_handle surface, int x, in
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
 }
 
-/* surf3DMin<unsigned long long>: sured.b.min.3d.u64.{zero,clamp,trap}, no intrinsic */
+/* surf3DMin<unsigned long long>: sured.b.min.3d.u64.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Needs PTX 8.1 */
 TP_INLINE void tp_surf3DMin_ulonglong(unsigned long long val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.min.3d.u64.zero [%0, {%1, %2, %3, %3}], %4;"
@@ -498,7 +687,12 @@ TP_INLINE void tp_surf3DMin_ulonglong(unsigned long long val, tp_handle surface,
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
 }
 
-/* surf3DOr<unsigned>: sured.b.or.3d.b32.{zero,clamp,trap}, no intrinsic */
+/* surf3DOr<unsigned>: sured.b.or.3d.b32.{zero,clamp,trap}, no intrinsic
+ * val: what is combined with the texel, atomically
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3DOr_uint(unsigned val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sured.b.or.3d.b32.zero [%0, {%1, %2, %3, %3}], %4;"

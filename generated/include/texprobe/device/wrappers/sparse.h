@@ -5,7 +5,12 @@
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
-/* tex2D<int4>: tex.2d.v4.s32.f32, no intrinsic */
+/* tex2D<int4>: tex.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE int4 tp_tex2D_sparse_int4(tp_handle texture, float x, float y, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -16,7 +21,12 @@ TP_INLINE int4 tp_tex2D_sparse_int4(tp_handle texture, float x, float y, tp_bool
     return result;
 }
 
-/* tex2D<uint4>: tex.2d.v4.u32.f32, no intrinsic */
+/* tex2D<uint4>: tex.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uint4 tp_tex2D_sparse_uint4(tp_handle texture, float x, float y, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -27,7 +37,12 @@ TP_INLINE uint4 tp_tex2D_sparse_uint4(tp_handle texture, float x, float y, tp_bo
     return result;
 }
 
-/* tex2D<float4>: tex.2d.v4.f32.f32, no intrinsic */
+/* tex2D<float4>: tex.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE float4 tp_tex2D_sparse_float4(tp_handle texture, float x, float y, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
@@ -38,137 +53,274 @@ TP_INLINE float4 tp_tex2D_sparse_float4(tp_handle texture, float x, float y, tp_
     return result;
 }
 
-/* tex2D<char>: tex.2d.v4.s32.f32, no intrinsic */
+/* tex2D<char>: tex.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char tp_tex2D_sparse_char(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_char_of_int4(tp_tex2D_sparse_int4(texture, x, y, isResident));
 }
 
-/* tex2D<char1>: tex.2d.v4.s32.f32, no intrinsic */
+/* tex2D<char1>: tex.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char1 tp_tex2D_sparse_char1(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_char1_of_int4(tp_tex2D_sparse_int4(texture, x, y, isResident));
 }
 
-/* tex2D<char2>: tex.2d.v4.s32.f32, no intrinsic */
+/* tex2D<char2>: tex.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE char2 tp_tex2D_sparse_char2(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_char2_of_int4(tp_tex2D_sparse_int4(texture, x, y, isResident));
 }
 
-/* tex2D<char4>: tex.2d.v4.s32.f32, no intrinsic */
+/* tex2D<char4>: tex.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE char4 tp_tex2D_sparse_char4(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_char4_of_int4(tp_tex2D_sparse_int4(texture, x, y, isResident));
 }
 
-/* tex2D<signed char>: tex.2d.v4.s32.f32, no intrinsic */
+/* tex2D<signed char>: tex.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE signed char tp_tex2D_sparse_schar(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_schar_of_int4(tp_tex2D_sparse_int4(texture, x, y, isResident));
 }
 
-/* tex2D<unsigned char>: tex.2d.v4.u32.f32, no intrinsic */
+/* tex2D<unsigned char>: tex.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned char tp_tex2D_sparse_uchar(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_uchar_of_uint4(tp_tex2D_sparse_uint4(texture, x, y, isResident));
 }
 
-/* tex2D<uchar1>: tex.2d.v4.u32.f32, no intrinsic */
+/* tex2D<uchar1>: tex.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uchar1 tp_tex2D_sparse_uchar1(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_uchar1_of_uint4(tp_tex2D_sparse_uint4(texture, x, y, isResident));
 }
 
-/* tex2D<uchar2>: tex.2d.v4.u32.f32, no intrinsic */
+/* tex2D<uchar2>: tex.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uchar2 tp_tex2D_sparse_uchar2(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_uchar2_of_uint4(tp_tex2D_sparse_uint4(texture, x, y, isResident));
 }
 
-/* tex2D<uchar4>: tex.2d.v4.u32.f32, no intrinsic */
+/* tex2D<uchar4>: tex.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uchar4 tp_tex2D_sparse_uchar4(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_uchar4_of_uint4(tp_tex2D_sparse_uint4(texture, x, y, isResident));
 }
 
-/* tex2D<short>: tex.2d.v4.s32.f32, no intrinsic */
+/* tex2D<short>: tex.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short tp_tex2D_sparse_short(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_short_of_int4(tp_tex2D_sparse_int4(texture, x, y, isResident));
 }
 
-/* tex2D<short1>: tex.2d.v4.s32.f32, no intrinsic */
+/* tex2D<short1>: tex.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short1 tp_tex2D_sparse_short1(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_short1_of_int4(tp_tex2D_sparse_int4(texture, x, y, isResident));
 }
 
-/* tex2D<short2>: tex.2d.v4.s32.f32, no intrinsic */
+/* tex2D<short2>: tex.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE short2 tp_tex2D_sparse_short2(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_short2_of_int4(tp_tex2D_sparse_int4(texture, x, y, isResident));
 }
 
-/* tex2D<short4>: tex.2d.v4.s32.f32, no intrinsic */
+/* tex2D<short4>: tex.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE short4 tp_tex2D_sparse_short4(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_short4_of_int4(tp_tex2D_sparse_int4(texture, x, y, isResident));
 }
 
-/* tex2D<unsigned short>: tex.2d.v4.u32.f32, no intrinsic */
+/* tex2D<unsigned short>: tex.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned short tp_tex2D_sparse_ushort(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_ushort_of_uint4(tp_tex2D_sparse_uint4(texture, x, y, isResident));
 }
 
-/* tex2D<ushort1>: tex.2d.v4.u32.f32, no intrinsic */
+/* tex2D<ushort1>: tex.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE ushort1 tp_tex2D_sparse_ushort1(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_ushort1_of_uint4(tp_tex2D_sparse_uint4(texture, x, y, isResident));
 }
 
-/* tex2D<ushort2>: tex.2d.v4.u32.f32, no intrinsic */
+/* tex2D<ushort2>: tex.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE ushort2 tp_tex2D_sparse_ushort2(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_ushort2_of_uint4(tp_tex2D_sparse_uint4(texture, x, y, isResident));
 }
 
-/* tex2D<ushort4>: tex.2d.v4.u32.f32, no intrinsic */
+/* tex2D<ushort4>: tex.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE ushort4 tp_tex2D_sparse_ushort4(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_ushort4_of_uint4(tp_tex2D_sparse_uint4(texture, x, y, isResident));
 }
 
-/* tex2D<int>: tex.2d.v4.s32.f32, no intrinsic */
+/* tex2D<int>: tex.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int tp_tex2D_sparse_int(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_int_of_int4(tp_tex2D_sparse_int4(texture, x, y, isResident));
 }
 
-/* tex2D<int1>: tex.2d.v4.s32.f32, no intrinsic */
+/* tex2D<int1>: tex.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int1 tp_tex2D_sparse_int1(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_int1_of_int4(tp_tex2D_sparse_int4(texture, x, y, isResident));
 }
 
-/* tex2D<int2>: tex.2d.v4.s32.f32, no intrinsic */
+/* tex2D<int2>: tex.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE int2 tp_tex2D_sparse_int2(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_int2_of_int4(tp_tex2D_sparse_int4(texture, x, y, isResident));
 }
 
-/* tex2D<unsigned>: tex.2d.v4.u32.f32, no intrinsic */
+/* tex2D<unsigned>: tex.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned tp_tex2D_sparse_uint(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_uint_of_uint4(tp_tex2D_sparse_uint4(texture, x, y, isResident));
 }
 
-/* tex2D<uint1>: tex.2d.v4.u32.f32, no intrinsic */
+/* tex2D<uint1>: tex.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uint1 tp_tex2D_sparse_uint1(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_uint1_of_uint4(tp_tex2D_sparse_uint4(texture, x, y, isResident));
 }
 
-/* tex2D<uint2>: tex.2d.v4.u32.f32, no intrinsic */
+/* tex2D<uint2>: tex.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uint2 tp_tex2D_sparse_uint2(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_uint2_of_uint4(tp_tex2D_sparse_uint4(texture, x, y, isResident));
 }
 
-/* tex2D<float>: tex.2d.v4.f32.f32, no intrinsic */
+/* tex2D<float>: tex.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float tp_tex2D_sparse_float(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_float_of_float4(tp_tex2D_sparse_float4(texture, x, y, isResident));
 }
 
-/* tex2D<float1>: tex.2d.v4.f32.f32, no intrinsic */
+/* tex2D<float1>: tex.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float1 tp_tex2D_sparse_float1(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_float1_of_float4(tp_tex2D_sparse_float4(texture, x, y, isResident));
 }
 
-/* tex2D<float2>: tex.2d.v4.f32.f32, no intrinsic */
+/* tex2D<float2>: tex.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE float2 tp_tex2D_sparse_float2(tp_handle texture, float x, float y, tp_bool *isResident) {
     return tp_float2_of_float4(tp_tex2D_sparse_float4(texture, x, y, isResident));
 }
 
-/* tex2DGrad<int4>: tex.grad.2d.v4.s32.f32, no intrinsic */
+/* tex2DGrad<int4>: tex.grad.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE int4 tp_tex2DGrad_sparse_int4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -179,7 +331,14 @@ TP_INLINE int4 tp_tex2DGrad_sparse_int4(tp_handle texture, float x, float y, flo
     return result;
 }
 
-/* tex2DGrad<uint4>: tex.grad.2d.v4.u32.f32, no intrinsic */
+/* tex2DGrad<uint4>: tex.grad.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uint4 tp_tex2DGrad_sparse_uint4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -190,7 +349,14 @@ TP_INLINE uint4 tp_tex2DGrad_sparse_uint4(tp_handle texture, float x, float y, f
     return result;
 }
 
-/* tex2DGrad<float4>: tex.grad.2d.v4.f32.f32, no intrinsic */
+/* tex2DGrad<float4>: tex.grad.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE float4 tp_tex2DGrad_sparse_float4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
@@ -201,137 +367,325 @@ TP_INLINE float4 tp_tex2DGrad_sparse_float4(tp_handle texture, float x, float y,
     return result;
 }
 
-/* tex2DGrad<char>: tex.grad.2d.v4.s32.f32, no intrinsic */
+/* tex2DGrad<char>: tex.grad.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char tp_tex2DGrad_sparse_char(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_char_of_int4(tp_tex2DGrad_sparse_int4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<char1>: tex.grad.2d.v4.s32.f32, no intrinsic */
+/* tex2DGrad<char1>: tex.grad.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char1 tp_tex2DGrad_sparse_char1(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_char1_of_int4(tp_tex2DGrad_sparse_int4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<char2>: tex.grad.2d.v4.s32.f32, no intrinsic */
+/* tex2DGrad<char2>: tex.grad.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE char2 tp_tex2DGrad_sparse_char2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_char2_of_int4(tp_tex2DGrad_sparse_int4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<char4>: tex.grad.2d.v4.s32.f32, no intrinsic */
+/* tex2DGrad<char4>: tex.grad.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE char4 tp_tex2DGrad_sparse_char4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_char4_of_int4(tp_tex2DGrad_sparse_int4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<signed char>: tex.grad.2d.v4.s32.f32, no intrinsic */
+/* tex2DGrad<signed char>: tex.grad.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE signed char tp_tex2DGrad_sparse_schar(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_schar_of_int4(tp_tex2DGrad_sparse_int4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<unsigned char>: tex.grad.2d.v4.u32.f32, no intrinsic */
+/* tex2DGrad<unsigned char>: tex.grad.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned char tp_tex2DGrad_sparse_uchar(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_uchar_of_uint4(tp_tex2DGrad_sparse_uint4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<uchar1>: tex.grad.2d.v4.u32.f32, no intrinsic */
+/* tex2DGrad<uchar1>: tex.grad.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uchar1 tp_tex2DGrad_sparse_uchar1(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_uchar1_of_uint4(tp_tex2DGrad_sparse_uint4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<uchar2>: tex.grad.2d.v4.u32.f32, no intrinsic */
+/* tex2DGrad<uchar2>: tex.grad.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uchar2 tp_tex2DGrad_sparse_uchar2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_uchar2_of_uint4(tp_tex2DGrad_sparse_uint4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<uchar4>: tex.grad.2d.v4.u32.f32, no intrinsic */
+/* tex2DGrad<uchar4>: tex.grad.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uchar4 tp_tex2DGrad_sparse_uchar4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_uchar4_of_uint4(tp_tex2DGrad_sparse_uint4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<short>: tex.grad.2d.v4.s32.f32, no intrinsic */
+/* tex2DGrad<short>: tex.grad.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short tp_tex2DGrad_sparse_short(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_short_of_int4(tp_tex2DGrad_sparse_int4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<short1>: tex.grad.2d.v4.s32.f32, no intrinsic */
+/* tex2DGrad<short1>: tex.grad.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short1 tp_tex2DGrad_sparse_short1(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_short1_of_int4(tp_tex2DGrad_sparse_int4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<short2>: tex.grad.2d.v4.s32.f32, no intrinsic */
+/* tex2DGrad<short2>: tex.grad.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE short2 tp_tex2DGrad_sparse_short2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_short2_of_int4(tp_tex2DGrad_sparse_int4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<short4>: tex.grad.2d.v4.s32.f32, no intrinsic */
+/* tex2DGrad<short4>: tex.grad.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE short4 tp_tex2DGrad_sparse_short4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_short4_of_int4(tp_tex2DGrad_sparse_int4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<unsigned short>: tex.grad.2d.v4.u32.f32, no intrinsic */
+/* tex2DGrad<unsigned short>: tex.grad.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned short tp_tex2DGrad_sparse_ushort(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_ushort_of_uint4(tp_tex2DGrad_sparse_uint4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<ushort1>: tex.grad.2d.v4.u32.f32, no intrinsic */
+/* tex2DGrad<ushort1>: tex.grad.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE ushort1 tp_tex2DGrad_sparse_ushort1(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_ushort1_of_uint4(tp_tex2DGrad_sparse_uint4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<ushort2>: tex.grad.2d.v4.u32.f32, no intrinsic */
+/* tex2DGrad<ushort2>: tex.grad.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE ushort2 tp_tex2DGrad_sparse_ushort2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_ushort2_of_uint4(tp_tex2DGrad_sparse_uint4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<ushort4>: tex.grad.2d.v4.u32.f32, no intrinsic */
+/* tex2DGrad<ushort4>: tex.grad.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE ushort4 tp_tex2DGrad_sparse_ushort4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_ushort4_of_uint4(tp_tex2DGrad_sparse_uint4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<int>: tex.grad.2d.v4.s32.f32, no intrinsic */
+/* tex2DGrad<int>: tex.grad.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int tp_tex2DGrad_sparse_int(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_int_of_int4(tp_tex2DGrad_sparse_int4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<int1>: tex.grad.2d.v4.s32.f32, no intrinsic */
+/* tex2DGrad<int1>: tex.grad.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int1 tp_tex2DGrad_sparse_int1(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_int1_of_int4(tp_tex2DGrad_sparse_int4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<int2>: tex.grad.2d.v4.s32.f32, no intrinsic */
+/* tex2DGrad<int2>: tex.grad.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE int2 tp_tex2DGrad_sparse_int2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_int2_of_int4(tp_tex2DGrad_sparse_int4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<unsigned>: tex.grad.2d.v4.u32.f32, no intrinsic */
+/* tex2DGrad<unsigned>: tex.grad.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned tp_tex2DGrad_sparse_uint(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_uint_of_uint4(tp_tex2DGrad_sparse_uint4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<uint1>: tex.grad.2d.v4.u32.f32, no intrinsic */
+/* tex2DGrad<uint1>: tex.grad.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uint1 tp_tex2DGrad_sparse_uint1(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_uint1_of_uint4(tp_tex2DGrad_sparse_uint4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<uint2>: tex.grad.2d.v4.u32.f32, no intrinsic */
+/* tex2DGrad<uint2>: tex.grad.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uint2 tp_tex2DGrad_sparse_uint2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_uint2_of_uint4(tp_tex2DGrad_sparse_uint4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<float>: tex.grad.2d.v4.f32.f32, no intrinsic */
+/* tex2DGrad<float>: tex.grad.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float tp_tex2DGrad_sparse_float(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_float_of_float4(tp_tex2DGrad_sparse_float4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<float1>: tex.grad.2d.v4.f32.f32, no intrinsic */
+/* tex2DGrad<float1>: tex.grad.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float1 tp_tex2DGrad_sparse_float1(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_float1_of_float4(tp_tex2DGrad_sparse_float4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DGrad<float2>: tex.grad.2d.v4.f32.f32, no intrinsic */
+/* tex2DGrad<float2>: tex.grad.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE float2 tp_tex2DGrad_sparse_float2(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_float2_of_float4(tp_tex2DGrad_sparse_float4(texture, x, y, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayered<int4>: tex.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayered<int4>: tex.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE int4 tp_tex2DLayered_sparse_int4(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -342,7 +696,13 @@ TP_INLINE int4 tp_tex2DLayered_sparse_int4(tp_handle texture, float x, float y, 
     return result;
 }
 
-/* tex2DLayered<uint4>: tex.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayered<uint4>: tex.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uint4 tp_tex2DLayered_sparse_uint4(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -353,7 +713,13 @@ TP_INLINE uint4 tp_tex2DLayered_sparse_uint4(tp_handle texture, float x, float y
     return result;
 }
 
-/* tex2DLayered<float4>: tex.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayered<float4>: tex.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE float4 tp_tex2DLayered_sparse_float4(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
@@ -364,137 +730,301 @@ TP_INLINE float4 tp_tex2DLayered_sparse_float4(tp_handle texture, float x, float
     return result;
 }
 
-/* tex2DLayered<char>: tex.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayered<char>: tex.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char tp_tex2DLayered_sparse_char(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_char_of_int4(tp_tex2DLayered_sparse_int4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<char1>: tex.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayered<char1>: tex.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char1 tp_tex2DLayered_sparse_char1(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_char1_of_int4(tp_tex2DLayered_sparse_int4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<char2>: tex.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayered<char2>: tex.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE char2 tp_tex2DLayered_sparse_char2(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_char2_of_int4(tp_tex2DLayered_sparse_int4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<char4>: tex.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayered<char4>: tex.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE char4 tp_tex2DLayered_sparse_char4(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_char4_of_int4(tp_tex2DLayered_sparse_int4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<signed char>: tex.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayered<signed char>: tex.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE signed char tp_tex2DLayered_sparse_schar(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_schar_of_int4(tp_tex2DLayered_sparse_int4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<unsigned char>: tex.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayered<unsigned char>: tex.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned char tp_tex2DLayered_sparse_uchar(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_uchar_of_uint4(tp_tex2DLayered_sparse_uint4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<uchar1>: tex.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayered<uchar1>: tex.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uchar1 tp_tex2DLayered_sparse_uchar1(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_uchar1_of_uint4(tp_tex2DLayered_sparse_uint4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<uchar2>: tex.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayered<uchar2>: tex.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uchar2 tp_tex2DLayered_sparse_uchar2(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_uchar2_of_uint4(tp_tex2DLayered_sparse_uint4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<uchar4>: tex.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayered<uchar4>: tex.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uchar4 tp_tex2DLayered_sparse_uchar4(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_uchar4_of_uint4(tp_tex2DLayered_sparse_uint4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<short>: tex.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayered<short>: tex.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short tp_tex2DLayered_sparse_short(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_short_of_int4(tp_tex2DLayered_sparse_int4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<short1>: tex.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayered<short1>: tex.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short1 tp_tex2DLayered_sparse_short1(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_short1_of_int4(tp_tex2DLayered_sparse_int4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<short2>: tex.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayered<short2>: tex.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE short2 tp_tex2DLayered_sparse_short2(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_short2_of_int4(tp_tex2DLayered_sparse_int4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<short4>: tex.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayered<short4>: tex.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE short4 tp_tex2DLayered_sparse_short4(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_short4_of_int4(tp_tex2DLayered_sparse_int4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<unsigned short>: tex.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayered<unsigned short>: tex.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned short tp_tex2DLayered_sparse_ushort(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_ushort_of_uint4(tp_tex2DLayered_sparse_uint4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<ushort1>: tex.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayered<ushort1>: tex.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE ushort1 tp_tex2DLayered_sparse_ushort1(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_ushort1_of_uint4(tp_tex2DLayered_sparse_uint4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<ushort2>: tex.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayered<ushort2>: tex.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE ushort2 tp_tex2DLayered_sparse_ushort2(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_ushort2_of_uint4(tp_tex2DLayered_sparse_uint4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<ushort4>: tex.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayered<ushort4>: tex.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE ushort4 tp_tex2DLayered_sparse_ushort4(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_ushort4_of_uint4(tp_tex2DLayered_sparse_uint4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<int>: tex.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayered<int>: tex.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int tp_tex2DLayered_sparse_int(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_int_of_int4(tp_tex2DLayered_sparse_int4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<int1>: tex.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayered<int1>: tex.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int1 tp_tex2DLayered_sparse_int1(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_int1_of_int4(tp_tex2DLayered_sparse_int4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<int2>: tex.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayered<int2>: tex.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE int2 tp_tex2DLayered_sparse_int2(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_int2_of_int4(tp_tex2DLayered_sparse_int4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<unsigned>: tex.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayered<unsigned>: tex.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned tp_tex2DLayered_sparse_uint(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_uint_of_uint4(tp_tex2DLayered_sparse_uint4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<uint1>: tex.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayered<uint1>: tex.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uint1 tp_tex2DLayered_sparse_uint1(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_uint1_of_uint4(tp_tex2DLayered_sparse_uint4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<uint2>: tex.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayered<uint2>: tex.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uint2 tp_tex2DLayered_sparse_uint2(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_uint2_of_uint4(tp_tex2DLayered_sparse_uint4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<float>: tex.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayered<float>: tex.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float tp_tex2DLayered_sparse_float(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_float_of_float4(tp_tex2DLayered_sparse_float4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<float1>: tex.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayered<float1>: tex.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float1 tp_tex2DLayered_sparse_float1(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_float1_of_float4(tp_tex2DLayered_sparse_float4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayered<float2>: tex.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayered<float2>: tex.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE float2 tp_tex2DLayered_sparse_float2(tp_handle texture, float x, float y, int layer, tp_bool *isResident) {
     return tp_float2_of_float4(tp_tex2DLayered_sparse_float4(texture, x, y, layer, isResident));
 }
 
-/* tex2DLayeredGrad<int4>: tex.grad.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredGrad<int4>: tex.grad.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE int4 tp_tex2DLayeredGrad_sparse_int4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -505,7 +1035,15 @@ TP_INLINE int4 tp_tex2DLayeredGrad_sparse_int4(tp_handle texture, float x, float
     return result;
 }
 
-/* tex2DLayeredGrad<uint4>: tex.grad.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredGrad<uint4>: tex.grad.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uint4 tp_tex2DLayeredGrad_sparse_uint4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -516,7 +1054,15 @@ TP_INLINE uint4 tp_tex2DLayeredGrad_sparse_uint4(tp_handle texture, float x, flo
     return result;
 }
 
-/* tex2DLayeredGrad<float4>: tex.grad.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredGrad<float4>: tex.grad.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE float4 tp_tex2DLayeredGrad_sparse_float4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
@@ -527,137 +1073,352 @@ TP_INLINE float4 tp_tex2DLayeredGrad_sparse_float4(tp_handle texture, float x, f
     return result;
 }
 
-/* tex2DLayeredGrad<char>: tex.grad.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredGrad<char>: tex.grad.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char tp_tex2DLayeredGrad_sparse_char(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_char_of_int4(tp_tex2DLayeredGrad_sparse_int4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<char1>: tex.grad.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredGrad<char1>: tex.grad.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char1 tp_tex2DLayeredGrad_sparse_char1(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_char1_of_int4(tp_tex2DLayeredGrad_sparse_int4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<char2>: tex.grad.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredGrad<char2>: tex.grad.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE char2 tp_tex2DLayeredGrad_sparse_char2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_char2_of_int4(tp_tex2DLayeredGrad_sparse_int4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<char4>: tex.grad.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredGrad<char4>: tex.grad.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE char4 tp_tex2DLayeredGrad_sparse_char4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_char4_of_int4(tp_tex2DLayeredGrad_sparse_int4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<signed char>: tex.grad.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredGrad<signed char>: tex.grad.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE signed char tp_tex2DLayeredGrad_sparse_schar(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_schar_of_int4(tp_tex2DLayeredGrad_sparse_int4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<unsigned char>: tex.grad.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredGrad<unsigned char>: tex.grad.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned char tp_tex2DLayeredGrad_sparse_uchar(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_uchar_of_uint4(tp_tex2DLayeredGrad_sparse_uint4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<uchar1>: tex.grad.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredGrad<uchar1>: tex.grad.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uchar1 tp_tex2DLayeredGrad_sparse_uchar1(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_uchar1_of_uint4(tp_tex2DLayeredGrad_sparse_uint4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<uchar2>: tex.grad.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredGrad<uchar2>: tex.grad.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uchar2 tp_tex2DLayeredGrad_sparse_uchar2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_uchar2_of_uint4(tp_tex2DLayeredGrad_sparse_uint4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<uchar4>: tex.grad.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredGrad<uchar4>: tex.grad.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uchar4 tp_tex2DLayeredGrad_sparse_uchar4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_uchar4_of_uint4(tp_tex2DLayeredGrad_sparse_uint4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<short>: tex.grad.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredGrad<short>: tex.grad.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short tp_tex2DLayeredGrad_sparse_short(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_short_of_int4(tp_tex2DLayeredGrad_sparse_int4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<short1>: tex.grad.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredGrad<short1>: tex.grad.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short1 tp_tex2DLayeredGrad_sparse_short1(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_short1_of_int4(tp_tex2DLayeredGrad_sparse_int4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<short2>: tex.grad.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredGrad<short2>: tex.grad.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE short2 tp_tex2DLayeredGrad_sparse_short2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_short2_of_int4(tp_tex2DLayeredGrad_sparse_int4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<short4>: tex.grad.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredGrad<short4>: tex.grad.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE short4 tp_tex2DLayeredGrad_sparse_short4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_short4_of_int4(tp_tex2DLayeredGrad_sparse_int4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<unsigned short>: tex.grad.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredGrad<unsigned short>: tex.grad.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned short tp_tex2DLayeredGrad_sparse_ushort(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_ushort_of_uint4(tp_tex2DLayeredGrad_sparse_uint4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<ushort1>: tex.grad.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredGrad<ushort1>: tex.grad.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE ushort1 tp_tex2DLayeredGrad_sparse_ushort1(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_ushort1_of_uint4(tp_tex2DLayeredGrad_sparse_uint4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<ushort2>: tex.grad.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredGrad<ushort2>: tex.grad.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE ushort2 tp_tex2DLayeredGrad_sparse_ushort2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_ushort2_of_uint4(tp_tex2DLayeredGrad_sparse_uint4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<ushort4>: tex.grad.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredGrad<ushort4>: tex.grad.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE ushort4 tp_tex2DLayeredGrad_sparse_ushort4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_ushort4_of_uint4(tp_tex2DLayeredGrad_sparse_uint4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<int>: tex.grad.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredGrad<int>: tex.grad.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int tp_tex2DLayeredGrad_sparse_int(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_int_of_int4(tp_tex2DLayeredGrad_sparse_int4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<int1>: tex.grad.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredGrad<int1>: tex.grad.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int1 tp_tex2DLayeredGrad_sparse_int1(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_int1_of_int4(tp_tex2DLayeredGrad_sparse_int4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<int2>: tex.grad.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredGrad<int2>: tex.grad.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE int2 tp_tex2DLayeredGrad_sparse_int2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_int2_of_int4(tp_tex2DLayeredGrad_sparse_int4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<unsigned>: tex.grad.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredGrad<unsigned>: tex.grad.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned tp_tex2DLayeredGrad_sparse_uint(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_uint_of_uint4(tp_tex2DLayeredGrad_sparse_uint4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<uint1>: tex.grad.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredGrad<uint1>: tex.grad.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uint1 tp_tex2DLayeredGrad_sparse_uint1(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_uint1_of_uint4(tp_tex2DLayeredGrad_sparse_uint4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<uint2>: tex.grad.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredGrad<uint2>: tex.grad.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uint2 tp_tex2DLayeredGrad_sparse_uint2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_uint2_of_uint4(tp_tex2DLayeredGrad_sparse_uint4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<float>: tex.grad.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredGrad<float>: tex.grad.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float tp_tex2DLayeredGrad_sparse_float(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_float_of_float4(tp_tex2DLayeredGrad_sparse_float4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<float1>: tex.grad.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredGrad<float1>: tex.grad.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float1 tp_tex2DLayeredGrad_sparse_float1(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_float1_of_float4(tp_tex2DLayeredGrad_sparse_float4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredGrad<float2>: tex.grad.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredGrad<float2>: tex.grad.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE float2 tp_tex2DLayeredGrad_sparse_float2(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy, tp_bool *isResident) {
     return tp_float2_of_float4(tp_tex2DLayeredGrad_sparse_float4(texture, x, y, layer, dPdx, dPdy, isResident));
 }
 
-/* tex2DLayeredLod<int4>: tex.level.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredLod<int4>: tex.level.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE int4 tp_tex2DLayeredLod_sparse_int4(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -668,7 +1429,14 @@ TP_INLINE int4 tp_tex2DLayeredLod_sparse_int4(tp_handle texture, float x, float 
     return result;
 }
 
-/* tex2DLayeredLod<uint4>: tex.level.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredLod<uint4>: tex.level.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uint4 tp_tex2DLayeredLod_sparse_uint4(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -679,7 +1447,14 @@ TP_INLINE uint4 tp_tex2DLayeredLod_sparse_uint4(tp_handle texture, float x, floa
     return result;
 }
 
-/* tex2DLayeredLod<float4>: tex.level.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredLod<float4>: tex.level.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE float4 tp_tex2DLayeredLod_sparse_float4(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
@@ -690,137 +1465,325 @@ TP_INLINE float4 tp_tex2DLayeredLod_sparse_float4(tp_handle texture, float x, fl
     return result;
 }
 
-/* tex2DLayeredLod<char>: tex.level.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredLod<char>: tex.level.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char tp_tex2DLayeredLod_sparse_char(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_char_of_int4(tp_tex2DLayeredLod_sparse_int4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<char1>: tex.level.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredLod<char1>: tex.level.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char1 tp_tex2DLayeredLod_sparse_char1(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_char1_of_int4(tp_tex2DLayeredLod_sparse_int4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<char2>: tex.level.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredLod<char2>: tex.level.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE char2 tp_tex2DLayeredLod_sparse_char2(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_char2_of_int4(tp_tex2DLayeredLod_sparse_int4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<char4>: tex.level.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredLod<char4>: tex.level.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE char4 tp_tex2DLayeredLod_sparse_char4(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_char4_of_int4(tp_tex2DLayeredLod_sparse_int4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<signed char>: tex.level.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredLod<signed char>: tex.level.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE signed char tp_tex2DLayeredLod_sparse_schar(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_schar_of_int4(tp_tex2DLayeredLod_sparse_int4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<unsigned char>: tex.level.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredLod<unsigned char>: tex.level.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned char tp_tex2DLayeredLod_sparse_uchar(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_uchar_of_uint4(tp_tex2DLayeredLod_sparse_uint4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<uchar1>: tex.level.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredLod<uchar1>: tex.level.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uchar1 tp_tex2DLayeredLod_sparse_uchar1(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_uchar1_of_uint4(tp_tex2DLayeredLod_sparse_uint4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<uchar2>: tex.level.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredLod<uchar2>: tex.level.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uchar2 tp_tex2DLayeredLod_sparse_uchar2(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_uchar2_of_uint4(tp_tex2DLayeredLod_sparse_uint4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<uchar4>: tex.level.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredLod<uchar4>: tex.level.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uchar4 tp_tex2DLayeredLod_sparse_uchar4(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_uchar4_of_uint4(tp_tex2DLayeredLod_sparse_uint4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<short>: tex.level.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredLod<short>: tex.level.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short tp_tex2DLayeredLod_sparse_short(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_short_of_int4(tp_tex2DLayeredLod_sparse_int4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<short1>: tex.level.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredLod<short1>: tex.level.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short1 tp_tex2DLayeredLod_sparse_short1(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_short1_of_int4(tp_tex2DLayeredLod_sparse_int4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<short2>: tex.level.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredLod<short2>: tex.level.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE short2 tp_tex2DLayeredLod_sparse_short2(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_short2_of_int4(tp_tex2DLayeredLod_sparse_int4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<short4>: tex.level.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredLod<short4>: tex.level.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE short4 tp_tex2DLayeredLod_sparse_short4(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_short4_of_int4(tp_tex2DLayeredLod_sparse_int4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<unsigned short>: tex.level.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredLod<unsigned short>: tex.level.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned short tp_tex2DLayeredLod_sparse_ushort(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_ushort_of_uint4(tp_tex2DLayeredLod_sparse_uint4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<ushort1>: tex.level.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredLod<ushort1>: tex.level.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE ushort1 tp_tex2DLayeredLod_sparse_ushort1(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_ushort1_of_uint4(tp_tex2DLayeredLod_sparse_uint4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<ushort2>: tex.level.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredLod<ushort2>: tex.level.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE ushort2 tp_tex2DLayeredLod_sparse_ushort2(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_ushort2_of_uint4(tp_tex2DLayeredLod_sparse_uint4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<ushort4>: tex.level.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredLod<ushort4>: tex.level.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE ushort4 tp_tex2DLayeredLod_sparse_ushort4(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_ushort4_of_uint4(tp_tex2DLayeredLod_sparse_uint4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<int>: tex.level.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredLod<int>: tex.level.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int tp_tex2DLayeredLod_sparse_int(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_int_of_int4(tp_tex2DLayeredLod_sparse_int4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<int1>: tex.level.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredLod<int1>: tex.level.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int1 tp_tex2DLayeredLod_sparse_int1(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_int1_of_int4(tp_tex2DLayeredLod_sparse_int4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<int2>: tex.level.a2d.v4.s32.f32, no intrinsic */
+/* tex2DLayeredLod<int2>: tex.level.a2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE int2 tp_tex2DLayeredLod_sparse_int2(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_int2_of_int4(tp_tex2DLayeredLod_sparse_int4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<unsigned>: tex.level.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredLod<unsigned>: tex.level.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned tp_tex2DLayeredLod_sparse_uint(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_uint_of_uint4(tp_tex2DLayeredLod_sparse_uint4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<uint1>: tex.level.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredLod<uint1>: tex.level.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uint1 tp_tex2DLayeredLod_sparse_uint1(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_uint1_of_uint4(tp_tex2DLayeredLod_sparse_uint4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<uint2>: tex.level.a2d.v4.u32.f32, no intrinsic */
+/* tex2DLayeredLod<uint2>: tex.level.a2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uint2 tp_tex2DLayeredLod_sparse_uint2(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_uint2_of_uint4(tp_tex2DLayeredLod_sparse_uint4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<float>: tex.level.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredLod<float>: tex.level.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float tp_tex2DLayeredLod_sparse_float(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_float_of_float4(tp_tex2DLayeredLod_sparse_float4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<float1>: tex.level.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredLod<float1>: tex.level.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float1 tp_tex2DLayeredLod_sparse_float1(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_float1_of_float4(tp_tex2DLayeredLod_sparse_float4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLayeredLod<float2>: tex.level.a2d.v4.f32.f32, no intrinsic */
+/* tex2DLayeredLod<float2>: tex.level.a2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * layer: the layer, from 0
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE float2 tp_tex2DLayeredLod_sparse_float2(tp_handle texture, float x, float y, int layer, float level, tp_bool *isResident) {
     return tp_float2_of_float4(tp_tex2DLayeredLod_sparse_float4(texture, x, y, layer, level, isResident));
 }
 
-/* tex2DLod<int4>: tex.level.2d.v4.s32.f32, no intrinsic */
+/* tex2DLod<int4>: tex.level.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE int4 tp_tex2DLod_sparse_int4(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -831,7 +1794,13 @@ TP_INLINE int4 tp_tex2DLod_sparse_int4(tp_handle texture, float x, float y, floa
     return result;
 }
 
-/* tex2DLod<uint4>: tex.level.2d.v4.u32.f32, no intrinsic */
+/* tex2DLod<uint4>: tex.level.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uint4 tp_tex2DLod_sparse_uint4(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -842,7 +1811,13 @@ TP_INLINE uint4 tp_tex2DLod_sparse_uint4(tp_handle texture, float x, float y, fl
     return result;
 }
 
-/* tex2DLod<float4>: tex.level.2d.v4.f32.f32, no intrinsic */
+/* tex2DLod<float4>: tex.level.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE float4 tp_tex2DLod_sparse_float4(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
@@ -853,137 +1828,299 @@ TP_INLINE float4 tp_tex2DLod_sparse_float4(tp_handle texture, float x, float y, 
     return result;
 }
 
-/* tex2DLod<char>: tex.level.2d.v4.s32.f32, no intrinsic */
+/* tex2DLod<char>: tex.level.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char tp_tex2DLod_sparse_char(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_char_of_int4(tp_tex2DLod_sparse_int4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<char1>: tex.level.2d.v4.s32.f32, no intrinsic */
+/* tex2DLod<char1>: tex.level.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char1 tp_tex2DLod_sparse_char1(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_char1_of_int4(tp_tex2DLod_sparse_int4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<char2>: tex.level.2d.v4.s32.f32, no intrinsic */
+/* tex2DLod<char2>: tex.level.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE char2 tp_tex2DLod_sparse_char2(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_char2_of_int4(tp_tex2DLod_sparse_int4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<char4>: tex.level.2d.v4.s32.f32, no intrinsic */
+/* tex2DLod<char4>: tex.level.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE char4 tp_tex2DLod_sparse_char4(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_char4_of_int4(tp_tex2DLod_sparse_int4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<signed char>: tex.level.2d.v4.s32.f32, no intrinsic */
+/* tex2DLod<signed char>: tex.level.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE signed char tp_tex2DLod_sparse_schar(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_schar_of_int4(tp_tex2DLod_sparse_int4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<unsigned char>: tex.level.2d.v4.u32.f32, no intrinsic */
+/* tex2DLod<unsigned char>: tex.level.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned char tp_tex2DLod_sparse_uchar(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_uchar_of_uint4(tp_tex2DLod_sparse_uint4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<uchar1>: tex.level.2d.v4.u32.f32, no intrinsic */
+/* tex2DLod<uchar1>: tex.level.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uchar1 tp_tex2DLod_sparse_uchar1(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_uchar1_of_uint4(tp_tex2DLod_sparse_uint4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<uchar2>: tex.level.2d.v4.u32.f32, no intrinsic */
+/* tex2DLod<uchar2>: tex.level.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uchar2 tp_tex2DLod_sparse_uchar2(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_uchar2_of_uint4(tp_tex2DLod_sparse_uint4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<uchar4>: tex.level.2d.v4.u32.f32, no intrinsic */
+/* tex2DLod<uchar4>: tex.level.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uchar4 tp_tex2DLod_sparse_uchar4(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_uchar4_of_uint4(tp_tex2DLod_sparse_uint4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<short>: tex.level.2d.v4.s32.f32, no intrinsic */
+/* tex2DLod<short>: tex.level.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short tp_tex2DLod_sparse_short(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_short_of_int4(tp_tex2DLod_sparse_int4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<short1>: tex.level.2d.v4.s32.f32, no intrinsic */
+/* tex2DLod<short1>: tex.level.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short1 tp_tex2DLod_sparse_short1(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_short1_of_int4(tp_tex2DLod_sparse_int4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<short2>: tex.level.2d.v4.s32.f32, no intrinsic */
+/* tex2DLod<short2>: tex.level.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE short2 tp_tex2DLod_sparse_short2(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_short2_of_int4(tp_tex2DLod_sparse_int4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<short4>: tex.level.2d.v4.s32.f32, no intrinsic */
+/* tex2DLod<short4>: tex.level.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE short4 tp_tex2DLod_sparse_short4(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_short4_of_int4(tp_tex2DLod_sparse_int4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<unsigned short>: tex.level.2d.v4.u32.f32, no intrinsic */
+/* tex2DLod<unsigned short>: tex.level.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned short tp_tex2DLod_sparse_ushort(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_ushort_of_uint4(tp_tex2DLod_sparse_uint4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<ushort1>: tex.level.2d.v4.u32.f32, no intrinsic */
+/* tex2DLod<ushort1>: tex.level.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE ushort1 tp_tex2DLod_sparse_ushort1(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_ushort1_of_uint4(tp_tex2DLod_sparse_uint4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<ushort2>: tex.level.2d.v4.u32.f32, no intrinsic */
+/* tex2DLod<ushort2>: tex.level.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE ushort2 tp_tex2DLod_sparse_ushort2(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_ushort2_of_uint4(tp_tex2DLod_sparse_uint4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<ushort4>: tex.level.2d.v4.u32.f32, no intrinsic */
+/* tex2DLod<ushort4>: tex.level.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE ushort4 tp_tex2DLod_sparse_ushort4(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_ushort4_of_uint4(tp_tex2DLod_sparse_uint4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<int>: tex.level.2d.v4.s32.f32, no intrinsic */
+/* tex2DLod<int>: tex.level.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int tp_tex2DLod_sparse_int(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_int_of_int4(tp_tex2DLod_sparse_int4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<int1>: tex.level.2d.v4.s32.f32, no intrinsic */
+/* tex2DLod<int1>: tex.level.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int1 tp_tex2DLod_sparse_int1(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_int1_of_int4(tp_tex2DLod_sparse_int4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<int2>: tex.level.2d.v4.s32.f32, no intrinsic */
+/* tex2DLod<int2>: tex.level.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE int2 tp_tex2DLod_sparse_int2(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_int2_of_int4(tp_tex2DLod_sparse_int4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<unsigned>: tex.level.2d.v4.u32.f32, no intrinsic */
+/* tex2DLod<unsigned>: tex.level.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned tp_tex2DLod_sparse_uint(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_uint_of_uint4(tp_tex2DLod_sparse_uint4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<uint1>: tex.level.2d.v4.u32.f32, no intrinsic */
+/* tex2DLod<uint1>: tex.level.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uint1 tp_tex2DLod_sparse_uint1(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_uint1_of_uint4(tp_tex2DLod_sparse_uint4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<uint2>: tex.level.2d.v4.u32.f32, no intrinsic */
+/* tex2DLod<uint2>: tex.level.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uint2 tp_tex2DLod_sparse_uint2(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_uint2_of_uint4(tp_tex2DLod_sparse_uint4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<float>: tex.level.2d.v4.f32.f32, no intrinsic */
+/* tex2DLod<float>: tex.level.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float tp_tex2DLod_sparse_float(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_float_of_float4(tp_tex2DLod_sparse_float4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<float1>: tex.level.2d.v4.f32.f32, no intrinsic */
+/* tex2DLod<float1>: tex.level.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float1 tp_tex2DLod_sparse_float1(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_float1_of_float4(tp_tex2DLod_sparse_float4(texture, x, y, level, isResident));
 }
 
-/* tex2DLod<float2>: tex.level.2d.v4.f32.f32, no intrinsic */
+/* tex2DLod<float2>: tex.level.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE float2 tp_tex2DLod_sparse_float2(tp_handle texture, float x, float y, float level, tp_bool *isResident) {
     return tp_float2_of_float4(tp_tex2DLod_sparse_float4(texture, x, y, level, isResident));
 }
 
-/* tex2Dgather<int4>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic */
+/* tex2Dgather<int4>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE int4 tp_tex2Dgather_sparse_int4(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -1004,7 +2141,13 @@ TP_INLINE int4 tp_tex2Dgather_sparse_int4(tp_handle texture, float x, float y, t
     return result;
 }
 
-/* tex2Dgather<uint4>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic */
+/* tex2Dgather<uint4>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE uint4 tp_tex2Dgather_sparse_uint4(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -1025,7 +2168,13 @@ TP_INLINE uint4 tp_tex2Dgather_sparse_uint4(tp_handle texture, float x, float y,
     return result;
 }
 
-/* tex2Dgather<float4>: tld4.{r,g,b,a}.2d.v4.f32.f32, no intrinsic */
+/* tex2Dgather<float4>: tld4.{r,g,b,a}.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE float4 tp_tex2Dgather_sparse_float4(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     float r0, r1, r2, r3;
     unsigned short r4;
@@ -1046,137 +2195,298 @@ TP_INLINE float4 tp_tex2Dgather_sparse_float4(tp_handle texture, float x, float 
     return result;
 }
 
-/* tex2Dgather<char>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic */
+/* tex2Dgather<char>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE char tp_tex2Dgather_sparse_char(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_char_of_int4(tp_tex2Dgather_sparse_int4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<char1>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic */
+/* tex2Dgather<char1>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE char1 tp_tex2Dgather_sparse_char1(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_char1_of_int4(tp_tex2Dgather_sparse_int4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<char2>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic */
+/* tex2Dgather<char2>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE char2 tp_tex2Dgather_sparse_char2(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_char2_of_int4(tp_tex2Dgather_sparse_int4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<char4>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic */
+/* tex2Dgather<char4>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE char4 tp_tex2Dgather_sparse_char4(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_char4_of_int4(tp_tex2Dgather_sparse_int4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<signed char>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic */
+/* tex2Dgather<signed char>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE signed char tp_tex2Dgather_sparse_schar(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_schar_of_int4(tp_tex2Dgather_sparse_int4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<unsigned char>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic */
+/* tex2Dgather<unsigned char>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE unsigned char tp_tex2Dgather_sparse_uchar(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_uchar_of_uint4(tp_tex2Dgather_sparse_uint4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<uchar1>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic */
+/* tex2Dgather<uchar1>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE uchar1 tp_tex2Dgather_sparse_uchar1(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_uchar1_of_uint4(tp_tex2Dgather_sparse_uint4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<uchar2>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic */
+/* tex2Dgather<uchar2>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE uchar2 tp_tex2Dgather_sparse_uchar2(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_uchar2_of_uint4(tp_tex2Dgather_sparse_uint4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<uchar4>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic */
+/* tex2Dgather<uchar4>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE uchar4 tp_tex2Dgather_sparse_uchar4(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_uchar4_of_uint4(tp_tex2Dgather_sparse_uint4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<short>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic */
+/* tex2Dgather<short>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE short tp_tex2Dgather_sparse_short(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_short_of_int4(tp_tex2Dgather_sparse_int4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<short1>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic */
+/* tex2Dgather<short1>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE short1 tp_tex2Dgather_sparse_short1(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_short1_of_int4(tp_tex2Dgather_sparse_int4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<short2>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic */
+/* tex2Dgather<short2>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE short2 tp_tex2Dgather_sparse_short2(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_short2_of_int4(tp_tex2Dgather_sparse_int4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<short4>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic */
+/* tex2Dgather<short4>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE short4 tp_tex2Dgather_sparse_short4(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_short4_of_int4(tp_tex2Dgather_sparse_int4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<unsigned short>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic */
+/* tex2Dgather<unsigned short>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE unsigned short tp_tex2Dgather_sparse_ushort(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_ushort_of_uint4(tp_tex2Dgather_sparse_uint4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<ushort1>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic */
+/* tex2Dgather<ushort1>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE ushort1 tp_tex2Dgather_sparse_ushort1(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_ushort1_of_uint4(tp_tex2Dgather_sparse_uint4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<ushort2>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic */
+/* tex2Dgather<ushort2>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE ushort2 tp_tex2Dgather_sparse_ushort2(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_ushort2_of_uint4(tp_tex2Dgather_sparse_uint4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<ushort4>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic */
+/* tex2Dgather<ushort4>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), (i+1, j), (i, j), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE ushort4 tp_tex2Dgather_sparse_ushort4(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_ushort4_of_uint4(tp_tex2Dgather_sparse_uint4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<int>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic */
+/* tex2Dgather<int>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE int tp_tex2Dgather_sparse_int(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_int_of_int4(tp_tex2Dgather_sparse_int4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<int1>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic */
+/* tex2Dgather<int1>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE int1 tp_tex2Dgather_sparse_int1(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_int1_of_int4(tp_tex2Dgather_sparse_int4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<int2>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic */
+/* tex2Dgather<int2>: tld4.{r,g,b,a}.2d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE int2 tp_tex2Dgather_sparse_int2(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_int2_of_int4(tp_tex2Dgather_sparse_int4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<unsigned>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic */
+/* tex2Dgather<unsigned>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE unsigned tp_tex2Dgather_sparse_uint(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_uint_of_uint4(tp_tex2Dgather_sparse_uint4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<uint1>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic */
+/* tex2Dgather<uint1>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE uint1 tp_tex2Dgather_sparse_uint1(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_uint1_of_uint4(tp_tex2Dgather_sparse_uint4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<uint2>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic */
+/* tex2Dgather<uint2>: tld4.{r,g,b,a}.2d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE uint2 tp_tex2Dgather_sparse_uint2(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_uint2_of_uint4(tp_tex2Dgather_sparse_uint4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<float>: tld4.{r,g,b,a}.2d.v4.f32.f32, no intrinsic */
+/* tex2Dgather<float>: tld4.{r,g,b,a}.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE float tp_tex2Dgather_sparse_float(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_float_of_float4(tp_tex2Dgather_sparse_float4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<float1>: tld4.{r,g,b,a}.2d.v4.f32.f32, no intrinsic */
+/* tex2Dgather<float1>: tld4.{r,g,b,a}.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE float1 tp_tex2Dgather_sparse_float1(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_float1_of_float4(tp_tex2Dgather_sparse_float4(texture, x, y, isResident, comp));
 }
 
-/* tex2Dgather<float2>: tld4.{r,g,b,a}.2d.v4.f32.f32, no intrinsic */
+/* tex2Dgather<float2>: tld4.{r,g,b,a}.2d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * comp: the channel, 0 for x, 1 for y, 2 for z, 3 for w
+ * Returns one channel of (i, j+1), (i+1, j+1), of the four texels that a linear fetch blends
+ * Needs sm_60 */
 TP_INLINE float2 tp_tex2Dgather_sparse_float2(tp_handle texture, float x, float y, tp_bool *isResident, int comp) {
     return tp_float2_of_float4(tp_tex2Dgather_sparse_float4(texture, x, y, isResident, comp));
 }
 
-/* tex3D<int4>: tex.3d.v4.s32.f32, no intrinsic */
+/* tex3D<int4>: tex.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE int4 tp_tex3D_sparse_int4(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -1187,7 +2497,12 @@ TP_INLINE int4 tp_tex3D_sparse_int4(tp_handle texture, float x, float y, float z
     return result;
 }
 
-/* tex3D<uint4>: tex.3d.v4.u32.f32, no intrinsic */
+/* tex3D<uint4>: tex.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uint4 tp_tex3D_sparse_uint4(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -1198,7 +2513,12 @@ TP_INLINE uint4 tp_tex3D_sparse_uint4(tp_handle texture, float x, float y, float
     return result;
 }
 
-/* tex3D<float4>: tex.3d.v4.f32.f32, no intrinsic */
+/* tex3D<float4>: tex.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE float4 tp_tex3D_sparse_float4(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
@@ -1209,137 +2529,274 @@ TP_INLINE float4 tp_tex3D_sparse_float4(tp_handle texture, float x, float y, flo
     return result;
 }
 
-/* tex3D<char>: tex.3d.v4.s32.f32, no intrinsic */
+/* tex3D<char>: tex.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char tp_tex3D_sparse_char(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_char_of_int4(tp_tex3D_sparse_int4(texture, x, y, z, isResident));
 }
 
-/* tex3D<char1>: tex.3d.v4.s32.f32, no intrinsic */
+/* tex3D<char1>: tex.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char1 tp_tex3D_sparse_char1(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_char1_of_int4(tp_tex3D_sparse_int4(texture, x, y, z, isResident));
 }
 
-/* tex3D<char2>: tex.3d.v4.s32.f32, no intrinsic */
+/* tex3D<char2>: tex.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE char2 tp_tex3D_sparse_char2(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_char2_of_int4(tp_tex3D_sparse_int4(texture, x, y, z, isResident));
 }
 
-/* tex3D<char4>: tex.3d.v4.s32.f32, no intrinsic */
+/* tex3D<char4>: tex.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE char4 tp_tex3D_sparse_char4(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_char4_of_int4(tp_tex3D_sparse_int4(texture, x, y, z, isResident));
 }
 
-/* tex3D<signed char>: tex.3d.v4.s32.f32, no intrinsic */
+/* tex3D<signed char>: tex.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE signed char tp_tex3D_sparse_schar(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_schar_of_int4(tp_tex3D_sparse_int4(texture, x, y, z, isResident));
 }
 
-/* tex3D<unsigned char>: tex.3d.v4.u32.f32, no intrinsic */
+/* tex3D<unsigned char>: tex.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned char tp_tex3D_sparse_uchar(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_uchar_of_uint4(tp_tex3D_sparse_uint4(texture, x, y, z, isResident));
 }
 
-/* tex3D<uchar1>: tex.3d.v4.u32.f32, no intrinsic */
+/* tex3D<uchar1>: tex.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uchar1 tp_tex3D_sparse_uchar1(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_uchar1_of_uint4(tp_tex3D_sparse_uint4(texture, x, y, z, isResident));
 }
 
-/* tex3D<uchar2>: tex.3d.v4.u32.f32, no intrinsic */
+/* tex3D<uchar2>: tex.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uchar2 tp_tex3D_sparse_uchar2(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_uchar2_of_uint4(tp_tex3D_sparse_uint4(texture, x, y, z, isResident));
 }
 
-/* tex3D<uchar4>: tex.3d.v4.u32.f32, no intrinsic */
+/* tex3D<uchar4>: tex.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uchar4 tp_tex3D_sparse_uchar4(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_uchar4_of_uint4(tp_tex3D_sparse_uint4(texture, x, y, z, isResident));
 }
 
-/* tex3D<short>: tex.3d.v4.s32.f32, no intrinsic */
+/* tex3D<short>: tex.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short tp_tex3D_sparse_short(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_short_of_int4(tp_tex3D_sparse_int4(texture, x, y, z, isResident));
 }
 
-/* tex3D<short1>: tex.3d.v4.s32.f32, no intrinsic */
+/* tex3D<short1>: tex.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short1 tp_tex3D_sparse_short1(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_short1_of_int4(tp_tex3D_sparse_int4(texture, x, y, z, isResident));
 }
 
-/* tex3D<short2>: tex.3d.v4.s32.f32, no intrinsic */
+/* tex3D<short2>: tex.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE short2 tp_tex3D_sparse_short2(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_short2_of_int4(tp_tex3D_sparse_int4(texture, x, y, z, isResident));
 }
 
-/* tex3D<short4>: tex.3d.v4.s32.f32, no intrinsic */
+/* tex3D<short4>: tex.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE short4 tp_tex3D_sparse_short4(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_short4_of_int4(tp_tex3D_sparse_int4(texture, x, y, z, isResident));
 }
 
-/* tex3D<unsigned short>: tex.3d.v4.u32.f32, no intrinsic */
+/* tex3D<unsigned short>: tex.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned short tp_tex3D_sparse_ushort(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_ushort_of_uint4(tp_tex3D_sparse_uint4(texture, x, y, z, isResident));
 }
 
-/* tex3D<ushort1>: tex.3d.v4.u32.f32, no intrinsic */
+/* tex3D<ushort1>: tex.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE ushort1 tp_tex3D_sparse_ushort1(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_ushort1_of_uint4(tp_tex3D_sparse_uint4(texture, x, y, z, isResident));
 }
 
-/* tex3D<ushort2>: tex.3d.v4.u32.f32, no intrinsic */
+/* tex3D<ushort2>: tex.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE ushort2 tp_tex3D_sparse_ushort2(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_ushort2_of_uint4(tp_tex3D_sparse_uint4(texture, x, y, z, isResident));
 }
 
-/* tex3D<ushort4>: tex.3d.v4.u32.f32, no intrinsic */
+/* tex3D<ushort4>: tex.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE ushort4 tp_tex3D_sparse_ushort4(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_ushort4_of_uint4(tp_tex3D_sparse_uint4(texture, x, y, z, isResident));
 }
 
-/* tex3D<int>: tex.3d.v4.s32.f32, no intrinsic */
+/* tex3D<int>: tex.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int tp_tex3D_sparse_int(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_int_of_int4(tp_tex3D_sparse_int4(texture, x, y, z, isResident));
 }
 
-/* tex3D<int1>: tex.3d.v4.s32.f32, no intrinsic */
+/* tex3D<int1>: tex.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int1 tp_tex3D_sparse_int1(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_int1_of_int4(tp_tex3D_sparse_int4(texture, x, y, z, isResident));
 }
 
-/* tex3D<int2>: tex.3d.v4.s32.f32, no intrinsic */
+/* tex3D<int2>: tex.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE int2 tp_tex3D_sparse_int2(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_int2_of_int4(tp_tex3D_sparse_int4(texture, x, y, z, isResident));
 }
 
-/* tex3D<unsigned>: tex.3d.v4.u32.f32, no intrinsic */
+/* tex3D<unsigned>: tex.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned tp_tex3D_sparse_uint(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_uint_of_uint4(tp_tex3D_sparse_uint4(texture, x, y, z, isResident));
 }
 
-/* tex3D<uint1>: tex.3d.v4.u32.f32, no intrinsic */
+/* tex3D<uint1>: tex.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uint1 tp_tex3D_sparse_uint1(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_uint1_of_uint4(tp_tex3D_sparse_uint4(texture, x, y, z, isResident));
 }
 
-/* tex3D<uint2>: tex.3d.v4.u32.f32, no intrinsic */
+/* tex3D<uint2>: tex.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uint2 tp_tex3D_sparse_uint2(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_uint2_of_uint4(tp_tex3D_sparse_uint4(texture, x, y, z, isResident));
 }
 
-/* tex3D<float>: tex.3d.v4.f32.f32, no intrinsic */
+/* tex3D<float>: tex.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float tp_tex3D_sparse_float(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_float_of_float4(tp_tex3D_sparse_float4(texture, x, y, z, isResident));
 }
 
-/* tex3D<float1>: tex.3d.v4.f32.f32, no intrinsic */
+/* tex3D<float1>: tex.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float1 tp_tex3D_sparse_float1(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_float1_of_float4(tp_tex3D_sparse_float4(texture, x, y, z, isResident));
 }
 
-/* tex3D<float2>: tex.3d.v4.f32.f32, no intrinsic */
+/* tex3D<float2>: tex.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE float2 tp_tex3D_sparse_float2(tp_handle texture, float x, float y, float z, tp_bool *isResident) {
     return tp_float2_of_float4(tp_tex3D_sparse_float4(texture, x, y, z, isResident));
 }
 
-/* tex3DGrad<int4>: tex.grad.3d.v4.s32.f32, no intrinsic */
+/* tex3DGrad<int4>: tex.grad.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE int4 tp_tex3DGrad_sparse_int4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -1350,7 +2807,14 @@ TP_INLINE int4 tp_tex3DGrad_sparse_int4(tp_handle texture, float x, float y, flo
     return result;
 }
 
-/* tex3DGrad<uint4>: tex.grad.3d.v4.u32.f32, no intrinsic */
+/* tex3DGrad<uint4>: tex.grad.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uint4 tp_tex3DGrad_sparse_uint4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -1361,7 +2825,14 @@ TP_INLINE uint4 tp_tex3DGrad_sparse_uint4(tp_handle texture, float x, float y, f
     return result;
 }
 
-/* tex3DGrad<float4>: tex.grad.3d.v4.f32.f32, no intrinsic */
+/* tex3DGrad<float4>: tex.grad.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE float4 tp_tex3DGrad_sparse_float4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
@@ -1372,137 +2843,325 @@ TP_INLINE float4 tp_tex3DGrad_sparse_float4(tp_handle texture, float x, float y,
     return result;
 }
 
-/* tex3DGrad<char>: tex.grad.3d.v4.s32.f32, no intrinsic */
+/* tex3DGrad<char>: tex.grad.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char tp_tex3DGrad_sparse_char(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_char_of_int4(tp_tex3DGrad_sparse_int4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<char1>: tex.grad.3d.v4.s32.f32, no intrinsic */
+/* tex3DGrad<char1>: tex.grad.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char1 tp_tex3DGrad_sparse_char1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_char1_of_int4(tp_tex3DGrad_sparse_int4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<char2>: tex.grad.3d.v4.s32.f32, no intrinsic */
+/* tex3DGrad<char2>: tex.grad.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE char2 tp_tex3DGrad_sparse_char2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_char2_of_int4(tp_tex3DGrad_sparse_int4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<char4>: tex.grad.3d.v4.s32.f32, no intrinsic */
+/* tex3DGrad<char4>: tex.grad.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE char4 tp_tex3DGrad_sparse_char4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_char4_of_int4(tp_tex3DGrad_sparse_int4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<signed char>: tex.grad.3d.v4.s32.f32, no intrinsic */
+/* tex3DGrad<signed char>: tex.grad.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE signed char tp_tex3DGrad_sparse_schar(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_schar_of_int4(tp_tex3DGrad_sparse_int4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<unsigned char>: tex.grad.3d.v4.u32.f32, no intrinsic */
+/* tex3DGrad<unsigned char>: tex.grad.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned char tp_tex3DGrad_sparse_uchar(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_uchar_of_uint4(tp_tex3DGrad_sparse_uint4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<uchar1>: tex.grad.3d.v4.u32.f32, no intrinsic */
+/* tex3DGrad<uchar1>: tex.grad.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uchar1 tp_tex3DGrad_sparse_uchar1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_uchar1_of_uint4(tp_tex3DGrad_sparse_uint4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<uchar2>: tex.grad.3d.v4.u32.f32, no intrinsic */
+/* tex3DGrad<uchar2>: tex.grad.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uchar2 tp_tex3DGrad_sparse_uchar2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_uchar2_of_uint4(tp_tex3DGrad_sparse_uint4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<uchar4>: tex.grad.3d.v4.u32.f32, no intrinsic */
+/* tex3DGrad<uchar4>: tex.grad.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uchar4 tp_tex3DGrad_sparse_uchar4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_uchar4_of_uint4(tp_tex3DGrad_sparse_uint4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<short>: tex.grad.3d.v4.s32.f32, no intrinsic */
+/* tex3DGrad<short>: tex.grad.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short tp_tex3DGrad_sparse_short(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_short_of_int4(tp_tex3DGrad_sparse_int4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<short1>: tex.grad.3d.v4.s32.f32, no intrinsic */
+/* tex3DGrad<short1>: tex.grad.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short1 tp_tex3DGrad_sparse_short1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_short1_of_int4(tp_tex3DGrad_sparse_int4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<short2>: tex.grad.3d.v4.s32.f32, no intrinsic */
+/* tex3DGrad<short2>: tex.grad.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE short2 tp_tex3DGrad_sparse_short2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_short2_of_int4(tp_tex3DGrad_sparse_int4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<short4>: tex.grad.3d.v4.s32.f32, no intrinsic */
+/* tex3DGrad<short4>: tex.grad.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE short4 tp_tex3DGrad_sparse_short4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_short4_of_int4(tp_tex3DGrad_sparse_int4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<unsigned short>: tex.grad.3d.v4.u32.f32, no intrinsic */
+/* tex3DGrad<unsigned short>: tex.grad.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned short tp_tex3DGrad_sparse_ushort(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_ushort_of_uint4(tp_tex3DGrad_sparse_uint4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<ushort1>: tex.grad.3d.v4.u32.f32, no intrinsic */
+/* tex3DGrad<ushort1>: tex.grad.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE ushort1 tp_tex3DGrad_sparse_ushort1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_ushort1_of_uint4(tp_tex3DGrad_sparse_uint4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<ushort2>: tex.grad.3d.v4.u32.f32, no intrinsic */
+/* tex3DGrad<ushort2>: tex.grad.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE ushort2 tp_tex3DGrad_sparse_ushort2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_ushort2_of_uint4(tp_tex3DGrad_sparse_uint4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<ushort4>: tex.grad.3d.v4.u32.f32, no intrinsic */
+/* tex3DGrad<ushort4>: tex.grad.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE ushort4 tp_tex3DGrad_sparse_ushort4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_ushort4_of_uint4(tp_tex3DGrad_sparse_uint4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<int>: tex.grad.3d.v4.s32.f32, no intrinsic */
+/* tex3DGrad<int>: tex.grad.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int tp_tex3DGrad_sparse_int(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_int_of_int4(tp_tex3DGrad_sparse_int4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<int1>: tex.grad.3d.v4.s32.f32, no intrinsic */
+/* tex3DGrad<int1>: tex.grad.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int1 tp_tex3DGrad_sparse_int1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_int1_of_int4(tp_tex3DGrad_sparse_int4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<int2>: tex.grad.3d.v4.s32.f32, no intrinsic */
+/* tex3DGrad<int2>: tex.grad.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE int2 tp_tex3DGrad_sparse_int2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_int2_of_int4(tp_tex3DGrad_sparse_int4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<unsigned>: tex.grad.3d.v4.u32.f32, no intrinsic */
+/* tex3DGrad<unsigned>: tex.grad.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned tp_tex3DGrad_sparse_uint(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_uint_of_uint4(tp_tex3DGrad_sparse_uint4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<uint1>: tex.grad.3d.v4.u32.f32, no intrinsic */
+/* tex3DGrad<uint1>: tex.grad.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uint1 tp_tex3DGrad_sparse_uint1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_uint1_of_uint4(tp_tex3DGrad_sparse_uint4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<uint2>: tex.grad.3d.v4.u32.f32, no intrinsic */
+/* tex3DGrad<uint2>: tex.grad.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uint2 tp_tex3DGrad_sparse_uint2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_uint2_of_uint4(tp_tex3DGrad_sparse_uint4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<float>: tex.grad.3d.v4.f32.f32, no intrinsic */
+/* tex3DGrad<float>: tex.grad.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float tp_tex3DGrad_sparse_float(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_float_of_float4(tp_tex3DGrad_sparse_float4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<float1>: tex.grad.3d.v4.f32.f32, no intrinsic */
+/* tex3DGrad<float1>: tex.grad.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float1 tp_tex3DGrad_sparse_float1(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_float1_of_float4(tp_tex3DGrad_sparse_float4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DGrad<float2>: tex.grad.3d.v4.f32.f32, no intrinsic */
+/* tex3DGrad<float2>: tex.grad.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * dPdx: how the coordinates change over a pixel's width, in their own unit
+ * dPdy: how the coordinates change over a pixel's height, in their own unit
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE float2 tp_tex3DGrad_sparse_float2(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy, tp_bool *isResident) {
     return tp_float2_of_float4(tp_tex3DGrad_sparse_float4(texture, x, y, z, dPdx, dPdy, isResident));
 }
 
-/* tex3DLod<int4>: tex.level.3d.v4.s32.f32, no intrinsic */
+/* tex3DLod<int4>: tex.level.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE int4 tp_tex3DLod_sparse_int4(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -1513,7 +3172,13 @@ TP_INLINE int4 tp_tex3DLod_sparse_int4(tp_handle texture, float x, float y, floa
     return result;
 }
 
-/* tex3DLod<uint4>: tex.level.3d.v4.u32.f32, no intrinsic */
+/* tex3DLod<uint4>: tex.level.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uint4 tp_tex3DLod_sparse_uint4(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     unsigned r0, r1, r2, r3;
     unsigned short r4;
@@ -1524,7 +3189,13 @@ TP_INLINE uint4 tp_tex3DLod_sparse_uint4(tp_handle texture, float x, float y, fl
     return result;
 }
 
-/* tex3DLod<float4>: tex.level.3d.v4.f32.f32, no intrinsic */
+/* tex3DLod<float4>: tex.level.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE float4 tp_tex3DLod_sparse_float4(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     float r0, r1, r2, r3;
     unsigned short r4;
@@ -1535,132 +3206,288 @@ TP_INLINE float4 tp_tex3DLod_sparse_float4(tp_handle texture, float x, float y, 
     return result;
 }
 
-/* tex3DLod<char>: tex.level.3d.v4.s32.f32, no intrinsic */
+/* tex3DLod<char>: tex.level.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char tp_tex3DLod_sparse_char(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_char_of_int4(tp_tex3DLod_sparse_int4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<char1>: tex.level.3d.v4.s32.f32, no intrinsic */
+/* tex3DLod<char1>: tex.level.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE char1 tp_tex3DLod_sparse_char1(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_char1_of_int4(tp_tex3DLod_sparse_int4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<char2>: tex.level.3d.v4.s32.f32, no intrinsic */
+/* tex3DLod<char2>: tex.level.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE char2 tp_tex3DLod_sparse_char2(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_char2_of_int4(tp_tex3DLod_sparse_int4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<char4>: tex.level.3d.v4.s32.f32, no intrinsic */
+/* tex3DLod<char4>: tex.level.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE char4 tp_tex3DLod_sparse_char4(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_char4_of_int4(tp_tex3DLod_sparse_int4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<signed char>: tex.level.3d.v4.s32.f32, no intrinsic */
+/* tex3DLod<signed char>: tex.level.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE signed char tp_tex3DLod_sparse_schar(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_schar_of_int4(tp_tex3DLod_sparse_int4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<unsigned char>: tex.level.3d.v4.u32.f32, no intrinsic */
+/* tex3DLod<unsigned char>: tex.level.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned char tp_tex3DLod_sparse_uchar(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_uchar_of_uint4(tp_tex3DLod_sparse_uint4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<uchar1>: tex.level.3d.v4.u32.f32, no intrinsic */
+/* tex3DLod<uchar1>: tex.level.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uchar1 tp_tex3DLod_sparse_uchar1(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_uchar1_of_uint4(tp_tex3DLod_sparse_uint4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<uchar2>: tex.level.3d.v4.u32.f32, no intrinsic */
+/* tex3DLod<uchar2>: tex.level.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uchar2 tp_tex3DLod_sparse_uchar2(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_uchar2_of_uint4(tp_tex3DLod_sparse_uint4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<uchar4>: tex.level.3d.v4.u32.f32, no intrinsic */
+/* tex3DLod<uchar4>: tex.level.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE uchar4 tp_tex3DLod_sparse_uchar4(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_uchar4_of_uint4(tp_tex3DLod_sparse_uint4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<short>: tex.level.3d.v4.s32.f32, no intrinsic */
+/* tex3DLod<short>: tex.level.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short tp_tex3DLod_sparse_short(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_short_of_int4(tp_tex3DLod_sparse_int4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<short1>: tex.level.3d.v4.s32.f32, no intrinsic */
+/* tex3DLod<short1>: tex.level.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE short1 tp_tex3DLod_sparse_short1(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_short1_of_int4(tp_tex3DLod_sparse_int4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<short2>: tex.level.3d.v4.s32.f32, no intrinsic */
+/* tex3DLod<short2>: tex.level.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE short2 tp_tex3DLod_sparse_short2(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_short2_of_int4(tp_tex3DLod_sparse_int4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<short4>: tex.level.3d.v4.s32.f32, no intrinsic */
+/* tex3DLod<short4>: tex.level.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE short4 tp_tex3DLod_sparse_short4(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_short4_of_int4(tp_tex3DLod_sparse_int4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<unsigned short>: tex.level.3d.v4.u32.f32, no intrinsic */
+/* tex3DLod<unsigned short>: tex.level.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned short tp_tex3DLod_sparse_ushort(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_ushort_of_uint4(tp_tex3DLod_sparse_uint4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<ushort1>: tex.level.3d.v4.u32.f32, no intrinsic */
+/* tex3DLod<ushort1>: tex.level.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE ushort1 tp_tex3DLod_sparse_ushort1(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_ushort1_of_uint4(tp_tex3DLod_sparse_uint4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<ushort2>: tex.level.3d.v4.u32.f32, no intrinsic */
+/* tex3DLod<ushort2>: tex.level.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE ushort2 tp_tex3DLod_sparse_ushort2(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_ushort2_of_uint4(tp_tex3DLod_sparse_uint4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<ushort4>: tex.level.3d.v4.u32.f32, no intrinsic */
+/* tex3DLod<ushort4>: tex.level.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y, z, w
+ * Needs sm_60 */
 TP_INLINE ushort4 tp_tex3DLod_sparse_ushort4(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_ushort4_of_uint4(tp_tex3DLod_sparse_uint4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<int>: tex.level.3d.v4.s32.f32, no intrinsic */
+/* tex3DLod<int>: tex.level.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int tp_tex3DLod_sparse_int(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_int_of_int4(tp_tex3DLod_sparse_int4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<int1>: tex.level.3d.v4.s32.f32, no intrinsic */
+/* tex3DLod<int1>: tex.level.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE int1 tp_tex3DLod_sparse_int1(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_int1_of_int4(tp_tex3DLod_sparse_int4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<int2>: tex.level.3d.v4.s32.f32, no intrinsic */
+/* tex3DLod<int2>: tex.level.3d.v4.s32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE int2 tp_tex3DLod_sparse_int2(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_int2_of_int4(tp_tex3DLod_sparse_int4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<unsigned>: tex.level.3d.v4.u32.f32, no intrinsic */
+/* tex3DLod<unsigned>: tex.level.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE unsigned tp_tex3DLod_sparse_uint(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_uint_of_uint4(tp_tex3DLod_sparse_uint4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<uint1>: tex.level.3d.v4.u32.f32, no intrinsic */
+/* tex3DLod<uint1>: tex.level.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE uint1 tp_tex3DLod_sparse_uint1(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_uint1_of_uint4(tp_tex3DLod_sparse_uint4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<uint2>: tex.level.3d.v4.u32.f32, no intrinsic */
+/* tex3DLod<uint2>: tex.level.3d.v4.u32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE uint2 tp_tex3DLod_sparse_uint2(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_uint2_of_uint4(tp_tex3DLod_sparse_uint4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<float>: tex.level.3d.v4.f32.f32, no intrinsic */
+/* tex3DLod<float>: tex.level.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float tp_tex3DLod_sparse_float(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_float_of_float4(tp_tex3DLod_sparse_float4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<float1>: tex.level.3d.v4.f32.f32, no intrinsic */
+/* tex3DLod<float1>: tex.level.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x
+ * Needs sm_60 */
 TP_INLINE float1 tp_tex3DLod_sparse_float1(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_float1_of_float4(tp_tex3DLod_sparse_float4(texture, x, y, z, level, isResident));
 }
 
-/* tex3DLod<float2>: tex.level.3d.v4.f32.f32, no intrinsic */
+/* tex3DLod<float2>: tex.level.3d.v4.f32.f32, no intrinsic
+ * texture: a texture object
+ * x, y, z: in texels, with centres at i + 0.5, or from 0 to 1 if coordinates are normalized
+ * level: the mipmap level; 0 is the largest
+ * isResident: receives whether the texels are in memory
+ * Returns the texel's x, y
+ * Needs sm_60 */
 TP_INLINE float2 tp_tex3DLod_sparse_float2(tp_handle texture, float x, float y, float z, float level, tp_bool *isResident) {
     return tp_float2_of_float4(tp_tex3DLod_sparse_float4(texture, x, y, z, level, isResident));
 }

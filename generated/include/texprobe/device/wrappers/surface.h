@@ -4,7 +4,12 @@
 #pragma nv_diag_suppress 550 /* results that a type has no field for */
 #endif
 
-/* surf1DLayeredread<char>: suld.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i8.{zero,clamp,trap} */
+/* surf1DLayeredread<char>: suld.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char tp_surf1DLayeredread_char(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -19,7 +24,12 @@ TP_INLINE char tp_surf1DLayeredread_char(tp_handle surface, int x, int layer, in
     return (char)r0;
 }
 
-/* surf1DLayeredread<char2>: suld.b.a1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i8.{zero,clamp,trap} */
+/* surf1DLayeredread<char2>: suld.b.a1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char2 tp_surf1DLayeredread_char2(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -35,7 +45,12 @@ TP_INLINE char2 tp_surf1DLayeredread_char2(tp_handle surface, int x, int layer, 
     return result;
 }
 
-/* surf1DLayeredread<char4>: suld.b.a1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v4i8.{zero,clamp,trap} */
+/* surf1DLayeredread<char4>: suld.b.a1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v4i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char4 tp_surf1DLayeredread_char4(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -51,7 +66,12 @@ TP_INLINE char4 tp_surf1DLayeredread_char4(tp_handle surface, int x, int layer, 
     return result;
 }
 
-/* surf1DLayeredread<short>: suld.b.a1d.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i16.{zero,clamp,trap} */
+/* surf1DLayeredread<short>: suld.b.a1d.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short tp_surf1DLayeredread_short(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -66,7 +86,12 @@ TP_INLINE short tp_surf1DLayeredread_short(tp_handle surface, int x, int layer, 
     return (short)r0;
 }
 
-/* surf1DLayeredread<short2>: suld.b.a1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i16.{zero,clamp,trap} */
+/* surf1DLayeredread<short2>: suld.b.a1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short2 tp_surf1DLayeredread_short2(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -82,7 +107,12 @@ TP_INLINE short2 tp_surf1DLayeredread_short2(tp_handle surface, int x, int layer
     return result;
 }
 
-/* surf1DLayeredread<short4>: suld.b.a1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v4i16.{zero,clamp,trap} */
+/* surf1DLayeredread<short4>: suld.b.a1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v4i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short4 tp_surf1DLayeredread_short4(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -98,7 +128,12 @@ TP_INLINE short4 tp_surf1DLayeredread_short4(tp_handle surface, int x, int layer
     return result;
 }
 
-/* surf1DLayeredread<int>: suld.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i32.{zero,clamp,trap} */
+/* surf1DLayeredread<int>: suld.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int tp_surf1DLayeredread_int(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -113,7 +148,12 @@ TP_INLINE int tp_surf1DLayeredread_int(tp_handle surface, int x, int layer, int 
     return (int)r0;
 }
 
-/* surf1DLayeredread<int2>: suld.b.a1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i32.{zero,clamp,trap} */
+/* surf1DLayeredread<int2>: suld.b.a1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int2 tp_surf1DLayeredread_int2(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -129,7 +169,12 @@ TP_INLINE int2 tp_surf1DLayeredread_int2(tp_handle surface, int x, int layer, in
     return result;
 }
 
-/* surf1DLayeredread<int4>: suld.b.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v4i32.{zero,clamp,trap} */
+/* surf1DLayeredread<int4>: suld.b.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int4 tp_surf1DLayeredread_int4(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -145,7 +190,12 @@ TP_INLINE int4 tp_surf1DLayeredread_int4(tp_handle surface, int x, int layer, in
     return result;
 }
 
-/* surf1DLayeredread<long long>: suld.b.a1d.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i64.{zero,clamp,trap} */
+/* surf1DLayeredread<long long>: suld.b.a1d.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE long long tp_surf1DLayeredread_longlong(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned long long r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -160,7 +210,12 @@ TP_INLINE long long tp_surf1DLayeredread_longlong(tp_handle surface, int x, int 
     return (long long)r0;
 }
 
-/* surf1DLayeredread<longlong2>: suld.b.a1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i64.{zero,clamp,trap} */
+/* surf1DLayeredread<longlong2>: suld.b.a1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE longlong2 tp_surf1DLayeredread_longlong2(tp_handle surface, int x, int layer, int boundaryMode) {
     unsigned long long r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -176,127 +231,252 @@ TP_INLINE longlong2 tp_surf1DLayeredread_longlong2(tp_handle surface, int x, int
     return result;
 }
 
-/* surf1DLayeredread<char1>: suld.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i8.{zero,clamp,trap} */
+/* surf1DLayeredread<char1>: suld.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char1 tp_surf1DLayeredread_char1(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_char1_of_char(tp_surf1DLayeredread_char(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<signed char>: suld.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i8.{zero,clamp,trap} */
+/* surf1DLayeredread<signed char>: suld.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE signed char tp_surf1DLayeredread_schar(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_schar_of_char(tp_surf1DLayeredread_char(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<unsigned char>: suld.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i8.{zero,clamp,trap} */
+/* surf1DLayeredread<unsigned char>: suld.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned char tp_surf1DLayeredread_uchar(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_uchar_of_char(tp_surf1DLayeredread_char(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<uchar1>: suld.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i8.{zero,clamp,trap} */
+/* surf1DLayeredread<uchar1>: suld.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar1 tp_surf1DLayeredread_uchar1(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_uchar1_of_char(tp_surf1DLayeredread_char(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<uchar2>: suld.b.a1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i8.{zero,clamp,trap} */
+/* surf1DLayeredread<uchar2>: suld.b.a1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar2 tp_surf1DLayeredread_uchar2(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_uchar2_of_char2(tp_surf1DLayeredread_char2(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<uchar4>: suld.b.a1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v4i8.{zero,clamp,trap} */
+/* surf1DLayeredread<uchar4>: suld.b.a1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v4i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar4 tp_surf1DLayeredread_uchar4(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_uchar4_of_char4(tp_surf1DLayeredread_char4(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<short1>: suld.b.a1d.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i16.{zero,clamp,trap} */
+/* surf1DLayeredread<short1>: suld.b.a1d.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short1 tp_surf1DLayeredread_short1(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_short1_of_short(tp_surf1DLayeredread_short(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<unsigned short>: suld.b.a1d.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i16.{zero,clamp,trap} */
+/* surf1DLayeredread<unsigned short>: suld.b.a1d.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned short tp_surf1DLayeredread_ushort(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_ushort_of_short(tp_surf1DLayeredread_short(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<ushort1>: suld.b.a1d.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i16.{zero,clamp,trap} */
+/* surf1DLayeredread<ushort1>: suld.b.a1d.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort1 tp_surf1DLayeredread_ushort1(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_ushort1_of_short(tp_surf1DLayeredread_short(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<ushort2>: suld.b.a1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i16.{zero,clamp,trap} */
+/* surf1DLayeredread<ushort2>: suld.b.a1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort2 tp_surf1DLayeredread_ushort2(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_ushort2_of_short2(tp_surf1DLayeredread_short2(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<ushort4>: suld.b.a1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v4i16.{zero,clamp,trap} */
+/* surf1DLayeredread<ushort4>: suld.b.a1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v4i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort4 tp_surf1DLayeredread_ushort4(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_ushort4_of_short4(tp_surf1DLayeredread_short4(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<int1>: suld.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i32.{zero,clamp,trap} */
+/* surf1DLayeredread<int1>: suld.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int1 tp_surf1DLayeredread_int1(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_int1_of_int(tp_surf1DLayeredread_int(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<unsigned>: suld.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i32.{zero,clamp,trap} */
+/* surf1DLayeredread<unsigned>: suld.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned tp_surf1DLayeredread_uint(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_uint_of_int(tp_surf1DLayeredread_int(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<uint1>: suld.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i32.{zero,clamp,trap} */
+/* surf1DLayeredread<uint1>: suld.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint1 tp_surf1DLayeredread_uint1(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_uint1_of_int(tp_surf1DLayeredread_int(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<uint2>: suld.b.a1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i32.{zero,clamp,trap} */
+/* surf1DLayeredread<uint2>: suld.b.a1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint2 tp_surf1DLayeredread_uint2(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_uint2_of_int2(tp_surf1DLayeredread_int2(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<uint4>: suld.b.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v4i32.{zero,clamp,trap} */
+/* surf1DLayeredread<uint4>: suld.b.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint4 tp_surf1DLayeredread_uint4(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_uint4_of_int4(tp_surf1DLayeredread_int4(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<longlong1>: suld.b.a1d.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i64.{zero,clamp,trap} */
+/* surf1DLayeredread<longlong1>: suld.b.a1d.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE longlong1 tp_surf1DLayeredread_longlong1(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_longlong1_of_longlong(tp_surf1DLayeredread_longlong(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<unsigned long long>: suld.b.a1d.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i64.{zero,clamp,trap} */
+/* surf1DLayeredread<unsigned long long>: suld.b.a1d.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned long long tp_surf1DLayeredread_ulonglong(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_ulonglong_of_longlong(tp_surf1DLayeredread_longlong(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<ulonglong1>: suld.b.a1d.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i64.{zero,clamp,trap} */
+/* surf1DLayeredread<ulonglong1>: suld.b.a1d.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ulonglong1 tp_surf1DLayeredread_ulonglong1(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_ulonglong1_of_longlong(tp_surf1DLayeredread_longlong(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<ulonglong2>: suld.b.a1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i64.{zero,clamp,trap} */
+/* surf1DLayeredread<ulonglong2>: suld.b.a1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ulonglong2 tp_surf1DLayeredread_ulonglong2(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_ulonglong2_of_longlong2(tp_surf1DLayeredread_longlong2(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<float>: suld.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i32.{zero,clamp,trap} */
+/* surf1DLayeredread<float>: suld.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float tp_surf1DLayeredread_float(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_float_of_int(tp_surf1DLayeredread_int(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<float1>: suld.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i32.{zero,clamp,trap} */
+/* surf1DLayeredread<float1>: suld.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float1 tp_surf1DLayeredread_float1(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_float1_of_int(tp_surf1DLayeredread_int(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<float2>: suld.b.a1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i32.{zero,clamp,trap} */
+/* surf1DLayeredread<float2>: suld.b.a1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float2 tp_surf1DLayeredread_float2(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_float2_of_int2(tp_surf1DLayeredread_int2(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredread<float4>: suld.b.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v4i32.{zero,clamp,trap} */
+/* surf1DLayeredread<float4>: suld.b.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.array.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float4 tp_surf1DLayeredread_float4(tp_handle surface, int x, int layer, int boundaryMode) {
     return tp_float4_of_int4(tp_surf1DLayeredread_int4(surface, x, layer, boundaryMode));
 }
 
-/* surf1DLayeredwrite<char>: sust.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i8.{zero,clamp,trap} */
+/* surf1DLayeredwrite<char>: sust.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_char(char val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a1d.b8.zero [%0, {%1, %2}], {%3};"
@@ -309,7 +489,12 @@ TP_INLINE void tp_surf1DLayeredwrite_char(char val, tp_handle surface, int x, in
                : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val));
 }
 
-/* surf1DLayeredwrite<char2>: sust.b.a1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i8.{zero,clamp,trap} */
+/* surf1DLayeredwrite<char2>: sust.b.a1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_char2(char2 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a1d.v2.b8.zero [%0, {%1, %2}], {%3, %4};"
@@ -322,7 +507,12 @@ TP_INLINE void tp_surf1DLayeredwrite_char2(char2 val, tp_handle surface, int x, 
                : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
 }
 
-/* surf1DLayeredwrite<char4>: sust.b.a1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v4i8.{zero,clamp,trap} */
+/* surf1DLayeredwrite<char4>: sust.b.a1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v4i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_char4(char4 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a1d.v4.b8.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
@@ -335,7 +525,12 @@ TP_INLINE void tp_surf1DLayeredwrite_char4(char4 val, tp_handle surface, int x, 
                : : "l"(surface), "r"(layer), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
 }
 
-/* surf1DLayeredwrite<short>: sust.b.a1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i16.{zero,clamp,trap} */
+/* surf1DLayeredwrite<short>: sust.b.a1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_short(short val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a1d.b16.zero [%0, {%1, %2}], {%3};"
@@ -348,7 +543,12 @@ TP_INLINE void tp_surf1DLayeredwrite_short(short val, tp_handle surface, int x, 
                : : "l"(surface), "r"(layer), "r"(x), "h"(val));
 }
 
-/* surf1DLayeredwrite<short2>: sust.b.a1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i16.{zero,clamp,trap} */
+/* surf1DLayeredwrite<short2>: sust.b.a1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_short2(short2 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a1d.v2.b16.zero [%0, {%1, %2}], {%3, %4};"
@@ -361,7 +561,12 @@ TP_INLINE void tp_surf1DLayeredwrite_short2(short2 val, tp_handle surface, int x
                : : "l"(surface), "r"(layer), "r"(x), "h"(val.x), "h"(val.y));
 }
 
-/* surf1DLayeredwrite<short4>: sust.b.a1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v4i16.{zero,clamp,trap} */
+/* surf1DLayeredwrite<short4>: sust.b.a1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v4i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_short4(short4 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a1d.v4.b16.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
@@ -374,7 +579,12 @@ TP_INLINE void tp_surf1DLayeredwrite_short4(short4 val, tp_handle surface, int x
                : : "l"(surface), "r"(layer), "r"(x), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
 }
 
-/* surf1DLayeredwrite<int>: sust.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i32.{zero,clamp,trap} */
+/* surf1DLayeredwrite<int>: sust.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_int(int val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a1d.b32.zero [%0, {%1, %2}], {%3};"
@@ -387,7 +597,12 @@ TP_INLINE void tp_surf1DLayeredwrite_int(int val, tp_handle surface, int x, int 
                : : "l"(surface), "r"(layer), "r"(x), "r"(val));
 }
 
-/* surf1DLayeredwrite<int2>: sust.b.a1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i32.{zero,clamp,trap} */
+/* surf1DLayeredwrite<int2>: sust.b.a1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_int2(int2 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a1d.v2.b32.zero [%0, {%1, %2}], {%3, %4};"
@@ -400,7 +615,12 @@ TP_INLINE void tp_surf1DLayeredwrite_int2(int2 val, tp_handle surface, int x, in
                : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y));
 }
 
-/* surf1DLayeredwrite<int4>: sust.b.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v4i32.{zero,clamp,trap} */
+/* surf1DLayeredwrite<int4>: sust.b.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_int4(int4 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a1d.v4.b32.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
@@ -413,7 +633,12 @@ TP_INLINE void tp_surf1DLayeredwrite_int4(int4 val, tp_handle surface, int x, in
                : : "l"(surface), "r"(layer), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
-/* surf1DLayeredwrite<long long>: sust.b.a1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i64.{zero,clamp,trap} */
+/* surf1DLayeredwrite<long long>: sust.b.a1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_longlong(long long val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a1d.b64.zero [%0, {%1, %2}], {%3};"
@@ -426,7 +651,12 @@ TP_INLINE void tp_surf1DLayeredwrite_longlong(long long val, tp_handle surface, 
                : : "l"(surface), "r"(layer), "r"(x), "l"(val));
 }
 
-/* surf1DLayeredwrite<longlong2>: sust.b.a1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i64.{zero,clamp,trap} */
+/* surf1DLayeredwrite<longlong2>: sust.b.a1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_longlong2(longlong2 val, tp_handle surface, int x, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a1d.v2.b64.zero [%0, {%1, %2}], {%3, %4};"
@@ -439,127 +669,251 @@ TP_INLINE void tp_surf1DLayeredwrite_longlong2(longlong2 val, tp_handle surface,
                : : "l"(surface), "r"(layer), "r"(x), "l"(val.x), "l"(val.y));
 }
 
-/* surf1DLayeredwrite<char1>: sust.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i8.{zero,clamp,trap} */
+/* surf1DLayeredwrite<char1>: sust.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_char1(char1 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_char(tp_char_of_char1(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<signed char>: sust.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i8.{zero,clamp,trap} */
+/* surf1DLayeredwrite<signed char>: sust.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_schar(signed char val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_char(tp_char_of_schar(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<unsigned char>: sust.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i8.{zero,clamp,trap} */
+/* surf1DLayeredwrite<unsigned char>: sust.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_uchar(unsigned char val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_char(tp_char_of_uchar(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<uchar1>: sust.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i8.{zero,clamp,trap} */
+/* surf1DLayeredwrite<uchar1>: sust.b.a1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_uchar1(uchar1 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_char(tp_char_of_uchar1(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<uchar2>: sust.b.a1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i8.{zero,clamp,trap} */
+/* surf1DLayeredwrite<uchar2>: sust.b.a1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_uchar2(uchar2 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_char2(tp_char2_of_uchar2(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<uchar4>: sust.b.a1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v4i8.{zero,clamp,trap} */
+/* surf1DLayeredwrite<uchar4>: sust.b.a1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v4i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_uchar4(uchar4 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_char4(tp_char4_of_uchar4(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<short1>: sust.b.a1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i16.{zero,clamp,trap} */
+/* surf1DLayeredwrite<short1>: sust.b.a1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_short1(short1 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_short(tp_short_of_short1(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<unsigned short>: sust.b.a1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i16.{zero,clamp,trap} */
+/* surf1DLayeredwrite<unsigned short>: sust.b.a1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_ushort(unsigned short val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_short(tp_short_of_ushort(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<ushort1>: sust.b.a1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i16.{zero,clamp,trap} */
+/* surf1DLayeredwrite<ushort1>: sust.b.a1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_ushort1(ushort1 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_short(tp_short_of_ushort1(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<ushort2>: sust.b.a1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i16.{zero,clamp,trap} */
+/* surf1DLayeredwrite<ushort2>: sust.b.a1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_ushort2(ushort2 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_short2(tp_short2_of_ushort2(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<ushort4>: sust.b.a1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v4i16.{zero,clamp,trap} */
+/* surf1DLayeredwrite<ushort4>: sust.b.a1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v4i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_ushort4(ushort4 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_short4(tp_short4_of_ushort4(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<int1>: sust.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i32.{zero,clamp,trap} */
+/* surf1DLayeredwrite<int1>: sust.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_int1(int1 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_int(tp_int_of_int1(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<unsigned>: sust.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i32.{zero,clamp,trap} */
+/* surf1DLayeredwrite<unsigned>: sust.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_uint(unsigned val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_int(tp_int_of_uint(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<uint1>: sust.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i32.{zero,clamp,trap} */
+/* surf1DLayeredwrite<uint1>: sust.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_uint1(uint1 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_int(tp_int_of_uint1(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<uint2>: sust.b.a1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i32.{zero,clamp,trap} */
+/* surf1DLayeredwrite<uint2>: sust.b.a1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_uint2(uint2 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_int2(tp_int2_of_uint2(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<uint4>: sust.b.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v4i32.{zero,clamp,trap} */
+/* surf1DLayeredwrite<uint4>: sust.b.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_uint4(uint4 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_int4(tp_int4_of_uint4(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<longlong1>: sust.b.a1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i64.{zero,clamp,trap} */
+/* surf1DLayeredwrite<longlong1>: sust.b.a1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_longlong1(longlong1 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_longlong(tp_longlong_of_longlong1(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<unsigned long long>: sust.b.a1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i64.{zero,clamp,trap} */
+/* surf1DLayeredwrite<unsigned long long>: sust.b.a1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_ulonglong(unsigned long long val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_longlong(tp_longlong_of_ulonglong(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<ulonglong1>: sust.b.a1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i64.{zero,clamp,trap} */
+/* surf1DLayeredwrite<ulonglong1>: sust.b.a1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_ulonglong1(ulonglong1 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_longlong(tp_longlong_of_ulonglong1(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<ulonglong2>: sust.b.a1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i64.{zero,clamp,trap} */
+/* surf1DLayeredwrite<ulonglong2>: sust.b.a1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_ulonglong2(ulonglong2 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_longlong2(tp_longlong2_of_ulonglong2(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<float>: sust.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i32.{zero,clamp,trap} */
+/* surf1DLayeredwrite<float>: sust.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_float(float val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_int(tp_int_of_float(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<float1>: sust.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i32.{zero,clamp,trap} */
+/* surf1DLayeredwrite<float1>: sust.b.a1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_float1(float1 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_int(tp_int_of_float1(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<float2>: sust.b.a1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i32.{zero,clamp,trap} */
+/* surf1DLayeredwrite<float2>: sust.b.a1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_float2(float2 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_int2(tp_int2_of_float2(val), surface, x, layer, mode);
 }
 
-/* surf1DLayeredwrite<float4>: sust.b.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v4i32.{zero,clamp,trap} */
+/* surf1DLayeredwrite<float4>: sust.b.a1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.array.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * layer: the layer, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1DLayeredwrite_float4(float4 val, tp_handle surface, int x, int layer, int mode) {
     tp_surf1DLayeredwrite_int4(tp_int4_of_float4(val), surface, x, layer, mode);
 }
 
-/* surf1Dread<char>: suld.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.i8.{zero,clamp,trap} */
+/* surf1Dread<char>: suld.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char tp_surf1Dread_char(tp_handle surface, int x, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -574,7 +928,11 @@ TP_INLINE char tp_surf1Dread_char(tp_handle surface, int x, int boundaryMode) {
     return (char)r0;
 }
 
-/* surf1Dread<char2>: suld.b.1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i8.{zero,clamp,trap} */
+/* surf1Dread<char2>: suld.b.1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char2 tp_surf1Dread_char2(tp_handle surface, int x, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -590,7 +948,11 @@ TP_INLINE char2 tp_surf1Dread_char2(tp_handle surface, int x, int boundaryMode) 
     return result;
 }
 
-/* surf1Dread<char4>: suld.b.1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.v4i8.{zero,clamp,trap} */
+/* surf1Dread<char4>: suld.b.1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.v4i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char4 tp_surf1Dread_char4(tp_handle surface, int x, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -606,7 +968,11 @@ TP_INLINE char4 tp_surf1Dread_char4(tp_handle surface, int x, int boundaryMode) 
     return result;
 }
 
-/* surf1Dread<short>: suld.b.1d.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.i16.{zero,clamp,trap} */
+/* surf1Dread<short>: suld.b.1d.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short tp_surf1Dread_short(tp_handle surface, int x, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -621,7 +987,11 @@ TP_INLINE short tp_surf1Dread_short(tp_handle surface, int x, int boundaryMode) 
     return (short)r0;
 }
 
-/* surf1Dread<short2>: suld.b.1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i16.{zero,clamp,trap} */
+/* surf1Dread<short2>: suld.b.1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short2 tp_surf1Dread_short2(tp_handle surface, int x, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -637,7 +1007,11 @@ TP_INLINE short2 tp_surf1Dread_short2(tp_handle surface, int x, int boundaryMode
     return result;
 }
 
-/* surf1Dread<short4>: suld.b.1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.v4i16.{zero,clamp,trap} */
+/* surf1Dread<short4>: suld.b.1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.v4i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short4 tp_surf1Dread_short4(tp_handle surface, int x, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -653,7 +1027,11 @@ TP_INLINE short4 tp_surf1Dread_short4(tp_handle surface, int x, int boundaryMode
     return result;
 }
 
-/* surf1Dread<int>: suld.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.i32.{zero,clamp,trap} */
+/* surf1Dread<int>: suld.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int tp_surf1Dread_int(tp_handle surface, int x, int boundaryMode) {
     unsigned r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -668,7 +1046,11 @@ TP_INLINE int tp_surf1Dread_int(tp_handle surface, int x, int boundaryMode) {
     return (int)r0;
 }
 
-/* surf1Dread<int2>: suld.b.1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i32.{zero,clamp,trap} */
+/* surf1Dread<int2>: suld.b.1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int2 tp_surf1Dread_int2(tp_handle surface, int x, int boundaryMode) {
     unsigned r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -684,7 +1066,11 @@ TP_INLINE int2 tp_surf1Dread_int2(tp_handle surface, int x, int boundaryMode) {
     return result;
 }
 
-/* surf1Dread<int4>: suld.b.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.v4i32.{zero,clamp,trap} */
+/* surf1Dread<int4>: suld.b.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int4 tp_surf1Dread_int4(tp_handle surface, int x, int boundaryMode) {
     unsigned r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -700,7 +1086,11 @@ TP_INLINE int4 tp_surf1Dread_int4(tp_handle surface, int x, int boundaryMode) {
     return result;
 }
 
-/* surf1Dread<long long>: suld.b.1d.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.i64.{zero,clamp,trap} */
+/* surf1Dread<long long>: suld.b.1d.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE long long tp_surf1Dread_longlong(tp_handle surface, int x, int boundaryMode) {
     unsigned long long r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -715,7 +1105,11 @@ TP_INLINE long long tp_surf1Dread_longlong(tp_handle surface, int x, int boundar
     return (long long)r0;
 }
 
-/* surf1Dread<longlong2>: suld.b.1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i64.{zero,clamp,trap} */
+/* surf1Dread<longlong2>: suld.b.1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE longlong2 tp_surf1Dread_longlong2(tp_handle surface, int x, int boundaryMode) {
     unsigned long long r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -731,127 +1125,227 @@ TP_INLINE longlong2 tp_surf1Dread_longlong2(tp_handle surface, int x, int bounda
     return result;
 }
 
-/* surf1Dread<char1>: suld.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.i8.{zero,clamp,trap} */
+/* surf1Dread<char1>: suld.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char1 tp_surf1Dread_char1(tp_handle surface, int x, int boundaryMode) {
     return tp_char1_of_char(tp_surf1Dread_char(surface, x, boundaryMode));
 }
 
-/* surf1Dread<signed char>: suld.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.i8.{zero,clamp,trap} */
+/* surf1Dread<signed char>: suld.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE signed char tp_surf1Dread_schar(tp_handle surface, int x, int boundaryMode) {
     return tp_schar_of_char(tp_surf1Dread_char(surface, x, boundaryMode));
 }
 
-/* surf1Dread<unsigned char>: suld.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.i8.{zero,clamp,trap} */
+/* surf1Dread<unsigned char>: suld.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned char tp_surf1Dread_uchar(tp_handle surface, int x, int boundaryMode) {
     return tp_uchar_of_char(tp_surf1Dread_char(surface, x, boundaryMode));
 }
 
-/* surf1Dread<uchar1>: suld.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.i8.{zero,clamp,trap} */
+/* surf1Dread<uchar1>: suld.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar1 tp_surf1Dread_uchar1(tp_handle surface, int x, int boundaryMode) {
     return tp_uchar1_of_char(tp_surf1Dread_char(surface, x, boundaryMode));
 }
 
-/* surf1Dread<uchar2>: suld.b.1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i8.{zero,clamp,trap} */
+/* surf1Dread<uchar2>: suld.b.1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar2 tp_surf1Dread_uchar2(tp_handle surface, int x, int boundaryMode) {
     return tp_uchar2_of_char2(tp_surf1Dread_char2(surface, x, boundaryMode));
 }
 
-/* surf1Dread<uchar4>: suld.b.1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.v4i8.{zero,clamp,trap} */
+/* surf1Dread<uchar4>: suld.b.1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.1d.v4i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar4 tp_surf1Dread_uchar4(tp_handle surface, int x, int boundaryMode) {
     return tp_uchar4_of_char4(tp_surf1Dread_char4(surface, x, boundaryMode));
 }
 
-/* surf1Dread<short1>: suld.b.1d.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.i16.{zero,clamp,trap} */
+/* surf1Dread<short1>: suld.b.1d.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short1 tp_surf1Dread_short1(tp_handle surface, int x, int boundaryMode) {
     return tp_short1_of_short(tp_surf1Dread_short(surface, x, boundaryMode));
 }
 
-/* surf1Dread<unsigned short>: suld.b.1d.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.i16.{zero,clamp,trap} */
+/* surf1Dread<unsigned short>: suld.b.1d.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned short tp_surf1Dread_ushort(tp_handle surface, int x, int boundaryMode) {
     return tp_ushort_of_short(tp_surf1Dread_short(surface, x, boundaryMode));
 }
 
-/* surf1Dread<ushort1>: suld.b.1d.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.i16.{zero,clamp,trap} */
+/* surf1Dread<ushort1>: suld.b.1d.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort1 tp_surf1Dread_ushort1(tp_handle surface, int x, int boundaryMode) {
     return tp_ushort1_of_short(tp_surf1Dread_short(surface, x, boundaryMode));
 }
 
-/* surf1Dread<ushort2>: suld.b.1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i16.{zero,clamp,trap} */
+/* surf1Dread<ushort2>: suld.b.1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort2 tp_surf1Dread_ushort2(tp_handle surface, int x, int boundaryMode) {
     return tp_ushort2_of_short2(tp_surf1Dread_short2(surface, x, boundaryMode));
 }
 
-/* surf1Dread<ushort4>: suld.b.1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.v4i16.{zero,clamp,trap} */
+/* surf1Dread<ushort4>: suld.b.1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.1d.v4i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort4 tp_surf1Dread_ushort4(tp_handle surface, int x, int boundaryMode) {
     return tp_ushort4_of_short4(tp_surf1Dread_short4(surface, x, boundaryMode));
 }
 
-/* surf1Dread<int1>: suld.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.i32.{zero,clamp,trap} */
+/* surf1Dread<int1>: suld.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int1 tp_surf1Dread_int1(tp_handle surface, int x, int boundaryMode) {
     return tp_int1_of_int(tp_surf1Dread_int(surface, x, boundaryMode));
 }
 
-/* surf1Dread<unsigned>: suld.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.i32.{zero,clamp,trap} */
+/* surf1Dread<unsigned>: suld.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned tp_surf1Dread_uint(tp_handle surface, int x, int boundaryMode) {
     return tp_uint_of_int(tp_surf1Dread_int(surface, x, boundaryMode));
 }
 
-/* surf1Dread<uint1>: suld.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.i32.{zero,clamp,trap} */
+/* surf1Dread<uint1>: suld.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint1 tp_surf1Dread_uint1(tp_handle surface, int x, int boundaryMode) {
     return tp_uint1_of_int(tp_surf1Dread_int(surface, x, boundaryMode));
 }
 
-/* surf1Dread<uint2>: suld.b.1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i32.{zero,clamp,trap} */
+/* surf1Dread<uint2>: suld.b.1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint2 tp_surf1Dread_uint2(tp_handle surface, int x, int boundaryMode) {
     return tp_uint2_of_int2(tp_surf1Dread_int2(surface, x, boundaryMode));
 }
 
-/* surf1Dread<uint4>: suld.b.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.v4i32.{zero,clamp,trap} */
+/* surf1Dread<uint4>: suld.b.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint4 tp_surf1Dread_uint4(tp_handle surface, int x, int boundaryMode) {
     return tp_uint4_of_int4(tp_surf1Dread_int4(surface, x, boundaryMode));
 }
 
-/* surf1Dread<longlong1>: suld.b.1d.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.i64.{zero,clamp,trap} */
+/* surf1Dread<longlong1>: suld.b.1d.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE longlong1 tp_surf1Dread_longlong1(tp_handle surface, int x, int boundaryMode) {
     return tp_longlong1_of_longlong(tp_surf1Dread_longlong(surface, x, boundaryMode));
 }
 
-/* surf1Dread<unsigned long long>: suld.b.1d.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.i64.{zero,clamp,trap} */
+/* surf1Dread<unsigned long long>: suld.b.1d.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned long long tp_surf1Dread_ulonglong(tp_handle surface, int x, int boundaryMode) {
     return tp_ulonglong_of_longlong(tp_surf1Dread_longlong(surface, x, boundaryMode));
 }
 
-/* surf1Dread<ulonglong1>: suld.b.1d.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.i64.{zero,clamp,trap} */
+/* surf1Dread<ulonglong1>: suld.b.1d.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ulonglong1 tp_surf1Dread_ulonglong1(tp_handle surface, int x, int boundaryMode) {
     return tp_ulonglong1_of_longlong(tp_surf1Dread_longlong(surface, x, boundaryMode));
 }
 
-/* surf1Dread<ulonglong2>: suld.b.1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i64.{zero,clamp,trap} */
+/* surf1Dread<ulonglong2>: suld.b.1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ulonglong2 tp_surf1Dread_ulonglong2(tp_handle surface, int x, int boundaryMode) {
     return tp_ulonglong2_of_longlong2(tp_surf1Dread_longlong2(surface, x, boundaryMode));
 }
 
-/* surf1Dread<float>: suld.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.i32.{zero,clamp,trap} */
+/* surf1Dread<float>: suld.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float tp_surf1Dread_float(tp_handle surface, int x, int boundaryMode) {
     return tp_float_of_int(tp_surf1Dread_int(surface, x, boundaryMode));
 }
 
-/* surf1Dread<float1>: suld.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.i32.{zero,clamp,trap} */
+/* surf1Dread<float1>: suld.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float1 tp_surf1Dread_float1(tp_handle surface, int x, int boundaryMode) {
     return tp_float1_of_int(tp_surf1Dread_int(surface, x, boundaryMode));
 }
 
-/* surf1Dread<float2>: suld.b.1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i32.{zero,clamp,trap} */
+/* surf1Dread<float2>: suld.b.1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float2 tp_surf1Dread_float2(tp_handle surface, int x, int boundaryMode) {
     return tp_float2_of_int2(tp_surf1Dread_int2(surface, x, boundaryMode));
 }
 
-/* surf1Dread<float4>: suld.b.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.v4i32.{zero,clamp,trap} */
+/* surf1Dread<float4>: suld.b.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.1d.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float4 tp_surf1Dread_float4(tp_handle surface, int x, int boundaryMode) {
     return tp_float4_of_int4(tp_surf1Dread_int4(surface, x, boundaryMode));
 }
 
-/* surf1Dwrite<char>: sust.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i8.{zero,clamp,trap} */
+/* surf1Dwrite<char>: sust.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_char(char val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.1d.b8.zero [%0, {%1}], {%2};"
@@ -864,7 +1358,11 @@ TP_INLINE void tp_surf1Dwrite_char(char val, tp_handle surface, int x, int mode)
                : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val));
 }
 
-/* surf1Dwrite<char2>: sust.b.1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i8.{zero,clamp,trap} */
+/* surf1Dwrite<char2>: sust.b.1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_char2(char2 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.1d.v2.b8.zero [%0, {%1}], {%2, %3};"
@@ -877,7 +1375,11 @@ TP_INLINE void tp_surf1Dwrite_char2(char2 val, tp_handle surface, int x, int mod
                : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
 }
 
-/* surf1Dwrite<char4>: sust.b.1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v4i8.{zero,clamp,trap} */
+/* surf1Dwrite<char4>: sust.b.1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v4i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_char4(char4 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.1d.v4.b8.zero [%0, {%1}], {%2, %3, %4, %5};"
@@ -890,7 +1392,11 @@ TP_INLINE void tp_surf1Dwrite_char4(char4 val, tp_handle surface, int x, int mod
                : : "l"(surface), "r"(x), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
 }
 
-/* surf1Dwrite<short>: sust.b.1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i16.{zero,clamp,trap} */
+/* surf1Dwrite<short>: sust.b.1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_short(short val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.1d.b16.zero [%0, {%1}], {%2};"
@@ -903,7 +1409,11 @@ TP_INLINE void tp_surf1Dwrite_short(short val, tp_handle surface, int x, int mod
                : : "l"(surface), "r"(x), "h"(val));
 }
 
-/* surf1Dwrite<short2>: sust.b.1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i16.{zero,clamp,trap} */
+/* surf1Dwrite<short2>: sust.b.1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_short2(short2 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.1d.v2.b16.zero [%0, {%1}], {%2, %3};"
@@ -916,7 +1426,11 @@ TP_INLINE void tp_surf1Dwrite_short2(short2 val, tp_handle surface, int x, int m
                : : "l"(surface), "r"(x), "h"(val.x), "h"(val.y));
 }
 
-/* surf1Dwrite<short4>: sust.b.1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v4i16.{zero,clamp,trap} */
+/* surf1Dwrite<short4>: sust.b.1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v4i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_short4(short4 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.1d.v4.b16.zero [%0, {%1}], {%2, %3, %4, %5};"
@@ -929,7 +1443,11 @@ TP_INLINE void tp_surf1Dwrite_short4(short4 val, tp_handle surface, int x, int m
                : : "l"(surface), "r"(x), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
 }
 
-/* surf1Dwrite<int>: sust.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i32.{zero,clamp,trap} */
+/* surf1Dwrite<int>: sust.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_int(int val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.1d.b32.zero [%0, {%1}], {%2};"
@@ -942,7 +1460,11 @@ TP_INLINE void tp_surf1Dwrite_int(int val, tp_handle surface, int x, int mode) {
                : : "l"(surface), "r"(x), "r"(val));
 }
 
-/* surf1Dwrite<int2>: sust.b.1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i32.{zero,clamp,trap} */
+/* surf1Dwrite<int2>: sust.b.1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_int2(int2 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.1d.v2.b32.zero [%0, {%1}], {%2, %3};"
@@ -955,7 +1477,11 @@ TP_INLINE void tp_surf1Dwrite_int2(int2 val, tp_handle surface, int x, int mode)
                : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y));
 }
 
-/* surf1Dwrite<int4>: sust.b.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v4i32.{zero,clamp,trap} */
+/* surf1Dwrite<int4>: sust.b.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_int4(int4 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.1d.v4.b32.zero [%0, {%1}], {%2, %3, %4, %5};"
@@ -968,7 +1494,11 @@ TP_INLINE void tp_surf1Dwrite_int4(int4 val, tp_handle surface, int x, int mode)
                : : "l"(surface), "r"(x), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
-/* surf1Dwrite<long long>: sust.b.1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i64.{zero,clamp,trap} */
+/* surf1Dwrite<long long>: sust.b.1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_longlong(long long val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.1d.b64.zero [%0, {%1}], {%2};"
@@ -981,7 +1511,11 @@ TP_INLINE void tp_surf1Dwrite_longlong(long long val, tp_handle surface, int x, 
                : : "l"(surface), "r"(x), "l"(val));
 }
 
-/* surf1Dwrite<longlong2>: sust.b.1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i64.{zero,clamp,trap} */
+/* surf1Dwrite<longlong2>: sust.b.1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_longlong2(longlong2 val, tp_handle surface, int x, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.1d.v2.b64.zero [%0, {%1}], {%2, %3};"
@@ -994,127 +1528,229 @@ TP_INLINE void tp_surf1Dwrite_longlong2(longlong2 val, tp_handle surface, int x,
                : : "l"(surface), "r"(x), "l"(val.x), "l"(val.y));
 }
 
-/* surf1Dwrite<char1>: sust.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i8.{zero,clamp,trap} */
+/* surf1Dwrite<char1>: sust.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_char1(char1 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_char(tp_char_of_char1(val), surface, x, mode);
 }
 
-/* surf1Dwrite<signed char>: sust.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i8.{zero,clamp,trap} */
+/* surf1Dwrite<signed char>: sust.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_schar(signed char val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_char(tp_char_of_schar(val), surface, x, mode);
 }
 
-/* surf1Dwrite<unsigned char>: sust.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i8.{zero,clamp,trap} */
+/* surf1Dwrite<unsigned char>: sust.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_uchar(unsigned char val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_char(tp_char_of_uchar(val), surface, x, mode);
 }
 
-/* surf1Dwrite<uchar1>: sust.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i8.{zero,clamp,trap} */
+/* surf1Dwrite<uchar1>: sust.b.1d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_uchar1(uchar1 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_char(tp_char_of_uchar1(val), surface, x, mode);
 }
 
-/* surf1Dwrite<uchar2>: sust.b.1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i8.{zero,clamp,trap} */
+/* surf1Dwrite<uchar2>: sust.b.1d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_uchar2(uchar2 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_char2(tp_char2_of_uchar2(val), surface, x, mode);
 }
 
-/* surf1Dwrite<uchar4>: sust.b.1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v4i8.{zero,clamp,trap} */
+/* surf1Dwrite<uchar4>: sust.b.1d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v4i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_uchar4(uchar4 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_char4(tp_char4_of_uchar4(val), surface, x, mode);
 }
 
-/* surf1Dwrite<short1>: sust.b.1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i16.{zero,clamp,trap} */
+/* surf1Dwrite<short1>: sust.b.1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_short1(short1 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_short(tp_short_of_short1(val), surface, x, mode);
 }
 
-/* surf1Dwrite<unsigned short>: sust.b.1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i16.{zero,clamp,trap} */
+/* surf1Dwrite<unsigned short>: sust.b.1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_ushort(unsigned short val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_short(tp_short_of_ushort(val), surface, x, mode);
 }
 
-/* surf1Dwrite<ushort1>: sust.b.1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i16.{zero,clamp,trap} */
+/* surf1Dwrite<ushort1>: sust.b.1d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_ushort1(ushort1 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_short(tp_short_of_ushort1(val), surface, x, mode);
 }
 
-/* surf1Dwrite<ushort2>: sust.b.1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i16.{zero,clamp,trap} */
+/* surf1Dwrite<ushort2>: sust.b.1d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_ushort2(ushort2 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_short2(tp_short2_of_ushort2(val), surface, x, mode);
 }
 
-/* surf1Dwrite<ushort4>: sust.b.1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v4i16.{zero,clamp,trap} */
+/* surf1Dwrite<ushort4>: sust.b.1d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v4i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_ushort4(ushort4 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_short4(tp_short4_of_ushort4(val), surface, x, mode);
 }
 
-/* surf1Dwrite<int1>: sust.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i32.{zero,clamp,trap} */
+/* surf1Dwrite<int1>: sust.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_int1(int1 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_int(tp_int_of_int1(val), surface, x, mode);
 }
 
-/* surf1Dwrite<unsigned>: sust.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i32.{zero,clamp,trap} */
+/* surf1Dwrite<unsigned>: sust.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_uint(unsigned val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_int(tp_int_of_uint(val), surface, x, mode);
 }
 
-/* surf1Dwrite<uint1>: sust.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i32.{zero,clamp,trap} */
+/* surf1Dwrite<uint1>: sust.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_uint1(uint1 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_int(tp_int_of_uint1(val), surface, x, mode);
 }
 
-/* surf1Dwrite<uint2>: sust.b.1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i32.{zero,clamp,trap} */
+/* surf1Dwrite<uint2>: sust.b.1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_uint2(uint2 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_int2(tp_int2_of_uint2(val), surface, x, mode);
 }
 
-/* surf1Dwrite<uint4>: sust.b.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v4i32.{zero,clamp,trap} */
+/* surf1Dwrite<uint4>: sust.b.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_uint4(uint4 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_int4(tp_int4_of_uint4(val), surface, x, mode);
 }
 
-/* surf1Dwrite<longlong1>: sust.b.1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i64.{zero,clamp,trap} */
+/* surf1Dwrite<longlong1>: sust.b.1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_longlong1(longlong1 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_longlong(tp_longlong_of_longlong1(val), surface, x, mode);
 }
 
-/* surf1Dwrite<unsigned long long>: sust.b.1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i64.{zero,clamp,trap} */
+/* surf1Dwrite<unsigned long long>: sust.b.1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_ulonglong(unsigned long long val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_longlong(tp_longlong_of_ulonglong(val), surface, x, mode);
 }
 
-/* surf1Dwrite<ulonglong1>: sust.b.1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i64.{zero,clamp,trap} */
+/* surf1Dwrite<ulonglong1>: sust.b.1d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_ulonglong1(ulonglong1 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_longlong(tp_longlong_of_ulonglong1(val), surface, x, mode);
 }
 
-/* surf1Dwrite<ulonglong2>: sust.b.1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i64.{zero,clamp,trap} */
+/* surf1Dwrite<ulonglong2>: sust.b.1d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_ulonglong2(ulonglong2 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_longlong2(tp_longlong2_of_ulonglong2(val), surface, x, mode);
 }
 
-/* surf1Dwrite<float>: sust.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i32.{zero,clamp,trap} */
+/* surf1Dwrite<float>: sust.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_float(float val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_int(tp_int_of_float(val), surface, x, mode);
 }
 
-/* surf1Dwrite<float1>: sust.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i32.{zero,clamp,trap} */
+/* surf1Dwrite<float1>: sust.b.1d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_float1(float1 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_int(tp_int_of_float1(val), surface, x, mode);
 }
 
-/* surf1Dwrite<float2>: sust.b.1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i32.{zero,clamp,trap} */
+/* surf1Dwrite<float2>: sust.b.1d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_float2(float2 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_int2(tp_int2_of_float2(val), surface, x, mode);
 }
 
-/* surf1Dwrite<float4>: sust.b.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v4i32.{zero,clamp,trap} */
+/* surf1Dwrite<float4>: sust.b.1d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.1d.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf1Dwrite_float4(float4 val, tp_handle surface, int x, int mode) {
     tp_surf1Dwrite_int4(tp_int4_of_float4(val), surface, x, mode);
 }
 
-/* surf2DLayeredread<char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap} */
+/* surf2DLayeredread<char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char tp_surf2DLayeredread_char(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1129,7 +1765,13 @@ TP_INLINE char tp_surf2DLayeredread_char(tp_handle surface, int x, int y, int la
     return (char)r0;
 }
 
-/* surf2DLayeredread<char2>: suld.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i8.{zero,clamp,trap} */
+/* surf2DLayeredread<char2>: suld.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char2 tp_surf2DLayeredread_char2(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1145,7 +1787,13 @@ TP_INLINE char2 tp_surf2DLayeredread_char2(tp_handle surface, int x, int y, int 
     return result;
 }
 
-/* surf2DLayeredread<char4>: suld.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i8.{zero,clamp,trap} */
+/* surf2DLayeredread<char4>: suld.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char4 tp_surf2DLayeredread_char4(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1161,7 +1809,13 @@ TP_INLINE char4 tp_surf2DLayeredread_char4(tp_handle surface, int x, int y, int 
     return result;
 }
 
-/* surf2DLayeredread<short>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap} */
+/* surf2DLayeredread<short>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short tp_surf2DLayeredread_short(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1176,7 +1830,13 @@ TP_INLINE short tp_surf2DLayeredread_short(tp_handle surface, int x, int y, int 
     return (short)r0;
 }
 
-/* surf2DLayeredread<short2>: suld.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i16.{zero,clamp,trap} */
+/* surf2DLayeredread<short2>: suld.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short2 tp_surf2DLayeredread_short2(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1192,7 +1852,13 @@ TP_INLINE short2 tp_surf2DLayeredread_short2(tp_handle surface, int x, int y, in
     return result;
 }
 
-/* surf2DLayeredread<short4>: suld.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i16.{zero,clamp,trap} */
+/* surf2DLayeredread<short4>: suld.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short4 tp_surf2DLayeredread_short4(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1208,7 +1874,13 @@ TP_INLINE short4 tp_surf2DLayeredread_short4(tp_handle surface, int x, int y, in
     return result;
 }
 
-/* surf2DLayeredread<int>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surf2DLayeredread<int>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int tp_surf2DLayeredread_int(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1223,7 +1895,13 @@ TP_INLINE int tp_surf2DLayeredread_int(tp_handle surface, int x, int y, int laye
     return (int)r0;
 }
 
-/* surf2DLayeredread<int2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap} */
+/* surf2DLayeredread<int2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int2 tp_surf2DLayeredread_int2(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1239,7 +1917,13 @@ TP_INLINE int2 tp_surf2DLayeredread_int2(tp_handle surface, int x, int y, int la
     return result;
 }
 
-/* surf2DLayeredread<int4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap} */
+/* surf2DLayeredread<int4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int4 tp_surf2DLayeredread_int4(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1255,7 +1939,13 @@ TP_INLINE int4 tp_surf2DLayeredread_int4(tp_handle surface, int x, int y, int la
     return result;
 }
 
-/* surf2DLayeredread<long long>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap} */
+/* surf2DLayeredread<long long>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE long long tp_surf2DLayeredread_longlong(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned long long r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1270,7 +1960,13 @@ TP_INLINE long long tp_surf2DLayeredread_longlong(tp_handle surface, int x, int 
     return (long long)r0;
 }
 
-/* surf2DLayeredread<longlong2>: suld.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i64.{zero,clamp,trap} */
+/* surf2DLayeredread<longlong2>: suld.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE longlong2 tp_surf2DLayeredread_longlong2(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     unsigned long long r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1286,127 +1982,277 @@ TP_INLINE longlong2 tp_surf2DLayeredread_longlong2(tp_handle surface, int x, int
     return result;
 }
 
-/* surf2DLayeredread<char1>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap} */
+/* surf2DLayeredread<char1>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char1 tp_surf2DLayeredread_char1(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_char1_of_char(tp_surf2DLayeredread_char(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<signed char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap} */
+/* surf2DLayeredread<signed char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE signed char tp_surf2DLayeredread_schar(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_schar_of_char(tp_surf2DLayeredread_char(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<unsigned char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap} */
+/* surf2DLayeredread<unsigned char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned char tp_surf2DLayeredread_uchar(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_uchar_of_char(tp_surf2DLayeredread_char(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<uchar1>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap} */
+/* surf2DLayeredread<uchar1>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar1 tp_surf2DLayeredread_uchar1(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_uchar1_of_char(tp_surf2DLayeredread_char(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<uchar2>: suld.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i8.{zero,clamp,trap} */
+/* surf2DLayeredread<uchar2>: suld.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar2 tp_surf2DLayeredread_uchar2(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_uchar2_of_char2(tp_surf2DLayeredread_char2(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<uchar4>: suld.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i8.{zero,clamp,trap} */
+/* surf2DLayeredread<uchar4>: suld.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar4 tp_surf2DLayeredread_uchar4(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_uchar4_of_char4(tp_surf2DLayeredread_char4(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<short1>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap} */
+/* surf2DLayeredread<short1>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short1 tp_surf2DLayeredread_short1(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_short1_of_short(tp_surf2DLayeredread_short(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<unsigned short>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap} */
+/* surf2DLayeredread<unsigned short>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned short tp_surf2DLayeredread_ushort(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_ushort_of_short(tp_surf2DLayeredread_short(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<ushort1>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap} */
+/* surf2DLayeredread<ushort1>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort1 tp_surf2DLayeredread_ushort1(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_ushort1_of_short(tp_surf2DLayeredread_short(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<ushort2>: suld.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i16.{zero,clamp,trap} */
+/* surf2DLayeredread<ushort2>: suld.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort2 tp_surf2DLayeredread_ushort2(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_ushort2_of_short2(tp_surf2DLayeredread_short2(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<ushort4>: suld.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i16.{zero,clamp,trap} */
+/* surf2DLayeredread<ushort4>: suld.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort4 tp_surf2DLayeredread_ushort4(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_ushort4_of_short4(tp_surf2DLayeredread_short4(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<int1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surf2DLayeredread<int1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int1 tp_surf2DLayeredread_int1(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_int1_of_int(tp_surf2DLayeredread_int(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<unsigned>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surf2DLayeredread<unsigned>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned tp_surf2DLayeredread_uint(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_uint_of_int(tp_surf2DLayeredread_int(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<uint1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surf2DLayeredread<uint1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint1 tp_surf2DLayeredread_uint1(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_uint1_of_int(tp_surf2DLayeredread_int(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<uint2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap} */
+/* surf2DLayeredread<uint2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint2 tp_surf2DLayeredread_uint2(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_uint2_of_int2(tp_surf2DLayeredread_int2(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<uint4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap} */
+/* surf2DLayeredread<uint4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint4 tp_surf2DLayeredread_uint4(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_uint4_of_int4(tp_surf2DLayeredread_int4(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<longlong1>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap} */
+/* surf2DLayeredread<longlong1>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE longlong1 tp_surf2DLayeredread_longlong1(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_longlong1_of_longlong(tp_surf2DLayeredread_longlong(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<unsigned long long>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap} */
+/* surf2DLayeredread<unsigned long long>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned long long tp_surf2DLayeredread_ulonglong(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_ulonglong_of_longlong(tp_surf2DLayeredread_longlong(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<ulonglong1>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap} */
+/* surf2DLayeredread<ulonglong1>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ulonglong1 tp_surf2DLayeredread_ulonglong1(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_ulonglong1_of_longlong(tp_surf2DLayeredread_longlong(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<ulonglong2>: suld.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i64.{zero,clamp,trap} */
+/* surf2DLayeredread<ulonglong2>: suld.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ulonglong2 tp_surf2DLayeredread_ulonglong2(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_ulonglong2_of_longlong2(tp_surf2DLayeredread_longlong2(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<float>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surf2DLayeredread<float>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float tp_surf2DLayeredread_float(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_float_of_int(tp_surf2DLayeredread_int(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<float1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surf2DLayeredread<float1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float1 tp_surf2DLayeredread_float1(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_float1_of_int(tp_surf2DLayeredread_int(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<float2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap} */
+/* surf2DLayeredread<float2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float2 tp_surf2DLayeredread_float2(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_float2_of_int2(tp_surf2DLayeredread_int2(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredread<float4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap} */
+/* surf2DLayeredread<float4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float4 tp_surf2DLayeredread_float4(tp_handle surface, int x, int y, int layer, int boundaryMode) {
     return tp_float4_of_int4(tp_surf2DLayeredread_int4(surface, x, y, layer, boundaryMode));
 }
 
-/* surf2DLayeredwrite<char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
+/* surf2DLayeredwrite<char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_char(char val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.b8.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -1419,7 +2265,13 @@ TP_INLINE void tp_surf2DLayeredwrite_char(char val, tp_handle surface, int x, in
                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
 }
 
-/* surf2DLayeredwrite<char2>: sust.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i8.{zero,clamp,trap} */
+/* surf2DLayeredwrite<char2>: sust.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_char2(char2 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v2.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -1432,7 +2284,13 @@ TP_INLINE void tp_surf2DLayeredwrite_char2(char2 val, tp_handle surface, int x, 
                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
 }
 
-/* surf2DLayeredwrite<char4>: sust.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i8.{zero,clamp,trap} */
+/* surf2DLayeredwrite<char4>: sust.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_char4(char4 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v4.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
@@ -1445,7 +2303,13 @@ TP_INLINE void tp_surf2DLayeredwrite_char4(char4 val, tp_handle surface, int x, 
                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
 }
 
-/* surf2DLayeredwrite<short>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap} */
+/* surf2DLayeredwrite<short>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_short(short val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.b16.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -1458,7 +2322,13 @@ TP_INLINE void tp_surf2DLayeredwrite_short(short val, tp_handle surface, int x, 
                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val));
 }
 
-/* surf2DLayeredwrite<short2>: sust.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i16.{zero,clamp,trap} */
+/* surf2DLayeredwrite<short2>: sust.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_short2(short2 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v2.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -1471,7 +2341,13 @@ TP_INLINE void tp_surf2DLayeredwrite_short2(short2 val, tp_handle surface, int x
                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
 }
 
-/* surf2DLayeredwrite<short4>: sust.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i16.{zero,clamp,trap} */
+/* surf2DLayeredwrite<short4>: sust.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_short4(short4 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v4.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
@@ -1484,7 +2360,13 @@ TP_INLINE void tp_surf2DLayeredwrite_short4(short4 val, tp_handle surface, int x
                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
 }
 
-/* surf2DLayeredwrite<int>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surf2DLayeredwrite<int>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_int(int val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -1497,7 +2379,13 @@ TP_INLINE void tp_surf2DLayeredwrite_int(int val, tp_handle surface, int x, int 
                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val));
 }
 
-/* surf2DLayeredwrite<int2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap} */
+/* surf2DLayeredwrite<int2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_int2(int2 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -1510,7 +2398,13 @@ TP_INLINE void tp_surf2DLayeredwrite_int2(int2 val, tp_handle surface, int x, in
                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
 }
 
-/* surf2DLayeredwrite<int4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap} */
+/* surf2DLayeredwrite<int4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_int4(int4 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
@@ -1523,7 +2417,13 @@ TP_INLINE void tp_surf2DLayeredwrite_int4(int4 val, tp_handle surface, int x, in
                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
-/* surf2DLayeredwrite<long long>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap} */
+/* surf2DLayeredwrite<long long>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_longlong(long long val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.b64.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -1536,7 +2436,13 @@ TP_INLINE void tp_surf2DLayeredwrite_longlong(long long val, tp_handle surface, 
                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "l"(val));
 }
 
-/* surf2DLayeredwrite<longlong2>: sust.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i64.{zero,clamp,trap} */
+/* surf2DLayeredwrite<longlong2>: sust.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_longlong2(longlong2 val, tp_handle surface, int x, int y, int layer, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v2.b64.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -1549,127 +2455,276 @@ TP_INLINE void tp_surf2DLayeredwrite_longlong2(longlong2 val, tp_handle surface,
                : : "l"(surface), "r"(layer), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
 }
 
-/* surf2DLayeredwrite<char1>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
+/* surf2DLayeredwrite<char1>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_char1(char1 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_char(tp_char_of_char1(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<signed char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
+/* surf2DLayeredwrite<signed char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_schar(signed char val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_char(tp_char_of_schar(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<unsigned char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
+/* surf2DLayeredwrite<unsigned char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_uchar(unsigned char val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_char(tp_char_of_uchar(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<uchar1>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
+/* surf2DLayeredwrite<uchar1>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_uchar1(uchar1 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_char(tp_char_of_uchar1(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<uchar2>: sust.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i8.{zero,clamp,trap} */
+/* surf2DLayeredwrite<uchar2>: sust.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_uchar2(uchar2 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_char2(tp_char2_of_uchar2(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<uchar4>: sust.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i8.{zero,clamp,trap} */
+/* surf2DLayeredwrite<uchar4>: sust.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_uchar4(uchar4 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_char4(tp_char4_of_uchar4(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<short1>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap} */
+/* surf2DLayeredwrite<short1>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_short1(short1 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_short(tp_short_of_short1(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<unsigned short>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap} */
+/* surf2DLayeredwrite<unsigned short>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_ushort(unsigned short val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_short(tp_short_of_ushort(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<ushort1>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap} */
+/* surf2DLayeredwrite<ushort1>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_ushort1(ushort1 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_short(tp_short_of_ushort1(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<ushort2>: sust.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i16.{zero,clamp,trap} */
+/* surf2DLayeredwrite<ushort2>: sust.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_ushort2(ushort2 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_short2(tp_short2_of_ushort2(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<ushort4>: sust.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i16.{zero,clamp,trap} */
+/* surf2DLayeredwrite<ushort4>: sust.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_ushort4(ushort4 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_short4(tp_short4_of_ushort4(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<int1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surf2DLayeredwrite<int1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_int1(int1 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_int(tp_int_of_int1(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<unsigned>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surf2DLayeredwrite<unsigned>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_uint(unsigned val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_int(tp_int_of_uint(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<uint1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surf2DLayeredwrite<uint1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_uint1(uint1 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_int(tp_int_of_uint1(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<uint2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap} */
+/* surf2DLayeredwrite<uint2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_uint2(uint2 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_int2(tp_int2_of_uint2(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<uint4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap} */
+/* surf2DLayeredwrite<uint4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_uint4(uint4 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_int4(tp_int4_of_uint4(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<longlong1>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap} */
+/* surf2DLayeredwrite<longlong1>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_longlong1(longlong1 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_longlong(tp_longlong_of_longlong1(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<unsigned long long>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap} */
+/* surf2DLayeredwrite<unsigned long long>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_ulonglong(unsigned long long val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_longlong(tp_longlong_of_ulonglong(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<ulonglong1>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap} */
+/* surf2DLayeredwrite<ulonglong1>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_ulonglong1(ulonglong1 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_longlong(tp_longlong_of_ulonglong1(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<ulonglong2>: sust.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i64.{zero,clamp,trap} */
+/* surf2DLayeredwrite<ulonglong2>: sust.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_ulonglong2(ulonglong2 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_longlong2(tp_longlong2_of_ulonglong2(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<float>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surf2DLayeredwrite<float>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_float(float val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_int(tp_int_of_float(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<float1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surf2DLayeredwrite<float1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_float1(float1 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_int(tp_int_of_float1(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<float2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap} */
+/* surf2DLayeredwrite<float2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_float2(float2 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_int2(tp_int2_of_float2(val), surface, x, y, layer, mode);
 }
 
-/* surf2DLayeredwrite<float4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap} */
+/* surf2DLayeredwrite<float4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layer: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2DLayeredwrite_float4(float4 val, tp_handle surface, int x, int y, int layer, int mode) {
     tp_surf2DLayeredwrite_int4(tp_int4_of_float4(val), surface, x, y, layer, mode);
 }
 
-/* surf2Dread<char>: suld.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.i8.{zero,clamp,trap} */
+/* surf2Dread<char>: suld.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char tp_surf2Dread_char(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1684,7 +2739,12 @@ TP_INLINE char tp_surf2Dread_char(tp_handle surface, int x, int y, int boundaryM
     return (char)r0;
 }
 
-/* surf2Dread<char2>: suld.b.2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i8.{zero,clamp,trap} */
+/* surf2Dread<char2>: suld.b.2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char2 tp_surf2Dread_char2(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1700,7 +2760,12 @@ TP_INLINE char2 tp_surf2Dread_char2(tp_handle surface, int x, int y, int boundar
     return result;
 }
 
-/* surf2Dread<char4>: suld.b.2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.v4i8.{zero,clamp,trap} */
+/* surf2Dread<char4>: suld.b.2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.v4i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char4 tp_surf2Dread_char4(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1716,7 +2781,12 @@ TP_INLINE char4 tp_surf2Dread_char4(tp_handle surface, int x, int y, int boundar
     return result;
 }
 
-/* surf2Dread<short>: suld.b.2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.i16.{zero,clamp,trap} */
+/* surf2Dread<short>: suld.b.2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short tp_surf2Dread_short(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1731,7 +2801,12 @@ TP_INLINE short tp_surf2Dread_short(tp_handle surface, int x, int y, int boundar
     return (short)r0;
 }
 
-/* surf2Dread<short2>: suld.b.2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i16.{zero,clamp,trap} */
+/* surf2Dread<short2>: suld.b.2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short2 tp_surf2Dread_short2(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1747,7 +2822,12 @@ TP_INLINE short2 tp_surf2Dread_short2(tp_handle surface, int x, int y, int bound
     return result;
 }
 
-/* surf2Dread<short4>: suld.b.2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.v4i16.{zero,clamp,trap} */
+/* surf2Dread<short4>: suld.b.2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.v4i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short4 tp_surf2Dread_short4(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1763,7 +2843,12 @@ TP_INLINE short4 tp_surf2Dread_short4(tp_handle surface, int x, int y, int bound
     return result;
 }
 
-/* surf2Dread<int>: suld.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.i32.{zero,clamp,trap} */
+/* surf2Dread<int>: suld.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int tp_surf2Dread_int(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1778,7 +2863,12 @@ TP_INLINE int tp_surf2Dread_int(tp_handle surface, int x, int y, int boundaryMod
     return (int)r0;
 }
 
-/* surf2Dread<int2>: suld.b.2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i32.{zero,clamp,trap} */
+/* surf2Dread<int2>: suld.b.2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int2 tp_surf2Dread_int2(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1794,7 +2884,12 @@ TP_INLINE int2 tp_surf2Dread_int2(tp_handle surface, int x, int y, int boundaryM
     return result;
 }
 
-/* surf2Dread<int4>: suld.b.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.v4i32.{zero,clamp,trap} */
+/* surf2Dread<int4>: suld.b.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int4 tp_surf2Dread_int4(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1810,7 +2905,12 @@ TP_INLINE int4 tp_surf2Dread_int4(tp_handle surface, int x, int y, int boundaryM
     return result;
 }
 
-/* surf2Dread<long long>: suld.b.2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.i64.{zero,clamp,trap} */
+/* surf2Dread<long long>: suld.b.2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE long long tp_surf2Dread_longlong(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned long long r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1825,7 +2925,12 @@ TP_INLINE long long tp_surf2Dread_longlong(tp_handle surface, int x, int y, int 
     return (long long)r0;
 }
 
-/* surf2Dread<longlong2>: suld.b.2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i64.{zero,clamp,trap} */
+/* surf2Dread<longlong2>: suld.b.2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE longlong2 tp_surf2Dread_longlong2(tp_handle surface, int x, int y, int boundaryMode) {
     unsigned long long r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -1841,127 +2946,252 @@ TP_INLINE longlong2 tp_surf2Dread_longlong2(tp_handle surface, int x, int y, int
     return result;
 }
 
-/* surf2Dread<char1>: suld.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.i8.{zero,clamp,trap} */
+/* surf2Dread<char1>: suld.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char1 tp_surf2Dread_char1(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_char1_of_char(tp_surf2Dread_char(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<signed char>: suld.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.i8.{zero,clamp,trap} */
+/* surf2Dread<signed char>: suld.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE signed char tp_surf2Dread_schar(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_schar_of_char(tp_surf2Dread_char(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<unsigned char>: suld.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.i8.{zero,clamp,trap} */
+/* surf2Dread<unsigned char>: suld.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned char tp_surf2Dread_uchar(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_uchar_of_char(tp_surf2Dread_char(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<uchar1>: suld.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.i8.{zero,clamp,trap} */
+/* surf2Dread<uchar1>: suld.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar1 tp_surf2Dread_uchar1(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_uchar1_of_char(tp_surf2Dread_char(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<uchar2>: suld.b.2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i8.{zero,clamp,trap} */
+/* surf2Dread<uchar2>: suld.b.2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar2 tp_surf2Dread_uchar2(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_uchar2_of_char2(tp_surf2Dread_char2(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<uchar4>: suld.b.2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.v4i8.{zero,clamp,trap} */
+/* surf2Dread<uchar4>: suld.b.2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.v4i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar4 tp_surf2Dread_uchar4(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_uchar4_of_char4(tp_surf2Dread_char4(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<short1>: suld.b.2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.i16.{zero,clamp,trap} */
+/* surf2Dread<short1>: suld.b.2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short1 tp_surf2Dread_short1(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_short1_of_short(tp_surf2Dread_short(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<unsigned short>: suld.b.2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.i16.{zero,clamp,trap} */
+/* surf2Dread<unsigned short>: suld.b.2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned short tp_surf2Dread_ushort(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_ushort_of_short(tp_surf2Dread_short(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<ushort1>: suld.b.2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.i16.{zero,clamp,trap} */
+/* surf2Dread<ushort1>: suld.b.2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort1 tp_surf2Dread_ushort1(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_ushort1_of_short(tp_surf2Dread_short(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<ushort2>: suld.b.2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i16.{zero,clamp,trap} */
+/* surf2Dread<ushort2>: suld.b.2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort2 tp_surf2Dread_ushort2(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_ushort2_of_short2(tp_surf2Dread_short2(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<ushort4>: suld.b.2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.v4i16.{zero,clamp,trap} */
+/* surf2Dread<ushort4>: suld.b.2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.v4i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort4 tp_surf2Dread_ushort4(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_ushort4_of_short4(tp_surf2Dread_short4(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<int1>: suld.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.i32.{zero,clamp,trap} */
+/* surf2Dread<int1>: suld.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int1 tp_surf2Dread_int1(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_int1_of_int(tp_surf2Dread_int(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<unsigned>: suld.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.i32.{zero,clamp,trap} */
+/* surf2Dread<unsigned>: suld.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned tp_surf2Dread_uint(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_uint_of_int(tp_surf2Dread_int(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<uint1>: suld.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.i32.{zero,clamp,trap} */
+/* surf2Dread<uint1>: suld.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint1 tp_surf2Dread_uint1(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_uint1_of_int(tp_surf2Dread_int(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<uint2>: suld.b.2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i32.{zero,clamp,trap} */
+/* surf2Dread<uint2>: suld.b.2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint2 tp_surf2Dread_uint2(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_uint2_of_int2(tp_surf2Dread_int2(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<uint4>: suld.b.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.v4i32.{zero,clamp,trap} */
+/* surf2Dread<uint4>: suld.b.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint4 tp_surf2Dread_uint4(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_uint4_of_int4(tp_surf2Dread_int4(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<longlong1>: suld.b.2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.i64.{zero,clamp,trap} */
+/* surf2Dread<longlong1>: suld.b.2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE longlong1 tp_surf2Dread_longlong1(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_longlong1_of_longlong(tp_surf2Dread_longlong(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<unsigned long long>: suld.b.2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.i64.{zero,clamp,trap} */
+/* surf2Dread<unsigned long long>: suld.b.2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned long long tp_surf2Dread_ulonglong(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_ulonglong_of_longlong(tp_surf2Dread_longlong(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<ulonglong1>: suld.b.2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.i64.{zero,clamp,trap} */
+/* surf2Dread<ulonglong1>: suld.b.2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ulonglong1 tp_surf2Dread_ulonglong1(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_ulonglong1_of_longlong(tp_surf2Dread_longlong(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<ulonglong2>: suld.b.2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i64.{zero,clamp,trap} */
+/* surf2Dread<ulonglong2>: suld.b.2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ulonglong2 tp_surf2Dread_ulonglong2(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_ulonglong2_of_longlong2(tp_surf2Dread_longlong2(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<float>: suld.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.i32.{zero,clamp,trap} */
+/* surf2Dread<float>: suld.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float tp_surf2Dread_float(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_float_of_int(tp_surf2Dread_int(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<float1>: suld.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.i32.{zero,clamp,trap} */
+/* surf2Dread<float1>: suld.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float1 tp_surf2Dread_float1(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_float1_of_int(tp_surf2Dread_int(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<float2>: suld.b.2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i32.{zero,clamp,trap} */
+/* surf2Dread<float2>: suld.b.2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float2 tp_surf2Dread_float2(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_float2_of_int2(tp_surf2Dread_int2(surface, x, y, boundaryMode));
 }
 
-/* surf2Dread<float4>: suld.b.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.v4i32.{zero,clamp,trap} */
+/* surf2Dread<float4>: suld.b.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float4 tp_surf2Dread_float4(tp_handle surface, int x, int y, int boundaryMode) {
     return tp_float4_of_int4(tp_surf2Dread_int4(surface, x, y, boundaryMode));
 }
 
-/* surf2Dwrite<char>: sust.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i8.{zero,clamp,trap} */
+/* surf2Dwrite<char>: sust.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_char(char val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.2d.b8.zero [%0, {%1, %2}], {%3};"
@@ -1974,7 +3204,12 @@ TP_INLINE void tp_surf2Dwrite_char(char val, tp_handle surface, int x, int y, in
                : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
 }
 
-/* surf2Dwrite<char2>: sust.b.2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i8.{zero,clamp,trap} */
+/* surf2Dwrite<char2>: sust.b.2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_char2(char2 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.2d.v2.b8.zero [%0, {%1, %2}], {%3, %4};"
@@ -1987,7 +3222,12 @@ TP_INLINE void tp_surf2Dwrite_char2(char2 val, tp_handle surface, int x, int y, 
                : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
 }
 
-/* surf2Dwrite<char4>: sust.b.2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v4i8.{zero,clamp,trap} */
+/* surf2Dwrite<char4>: sust.b.2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v4i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_char4(char4 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.2d.v4.b8.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
@@ -2000,7 +3240,12 @@ TP_INLINE void tp_surf2Dwrite_char4(char4 val, tp_handle surface, int x, int y, 
                : : "l"(surface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
 }
 
-/* surf2Dwrite<short>: sust.b.2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i16.{zero,clamp,trap} */
+/* surf2Dwrite<short>: sust.b.2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_short(short val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.2d.b16.zero [%0, {%1, %2}], {%3};"
@@ -2013,7 +3258,12 @@ TP_INLINE void tp_surf2Dwrite_short(short val, tp_handle surface, int x, int y, 
                : : "l"(surface), "r"(x), "r"(y), "h"(val));
 }
 
-/* surf2Dwrite<short2>: sust.b.2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i16.{zero,clamp,trap} */
+/* surf2Dwrite<short2>: sust.b.2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_short2(short2 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.2d.v2.b16.zero [%0, {%1, %2}], {%3, %4};"
@@ -2026,7 +3276,12 @@ TP_INLINE void tp_surf2Dwrite_short2(short2 val, tp_handle surface, int x, int y
                : : "l"(surface), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
 }
 
-/* surf2Dwrite<short4>: sust.b.2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v4i16.{zero,clamp,trap} */
+/* surf2Dwrite<short4>: sust.b.2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v4i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_short4(short4 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.2d.v4.b16.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
@@ -2039,7 +3294,12 @@ TP_INLINE void tp_surf2Dwrite_short4(short4 val, tp_handle surface, int x, int y
                : : "l"(surface), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
 }
 
-/* surf2Dwrite<int>: sust.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i32.{zero,clamp,trap} */
+/* surf2Dwrite<int>: sust.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_int(int val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.2d.b32.zero [%0, {%1, %2}], {%3};"
@@ -2052,7 +3312,12 @@ TP_INLINE void tp_surf2Dwrite_int(int val, tp_handle surface, int x, int y, int 
                : : "l"(surface), "r"(x), "r"(y), "r"(val));
 }
 
-/* surf2Dwrite<int2>: sust.b.2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i32.{zero,clamp,trap} */
+/* surf2Dwrite<int2>: sust.b.2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_int2(int2 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.2d.v2.b32.zero [%0, {%1, %2}], {%3, %4};"
@@ -2065,7 +3330,12 @@ TP_INLINE void tp_surf2Dwrite_int2(int2 val, tp_handle surface, int x, int y, in
                : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
 }
 
-/* surf2Dwrite<int4>: sust.b.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v4i32.{zero,clamp,trap} */
+/* surf2Dwrite<int4>: sust.b.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_int4(int4 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.2d.v4.b32.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
@@ -2078,7 +3348,12 @@ TP_INLINE void tp_surf2Dwrite_int4(int4 val, tp_handle surface, int x, int y, in
                : : "l"(surface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
-/* surf2Dwrite<long long>: sust.b.2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i64.{zero,clamp,trap} */
+/* surf2Dwrite<long long>: sust.b.2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_longlong(long long val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.2d.b64.zero [%0, {%1, %2}], {%3};"
@@ -2091,7 +3366,12 @@ TP_INLINE void tp_surf2Dwrite_longlong(long long val, tp_handle surface, int x, 
                : : "l"(surface), "r"(x), "r"(y), "l"(val));
 }
 
-/* surf2Dwrite<longlong2>: sust.b.2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i64.{zero,clamp,trap} */
+/* surf2Dwrite<longlong2>: sust.b.2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_longlong2(longlong2 val, tp_handle surface, int x, int y, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.2d.v2.b64.zero [%0, {%1, %2}], {%3, %4};"
@@ -2104,127 +3384,252 @@ TP_INLINE void tp_surf2Dwrite_longlong2(longlong2 val, tp_handle surface, int x,
                : : "l"(surface), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
 }
 
-/* surf2Dwrite<char1>: sust.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i8.{zero,clamp,trap} */
+/* surf2Dwrite<char1>: sust.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_char1(char1 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_char(tp_char_of_char1(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<signed char>: sust.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i8.{zero,clamp,trap} */
+/* surf2Dwrite<signed char>: sust.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_schar(signed char val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_char(tp_char_of_schar(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<unsigned char>: sust.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i8.{zero,clamp,trap} */
+/* surf2Dwrite<unsigned char>: sust.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_uchar(unsigned char val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_char(tp_char_of_uchar(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<uchar1>: sust.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i8.{zero,clamp,trap} */
+/* surf2Dwrite<uchar1>: sust.b.2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_uchar1(uchar1 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_char(tp_char_of_uchar1(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<uchar2>: sust.b.2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i8.{zero,clamp,trap} */
+/* surf2Dwrite<uchar2>: sust.b.2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_uchar2(uchar2 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_char2(tp_char2_of_uchar2(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<uchar4>: sust.b.2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v4i8.{zero,clamp,trap} */
+/* surf2Dwrite<uchar4>: sust.b.2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v4i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_uchar4(uchar4 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_char4(tp_char4_of_uchar4(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<short1>: sust.b.2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i16.{zero,clamp,trap} */
+/* surf2Dwrite<short1>: sust.b.2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_short1(short1 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_short(tp_short_of_short1(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<unsigned short>: sust.b.2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i16.{zero,clamp,trap} */
+/* surf2Dwrite<unsigned short>: sust.b.2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_ushort(unsigned short val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_short(tp_short_of_ushort(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<ushort1>: sust.b.2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i16.{zero,clamp,trap} */
+/* surf2Dwrite<ushort1>: sust.b.2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_ushort1(ushort1 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_short(tp_short_of_ushort1(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<ushort2>: sust.b.2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i16.{zero,clamp,trap} */
+/* surf2Dwrite<ushort2>: sust.b.2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_ushort2(ushort2 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_short2(tp_short2_of_ushort2(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<ushort4>: sust.b.2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v4i16.{zero,clamp,trap} */
+/* surf2Dwrite<ushort4>: sust.b.2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v4i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_ushort4(ushort4 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_short4(tp_short4_of_ushort4(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<int1>: sust.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i32.{zero,clamp,trap} */
+/* surf2Dwrite<int1>: sust.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_int1(int1 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_int(tp_int_of_int1(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<unsigned>: sust.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i32.{zero,clamp,trap} */
+/* surf2Dwrite<unsigned>: sust.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_uint(unsigned val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_int(tp_int_of_uint(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<uint1>: sust.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i32.{zero,clamp,trap} */
+/* surf2Dwrite<uint1>: sust.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_uint1(uint1 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_int(tp_int_of_uint1(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<uint2>: sust.b.2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i32.{zero,clamp,trap} */
+/* surf2Dwrite<uint2>: sust.b.2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_uint2(uint2 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_int2(tp_int2_of_uint2(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<uint4>: sust.b.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v4i32.{zero,clamp,trap} */
+/* surf2Dwrite<uint4>: sust.b.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_uint4(uint4 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_int4(tp_int4_of_uint4(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<longlong1>: sust.b.2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i64.{zero,clamp,trap} */
+/* surf2Dwrite<longlong1>: sust.b.2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_longlong1(longlong1 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_longlong(tp_longlong_of_longlong1(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<unsigned long long>: sust.b.2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i64.{zero,clamp,trap} */
+/* surf2Dwrite<unsigned long long>: sust.b.2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_ulonglong(unsigned long long val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_longlong(tp_longlong_of_ulonglong(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<ulonglong1>: sust.b.2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i64.{zero,clamp,trap} */
+/* surf2Dwrite<ulonglong1>: sust.b.2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_ulonglong1(ulonglong1 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_longlong(tp_longlong_of_ulonglong1(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<ulonglong2>: sust.b.2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i64.{zero,clamp,trap} */
+/* surf2Dwrite<ulonglong2>: sust.b.2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_ulonglong2(ulonglong2 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_longlong2(tp_longlong2_of_ulonglong2(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<float>: sust.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i32.{zero,clamp,trap} */
+/* surf2Dwrite<float>: sust.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_float(float val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_int(tp_int_of_float(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<float1>: sust.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i32.{zero,clamp,trap} */
+/* surf2Dwrite<float1>: sust.b.2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_float1(float1 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_int(tp_int_of_float1(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<float2>: sust.b.2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i32.{zero,clamp,trap} */
+/* surf2Dwrite<float2>: sust.b.2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_float2(float2 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_int2(tp_int2_of_float2(val), surface, x, y, mode);
 }
 
-/* surf2Dwrite<float4>: sust.b.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v4i32.{zero,clamp,trap} */
+/* surf2Dwrite<float4>: sust.b.2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf2Dwrite_float4(float4 val, tp_handle surface, int x, int y, int mode) {
     tp_surf2Dwrite_int4(tp_int4_of_float4(val), surface, x, y, mode);
 }
 
-/* surf3Dread<char>: suld.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.i8.{zero,clamp,trap} */
+/* surf3Dread<char>: suld.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char tp_surf3Dread_char(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2239,7 +3644,12 @@ TP_INLINE char tp_surf3Dread_char(tp_handle surface, int x, int y, int z, int bo
     return (char)r0;
 }
 
-/* surf3Dread<char2>: suld.b.3d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i8.{zero,clamp,trap} */
+/* surf3Dread<char2>: suld.b.3d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char2 tp_surf3Dread_char2(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2255,7 +3665,12 @@ TP_INLINE char2 tp_surf3Dread_char2(tp_handle surface, int x, int y, int z, int 
     return result;
 }
 
-/* surf3Dread<char4>: suld.b.3d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.v4i8.{zero,clamp,trap} */
+/* surf3Dread<char4>: suld.b.3d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.v4i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char4 tp_surf3Dread_char4(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2271,7 +3686,12 @@ TP_INLINE char4 tp_surf3Dread_char4(tp_handle surface, int x, int y, int z, int 
     return result;
 }
 
-/* surf3Dread<short>: suld.b.3d.b16.{zero,clamp,trap}, llvm.nvvm.suld.3d.i16.{zero,clamp,trap} */
+/* surf3Dread<short>: suld.b.3d.b16.{zero,clamp,trap}, llvm.nvvm.suld.3d.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short tp_surf3Dread_short(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2286,7 +3706,12 @@ TP_INLINE short tp_surf3Dread_short(tp_handle surface, int x, int y, int z, int 
     return (short)r0;
 }
 
-/* surf3Dread<short2>: suld.b.3d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i16.{zero,clamp,trap} */
+/* surf3Dread<short2>: suld.b.3d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short2 tp_surf3Dread_short2(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2302,7 +3727,12 @@ TP_INLINE short2 tp_surf3Dread_short2(tp_handle surface, int x, int y, int z, in
     return result;
 }
 
-/* surf3Dread<short4>: suld.b.3d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.3d.v4i16.{zero,clamp,trap} */
+/* surf3Dread<short4>: suld.b.3d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.3d.v4i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short4 tp_surf3Dread_short4(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2318,7 +3748,12 @@ TP_INLINE short4 tp_surf3Dread_short4(tp_handle surface, int x, int y, int z, in
     return result;
 }
 
-/* surf3Dread<int>: suld.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.i32.{zero,clamp,trap} */
+/* surf3Dread<int>: suld.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int tp_surf3Dread_int(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2333,7 +3768,12 @@ TP_INLINE int tp_surf3Dread_int(tp_handle surface, int x, int y, int z, int boun
     return (int)r0;
 }
 
-/* surf3Dread<int2>: suld.b.3d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i32.{zero,clamp,trap} */
+/* surf3Dread<int2>: suld.b.3d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int2 tp_surf3Dread_int2(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2349,7 +3789,12 @@ TP_INLINE int2 tp_surf3Dread_int2(tp_handle surface, int x, int y, int z, int bo
     return result;
 }
 
-/* surf3Dread<int4>: suld.b.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.v4i32.{zero,clamp,trap} */
+/* surf3Dread<int4>: suld.b.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int4 tp_surf3Dread_int4(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2365,7 +3810,12 @@ TP_INLINE int4 tp_surf3Dread_int4(tp_handle surface, int x, int y, int z, int bo
     return result;
 }
 
-/* surf3Dread<long long>: suld.b.3d.b64.{zero,clamp,trap}, llvm.nvvm.suld.3d.i64.{zero,clamp,trap} */
+/* surf3Dread<long long>: suld.b.3d.b64.{zero,clamp,trap}, llvm.nvvm.suld.3d.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE long long tp_surf3Dread_longlong(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned long long r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2380,7 +3830,12 @@ TP_INLINE long long tp_surf3Dread_longlong(tp_handle surface, int x, int y, int 
     return (long long)r0;
 }
 
-/* surf3Dread<longlong2>: suld.b.3d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i64.{zero,clamp,trap} */
+/* surf3Dread<longlong2>: suld.b.3d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE longlong2 tp_surf3Dread_longlong2(tp_handle surface, int x, int y, int z, int boundaryMode) {
     unsigned long long r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2396,127 +3851,252 @@ TP_INLINE longlong2 tp_surf3Dread_longlong2(tp_handle surface, int x, int y, int
     return result;
 }
 
-/* surf3Dread<char1>: suld.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.i8.{zero,clamp,trap} */
+/* surf3Dread<char1>: suld.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char1 tp_surf3Dread_char1(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_char1_of_char(tp_surf3Dread_char(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<signed char>: suld.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.i8.{zero,clamp,trap} */
+/* surf3Dread<signed char>: suld.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE signed char tp_surf3Dread_schar(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_schar_of_char(tp_surf3Dread_char(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<unsigned char>: suld.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.i8.{zero,clamp,trap} */
+/* surf3Dread<unsigned char>: suld.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned char tp_surf3Dread_uchar(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_uchar_of_char(tp_surf3Dread_char(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<uchar1>: suld.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.i8.{zero,clamp,trap} */
+/* surf3Dread<uchar1>: suld.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar1 tp_surf3Dread_uchar1(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_uchar1_of_char(tp_surf3Dread_char(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<uchar2>: suld.b.3d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i8.{zero,clamp,trap} */
+/* surf3Dread<uchar2>: suld.b.3d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar2 tp_surf3Dread_uchar2(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_uchar2_of_char2(tp_surf3Dread_char2(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<uchar4>: suld.b.3d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.v4i8.{zero,clamp,trap} */
+/* surf3Dread<uchar4>: suld.b.3d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.3d.v4i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar4 tp_surf3Dread_uchar4(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_uchar4_of_char4(tp_surf3Dread_char4(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<short1>: suld.b.3d.b16.{zero,clamp,trap}, llvm.nvvm.suld.3d.i16.{zero,clamp,trap} */
+/* surf3Dread<short1>: suld.b.3d.b16.{zero,clamp,trap}, llvm.nvvm.suld.3d.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short1 tp_surf3Dread_short1(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_short1_of_short(tp_surf3Dread_short(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<unsigned short>: suld.b.3d.b16.{zero,clamp,trap}, llvm.nvvm.suld.3d.i16.{zero,clamp,trap} */
+/* surf3Dread<unsigned short>: suld.b.3d.b16.{zero,clamp,trap}, llvm.nvvm.suld.3d.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned short tp_surf3Dread_ushort(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_ushort_of_short(tp_surf3Dread_short(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<ushort1>: suld.b.3d.b16.{zero,clamp,trap}, llvm.nvvm.suld.3d.i16.{zero,clamp,trap} */
+/* surf3Dread<ushort1>: suld.b.3d.b16.{zero,clamp,trap}, llvm.nvvm.suld.3d.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort1 tp_surf3Dread_ushort1(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_ushort1_of_short(tp_surf3Dread_short(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<ushort2>: suld.b.3d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i16.{zero,clamp,trap} */
+/* surf3Dread<ushort2>: suld.b.3d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort2 tp_surf3Dread_ushort2(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_ushort2_of_short2(tp_surf3Dread_short2(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<ushort4>: suld.b.3d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.3d.v4i16.{zero,clamp,trap} */
+/* surf3Dread<ushort4>: suld.b.3d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.3d.v4i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort4 tp_surf3Dread_ushort4(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_ushort4_of_short4(tp_surf3Dread_short4(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<int1>: suld.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.i32.{zero,clamp,trap} */
+/* surf3Dread<int1>: suld.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int1 tp_surf3Dread_int1(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_int1_of_int(tp_surf3Dread_int(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<unsigned>: suld.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.i32.{zero,clamp,trap} */
+/* surf3Dread<unsigned>: suld.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned tp_surf3Dread_uint(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_uint_of_int(tp_surf3Dread_int(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<uint1>: suld.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.i32.{zero,clamp,trap} */
+/* surf3Dread<uint1>: suld.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint1 tp_surf3Dread_uint1(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_uint1_of_int(tp_surf3Dread_int(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<uint2>: suld.b.3d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i32.{zero,clamp,trap} */
+/* surf3Dread<uint2>: suld.b.3d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint2 tp_surf3Dread_uint2(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_uint2_of_int2(tp_surf3Dread_int2(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<uint4>: suld.b.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.v4i32.{zero,clamp,trap} */
+/* surf3Dread<uint4>: suld.b.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint4 tp_surf3Dread_uint4(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_uint4_of_int4(tp_surf3Dread_int4(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<longlong1>: suld.b.3d.b64.{zero,clamp,trap}, llvm.nvvm.suld.3d.i64.{zero,clamp,trap} */
+/* surf3Dread<longlong1>: suld.b.3d.b64.{zero,clamp,trap}, llvm.nvvm.suld.3d.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE longlong1 tp_surf3Dread_longlong1(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_longlong1_of_longlong(tp_surf3Dread_longlong(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<unsigned long long>: suld.b.3d.b64.{zero,clamp,trap}, llvm.nvvm.suld.3d.i64.{zero,clamp,trap} */
+/* surf3Dread<unsigned long long>: suld.b.3d.b64.{zero,clamp,trap}, llvm.nvvm.suld.3d.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned long long tp_surf3Dread_ulonglong(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_ulonglong_of_longlong(tp_surf3Dread_longlong(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<ulonglong1>: suld.b.3d.b64.{zero,clamp,trap}, llvm.nvvm.suld.3d.i64.{zero,clamp,trap} */
+/* surf3Dread<ulonglong1>: suld.b.3d.b64.{zero,clamp,trap}, llvm.nvvm.suld.3d.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ulonglong1 tp_surf3Dread_ulonglong1(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_ulonglong1_of_longlong(tp_surf3Dread_longlong(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<ulonglong2>: suld.b.3d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i64.{zero,clamp,trap} */
+/* surf3Dread<ulonglong2>: suld.b.3d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ulonglong2 tp_surf3Dread_ulonglong2(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_ulonglong2_of_longlong2(tp_surf3Dread_longlong2(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<float>: suld.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.i32.{zero,clamp,trap} */
+/* surf3Dread<float>: suld.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float tp_surf3Dread_float(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_float_of_int(tp_surf3Dread_int(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<float1>: suld.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.i32.{zero,clamp,trap} */
+/* surf3Dread<float1>: suld.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float1 tp_surf3Dread_float1(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_float1_of_int(tp_surf3Dread_int(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<float2>: suld.b.3d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i32.{zero,clamp,trap} */
+/* surf3Dread<float2>: suld.b.3d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float2 tp_surf3Dread_float2(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_float2_of_int2(tp_surf3Dread_int2(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dread<float4>: suld.b.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.v4i32.{zero,clamp,trap} */
+/* surf3Dread<float4>: suld.b.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.3d.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float4 tp_surf3Dread_float4(tp_handle surface, int x, int y, int z, int boundaryMode) {
     return tp_float4_of_int4(tp_surf3Dread_int4(surface, x, y, z, boundaryMode));
 }
 
-/* surf3Dwrite<char>: sust.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i8.{zero,clamp,trap} */
+/* surf3Dwrite<char>: sust.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_char(char val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.3d.b8.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -2529,7 +4109,12 @@ TP_INLINE void tp_surf3Dwrite_char(char val, tp_handle surface, int x, int y, in
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val));
 }
 
-/* surf3Dwrite<char2>: sust.b.3d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i8.{zero,clamp,trap} */
+/* surf3Dwrite<char2>: sust.b.3d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_char2(char2 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.3d.v2.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -2542,7 +4127,12 @@ TP_INLINE void tp_surf3Dwrite_char2(char2 val, tp_handle surface, int x, int y, 
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
 }
 
-/* surf3Dwrite<char4>: sust.b.3d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v4i8.{zero,clamp,trap} */
+/* surf3Dwrite<char4>: sust.b.3d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v4i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_char4(char4 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.3d.v4.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
@@ -2555,7 +4145,12 @@ TP_INLINE void tp_surf3Dwrite_char4(char4 val, tp_handle surface, int x, int y, 
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
 }
 
-/* surf3Dwrite<short>: sust.b.3d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i16.{zero,clamp,trap} */
+/* surf3Dwrite<short>: sust.b.3d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_short(short val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.3d.b16.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -2568,7 +4163,12 @@ TP_INLINE void tp_surf3Dwrite_short(short val, tp_handle surface, int x, int y, 
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val));
 }
 
-/* surf3Dwrite<short2>: sust.b.3d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i16.{zero,clamp,trap} */
+/* surf3Dwrite<short2>: sust.b.3d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_short2(short2 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.3d.v2.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -2581,7 +4181,12 @@ TP_INLINE void tp_surf3Dwrite_short2(short2 val, tp_handle surface, int x, int y
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val.x), "h"(val.y));
 }
 
-/* surf3Dwrite<short4>: sust.b.3d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v4i16.{zero,clamp,trap} */
+/* surf3Dwrite<short4>: sust.b.3d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v4i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_short4(short4 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.3d.v4.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
@@ -2594,7 +4199,12 @@ TP_INLINE void tp_surf3Dwrite_short4(short4 val, tp_handle surface, int x, int y
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
 }
 
-/* surf3Dwrite<int>: sust.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i32.{zero,clamp,trap} */
+/* surf3Dwrite<int>: sust.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_int(int val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.3d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -2607,7 +4217,12 @@ TP_INLINE void tp_surf3Dwrite_int(int val, tp_handle surface, int x, int y, int 
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val));
 }
 
-/* surf3Dwrite<int2>: sust.b.3d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i32.{zero,clamp,trap} */
+/* surf3Dwrite<int2>: sust.b.3d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_int2(int2 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.3d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -2620,7 +4235,12 @@ TP_INLINE void tp_surf3Dwrite_int2(int2 val, tp_handle surface, int x, int y, in
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y));
 }
 
-/* surf3Dwrite<int4>: sust.b.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v4i32.{zero,clamp,trap} */
+/* surf3Dwrite<int4>: sust.b.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_int4(int4 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.3d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
@@ -2633,7 +4253,12 @@ TP_INLINE void tp_surf3Dwrite_int4(int4 val, tp_handle surface, int x, int y, in
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
-/* surf3Dwrite<long long>: sust.b.3d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i64.{zero,clamp,trap} */
+/* surf3Dwrite<long long>: sust.b.3d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_longlong(long long val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.3d.b64.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -2646,7 +4271,12 @@ TP_INLINE void tp_surf3Dwrite_longlong(long long val, tp_handle surface, int x, 
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val));
 }
 
-/* surf3Dwrite<longlong2>: sust.b.3d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i64.{zero,clamp,trap} */
+/* surf3Dwrite<longlong2>: sust.b.3d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_longlong2(longlong2 val, tp_handle surface, int x, int y, int z, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.3d.v2.b64.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -2659,127 +4289,253 @@ TP_INLINE void tp_surf3Dwrite_longlong2(longlong2 val, tp_handle surface, int x,
                : : "l"(surface), "r"(x), "r"(y), "r"(z), "l"(val.x), "l"(val.y));
 }
 
-/* surf3Dwrite<char1>: sust.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i8.{zero,clamp,trap} */
+/* surf3Dwrite<char1>: sust.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_char1(char1 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_char(tp_char_of_char1(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<signed char>: sust.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i8.{zero,clamp,trap} */
+/* surf3Dwrite<signed char>: sust.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_schar(signed char val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_char(tp_char_of_schar(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<unsigned char>: sust.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i8.{zero,clamp,trap} */
+/* surf3Dwrite<unsigned char>: sust.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_uchar(unsigned char val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_char(tp_char_of_uchar(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<uchar1>: sust.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i8.{zero,clamp,trap} */
+/* surf3Dwrite<uchar1>: sust.b.3d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_uchar1(uchar1 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_char(tp_char_of_uchar1(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<uchar2>: sust.b.3d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i8.{zero,clamp,trap} */
+/* surf3Dwrite<uchar2>: sust.b.3d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_uchar2(uchar2 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_char2(tp_char2_of_uchar2(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<uchar4>: sust.b.3d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v4i8.{zero,clamp,trap} */
+/* surf3Dwrite<uchar4>: sust.b.3d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v4i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_uchar4(uchar4 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_char4(tp_char4_of_uchar4(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<short1>: sust.b.3d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i16.{zero,clamp,trap} */
+/* surf3Dwrite<short1>: sust.b.3d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_short1(short1 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_short(tp_short_of_short1(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<unsigned short>: sust.b.3d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i16.{zero,clamp,trap} */
+/* surf3Dwrite<unsigned short>: sust.b.3d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_ushort(unsigned short val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_short(tp_short_of_ushort(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<ushort1>: sust.b.3d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i16.{zero,clamp,trap} */
+/* surf3Dwrite<ushort1>: sust.b.3d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_ushort1(ushort1 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_short(tp_short_of_ushort1(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<ushort2>: sust.b.3d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i16.{zero,clamp,trap} */
+/* surf3Dwrite<ushort2>: sust.b.3d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_ushort2(ushort2 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_short2(tp_short2_of_ushort2(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<ushort4>: sust.b.3d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v4i16.{zero,clamp,trap} */
+/* surf3Dwrite<ushort4>: sust.b.3d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v4i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_ushort4(ushort4 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_short4(tp_short4_of_ushort4(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<int1>: sust.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i32.{zero,clamp,trap} */
+/* surf3Dwrite<int1>: sust.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_int1(int1 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_int(tp_int_of_int1(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<unsigned>: sust.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i32.{zero,clamp,trap} */
+/* surf3Dwrite<unsigned>: sust.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_uint(unsigned val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_int(tp_int_of_uint(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<uint1>: sust.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i32.{zero,clamp,trap} */
+/* surf3Dwrite<uint1>: sust.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_uint1(uint1 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_int(tp_int_of_uint1(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<uint2>: sust.b.3d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i32.{zero,clamp,trap} */
+/* surf3Dwrite<uint2>: sust.b.3d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_uint2(uint2 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_int2(tp_int2_of_uint2(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<uint4>: sust.b.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v4i32.{zero,clamp,trap} */
+/* surf3Dwrite<uint4>: sust.b.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_uint4(uint4 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_int4(tp_int4_of_uint4(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<longlong1>: sust.b.3d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i64.{zero,clamp,trap} */
+/* surf3Dwrite<longlong1>: sust.b.3d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_longlong1(longlong1 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_longlong(tp_longlong_of_longlong1(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<unsigned long long>: sust.b.3d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i64.{zero,clamp,trap} */
+/* surf3Dwrite<unsigned long long>: sust.b.3d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_ulonglong(unsigned long long val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_longlong(tp_longlong_of_ulonglong(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<ulonglong1>: sust.b.3d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i64.{zero,clamp,trap} */
+/* surf3Dwrite<ulonglong1>: sust.b.3d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_ulonglong1(ulonglong1 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_longlong(tp_longlong_of_ulonglong1(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<ulonglong2>: sust.b.3d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i64.{zero,clamp,trap} */
+/* surf3Dwrite<ulonglong2>: sust.b.3d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_ulonglong2(ulonglong2 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_longlong2(tp_longlong2_of_ulonglong2(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<float>: sust.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i32.{zero,clamp,trap} */
+/* surf3Dwrite<float>: sust.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_float(float val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_int(tp_int_of_float(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<float1>: sust.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i32.{zero,clamp,trap} */
+/* surf3Dwrite<float1>: sust.b.3d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_float1(float1 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_int(tp_int_of_float1(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<float2>: sust.b.3d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i32.{zero,clamp,trap} */
+/* surf3Dwrite<float2>: sust.b.3d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_float2(float2 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_int2(tp_int2_of_float2(val), surface, x, y, z, mode);
 }
 
-/* surf3Dwrite<float4>: sust.b.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v4i32.{zero,clamp,trap} */
+/* surf3Dwrite<float4>: sust.b.3d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.3d.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y, z: in texels, from 0
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surf3Dwrite_float4(float4 val, tp_handle surface, int x, int y, int z, int mode) {
     tp_surf3Dwrite_int4(tp_int4_of_float4(val), surface, x, y, z, mode);
 }
 
-/* surfCubemapLayeredread<char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapLayeredread<char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char tp_surfCubemapLayeredread_char(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2794,7 +4550,13 @@ TP_INLINE char tp_surfCubemapLayeredread_char(tp_handle surface, int x, int y, i
     return (char)r0;
 }
 
-/* surfCubemapLayeredread<char2>: suld.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i8.{zero,clamp,trap} */
+/* surfCubemapLayeredread<char2>: suld.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char2 tp_surfCubemapLayeredread_char2(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2810,7 +4572,13 @@ TP_INLINE char2 tp_surfCubemapLayeredread_char2(tp_handle surface, int x, int y,
     return result;
 }
 
-/* surfCubemapLayeredread<char4>: suld.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i8.{zero,clamp,trap} */
+/* surfCubemapLayeredread<char4>: suld.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char4 tp_surfCubemapLayeredread_char4(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2826,7 +4594,13 @@ TP_INLINE char4 tp_surfCubemapLayeredread_char4(tp_handle surface, int x, int y,
     return result;
 }
 
-/* surfCubemapLayeredread<short>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap} */
+/* surfCubemapLayeredread<short>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short tp_surfCubemapLayeredread_short(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2841,7 +4615,13 @@ TP_INLINE short tp_surfCubemapLayeredread_short(tp_handle surface, int x, int y,
     return (short)r0;
 }
 
-/* surfCubemapLayeredread<short2>: suld.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i16.{zero,clamp,trap} */
+/* surfCubemapLayeredread<short2>: suld.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short2 tp_surfCubemapLayeredread_short2(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2857,7 +4637,13 @@ TP_INLINE short2 tp_surfCubemapLayeredread_short2(tp_handle surface, int x, int 
     return result;
 }
 
-/* surfCubemapLayeredread<short4>: suld.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i16.{zero,clamp,trap} */
+/* surfCubemapLayeredread<short4>: suld.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short4 tp_surfCubemapLayeredread_short4(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2873,7 +4659,13 @@ TP_INLINE short4 tp_surfCubemapLayeredread_short4(tp_handle surface, int x, int 
     return result;
 }
 
-/* surfCubemapLayeredread<int>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapLayeredread<int>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int tp_surfCubemapLayeredread_int(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2888,7 +4680,13 @@ TP_INLINE int tp_surfCubemapLayeredread_int(tp_handle surface, int x, int y, int
     return (int)r0;
 }
 
-/* surfCubemapLayeredread<int2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap} */
+/* surfCubemapLayeredread<int2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int2 tp_surfCubemapLayeredread_int2(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2904,7 +4702,13 @@ TP_INLINE int2 tp_surfCubemapLayeredread_int2(tp_handle surface, int x, int y, i
     return result;
 }
 
-/* surfCubemapLayeredread<int4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap} */
+/* surfCubemapLayeredread<int4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int4 tp_surfCubemapLayeredread_int4(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2920,7 +4724,13 @@ TP_INLINE int4 tp_surfCubemapLayeredread_int4(tp_handle surface, int x, int y, i
     return result;
 }
 
-/* surfCubemapLayeredread<long long>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap} */
+/* surfCubemapLayeredread<long long>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE long long tp_surfCubemapLayeredread_longlong(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned long long r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2935,7 +4745,13 @@ TP_INLINE long long tp_surfCubemapLayeredread_longlong(tp_handle surface, int x,
     return (long long)r0;
 }
 
-/* surfCubemapLayeredread<longlong2>: suld.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i64.{zero,clamp,trap} */
+/* surfCubemapLayeredread<longlong2>: suld.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE longlong2 tp_surfCubemapLayeredread_longlong2(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     unsigned long long r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -2951,127 +4767,277 @@ TP_INLINE longlong2 tp_surfCubemapLayeredread_longlong2(tp_handle surface, int x
     return result;
 }
 
-/* surfCubemapLayeredread<char1>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapLayeredread<char1>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char1 tp_surfCubemapLayeredread_char1(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_char1_of_char(tp_surfCubemapLayeredread_char(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<signed char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapLayeredread<signed char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE signed char tp_surfCubemapLayeredread_schar(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_schar_of_char(tp_surfCubemapLayeredread_char(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<unsigned char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapLayeredread<unsigned char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned char tp_surfCubemapLayeredread_uchar(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_uchar_of_char(tp_surfCubemapLayeredread_char(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<uchar1>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapLayeredread<uchar1>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar1 tp_surfCubemapLayeredread_uchar1(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_uchar1_of_char(tp_surfCubemapLayeredread_char(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<uchar2>: suld.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i8.{zero,clamp,trap} */
+/* surfCubemapLayeredread<uchar2>: suld.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar2 tp_surfCubemapLayeredread_uchar2(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_uchar2_of_char2(tp_surfCubemapLayeredread_char2(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<uchar4>: suld.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i8.{zero,clamp,trap} */
+/* surfCubemapLayeredread<uchar4>: suld.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar4 tp_surfCubemapLayeredread_uchar4(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_uchar4_of_char4(tp_surfCubemapLayeredread_char4(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<short1>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap} */
+/* surfCubemapLayeredread<short1>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short1 tp_surfCubemapLayeredread_short1(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_short1_of_short(tp_surfCubemapLayeredread_short(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<unsigned short>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap} */
+/* surfCubemapLayeredread<unsigned short>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned short tp_surfCubemapLayeredread_ushort(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_ushort_of_short(tp_surfCubemapLayeredread_short(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<ushort1>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap} */
+/* surfCubemapLayeredread<ushort1>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort1 tp_surfCubemapLayeredread_ushort1(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_ushort1_of_short(tp_surfCubemapLayeredread_short(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<ushort2>: suld.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i16.{zero,clamp,trap} */
+/* surfCubemapLayeredread<ushort2>: suld.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort2 tp_surfCubemapLayeredread_ushort2(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_ushort2_of_short2(tp_surfCubemapLayeredread_short2(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<ushort4>: suld.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i16.{zero,clamp,trap} */
+/* surfCubemapLayeredread<ushort4>: suld.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort4 tp_surfCubemapLayeredread_ushort4(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_ushort4_of_short4(tp_surfCubemapLayeredread_short4(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<int1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapLayeredread<int1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int1 tp_surfCubemapLayeredread_int1(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_int1_of_int(tp_surfCubemapLayeredread_int(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<unsigned>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapLayeredread<unsigned>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned tp_surfCubemapLayeredread_uint(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_uint_of_int(tp_surfCubemapLayeredread_int(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<uint1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapLayeredread<uint1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint1 tp_surfCubemapLayeredread_uint1(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_uint1_of_int(tp_surfCubemapLayeredread_int(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<uint2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap} */
+/* surfCubemapLayeredread<uint2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint2 tp_surfCubemapLayeredread_uint2(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_uint2_of_int2(tp_surfCubemapLayeredread_int2(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<uint4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap} */
+/* surfCubemapLayeredread<uint4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint4 tp_surfCubemapLayeredread_uint4(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_uint4_of_int4(tp_surfCubemapLayeredread_int4(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<longlong1>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap} */
+/* surfCubemapLayeredread<longlong1>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE longlong1 tp_surfCubemapLayeredread_longlong1(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_longlong1_of_longlong(tp_surfCubemapLayeredread_longlong(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<unsigned long long>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap} */
+/* surfCubemapLayeredread<unsigned long long>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned long long tp_surfCubemapLayeredread_ulonglong(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_ulonglong_of_longlong(tp_surfCubemapLayeredread_longlong(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<ulonglong1>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap} */
+/* surfCubemapLayeredread<ulonglong1>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ulonglong1 tp_surfCubemapLayeredread_ulonglong1(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_ulonglong1_of_longlong(tp_surfCubemapLayeredread_longlong(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<ulonglong2>: suld.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i64.{zero,clamp,trap} */
+/* surfCubemapLayeredread<ulonglong2>: suld.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ulonglong2 tp_surfCubemapLayeredread_ulonglong2(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_ulonglong2_of_longlong2(tp_surfCubemapLayeredread_longlong2(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<float>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapLayeredread<float>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float tp_surfCubemapLayeredread_float(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_float_of_int(tp_surfCubemapLayeredread_int(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<float1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapLayeredread<float1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float1 tp_surfCubemapLayeredread_float1(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_float1_of_int(tp_surfCubemapLayeredread_int(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<float2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap} */
+/* surfCubemapLayeredread<float2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float2 tp_surfCubemapLayeredread_float2(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_float2_of_int2(tp_surfCubemapLayeredread_int2(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredread<float4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap} */
+/* surfCubemapLayeredread<float4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float4 tp_surfCubemapLayeredread_float4(tp_handle surface, int x, int y, int layerface, int boundaryMode) {
     return tp_float4_of_int4(tp_surfCubemapLayeredread_int4(surface, x, y, layerface, boundaryMode));
 }
 
-/* surfCubemapLayeredwrite<char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_char(char val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.b8.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -3084,7 +5050,13 @@ TP_INLINE void tp_surfCubemapLayeredwrite_char(char val, tp_handle surface, int 
                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
 }
 
-/* surfCubemapLayeredwrite<char2>: sust.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i8.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<char2>: sust.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_char2(char2 val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v2.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -3097,7 +5069,13 @@ TP_INLINE void tp_surfCubemapLayeredwrite_char2(char2 val, tp_handle surface, in
                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
 }
 
-/* surfCubemapLayeredwrite<char4>: sust.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i8.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<char4>: sust.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_char4(char4 val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v4.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
@@ -3110,7 +5088,13 @@ TP_INLINE void tp_surfCubemapLayeredwrite_char4(char4 val, tp_handle surface, in
                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
 }
 
-/* surfCubemapLayeredwrite<short>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<short>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_short(short val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.b16.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -3123,7 +5107,13 @@ TP_INLINE void tp_surfCubemapLayeredwrite_short(short val, tp_handle surface, in
                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val));
 }
 
-/* surfCubemapLayeredwrite<short2>: sust.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i16.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<short2>: sust.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_short2(short2 val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v2.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -3136,7 +5126,13 @@ TP_INLINE void tp_surfCubemapLayeredwrite_short2(short2 val, tp_handle surface, 
                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
 }
 
-/* surfCubemapLayeredwrite<short4>: sust.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i16.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<short4>: sust.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_short4(short4 val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v4.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
@@ -3149,7 +5145,13 @@ TP_INLINE void tp_surfCubemapLayeredwrite_short4(short4 val, tp_handle surface, 
                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
 }
 
-/* surfCubemapLayeredwrite<int>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<int>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_int(int val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -3162,7 +5164,13 @@ TP_INLINE void tp_surfCubemapLayeredwrite_int(int val, tp_handle surface, int x,
                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val));
 }
 
-/* surfCubemapLayeredwrite<int2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<int2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_int2(int2 val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -3175,7 +5183,13 @@ TP_INLINE void tp_surfCubemapLayeredwrite_int2(int2 val, tp_handle surface, int 
                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
 }
 
-/* surfCubemapLayeredwrite<int4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<int4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_int4(int4 val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
@@ -3188,7 +5202,13 @@ TP_INLINE void tp_surfCubemapLayeredwrite_int4(int4 val, tp_handle surface, int 
                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
-/* surfCubemapLayeredwrite<long long>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<long long>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_longlong(long long val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.b64.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -3201,7 +5221,13 @@ TP_INLINE void tp_surfCubemapLayeredwrite_longlong(long long val, tp_handle surf
                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "l"(val));
 }
 
-/* surfCubemapLayeredwrite<longlong2>: sust.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i64.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<longlong2>: sust.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_longlong2(longlong2 val, tp_handle surface, int x, int y, int layerface, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v2.b64.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -3214,127 +5240,277 @@ TP_INLINE void tp_surfCubemapLayeredwrite_longlong2(longlong2 val, tp_handle sur
                : : "l"(surface), "r"(layerface), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
 }
 
-/* surfCubemapLayeredwrite<char1>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<char1>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_char1(char1 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_char(tp_char_of_char1(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<signed char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<signed char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_schar(signed char val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_char(tp_char_of_schar(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<unsigned char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<unsigned char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_uchar(unsigned char val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_char(tp_char_of_uchar(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<uchar1>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<uchar1>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_uchar1(uchar1 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_char(tp_char_of_uchar1(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<uchar2>: sust.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i8.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<uchar2>: sust.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_uchar2(uchar2 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_char2(tp_char2_of_uchar2(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<uchar4>: sust.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i8.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<uchar4>: sust.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_uchar4(uchar4 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_char4(tp_char4_of_uchar4(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<short1>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<short1>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_short1(short1 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_short(tp_short_of_short1(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<unsigned short>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<unsigned short>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_ushort(unsigned short val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_short(tp_short_of_ushort(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<ushort1>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<ushort1>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_ushort1(ushort1 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_short(tp_short_of_ushort1(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<ushort2>: sust.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i16.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<ushort2>: sust.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_ushort2(ushort2 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_short2(tp_short2_of_ushort2(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<ushort4>: sust.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i16.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<ushort4>: sust.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_ushort4(ushort4 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_short4(tp_short4_of_ushort4(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<int1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<int1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_int1(int1 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_int(tp_int_of_int1(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<unsigned>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<unsigned>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_uint(unsigned val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_int(tp_int_of_uint(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<uint1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<uint1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_uint1(uint1 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_int(tp_int_of_uint1(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<uint2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<uint2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_uint2(uint2 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_int2(tp_int2_of_uint2(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<uint4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<uint4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_uint4(uint4 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_int4(tp_int4_of_uint4(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<longlong1>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<longlong1>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_longlong1(longlong1 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_longlong(tp_longlong_of_longlong1(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<unsigned long long>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<unsigned long long>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_ulonglong(unsigned long long val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_longlong(tp_longlong_of_ulonglong(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<ulonglong1>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<ulonglong1>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_ulonglong1(ulonglong1 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_longlong(tp_longlong_of_ulonglong1(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<ulonglong2>: sust.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i64.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<ulonglong2>: sust.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_ulonglong2(ulonglong2 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_longlong2(tp_longlong2_of_ulonglong2(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<float>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<float>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_float(float val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_int(tp_int_of_float(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<float1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<float1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_float1(float1 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_int(tp_int_of_float1(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<float2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<float2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_float2(float2 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_int2(tp_int2_of_float2(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapLayeredwrite<float4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap} */
+/* surfCubemapLayeredwrite<float4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * layerface: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapLayeredwrite_float4(float4 val, tp_handle surface, int x, int y, int layerface, int mode) {
     tp_surfCubemapLayeredwrite_int4(tp_int4_of_float4(val), surface, x, y, layerface, mode);
 }
 
-/* surfCubemapread<char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapread<char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char tp_surfCubemapread_char(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -3349,7 +5525,13 @@ TP_INLINE char tp_surfCubemapread_char(tp_handle surface, int x, int y, int face
     return (char)r0;
 }
 
-/* surfCubemapread<char2>: suld.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i8.{zero,clamp,trap} */
+/* surfCubemapread<char2>: suld.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char2 tp_surfCubemapread_char2(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -3365,7 +5547,13 @@ TP_INLINE char2 tp_surfCubemapread_char2(tp_handle surface, int x, int y, int fa
     return result;
 }
 
-/* surfCubemapread<char4>: suld.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i8.{zero,clamp,trap} */
+/* surfCubemapread<char4>: suld.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char4 tp_surfCubemapread_char4(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -3381,7 +5569,13 @@ TP_INLINE char4 tp_surfCubemapread_char4(tp_handle surface, int x, int y, int fa
     return result;
 }
 
-/* surfCubemapread<short>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap} */
+/* surfCubemapread<short>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short tp_surfCubemapread_short(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned short r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -3396,7 +5590,13 @@ TP_INLINE short tp_surfCubemapread_short(tp_handle surface, int x, int y, int fa
     return (short)r0;
 }
 
-/* surfCubemapread<short2>: suld.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i16.{zero,clamp,trap} */
+/* surfCubemapread<short2>: suld.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short2 tp_surfCubemapread_short2(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned short r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -3412,7 +5612,13 @@ TP_INLINE short2 tp_surfCubemapread_short2(tp_handle surface, int x, int y, int 
     return result;
 }
 
-/* surfCubemapread<short4>: suld.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i16.{zero,clamp,trap} */
+/* surfCubemapread<short4>: suld.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short4 tp_surfCubemapread_short4(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned short r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -3428,7 +5634,13 @@ TP_INLINE short4 tp_surfCubemapread_short4(tp_handle surface, int x, int y, int 
     return result;
 }
 
-/* surfCubemapread<int>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapread<int>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int tp_surfCubemapread_int(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -3443,7 +5655,13 @@ TP_INLINE int tp_surfCubemapread_int(tp_handle surface, int x, int y, int face, 
     return (int)r0;
 }
 
-/* surfCubemapread<int2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap} */
+/* surfCubemapread<int2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int2 tp_surfCubemapread_int2(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -3459,7 +5677,13 @@ TP_INLINE int2 tp_surfCubemapread_int2(tp_handle surface, int x, int y, int face
     return result;
 }
 
-/* surfCubemapread<int4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap} */
+/* surfCubemapread<int4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int4 tp_surfCubemapread_int4(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned r0, r1, r2, r3;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -3475,7 +5699,13 @@ TP_INLINE int4 tp_surfCubemapread_int4(tp_handle surface, int x, int y, int face
     return result;
 }
 
-/* surfCubemapread<long long>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap} */
+/* surfCubemapread<long long>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE long long tp_surfCubemapread_longlong(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned long long r0;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -3490,7 +5720,13 @@ TP_INLINE long long tp_surfCubemapread_longlong(tp_handle surface, int x, int y,
     return (long long)r0;
 }
 
-/* surfCubemapread<longlong2>: suld.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i64.{zero,clamp,trap} */
+/* surfCubemapread<longlong2>: suld.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE longlong2 tp_surfCubemapread_longlong2(tp_handle surface, int x, int y, int face, int boundaryMode) {
     unsigned long long r0, r1;
     if (boundaryMode == TP_BOUNDARY_ZERO)
@@ -3506,127 +5742,277 @@ TP_INLINE longlong2 tp_surfCubemapread_longlong2(tp_handle surface, int x, int y
     return result;
 }
 
-/* surfCubemapread<char1>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapread<char1>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE char1 tp_surfCubemapread_char1(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_char1_of_char(tp_surfCubemapread_char(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<signed char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapread<signed char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE signed char tp_surfCubemapread_schar(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_schar_of_char(tp_surfCubemapread_char(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<unsigned char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapread<unsigned char>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned char tp_surfCubemapread_uchar(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_uchar_of_char(tp_surfCubemapread_char(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<uchar1>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapread<uchar1>: suld.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar1 tp_surfCubemapread_uchar1(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_uchar1_of_char(tp_surfCubemapread_char(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<uchar2>: suld.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i8.{zero,clamp,trap} */
+/* surfCubemapread<uchar2>: suld.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar2 tp_surfCubemapread_uchar2(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_uchar2_of_char2(tp_surfCubemapread_char2(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<uchar4>: suld.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i8.{zero,clamp,trap} */
+/* surfCubemapread<uchar4>: suld.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i8.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uchar4 tp_surfCubemapread_uchar4(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_uchar4_of_char4(tp_surfCubemapread_char4(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<short1>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap} */
+/* surfCubemapread<short1>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE short1 tp_surfCubemapread_short1(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_short1_of_short(tp_surfCubemapread_short(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<unsigned short>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap} */
+/* surfCubemapread<unsigned short>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned short tp_surfCubemapread_ushort(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_ushort_of_short(tp_surfCubemapread_short(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<ushort1>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap} */
+/* surfCubemapread<ushort1>: suld.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort1 tp_surfCubemapread_ushort1(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_ushort1_of_short(tp_surfCubemapread_short(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<ushort2>: suld.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i16.{zero,clamp,trap} */
+/* surfCubemapread<ushort2>: suld.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort2 tp_surfCubemapread_ushort2(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_ushort2_of_short2(tp_surfCubemapread_short2(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<ushort4>: suld.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i16.{zero,clamp,trap} */
+/* surfCubemapread<ushort4>: suld.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i16.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ushort4 tp_surfCubemapread_ushort4(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_ushort4_of_short4(tp_surfCubemapread_short4(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<int1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapread<int1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE int1 tp_surfCubemapread_int1(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_int1_of_int(tp_surfCubemapread_int(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<unsigned>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapread<unsigned>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned tp_surfCubemapread_uint(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_uint_of_int(tp_surfCubemapread_int(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<uint1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapread<uint1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint1 tp_surfCubemapread_uint1(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_uint1_of_int(tp_surfCubemapread_int(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<uint2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap} */
+/* surfCubemapread<uint2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint2 tp_surfCubemapread_uint2(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_uint2_of_int2(tp_surfCubemapread_int2(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<uint4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap} */
+/* surfCubemapread<uint4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE uint4 tp_surfCubemapread_uint4(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_uint4_of_int4(tp_surfCubemapread_int4(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<longlong1>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap} */
+/* surfCubemapread<longlong1>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE longlong1 tp_surfCubemapread_longlong1(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_longlong1_of_longlong(tp_surfCubemapread_longlong(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<unsigned long long>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap} */
+/* surfCubemapread<unsigned long long>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE unsigned long long tp_surfCubemapread_ulonglong(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_ulonglong_of_longlong(tp_surfCubemapread_longlong(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<ulonglong1>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap} */
+/* surfCubemapread<ulonglong1>: suld.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ulonglong1 tp_surfCubemapread_ulonglong1(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_ulonglong1_of_longlong(tp_surfCubemapread_longlong(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<ulonglong2>: suld.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i64.{zero,clamp,trap} */
+/* surfCubemapread<ulonglong2>: suld.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i64.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE ulonglong2 tp_surfCubemapread_ulonglong2(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_ulonglong2_of_longlong2(tp_surfCubemapread_longlong2(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<float>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapread<float>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float tp_surfCubemapread_float(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_float_of_int(tp_surfCubemapread_int(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<float1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapread<float1>: suld.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float1 tp_surfCubemapread_float1(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_float1_of_int(tp_surfCubemapread_int(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<float2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap} */
+/* surfCubemapread<float2>: suld.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v2i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float2 tp_surfCubemapread_float2(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_float2_of_int2(tp_surfCubemapread_int2(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapread<float4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap} */
+/* surfCubemapread<float4>: suld.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.suld.2d.array.v4i32.{zero,clamp,trap}
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * boundaryMode: out of range, TP_BOUNDARY_ZERO reads 0, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps
+ * Returns the texel's bits, as they are stored */
 TP_INLINE float4 tp_surfCubemapread_float4(tp_handle surface, int x, int y, int face, int boundaryMode) {
     return tp_float4_of_int4(tp_surfCubemapread_int4(surface, x, y, face, boundaryMode));
 }
 
-/* surfCubemapwrite<char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapwrite<char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_char(char val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.b8.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -3639,7 +6025,13 @@ TP_INLINE void tp_surfCubemapwrite_char(char val, tp_handle surface, int x, int 
                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val));
 }
 
-/* surfCubemapwrite<char2>: sust.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i8.{zero,clamp,trap} */
+/* surfCubemapwrite<char2>: sust.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_char2(char2 val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v2.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -3652,7 +6044,13 @@ TP_INLINE void tp_surfCubemapwrite_char2(char2 val, tp_handle surface, int x, in
                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y));
 }
 
-/* surfCubemapwrite<char4>: sust.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i8.{zero,clamp,trap} */
+/* surfCubemapwrite<char4>: sust.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_char4(char4 val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v4.b8.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
@@ -3665,7 +6063,13 @@ TP_INLINE void tp_surfCubemapwrite_char4(char4 val, tp_handle surface, int x, in
                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"((unsigned short)(unsigned char)val.x), "h"((unsigned short)(unsigned char)val.y), "h"((unsigned short)(unsigned char)val.z), "h"((unsigned short)(unsigned char)val.w));
 }
 
-/* surfCubemapwrite<short>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap} */
+/* surfCubemapwrite<short>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_short(short val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.b16.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -3678,7 +6082,13 @@ TP_INLINE void tp_surfCubemapwrite_short(short val, tp_handle surface, int x, in
                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val));
 }
 
-/* surfCubemapwrite<short2>: sust.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i16.{zero,clamp,trap} */
+/* surfCubemapwrite<short2>: sust.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_short2(short2 val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v2.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -3691,7 +6101,13 @@ TP_INLINE void tp_surfCubemapwrite_short2(short2 val, tp_handle surface, int x, 
                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val.x), "h"(val.y));
 }
 
-/* surfCubemapwrite<short4>: sust.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i16.{zero,clamp,trap} */
+/* surfCubemapwrite<short4>: sust.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_short4(short4 val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v4.b16.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
@@ -3704,7 +6120,13 @@ TP_INLINE void tp_surfCubemapwrite_short4(short4 val, tp_handle surface, int x, 
                : : "l"(surface), "r"(face), "r"(x), "r"(y), "h"(val.x), "h"(val.y), "h"(val.z), "h"(val.w));
 }
 
-/* surfCubemapwrite<int>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapwrite<int>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_int(int val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.b32.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -3717,7 +6139,13 @@ TP_INLINE void tp_surfCubemapwrite_int(int val, tp_handle surface, int x, int y,
                : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val));
 }
 
-/* surfCubemapwrite<int2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap} */
+/* surfCubemapwrite<int2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_int2(int2 val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v2.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -3730,7 +6158,13 @@ TP_INLINE void tp_surfCubemapwrite_int2(int2 val, tp_handle surface, int x, int 
                : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val.x), "r"(val.y));
 }
 
-/* surfCubemapwrite<int4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap} */
+/* surfCubemapwrite<int4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_int4(int4 val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
@@ -3743,7 +6177,13 @@ TP_INLINE void tp_surfCubemapwrite_int4(int4 val, tp_handle surface, int x, int 
                : : "l"(surface), "r"(face), "r"(x), "r"(y), "r"(val.x), "r"(val.y), "r"(val.z), "r"(val.w));
 }
 
-/* surfCubemapwrite<long long>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap} */
+/* surfCubemapwrite<long long>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_longlong(long long val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.b64.zero [%0, {%1, %2, %3, %3}], {%4};"
@@ -3756,7 +6196,13 @@ TP_INLINE void tp_surfCubemapwrite_longlong(long long val, tp_handle surface, in
                : : "l"(surface), "r"(face), "r"(x), "r"(y), "l"(val));
 }
 
-/* surfCubemapwrite<longlong2>: sust.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i64.{zero,clamp,trap} */
+/* surfCubemapwrite<longlong2>: sust.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_longlong2(longlong2 val, tp_handle surface, int x, int y, int face, int mode) {
     if (mode == TP_BOUNDARY_ZERO)
         TP_ASM volatile("sust.b.a2d.v2.b64.zero [%0, {%1, %2, %3, %3}], {%4, %5};"
@@ -3769,122 +6215,266 @@ TP_INLINE void tp_surfCubemapwrite_longlong2(longlong2 val, tp_handle surface, i
                : : "l"(surface), "r"(face), "r"(x), "r"(y), "l"(val.x), "l"(val.y));
 }
 
-/* surfCubemapwrite<char1>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapwrite<char1>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_char1(char1 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_char(tp_char_of_char1(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<signed char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapwrite<signed char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_schar(signed char val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_char(tp_char_of_schar(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<unsigned char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapwrite<unsigned char>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_uchar(unsigned char val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_char(tp_char_of_uchar(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<uchar1>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap} */
+/* surfCubemapwrite<uchar1>: sust.b.a2d.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_uchar1(uchar1 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_char(tp_char_of_uchar1(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<uchar2>: sust.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i8.{zero,clamp,trap} */
+/* surfCubemapwrite<uchar2>: sust.b.a2d.v2.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_uchar2(uchar2 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_char2(tp_char2_of_uchar2(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<uchar4>: sust.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i8.{zero,clamp,trap} */
+/* surfCubemapwrite<uchar4>: sust.b.a2d.v4.b8.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i8.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_uchar4(uchar4 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_char4(tp_char4_of_uchar4(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<short1>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap} */
+/* surfCubemapwrite<short1>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_short1(short1 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_short(tp_short_of_short1(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<unsigned short>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap} */
+/* surfCubemapwrite<unsigned short>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_ushort(unsigned short val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_short(tp_short_of_ushort(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<ushort1>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap} */
+/* surfCubemapwrite<ushort1>: sust.b.a2d.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_ushort1(ushort1 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_short(tp_short_of_ushort1(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<ushort2>: sust.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i16.{zero,clamp,trap} */
+/* surfCubemapwrite<ushort2>: sust.b.a2d.v2.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_ushort2(ushort2 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_short2(tp_short2_of_ushort2(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<ushort4>: sust.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i16.{zero,clamp,trap} */
+/* surfCubemapwrite<ushort4>: sust.b.a2d.v4.b16.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i16.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_ushort4(ushort4 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_short4(tp_short4_of_ushort4(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<int1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapwrite<int1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_int1(int1 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_int(tp_int_of_int1(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<unsigned>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapwrite<unsigned>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_uint(unsigned val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_int(tp_int_of_uint(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<uint1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapwrite<uint1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_uint1(uint1 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_int(tp_int_of_uint1(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<uint2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap} */
+/* surfCubemapwrite<uint2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_uint2(uint2 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_int2(tp_int2_of_uint2(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<uint4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap} */
+/* surfCubemapwrite<uint4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_uint4(uint4 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_int4(tp_int4_of_uint4(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<longlong1>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap} */
+/* surfCubemapwrite<longlong1>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_longlong1(longlong1 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_longlong(tp_longlong_of_longlong1(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<unsigned long long>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap} */
+/* surfCubemapwrite<unsigned long long>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_ulonglong(unsigned long long val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_longlong(tp_longlong_of_ulonglong(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<ulonglong1>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap} */
+/* surfCubemapwrite<ulonglong1>: sust.b.a2d.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_ulonglong1(ulonglong1 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_longlong(tp_longlong_of_ulonglong1(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<ulonglong2>: sust.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i64.{zero,clamp,trap} */
+/* surfCubemapwrite<ulonglong2>: sust.b.a2d.v2.b64.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i64.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_ulonglong2(ulonglong2 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_longlong2(tp_longlong2_of_ulonglong2(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<float>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapwrite<float>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_float(float val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_int(tp_int_of_float(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<float1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap} */
+/* surfCubemapwrite<float1>: sust.b.a2d.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_float1(float1 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_int(tp_int_of_float1(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<float2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap} */
+/* surfCubemapwrite<float2>: sust.b.a2d.v2.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v2i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_float2(float2 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_int2(tp_int2_of_float2(val), surface, x, y, face, mode);
 }
 
-/* surfCubemapwrite<float4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap} */
+/* surfCubemapwrite<float4>: sust.b.a2d.v4.b32.{zero,clamp,trap}, llvm.nvvm.sust.b.2d.array.v4i32.{zero,clamp,trap}
+ * val: the texel's bits, which are stored as they are
+ * surface: a surface object
+ * x: in bytes, so a texel's column times its size
+ * y: in texels, from 0
+ * face: from 0; in a cubemap, 6 * layer + face
+ * mode: out of range, TP_BOUNDARY_ZERO does nothing, TP_BOUNDARY_CLAMP takes the nearest texel, TP_BOUNDARY_TRAP traps */
 TP_INLINE void tp_surfCubemapwrite_float4(float4 val, tp_handle surface, int x, int y, int face, int mode) {
     tp_surfCubemapwrite_int4(tp_int4_of_float4(val), surface, x, y, face, mode);
 }
