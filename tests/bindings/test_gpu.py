@@ -70,11 +70,14 @@ def built(tmp_path_factory):
 def check_probes(built, cupy, run, tmp_path_factory):
     """Compares a kernel that calls the bindings with one in which nvcc compiles the probe itself."""
     catalog = json.loads((built("probes") / "catalog.json").read_text())
-    folder = tmp_path_factory.mktemp("nvcc")
+    root = tmp_path_factory.mktemp("nvcc")
 
-    def check(launcher_of):
+    def check(launcher_of, without=()):
+        wrappers = [wrapper for wrapper in catalog["wrappers"] if wrapper["name"] not in without]
         for family in PROBES:
-            kernel = callers.probe_kernel(catalog, family)
+            kernel = callers.probe_kernel({"wrappers": wrappers}, family)
+            folder = root / str(len(without))
+            folder.mkdir(exist_ok=True)
             if not (folder / f"{family}.ptx").exists():
                 (folder / f"{family}.cu").write_text(callers.cuda_source(kernel, HERE / f"{family}.cu"))
                 run(
@@ -107,15 +110,29 @@ def test_ptx_example(run, from_c):
     assert bits(done.stdout) == from_c
 
 
-@pytest.mark.parametrize("language", ["llvm", "julia"])
+@pytest.mark.parametrize("language", ["llvm", "julia", "rust"])
 def test_example_from(language, run, built, from_c):
     assert bits(run(PROGRAMS / "example_ptx_host", built(f"example.{language}.ptx")).stdout) == from_c
 
 
-@pytest.mark.parametrize("library", ["numba", "cupy"])
+@pytest.mark.parametrize("library", ["numba", "cupy", "triton"])
 def test_example_for(library, run, from_c):
     pytest.importorskip({"numba": "numba_cuda"}.get(library, library))
     assert bits(run(sys.executable, EXAMPLES / f"python_{library}.py").stdout) == from_c
+
+
+def test_example_from_mlir(built, cupy, from_c):
+    """numba-cuda-mlir passes an array as two addresses, an offset, its sizes, and its strides in elements."""
+
+    def parts(array):
+        return array, array, *map(np.int64, (0, *array.shape, *(stride // 4 for stride in array.strides)))
+
+    pixels = np.arange(8 * 64 * 64 * 4, dtype=np.float32).reshape(8, 64, 64, 4)
+    steps, texels = cupy.arange(256, dtype=np.float32), cupy.zeros((256, 4), np.float32)
+    sample = cupy.RawModule(path=str(built("example.mlir.ptx"))).get_function("sample")
+    with texprobe.Texture(pixels, "2d_layered", filter="linear") as texture:
+        sample((1,), (256,), (texture.handle, *parts(0.23 * steps), *parts(0.11 * steps), *parts(texels)))
+        assert bits(texels.get()) == from_c
 
 
 def test_ptx_probes(check_probes, built, cupy, tmp_path):
@@ -127,7 +144,7 @@ def test_ptx_probes(check_probes, built, cupy, tmp_path):
     check_probes(launcher_of)
 
 
-@pytest.mark.parametrize("language", ["llvm", "julia"])
+@pytest.mark.parametrize("language", ["llvm", "julia", "rust", "mlir"])
 def test_probes_from(language, check_probes, built, cupy):
     module = built(f"probes.{language}.ptx")
     check_probes(lambda _, kernel: from_ptx(cupy, module, kernel))
@@ -139,6 +156,17 @@ def test_numba_probes(check_probes, built, monkeypatch):
     monkeypatch.syspath_prepend(built("probes") / "bindings/python")
     device = importlib.import_module("texprobe_device")
     check_probes(lambda _, kernel: cuda.jit(function_of(kernel, device))[1, 1])
+
+
+def test_triton_probes(check_probes, built, tmp_path):
+    import triton_kernels
+
+    def launcher_of(_, kernel):
+        package = toolchains.probes_package(built("probes") / "bindings")
+        launch = triton_kernels.probe_kernel(kernel, package, tmp_path)[(1,)]
+        return lambda base: launch(int(base), num_warps=1)
+
+    check_probes(launcher_of, without=triton_kernels.REFUSED)
 
 
 def test_numba_takes_a_foreign_handle(cupy):
@@ -191,3 +219,24 @@ def test_numba_writes_a_surface_and_reads_it_again():
         kernel[1, 1](texture.surface, out)
         assert texture.download()[1].tolist() == [[5, 5], [0, -6], [5, 5]]
     assert out.copy_to_host().tolist() == [5, -6, 3]
+
+
+def test_cupy_takes_halves_through_the_templates(cupy):
+    source = """#include <cuda_fp16.h>
+    #include <texprobe/device.hpp>
+    extern "C" __global__ void swap(tp_handle texture, tp_handle surface, __half2 *out) {
+        out[0] = tp::tex2D<__half2>(texture, 1.5f, 0.5f);
+        out[1] = tp::tex2DHalf<__half2>(texture, 1.5f, 0.5f);
+        out[2].x = tp::tex2D<__half>(texture, 0.5f, 0.5f);
+        out[2].y = tp::tex2DHalf<__half>(texture, 1.5f, 0.5f);
+        out[3] = __halves2half2(tp::surf2Dread<__half>(surface, 2, 0), __half());
+        tp::surf2Dwrite(__lowhigh2highlow(tp::surf2Dread<__half2>(surface, 4, 0)), surface, 8, 0);
+        tp::surf2DwriteFormatted(out[0], surface, 3, 0);
+    }"""
+    a, b, c, d = np.float16([0.1, -65504, 6e-8, 3.14])
+    out = cupy.zeros((4, 2), np.float16)
+    with texprobe.Texture(np.float16([[[a, b], [c, d], [0, 0], [0, 0]]]), writable=True) as texture:
+        kernel = cupy.RawKernel(source, "swap", options=(f"-I{texprobe.get_include()}",))
+        kernel((1,), (1,), (texture.handle, texture.surface, out))
+        assert out.get().tolist() == [[c, d], [c, d], [a, c], [b, 0]]
+        assert texture.download()[0].tolist() == [[a, b], [c, d], [d, c], [c, d]]

@@ -138,3 +138,46 @@ def test_numba_compiles_them(kernels, device):
         device.write_bits(array, 7)
 
     assert "not.b32" in to_ptx(through_an_array, types.uint32[::1])
+
+
+def test_numba_mlir_compiles_them(kernels, device, tmp_path):
+    ptx = toolchains.compiler_of("numba_mlir").kernels_ptx(kernels.values(), device)
+    check_awkward_asm(ptx)
+    assert "cvt.rzi.u32.f64" in ptx
+    toolchains.assemble(ptx, tmp_path)
+
+
+def test_rust_converts_as_c_does_and_assembles(kernels, out, run_on_cpu, answers, tmp_path):
+    rust = toolchains.compiler_of("rust")
+    ptx, ir = rust.compile_kernels(tmp_path, kernels.values(), out / "bindings")
+    check_awkward_asm(ptx)
+    toolchains.assemble(ptx, tmp_path)
+    conversions = re.search(
+        r"^define ptx_kernel (void @call_conversions.*?) unnamed_addr [^{]*(\{.*?^\})", ir, re.M | re.S
+    )
+    declarations = "\n".join(re.findall(r"^declare .*\)", ir, re.M))
+    on_cpu = re.sub(r" #\d+|, !\w+ !\d+", "", f"define {' '.join(conversions.groups())}\n{declarations}\n")
+    assert (run_on_cpu(on_cpu, "-xir") == answers).all()
+
+
+def test_rust_from_probes_is_clean_under_clippy(kernels, out, tmp_path):
+    crate = shutil.copytree(out / "bindings/rust", tmp_path / "texprobe")
+    toolchains.compiler_of("rust").cargo(crate, "clippy", "--", "-Dwarnings", "-Dmissing-docs")
+
+
+def test_triton_compiles_them_or_says_why_not(kernels, device, tmp_path):
+    triton = toolchains.compiler_of("triton")
+
+    def compile_calls(name, wrappers):
+        kernel = callers.Kernel(name, [])
+        for wrapper in wrappers:
+            kernel.add(wrapper)
+        return triton.to_ptx(triton.probe_kernel(kernel, device, tmp_path), "i64")
+
+    wrappers = {call.wrapper["name"]: call.wrapper for kernel in kernels.values() for call in kernel.calls}
+    for name, reason in triton.REFUSED.items():
+        with pytest.raises(triton.triton.CompilationError, match=rf"{name[3:]}\(.*{reason}"):
+            compile_calls(name, [wrappers.pop(name)])
+    ptx = compile_calls("others", wrappers.values())
+    assert "cvt.rzi.u32.f64" in ptx
+    toolchains.assemble(ptx, tmp_path)

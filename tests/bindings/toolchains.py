@@ -1,6 +1,7 @@
 """Compiles each language to PTX. As a program, writes to a folder the kernels that test_gpu.py needs, for a
-GPU machine that has no LLVM or Julia: set TEXPROBE_KERNELS there to a copy of that folder."""
+GPU machine that lacks those compilers: set TEXPROBE_KERNELS there to a copy of that folder."""
 
+import importlib
 import json
 import os
 import re
@@ -94,9 +95,26 @@ def generate_from_probes(out):
     return json.loads((out / "catalog.json").read_text())
 
 
+def compiler_of(language):
+    """Those modules use this one, and skip a test whose compiler is missing."""
+    return importlib.import_module(f"{language}_kernels")
+
+
+def probes_package(bindings):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(bindings / "python")
+        return importlib.import_module("texprobe_device")
+
+
 def write_example_kernels(folder, language):
     if language == "llvm":
         ptx = llc(link((EXAMPLES / "llvm_kernel.ll").read_text(), BINDINGS / "llvm/layered.ll"))
+    elif language == "rust":
+        ptx = compiler_of(language).compile_crate(
+            folder / "rust", (EXAMPLES / "rust_layered.rs").read_text()
+        )[0]
+    elif language == "mlir":
+        ptx = compiler_of("numba_mlir").example_ptx()
     else:
         ptx = julia_to_ptx(julia(julia_example()))
     (folder / f"example.{language}.ptx").write_text(ptx)
@@ -107,6 +125,10 @@ def write_probe_kernels(folder, language):
     kernels = [callers.probe_kernel(catalog, family) for family in PROBES]
     if language == "julia":
         ptx = julia_to_ptx(julia(julia_kernels(kernels), bindings))
+    elif language == "rust":
+        ptx = compiler_of(language).compile_kernels(folder / "rust", kernels, bindings)[0]
+    elif language == "mlir":
+        ptx = compiler_of("numba_mlir").kernels_ptx(kernels, probes_package(bindings))
     else:
         modules = [bindings / f"llvm/{family}.ll" for family in PROBES]
         ptx = llc(link("".join(map(callers.llvm_source, kernels)), *modules))
@@ -116,6 +138,6 @@ def write_probe_kernels(folder, language):
 if __name__ == "__main__":
     target = Path(sys.argv[1]).resolve()
     target.mkdir(parents=True, exist_ok=True)
-    for each in ("llvm", "julia"):
+    for each in ("llvm", "julia", "rust", "mlir"):
         write_example_kernels(target, each)
         write_probe_kernels(target, each)
