@@ -20,7 +20,7 @@ import torch
 from cupyx.scipy.ndimage import map_coordinates
 
 POINTS, SIZE = 1000, 512
-CALLS, ROUNDS = 1000, 15
+CALLS, ROUNDS = 500, 21
 TARGET = 1.25  # Texture.sample over the faster grid_sample
 
 

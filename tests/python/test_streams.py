@@ -154,19 +154,20 @@ def test_a_texture_outlives_the_stream_that_used_it(cupy):
 
 @pytest.mark.parametrize("how", ["close", "collect", "collect after handle"])
 @pytest.mark.parametrize("thread", ["capturing", "another"])
-def test_destroying_spares_a_capture(how, thread, cupy, streams):
+@pytest.mark.parametrize("non_blocking", [True, False])
+def test_destroying_spares_a_capture(how, thread, non_blocking, cupy):
     textures = [texprobe.Texture(cupy.array(RAMP), "1d")]
     assert how != "collect after handle" or textures[0].handle
     destroy = textures[0].close if how == "close" else textures.clear
     counter = cupy.zeros(1, np.float32)
     counter += 1
     cupy.cuda.runtime.deviceSynchronize()
-    with streams[0], ThreadPoolExecutor() as pool:
-        streams[0].begin_capture(cupy.cuda.runtime.streamCaptureModeGlobal)
+    with cupy.cuda.Stream(non_blocking=non_blocking) as stream, ThreadPoolExecutor() as pool:
+        stream.begin_capture(cupy.cuda.runtime.streamCaptureModeGlobal)
         counter += 1
         destroy() if thread == "capturing" else pool.submit(destroy).result()
         counter += 1
-        streams[0].end_capture().launch()
+        stream.end_capture().launch()
         assert counter.item() == 3
 
 
@@ -183,6 +184,20 @@ def test_a_graph_samples_a_texture_that_was_made_just_before(cupy, stall, stream
             out.fill(0)
             graph.launch()
             assert out.item() == value
+
+
+def test_a_capture_takes_in_mipmaps_and_refuses_a_host_copy(cupy, streams):
+    texture = texprobe.Texture(0 * RAMP, "1d", build_mipmaps=True, normalized_coords=True)
+    with streams[0]:
+        data = cupy.array(RAMP)
+        streams[0].begin_capture(cupy.cuda.runtime.streamCaptureModeGlobal)
+        texture.upload(data)
+        texture.build_mipmaps()
+        for copy in (texture.download, lambda: texture.upload(RAMP)):
+            with pytest.raises(ValueError, match="would not be in the graph"):
+                copy()
+        streams[0].end_capture().launch()
+    assert texture.download(3).item() == RAMP.mean()
 
 
 def test_dlpack_hands_over_an_array_that_is_not_ready(cupy, stall, streams):
@@ -283,14 +298,16 @@ def test_threads_create_sample_and_drop_beside_captures(cupy):
                 assert texture.sample(coords).item() == value
 
     def capture():
-        count = 0
+        values = []
         with cupy.cuda.Stream(non_blocking=True) as stream:
             while not is_done.is_set():
                 stream.begin_capture(cupy.cuda.runtime.streamCaptureModeThreadLocal)
                 shared.sample(coords, out=captured)
-                stream.end_capture().launch()
-                count += captured.item() == 7
-        return count
+                graph = stream.end_capture()
+                captured.fill(0)
+                graph.launch()
+                values.append(captured.item())
+        return values
 
     work(0)
     with ThreadPoolExecutor(9) as pool:
@@ -299,4 +316,4 @@ def test_threads_create_sample_and_drop_beside_captures(cupy):
             list(pool.map(work, range(8)))
         finally:
             is_done.set()
-        assert capturing.result() > 0
+        assert set(capturing.result()) == {7}

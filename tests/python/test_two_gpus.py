@@ -59,6 +59,17 @@ def test_streams_are_ordered_on_the_textures_gpu(asked):
     assert asked() == ["1/7 waits for 1/8", "1/7 waits for 1/5", "sample on 1/7", "1/8 waits for 1/7"]
 
 
+def test_an_interface_may_hold_numpys_integers_but_no_nonsense(asked):
+    data = array(1, stream=np.uint64(7))
+    interface = data.__cuda_array_interface__
+    interface.update(shape=(np.int64(4),), data=(np.uint64(interface["data"][0]), False))
+    texprobe.Texture(data, "1d").sample(data, out=array(1, stream=7))
+    assert asked()[:2] == ["create on 1/7", "sample on 1/7"]
+    for nonsense in ({"shape": (-1,)}, {"shape": (2**62,)}, {"strides": (4, 4)}, {"mask": data}):
+        with pytest.raises(ValueError, match="which no memory has|has a mask"):
+            texprobe.Texture(SimpleNamespace(__cuda_array_interface__={**interface, **nonsense}), "1d")
+
+
 def test_points_on_another_gpu_are_refused(asked):
     texture = texprobe.Texture(array(1), "1d")
     with pytest.raises(ValueError, match="coords is on GPU 0, and the texture is on GPU 1. Move coords"):

@@ -2,8 +2,27 @@
 
 #include "library.h"
 
+/* Work with no stream of its own would run now, and be missing from a graph that the program is capturing.
+ * This finds a library's current stream that is in such a capture, or NULL. */
+static bool find_captured_stream(const Texture *self, tp_stream *captured) {
+    *captured = NULL;
+    if (!self->texels.context) return true;
+    PyObject *streams = PyObject_CallMethod(libraries, "current_streams", "i", self->texels.device);
+    if (!streams) return false;
+    for (Py_ssize_t i = 0; i < PyList_Size(streams); i++) {
+        Stream stream = {self->texels.context, PyLong_AsVoidPtr(PyList_GetItem(streams, i))};
+        if (stream_is_captured(stream)) *captured = stream.handle;
+    }
+    Py_DECREF(streams);
+    return !PyErr_Occurred();
+}
+
 static bool begin(Texture *self, Call *call) {
-    return call_begin(call) && (call->stream || texture_wait_for_device(self));
+    tp_stream captured;
+    if (!call_begin(call)) return false;
+    if (call->stream) return true;
+    if (!find_captured_stream(self, &captured)) return false;
+    return captured ? raise_error("host_copy_in_capture", "()") : texture_wait_for_device(self);
 }
 
 static bool read_arguments(PyObject *arguments, PyObject **array, tp_region *region, PyObject **shape,
@@ -39,7 +58,9 @@ PyObject *texture_download(Texture *self, PyObject *arguments) {
 }
 
 PyObject *texture_build_mipmaps(Texture *self, PyObject *Py_UNUSED(unused)) {
-    if (!texture_wait_for_device(self) || !LIBRARY_CALL(texture_build_mipmaps(self->texture, NULL)))
-        return NULL;
-    Py_RETURN_NONE;
+    tp_stream captured;
+    bool ok = find_captured_stream(self, &captured) &&
+              (captured ? fence_wait(&self->texels.written) : texture_wait_for_device(self));
+    if (!ok || !LIBRARY_CALL(texture_build_mipmaps(self->texture, captured))) return NULL;
+    return new_none();
 }

@@ -9,7 +9,7 @@ PyObject *library_bind(PyObject *Py_UNUSED(module), PyObject *handle) {
     if (PyErr_Occurred()) return NULL;
     const char *missing = find_symbols(loaded, symbols);
     if (missing) return PyErr_Format(PyExc_OSError, "it is too old to have %s", missing);
-    Py_RETURN_NONE;
+    return new_none();
 }
 
 bool library_returned(tp_status status, PyThreadState *thread) {

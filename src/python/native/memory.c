@@ -13,8 +13,8 @@ Memory *memory_new(PyObject *library, PyObject *array) {
 
 /* Takes in one more axis, going from the last to the first. */
 static bool measure_axis(Memory *memory, Py_ssize_t axis, Py_ssize_t axes_after) {
-    Py_ssize_t size = PyLong_AsSsize_t(PyTuple_GetItem(memory->shape, axis)), packed_stride, reach;
-    Py_ssize_t stride = PyLong_AsSsize_t(PyTuple_GetItem(memory->strides, axis));
+    Py_ssize_t size = PyNumber_AsSsize_t(PyTuple_GetItem(memory->shape, axis), NULL), packed_stride, reach;
+    Py_ssize_t stride = PyNumber_AsSsize_t(PyTuple_GetItem(memory->strides, axis), NULL);
     if (PyErr_Occurred()) return false;
     if (size < 0 || __builtin_mul_overflow(memory->count, memory->element_bytes, &packed_stride) ||
         __builtin_mul_overflow(memory->count, size, &memory->count) ||

@@ -43,7 +43,7 @@ static PyObject *set_libraries(PyObject *Py_UNUSED(module), PyObject *mapping) {
     Py_INCREF(mapping);
     Py_XDECREF(libraries);
     libraries = mapping;
-    Py_RETURN_NONE;
+    return new_none();
 }
 
 static PyMethodDef functions[] = {

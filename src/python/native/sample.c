@@ -55,7 +55,7 @@ static bool add_layer_and_lod(Call *call, PyObject *layer, PyObject *lod, PyObje
 
 static Py_ssize_t size_from_end(PyObject *shape, Py_ssize_t place) {
     Py_ssize_t axis = PyTuple_Size(shape) - place;
-    return axis < 0 ? 0 : PyLong_AsSsize_t(PyTuple_GetItem(shape, axis));
+    return axis < 0 ? 0 : PyNumber_AsSsize_t(PyTuple_GetItem(shape, axis), NULL);
 }
 
 /* Describes the points, and returns their shape: that of `coords` without the axis of x, y and z. */

@@ -13,6 +13,12 @@
 /* Raises what texprobe._errors.`function` returns for these Py_BuildValue arguments. Returns false. */
 bool raise_error(const char *function, const char *format, ...);
 
+/* Py_RETURN_NONE in the headers of 3.12 takes no reference, which the Pythons before it need. */
+static inline PyObject *new_none(void) {
+    Py_INCREF(Py_None);
+    return Py_None;
+}
+
 /* A function that a shared library may have, and the pointer that receives it. */
 typedef struct Symbol {
     const char *name;

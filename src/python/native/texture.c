@@ -78,7 +78,7 @@ bool texture_wait_for_device(Texture *self) {
 
 PyObject *texture_close(Texture *self, PyObject *Py_UNUSED(unused)) {
     self->is_closed = true;
-    Py_RETURN_NONE;
+    return new_none();
 }
 
 /* libtexprobe calls this from any thread, once nothing reads the array. */

@@ -38,10 +38,20 @@ def element_type(typestr: Any) -> tuple[str, int]:
     return str(dtype), dtype.itemsize
 
 
+@functools.lru_cache
+def packed_strides(shape: Shape, element_size: int) -> Shape:
+    return tuple(element_size * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+def lookup(owner: Any, path: str) -> Any:
+    """The attribute at the end of a dotted path, or None."""
+    return functools.reduce(lambda found, name: getattr(found, name, None), path.split("."), owner)
+
+
 def gpu_of(address: int) -> int:
     device = ctypes.c_int(HOST)
     if address:
-        call("tp_pointer_device", address, ctypes.byref(device))
+        call("tp_pointer_device", int(address), ctypes.byref(device))
     return ANY_GPU if device.value == HOST else device.value
 
 
@@ -70,10 +80,10 @@ class Library:
         if interface.get("mask") is not None:
             raise ValueError("an array has a mask, which a texture cannot honour. Pass one with every value.")
         shape, (dtype, size) = tuple(interface["shape"]), element_type(interface["typestr"])
-        strides = interface.get("strides") or [size * math.prod(shape[i + 1 :]) for i in range(len(shape))]
-        address, is_readonly = interface["data"]
+        strides = interface.get("strides") or packed_strides(shape, size)
+        address, is_readonly, stream = int(interface["data"][0] or 0), interface["data"][1], int(stream or 0)
         return native.Memory(
-            self, array, address or 0, shape, tuple(strides), dtype, size, device, stream or 0, is_readonly
+            self, array, address, shape, tuple(strides), dtype, size, device, stream, is_readonly
         )
 
     def from_host(self, array: Any) -> Memory:
@@ -138,8 +148,9 @@ class Library:
 
 
 class Torch(Library):
-    """Its __dlpack__ and its interface are Python, and each takes longer than a small sample. These are the
-    compiled functions under them."""
+    """Its __dlpack__ and current_stream are Python, and take longer than a small sample. So this uses the
+    compiled functions under them, and the allocator of torch.compile's own code, where this torch has
+    them."""
 
     has_current_stream = True
 
@@ -148,6 +159,7 @@ class Torch(Library):
         self.export = torch.utils.dlpack.to_dlpack
         self.forward_mode = torch.autograd.forward_ad
         self.raw_stream = getattr(torch._C, "_cuda_getCurrentRawStream", self.current_stream)
+        self.raw_empty = lookup(torch, "_C._dynamo.guards._empty_strided_cuda")
 
     def read(self, array: Any) -> Memory:
         if array.is_neg():  # its memory holds the other sign
@@ -161,18 +173,22 @@ class Torch(Library):
         return self.read(memory.array.contiguous())
 
     def allocate(self, shape: Shape, dtype: str, device: int, like: Memory | None) -> Memory:
-        if like is None or like.dtype != dtype or not shape:
+        is_current = self.raw_empty and device != HOST and self.torch._C._cuda_getDevice() == device
+        if not (is_current and like and type(like.array) is self.torch.Tensor):
             return super().allocate(shape, dtype, device, like)
-        array = like.array.new_empty(*shape)  # torch parses this in half the time of a tuple and a dtype
+        array = self.raw_empty(shape, packed_strides(shape, 1), getattr(self.torch, dtype))
         return native.from_dlpack(self, array, self.export(array), like.stream)
 
     def empty(self, shape: Shape, dtype: str, device: int, like: Any) -> Any:
+        if like is not None:
+            return like.new_empty(shape, dtype=getattr(self.torch, dtype))
         return self.torch.empty(
             shape, dtype=getattr(self.torch, dtype), device="cpu" if device == HOST else device
         )
 
     def current_stream(self, device: int) -> int:
-        return int(self.torch.cuda.current_stream(device).cuda_stream)
+        cuda = self.torch.cuda
+        return int(cuda.current_stream(device).cuda_stream) if cuda.is_initialized() else 0
 
     def alias(self, array: Any) -> Any:
         return array.detach()
@@ -180,11 +196,8 @@ class Torch(Library):
     def needs_gradient(self, array: Any) -> bool:
         if array.requires_grad and self.torch.is_grad_enabled():
             return True
-        return (
-            self.forward_mode.unpack_dual(array).tangent is not None
-            if self.forward_mode._current_level >= 0
-            else False
-        )
+        forward = self.forward_mode
+        return bool(forward._current_level >= 0 and forward.unpack_dual(array).tangent is not None)
 
     def changed(self, array: Any) -> None:
         if not array.is_inference():  # those have no version
@@ -196,11 +209,8 @@ class Torch(Library):
     def cache_advice(self, device: int | None) -> str:
         cuda = self.torch.cuda
         unused = cuda.is_initialized() and cuda.memory_reserved(device) - cuda.memory_allocated(device)
-        return (
-            f" torch's cache holds {unused >> 20} MiB unused: call torch.cuda.empty_cache()."
-            if unused
-            else ""
-        )
+        advice = "call torch.cuda.empty_cache()"
+        return f" torch's cache holds {unused >> 20} MiB unused: {advice}." if unused else ""
 
 
 class Cupy(Library):
@@ -298,12 +308,18 @@ class Libraries(dict[type, Library]):
     def __missing__(self, array_type: type) -> Library:
         library = Library()
         for module, path, known in KNOWN:
-            base = functools.reduce(
-                lambda owner, name: getattr(owner, name, None), path.split("."), sys.modules.get(module)
-            )
+            base = lookup(sys.modules.get(module), path)
             if isinstance(base, type) and issubclass(array_type, base):
                 library = known(sys.modules[module])
         return self.setdefault(array_type, library)
+
+    def imported(self) -> list[Library]:
+        """Those of KNOWN that the program uses, whether or not a texture has seen their arrays."""
+        bases = [lookup(sys.modules.get(module), path) for module, path, _ in KNOWN]
+        return list({type(self[base]): self[base] for base in bases if isinstance(base, type)}.values())
+
+    def current_streams(self, device: int) -> list[int]:
+        return [stream for library in self.imported() if (stream := library.current_stream(device))]
 
 
 LIBRARIES = Libraries()
@@ -323,5 +339,4 @@ def packed(name: str, array: Any) -> Memory:
 
 
 def cache_advice(device: int | None) -> str:
-    imported = {known: module for module, _, known in KNOWN if module in sys.modules}
-    return "".join(known(sys.modules[module]).cache_advice(device) for known, module in imported.items())
+    return "".join(library.cache_advice(device) for library in LIBRARIES.imported())

@@ -96,6 +96,13 @@ def foreign_capture(name: str) -> Exception:
     )
 
 
+def host_copy_in_capture() -> Exception:
+    return ValueError(
+        "the current stream is being captured, and a copy of a host array would not be in the graph. Pass a "
+        "device array, or copy outside the capture."
+    )
+
+
 def moved() -> Exception:
     return ValueError("the array that the texture reads in place has moved. Create the texture again.")
 

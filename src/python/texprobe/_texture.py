@@ -15,7 +15,7 @@ import numpy as np
 
 from . import _arrays as arrays
 from ._errors import HOST, no_gradient
-from ._layout import choose, layout_of, whole
+from ._layout import IN_PLACE, choose, layout_of, whole
 from ._library import ADDRESSES, FILTERS, SHAPES, TextureDesc, call, library, native
 from ._placement import place, read_data
 from ._tracing import is_traced, new_key, untraced
@@ -162,7 +162,8 @@ class Texture:
         self._uploaded(level, arrays.library_of(data).needs_gradient(data))
 
     def _uploaded(self, level: int, needs_gradient: bool) -> None:
-        self._needs_gradient = needs_gradient or (self._needs_gradient and level != 0)
+        replaces_all = level == 0 and self.kind not in IN_PLACE
+        self._needs_gradient = needs_gradient or (self._needs_gradient and not replaces_all)
 
     @untraced
     def download(self, level: int = 0, out: Any = None) -> Any:

@@ -34,10 +34,12 @@ def is_traced() -> bool:
 
 def untraced(method: Method) -> Method:
     """torch.compile ends its graph at this method, and runs it as it is."""
+    disabled: list[Method] = []  # filled once the compiler has been imported
 
     @functools.wraps(method)
     def run(*arguments: Any, **keywords: Any) -> Any:
-        disable = getattr(sys.modules.get("torch._dynamo"), "disable", None)
-        return (disable(method) if disable else method)(*arguments, **keywords)
+        if not disabled and (disable := getattr(sys.modules.get("torch._dynamo"), "disable", None)):
+            disabled.append(disable(method))
+        return (disabled[0] if disabled else method)(*arguments, **keywords)
 
     return cast(Method, run)
