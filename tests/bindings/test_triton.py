@@ -2,12 +2,16 @@
 
 import itertools
 import re
+import types
 
 import callers
 import dataflow
+import numpy as np
 import pytest
 import toolchains
 import triton_kernels
+from texprobe import _triton_asm
+from texprobe._lowering import Asm
 from triton_kernels import device, load_module, tl, to_ptx, triton
 
 
@@ -116,3 +120,33 @@ def test_a_kernel_is_compiled_again_when_its_function_has_changed(tmp_path):
     changed = device.for_blocks(tex1D_float)
     changed.lowering = tex1D_int.lowering
     assert key_with(device.tex1D_float) == key_with(device.for_blocks(tex1D_float)) != key_with(changed)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("dp4a.s32.s32 $0, $1, $1, 0;", None),
+        ("{ ld.volatile.b32 $0, [$1]; } // not st.b32 [$1]", None),
+        ("atom.add.u32 $0, [$1], 1;", "change memory"),
+        ("ld.b32 $0, [$1]; /* no ld. here */ st.b32 [$1], 0;", "change memory"),
+        ("shfl.sync.down.b32 $0, $1, 1, 31, -1;", "threads"),
+        ("activemask.b32 $0;", "threads"),
+    ],
+)
+def test_an_asm_with_a_result_may_only_read(text, reason):
+    found = _triton_asm.objection(Asm(text, "=r,l", volatile=True, convergent=True))
+    assert reason in found if reason else found is None
+
+
+def test_a_launch_takes_a_textures_handle(monkeypatch, tmp_path):
+    """As far as the compiled kernel, with a stand-in for the driver."""
+    target = triton_kernels.GPUTarget("cuda", 80, 32)
+    driver = types.SimpleNamespace(
+        get_current_device=lambda: 0, get_current_stream=lambda _: 0, get_current_target=lambda: target
+    )
+    monkeypatch.setattr(triton.runtime.driver, "_active", driver)
+    monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
+    source = "@triton.jit\ndef kernel(a, b):\n    device.surf1Dwrite_int(device.texWidth(a), b, 0)"
+    kernel = load_module(tmp_path / "kernel.py", source, device=device).kernel
+    compiled = kernel.warmup(np.uint64(3), b=np.uint64(2**63 + 3), grid=(1,), enable_fp_fusion=True)
+    assert list(compiled.src.signature.values()) == ["i32", "u64"]

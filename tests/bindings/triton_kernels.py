@@ -22,7 +22,7 @@ os.environ["TRITON_DISABLE_LINE_INFO"] = "1"  # dataflow.py reads instructions a
 
 # The functions of class.cu that the manual's rules refuse, and why.
 REFUSED = {
-    "tp_swap_halves": "both change memory and return",
+    "tp_swap_halves": "reads and writes through one pointer",
     "tp_quoted": "works on threads",
     "tp_nothing": "no element",
 }

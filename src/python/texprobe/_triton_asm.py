@@ -18,7 +18,10 @@ from ._lowering import Asm
 # The map's least size, and its alignment. Triton's own shared memory follows the map, and must keep its own.
 CLAIM_BYTES = 1024
 
-_ABOUT_THREADS = re.compile(r"\.(sync|aligned)\b|\bbar(rier)?\.|%(n?tid|laneid|warpid|lanemask)")
+_ABOUT_THREADS = re.compile(
+    r"\.(sync|aligned)\b|\b(bar|barrier|activemask|shfl|vote)\.|%(n?tid|laneid|warpid|lanemask)"
+)
+_READS = re.compile(r"\b(ld|ldu|tex|tld4|txq|suld|suq)\.")
 
 CLEAR_CLAIMS = Asm("st.shared.b32 [$1], 0; mov.b32 $0, 0;", "=r,r,~{memory}", volatile=True)
 
@@ -33,13 +36,19 @@ def is_write(asm: Asm) -> bool:
     return "=" not in asm.constraints
 
 
+def _may_change_memory(asm: Asm) -> bool:
+    """Whether it has a call, or an address in any instruction but a read."""
+    statements = re.sub(r"//.*|/\*[\s\S]*?\*/", "", asm.text).split(";")
+    return any(re.search(r"\[|\bcall\b", text) and not _READS.search(text) for text in statements)
+
+
 def objection(asm: Asm) -> str | None:
     """Why the asm has no meaning for an element of a block, if it has none."""
     if _ABOUT_THREADS.search(asm.text):
         return "it works on threads, which Triton hides"
     if is_write(asm):
         return None if _operands(asm) else "it takes and returns nothing, so it has no element to work on"
-    if asm.convergent and (asm.volatile or "~" in asm.constraints):
+    if _may_change_memory(asm):
         return "it may both change memory and return a value, and Triton may compute a value more than once"
     return None
 

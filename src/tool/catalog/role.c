@@ -58,7 +58,7 @@ static Unit result_unit(const PtxInstruction *ptx) {
     return is_size ? UNIT_TEXELS : UNIT_NONE;
 }
 
-static Purpose purpose_at(const PtxInstruction *ptx, PtxRole operand, size_t place) {
+Purpose purpose_at(const PtxInstruction *ptx, PtxRole operand, size_t place) {
     switch (operand) {
     case PTX_RESULT: return purpose_of(ROLE_RESULT, result_unit(ptx), place);
     case PTX_RESIDENT: return purpose_of(ROLE_RESIDENT, UNIT_NONE, 0);

@@ -8,6 +8,7 @@
 #define TEXPROBE_CATALOG_ROLE_H
 
 #include "catalog/catalog.h"
+#include "ptx/instruction.h"
 
 typedef enum {
     ROLE_NONE,
@@ -54,6 +55,8 @@ typedef struct {
 extern const char *const role_names[ROLE_COUNT];
 extern const char *const unit_names[UNIT_COUNT];
 
+/* Of item number `place` of one of the instruction's operands. It has no source. */
+Purpose purpose_at(const PtxInstruction *ptx, PtxRole operand, size_t place);
 /* One for each output, then one for each input. */
 Purpose *operand_purposes(Arena *arena, const Instruction *instruction);
 

@@ -1,19 +1,15 @@
 #include "jobs/lookup/meaning.h"
 
+#include "catalog/role.h"
 #include "ptx/template.h"
 
-static Meaning coordinate_meaning(Arena *arena, const PtxInstruction *ptx, size_t index) {
-    const PtxGeometry *geometry = ptx->geometry;
-    if (geometry->multisample && index-- == 0) return (Meaning){"sample", "sample number"};
-    if (geometry->layered && index-- == 0)
-        return (Meaning){"layer", "layer, an integer; it comes before the coordinates"};
-    if (index >= geometry->dimensions) return (Meaning){"padding", "padding, which the hardware ignores"};
-    const char *unit = "";
-    if (ptx->operation->on_surface && index == 0)
-        unit = ptx_has_modifier(ptx->opcode, "b") ? ", in bytes" : ", in texels";
-    if (!ptx->operation->on_surface && ends_with(ptx->opcode, ".s32")) unit = ", a texel's index";
-    return (Meaning){"coordinate", format(arena, geometry->cube ? "%c of the direction%s" : "%c coordinate%s",
-                                          "xyz"[index], unit)};
+static const char *coordinate_meaning(Arena *arena, const PtxInstruction *ptx, Purpose purpose) {
+    char axis = "xyz"[purpose.place];
+    if (purpose.unit == UNIT_DIRECTION) return format(arena, "%c of the direction", axis);
+    if (ptx->operation->on_surface && axis == 'x')
+        return format(arena, "x coordinate, in %s", unit_names[purpose.unit]);
+    bool is_index = !ptx->operation->on_surface && purpose.unit == UNIT_TEXELS;
+    return format(arena, "%c coordinate%s", axis, is_index ? ", a texel's index" : "");
 }
 
 static const char *result_meaning(Arena *arena, const PtxInstruction *ptx, size_t index) {
@@ -29,21 +25,22 @@ static const char *result_meaning(Arena *arena, const PtxInstruction *ptx, size_
                                                          : "");
 }
 
-static const char *role_meaning(Arena *arena, const PtxInstruction *ptx, PtxRole role, size_t index) {
-    char axis = "xyzw"[index];
-    bool is_vector = role == PTX_GRADIENT_X || role == PTX_GRADIENT_Y || role == PTX_OFFSET;
-    if (is_vector && ptx->geometry && index >= ptx->geometry->dimensions)
-        return "padding, which the hardware ignores";
-    switch (role) {
-    case PTX_RESULT: return result_meaning(arena, ptx, index);
-    case PTX_RESIDENT: return "1 if the texels are resident, else 0";
-    case PTX_HANDLE: return ptx->operation->on_surface ? "the surface object" : "the texture object";
-    case PTX_SAMPLER: return "the sampler";
-    case PTX_LEVEL: return "mipmap level";
-    case PTX_GRADIENT_X: return format(arena, "change in %c for a step along the screen's x", axis);
-    case PTX_GRADIENT_Y: return format(arena, "change in %c for a step along the screen's y", axis);
-    case PTX_OFFSET: return format(arena, "offset in %c, in texels", axis);
-    case PTX_COMPARE: return "depth to compare with";
+static const char *role_meaning(Arena *arena, const PtxInstruction *ptx, Purpose purpose) {
+    char axis = "xyzw"[purpose.place];
+    switch (purpose.role) {
+    case ROLE_COORDINATE: return coordinate_meaning(arena, ptx, purpose);
+    case ROLE_SAMPLE: return "sample number";
+    case ROLE_LAYER: return "layer, an integer; it comes before the coordinates";
+    case ROLE_PADDING: return "padding, which the hardware ignores";
+    case ROLE_RESULT: return result_meaning(arena, ptx, purpose.place);
+    case ROLE_RESIDENT: return "1 if the texels are resident, else 0";
+    case ROLE_HANDLE: return ptx->operation->on_surface ? "the surface object" : "the texture object";
+    case ROLE_SAMPLER: return "the sampler";
+    case ROLE_LEVEL: return "mipmap level";
+    case ROLE_GRADIENT_X: return format(arena, "change in %c for a step along the screen's x", axis);
+    case ROLE_GRADIENT_Y: return format(arena, "change in %c for a step along the screen's y", axis);
+    case ROLE_OFFSET: return format(arena, "offset in %c, in texels", axis);
+    case ROLE_COMPARE: return "depth to compare with";
     default:
         if (equal(ptx->operation->name, "sured")) return "the value to combine with the texel";
         return format(arena, "channel %c to store%s", axis,
@@ -58,12 +55,11 @@ Meaning operand_meaning(Arena *arena, const Instruction *instruction, size_t ope
     for (PtxRole role = 0; role < PTX_ROLE_COUNT; role++) {
         for (size_t i = 0; i < ptx.operands[role].count; i++) {
             if (template_operand(ptx.operands[role].items[i]) != (int)operand) continue;
-            Meaning here = role == PTX_COORDINATES
-                               ? coordinate_meaning(arena, &ptx, i)
-                               : (Meaning){ptx_role_name(role), role_meaning(arena, &ptx, role, i)};
+            Purpose purpose = purpose_at(&ptx, role, i);
+            Meaning here = {role_names[purpose.role], role_meaning(arena, &ptx, purpose)};
             if (!meaning.text)
                 meaning = here;
-            else if (starts_with(here.text, "padding"))
+            else if (purpose.role == ROLE_PADDING)
                 meaning.text = format(arena, "%s; repeated to pad the vector to four", meaning.text);
             else
                 meaning.text = format(arena, "%s; also %s", meaning.text, here.text);
