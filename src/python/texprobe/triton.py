@@ -45,10 +45,13 @@ class _BlockFunction(ConstexprFunction):  # type: ignore[misc]
         self.declared = inspect.signature(function.declaration)
         self.lowering = function.lowering
         self.__name__ = self.__qualname__ = function.declaration.__name__
-        self.__doc__ = function.declaration.__doc__
         self.mask_name = "mask"
         while self.mask_name in self.declared.parameters:
             self.mask_name += "_"
+        mask = f"{self.mask_name}=: where it is false, nothing is run and the results are 0"
+        self.__doc__ = (
+            f"{self.__name__}({', '.join(self.declared.parameters)})\n\n{inspect.getdoc(function)}\n{mask}"
+        )
 
     @functools.cached_property
     def cache_key(self) -> str:
