@@ -10,11 +10,20 @@ texprobe_target_options(conformance_model)
 target_include_directories(conformance_model PUBLIC "${PROJECT_SOURCE_DIR}/src/tool" "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(conformance_model PUBLIC CUDA::cudart_static m)
 
-add_executable(conformance gpu.c kernels.cu main.c sparse.c)
+add_executable(conformance gpu.c kernels.cu main.c on_gpu.c sparse.c)
 texprobe_target_options(conformance)
 target_include_directories(conformance PRIVATE "${PROJECT_SOURCE_DIR}/generated/kernels")
 target_link_libraries(conformance PRIVATE conformance_model texprobe::device)
 texprobe_gpu_test(conformance conformance)
+
+add_executable(conformance_on_cpu kernels_on_cpu.cpp main.c on_cpu.c)
+texprobe_target_options(conformance_on_cpu)
+target_include_directories(conformance_on_cpu PRIVATE "${PROJECT_SOURCE_DIR}/generated/kernels")
+target_link_libraries(conformance_on_cpu PRIVATE conformance_model texprobe::runtime texprobe::device)
+# Thousands of calls, each made a few times: to optimize them would take longer than to run them.
+set_source_files_properties(kernels_on_cpu.cpp PROPERTIES COMPILE_OPTIONS -O0)
+add_test(NAME conformance_on_cpu COMMAND conformance_on_cpu)
+set_tests_properties(conformance_on_cpu PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
 
 texprobe_check_test(conformance_model SOURCES test_model.c LIBRARIES conformance_model)
 texprobe_pytest(conformance_coverage test_coverage.py)

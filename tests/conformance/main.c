@@ -1,6 +1,6 @@
-/* Runs every wrapper on the GPU, against a formula and against nvcc's builtin. See docs/conformance.md. */
-#include "gpu.h"
+/* Runs every wrapper against a formula, and on a GPU against nvcc's builtin. See docs/conformance.md. */
 #include "judge.h"
+#include "target.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -17,7 +17,6 @@ static const char *const route_names[ROUTE_COUNT] = {"the wrapper", "the wrapper
                                                      "the template of device.hpp", "the builtin"};
 
 typedef struct {
-    Gpu gpu;
     bool only_lists;
     int wrappers, cases, launches, verdicts[VERDICT_FAILED + 1], skipped;
 } Session;
@@ -28,7 +27,6 @@ typedef struct {
     const char *name;
     int element;
     Trial trial;
-    const Allocation *allocation;
     uint64_t handle;
     Verdict verdict;
     const char *reason;
@@ -36,7 +34,6 @@ typedef struct {
 
 static const Outcome *launch(Subject *subject, Route route, int selection, double selector) {
     const Trial *trial = &subject->trial;
-    const int *size = trial->setup.image.size;
     /* The arena does not promise the alignment of a Slot. */
     static Outcome outcomes[ROUTE_COUNT];
     Outcome *outcome = &outcomes[route];
@@ -46,12 +43,9 @@ static const Outcome *launch(Subject *subject, Route route, int selection, doubl
         point_pack(trial->function, &point, subject->handle, &outcome->calls[i]);
     }
     outcome->texels = trial_first_texels(trial);
-    if (outcome->texels)
-        gpu_copy(subject->allocation, (Texel){0}, size, outcome->texels, cudaMemcpyHostToDevice);
-    gpu_launch(&subject->session->gpu, trial->function, VARIANT(subject->element, (int)route, selection),
-               outcome->calls);
-    if (outcome->texels)
-        gpu_copy(subject->allocation, (Texel){0}, size, outcome->texels, cudaMemcpyDeviceToHost);
+    if (outcome->texels) target_upload(outcome->texels);
+    target_launch(trial->function, VARIANT(subject->element, (int)route, selection), outcome->calls);
+    if (outcome->texels) target_download(outcome->texels);
     subject->session->launches++;
     return outcome;
 }
@@ -76,7 +70,8 @@ static void run_case(Subject *subject, int selection) {
     points_draw(&trial->meaning, &trial->setup, selector, trial->points);
     const Outcome *constant = launch(subject, ROUTE_CONSTANT, selection, selector);
     weigh(subject, ROUTE_CONSTANT, constant,
-          function->has_builtin ? launch(subject, ROUTE_BUILTIN, selection, selector) : NULL);
+          function->has_builtin && target_has_builtins ? launch(subject, ROUTE_BUILTIN, selection, selector)
+                                                       : NULL);
     if (function->selection_count)
         weigh(subject, ROUTE_VARIABLE, launch(subject, ROUTE_VARIABLE, 0, selector), constant);
     /* A value that is no case acts as the last. */
@@ -92,12 +87,10 @@ static int case_count(const Function *function) {
 
 static void run_setups(Subject *subject, Setups setups) {
     FOR_EACH(setup, setups) {
-        subject->allocation = gpu_allocation(&subject->session->gpu, &setup->image);
-        setup->image = subject->allocation->image;
+        subject->handle = target_bind(setup);
         trial_set_up(&subject->trial, setup);
-        subject->handle = gpu_create_handle(subject->allocation, setup);
         for (int i = 0; i < case_count(subject->trial.function); i++) run_case(subject, i);
-        gpu_destroy_handle(subject->allocation, subject->handle);
+        target_unbind();
     }
 }
 
@@ -123,8 +116,7 @@ static void examine(Subject *subject) {
         Setups setups = meaning_setups(subject->trial.arena, &subject->trial.meaning);
         if (session->only_lists) {
             printf("%s %d %zu\n", subject->name, case_count(function), setups.count);
-        } else if (function->min_arch > session->gpu.arch ||
-                   (function->is_sparse && !session->gpu.properties.sparseCudaArraySupported)) {
+        } else if (!target_can_run(function)) {
             printf("SKIPPED %s: needs sm_%d%s\n", subject->name, function->min_arch,
                    function->is_sparse ? " and sparse arrays" : "");
             session->skipped++;
@@ -163,7 +155,7 @@ int main(int argc, char **argv) {
         fputs(usage, equal(pattern, "--help") ? stdout : stderr);
         return equal(pattern, "--help") ? 0 : EXIT_USAGE;
     }
-    const char *absence = session.only_lists ? NULL : gpu_open(&session.gpu);
+    const char *absence = session.only_lists ? NULL : target_open();
     if (absence) {
         fprintf(stderr, "conformance: skipped, for there is no GPU to use: %s.\n", absence);
         return EXIT_SKIPPED;
@@ -171,12 +163,12 @@ int main(int argc, char **argv) {
     examine_all(&session, pattern);
     const int *verdicts = session.verdicts;
     if (!session.only_lists) {
-        printf("%s, sm_%d: %d wrappers, %d cases, %d launches\n", session.gpu.properties.name,
-               session.gpu.arch, session.wrappers, session.cases, session.launches);
+        printf("%s: %d wrappers, %d cases, %d launches\n", target_name(), session.wrappers, session.cases,
+               session.launches);
         printf("%d passed, %d of them where the builtin is wrong; %d failed; %d skipped\n",
                verdicts[VERDICT_PASSED] + verdicts[VERDICT_BUILTIN_WRONG], verdicts[VERDICT_BUILTIN_WRONG],
                verdicts[VERDICT_FAILED], session.skipped);
-        gpu_close(&session.gpu);
+        target_close();
     }
     if (!session.wrappers) {
         fputs("conformance: no wrapper matches the pattern. --list names them all.\n", stderr);
