@@ -22,6 +22,12 @@
 #include "device/base.h"
 #include <texprobe/cpu.h>
 
+/* Forcing a wrapper inline gains nothing here, and slows the compiler. */
+#if !defined(__NVCC__) && !defined(__CUDA__)
+#undef TP_INLINE
+#define TP_INLINE static __attribute__((unused)) __inline__
+#endif
+
 #define TP_UNUSED __attribute__((unused))
 #define TP_GPU_ONLY \
     TP_DEVICE __attribute__((error("this wrapper has asm that the software texture unit cannot run")))

@@ -16,14 +16,9 @@ typedef struct Span {
     int32_t fraction;
 } Span;
 
-/* A normalized coordinate is cut to this many bits of fraction before it is scaled. A long axis gets more. */
-INLINE int normalized_bits(int32_t size) {
-    return 21 + (size > 1 << 13) + (size > 1 << 16);
-}
-
-/* `fixed` is a normalized coordinate with those bits. */
-INLINE int64_t scale_position(tp_address mode, int32_t size, int64_t fixed) {
-    int bits = normalized_bits(size);
+/* `fixed` is a normalized coordinate, with the level's bits of fraction. */
+INLINE int64_t scale_position(tp_address mode, const Level *level, int axis, int64_t fixed) {
+    int bits = level->normalized_bits, size = level->size[axis];
     int64_t one = (int64_t)1 << bits;
     bool repeats = mode == TP_ADDRESS_WRAP || mode == TP_ADDRESS_MIRROR;
     /* No offset leads back to the texels from 64 times their width away. */
@@ -31,9 +26,9 @@ INLINE int64_t scale_position(tp_address mode, int32_t size, int64_t fixed) {
            (bits - POSITION_BITS);
 }
 
-INLINE int64_t position_on(const Resource *texture, int axis, int32_t size, uint32_t coordinate) {
+INLINE int64_t position_on(const Resource *texture, const Level *level, int axis, uint32_t coordinate) {
     if (!texture->has_normalized_coords) return to_fixed(coordinate, POSITION_BITS);
-    return scale_position(texture->address[axis], size, to_fixed(coordinate, normalized_bits(size)));
+    return scale_position(texture->address[axis], level, axis, to_fixed(coordinate, level->normalized_bits));
 }
 
 INLINE int32_t apply_address_mode(tp_address mode, int32_t size, int64_t index) {

@@ -20,6 +20,21 @@ uint32_t tp_cpu_blend_special(const Quad *quads, int count, Encoding encoding, i
     return finite->value ? round_sum(*finite, encoding) : zero;
 }
 
-uint32_t tp_cpu_blend(const Quad *quads, int count, Encoding encoding, int channel) {
-    return blend(quads, count, encoding, channel);
+/* The filter sees channels of 10 and 2 bits as 16, with their bits repeated. */
+static uint32_t blend_packed(const Resource *texture, const Quad *quads, int count, int channel) {
+    Quad widened[MOST_QUADS];
+    uint16_t codes[MOST_QUADS][CORNERS];
+    for (int i = 0; i < count; i++) {
+        widened[i] = quads[i];
+        for (int corner = 0; corner < CORNERS; corner++) {
+            codes[i][corner] = widened_code(texture, quads[i].texels[corner], channel);
+            widened[i].texels[corner] = (const unsigned char *)&codes[i][corner];
+        }
+    }
+    return blend(widened, count, ENCODING_UNORM16, 0);
+}
+
+uint32_t tp_cpu_blend(const Resource *texture, const Quad *quads, int count, int channel) {
+    return texture->is_packed ? blend_packed(texture, quads, count, channel)
+                              : blend(quads, count, texture->encodings[channel], channel);
 }

@@ -101,9 +101,11 @@ INLINE Sum sum_quad(const Quad *quad, Encoding encoding, int channel, bool *is_s
     return (Sum){sum.value * (1 << (EXPONENT_STEP - (stepped - sum.exponent))), stepped};
 }
 
-INLINE Sum accumulate(Sum a, Sum b) {
-    int32_t exponent = (int32_t)larger(a.exponent, b.exponent);
-    return (Sum){shift_down(a.value, exponent - a.exponent) + shift_down(b.value, exponent - b.exponent),
+/* Each term is cut to the largest exponent, towards minus infinity. */
+INLINE Sum accumulate(Sum total, Sum a, Sum b) {
+    int32_t exponent = (int32_t)larger(total.exponent, larger(a.exponent, b.exponent));
+    return (Sum){shift_down(total.value, exponent - total.exponent) +
+                     shift_down(a.value, exponent - a.exponent) + shift_down(b.value, exponent - b.exponent),
                  exponent};
 }
 
@@ -129,39 +131,46 @@ uint32_t tp_cpu_blend_special(const Quad *quads, int count, Encoding encoding, i
 
 INLINE uint32_t blend_floats(const Quad *quads, int count, Encoding encoding, int channel) {
     bool is_special = false;
-    Sum sum = sum_quad(&quads[0], encoding, channel, &is_special);
-    for (int i = 1; i < count; i++)
-        sum = accumulate(sum, sum_quad(&quads[i], encoding, channel, &is_special));
+    Sum sum = count % 2 ? sum_quad(&quads[0], encoding, channel, &is_special) : (Sum){0, 0};
+    for (int i = count % 2; i < count; i += 2) /* the two planes of a level arrive together */
+        sum = accumulate(sum, sum_quad(&quads[i], encoding, channel, &is_special),
+                         sum_quad(&quads[i + 1], encoding, channel, &is_special));
     uint32_t bits = is_special || !sum.value ? tp_cpu_blend_special(quads, count, encoding, channel,
                                                                     &(Sum){sum.value, sum.exponent})
                                              : round_sum(sum, encoding);
     return encoding == ENCODING_F32 ? bits : half_to_float(bits);
 }
 
-/* The result has 16 bits, whatever the channel has. */
-INLINE uint32_t blend_normalized(const Quad *quads, int count, Encoding encoding, int channel) {
-    int64_t sum = 0;
-    for (int i = 0; i < count; i++)
-        for (int corner = 0; corner < CORNERS; corner++) {
-            int64_t code = (int32_t)load_code(quads[i].texels[corner], encoding, channel);
-            if (encoding == ENCODING_UNORM8) code *= 0x101;
-            if (encoding == ENCODING_UNORM10) code = code << 6 | code >> 4;
-            if (encoding == ENCODING_UNORM2) code *= 0x5555;
-            sum += code * quads[i].weights[corner];
-        }
+/* A normalized result has 16 bits, whatever the channel has. */
+INLINE uint32_t normalize_sum(int32_t sum, Encoding encoding) {
+    if (encoding == ENCODING_UNORM8) sum *= 0x101;
     /* 32767 / (127 * 256) is close to 1 + 257 / 32768. */
     if (encoding == ENCODING_SNORM8) return normalize(sum + (((sum >> 4) * 257 + 1024) >> 11), INT16_MAX);
     return normalize((sum + STEPS / 2) >> STEP_BITS, encoding == ENCODING_SNORM16 ? INT16_MAX : UINT16_MAX);
 }
 
-/* One channel of a filtered fetch, as the bits of a float. */
-INLINE uint32_t blend(const Quad *quads, int count, Encoding encoding, int channel) {
-    return encoding <= ENCODING_SRGB ? blend_floats(quads, count, encoding, channel)
-                                     : blend_normalized(quads, count, encoding, channel);
+/* Integers are blended only for a gather at a cube's corner. Those of 32 bits are rounded down. */
+INLINE uint32_t blend_integers(const Quad *quads, int count, Encoding encoding, int channel) {
+    int64_t sum = 0;
+    for (int i = 0; i < count; i++)
+#pragma GCC unroll 4
+        for (int corner = 0; corner < CORNERS; corner++) {
+            uint32_t code = load_code(quads[i].texels[corner], encoding, channel);
+            sum += (encoding_is_signed(encoding) ? (int32_t)code : (int64_t)code) * quads[i].weights[corner];
+        }
+    if (encoding >= ENCODING_U8)
+        return (uint32_t)((sum + (encoding_bits(encoding) < 32 ? STEPS / 2 : 0)) >> STEP_BITS);
+    return normalize_sum((int32_t)sum, encoding);
 }
 
-/* The same, for callers that have no constant encoding to specialise on. */
-uint32_t tp_cpu_blend(const Quad *quads, int count, Encoding encoding, int channel);
+/* One channel of a filtered fetch. Packed texels must have been widened. */
+INLINE uint32_t blend(const Quad *quads, int count, Encoding encoding, int channel) {
+    return encoding <= ENCODING_SRGB ? blend_floats(quads, count, encoding, channel)
+                                     : blend_integers(quads, count, encoding, channel);
+}
+
+/* The same for any texture, where there is no constant encoding to specialise on. */
+uint32_t tp_cpu_blend(const Resource *texture, const Quad *quads, int count, int channel);
 
 /* Adds the quads of one level of a texture that is no cubemap, and returns how many. `spans` has an entry for
  * each of `axes`. */

@@ -22,22 +22,23 @@ static int major_axis(const float vector[3]) {
 }
 
 /* The division is not the texture unit's. ptxas puts it before the fetch, as an approximate reciprocal and
- * three products, so the major coordinate may come out a bit above or below 1. */
+ * three products, so a coordinate may come out a bit above or below 1. The unit then puts the point on the
+ * cube. */
 CubePoint tp_cpu_cube_point(const float direction[3]) {
     float scale = float_of(tp_cpu_reciprocal(bits_of(direction[major_axis(direction)]) & ~FLOAT_SIGN));
     CubePoint point = {{direction[0] * scale, direction[1] * scale, direction[2] * scale}, 0};
     int major = major_axis(point.at);
     point.face = 2 * major + (point.at[major] < 0);
     for (int axis = 0; axis < 3; axis++)
-        if (rank(point.at[axis]) > rank(1)) point.at[axis] = point.at[axis] < 0 ? -1 : 1;
+        if (axis == major || rank(point.at[axis]) > rank(1)) point.at[axis] = point.at[axis] < 0 ? -1 : 1;
     return point;
 }
 
-int64_t tp_cpu_cube_position(const Resource *texture, const CubePoint *point, int axis, int32_t size) {
-    int bits = normalized_bits(size);
+int64_t tp_cpu_cube_position(const Resource *texture, const Level *level, const CubePoint *point, int axis) {
+    int bits = level->normalized_bits;
     float along = point->at[face_axes[point->face][axis].axis] * (float)face_axes[point->face][axis].sign;
     int64_t half = (int64_t)1 << (bits - 1), fixed = to_fixed(bits_of(along), bits - 1) + half;
-    return scale_position(texture->address[axis], size,
+    return scale_position(texture->address[axis], level, axis,
                           texture->is_seamless ? clamp(fixed, 0, 2 * half) : fixed);
 }
 

@@ -13,7 +13,7 @@ typedef struct CubePoint {
 CubePoint tp_cpu_cube_point(const float direction[3]);
 
 /* The point's position along x (0) or y (1) of its face. */
-int64_t tp_cpu_cube_position(const Resource *texture, const CubePoint *point, int axis, int32_t size);
+int64_t tp_cpu_cube_position(const Resource *texture, const Level *level, const CubePoint *point, int axis);
 
 /* Sets the texels of a quad that may reach over the edges of its face. `low` is its corner 0, and
  * `first_face` the slice of the layer's face 0. Only three faces meet at a corner of the cube, so a texel may

@@ -8,7 +8,7 @@
 
 #include "cube.h"
 
-enum { ROUGH_BITS = 9, DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023 };
+enum { ROUGH_BITS = 9 };
 
 /* Longer than any texture, and short enough to compute with. It stands for infinity. */
 #define ENDLESS 0x1p200
@@ -35,11 +35,7 @@ typedef struct Step {
 
 /* The power of two at or below the magnitude; 1 for 0. */
 static double leading_bit(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    bits &= 0x7FFULL << DOUBLE_FRACTION_BITS;
-    memcpy(&value, &bits, sizeof bits);
-    return bits ? value : 1;
+    return value == 0 ? 1 : double_of(bits_of_double(value) & 0x7FFULL << DOUBLE_FRACTION_BITS);
 }
 
 static double magnitude(double value) {
@@ -63,10 +59,14 @@ static double rough(double value) {
     return cut(value, last_bit(value));
 }
 
-/* The smaller term keeps one bit below the last of the larger. */
-static double rough_sum(double a, double b) {
-    double unit = last_bit(greater(magnitude(a), magnitude(b))) / 2;
+/* Of terms with that many bits of fraction. The smaller keeps one bit below the last of the larger. */
+static double rough_sum_of(double a, double b, int fraction_bits) {
+    double unit = leading_bit(greater(magnitude(a), magnitude(b))) / (2 << fraction_bits);
     return rough(cut(a, unit) + cut(b, unit));
+}
+
+static double rough_sum(double a, double b) {
+    return rough_sum_of(a, b, ROUGH_BITS);
 }
 
 /* Of two numbers that are not negative. The product of the mantissas is rounded, and cut if it reaches 2. */
@@ -104,14 +104,9 @@ static double diagonal_length(const Step steps[2], double sign) {
 }
 
 static int32_t logarithm(double length) {
-    uint64_t bits;
-    memcpy(&bits, &length, sizeof bits);
+    uint64_t bits = bits_of_double(length);
     return ((int32_t)(bits >> DOUBLE_FRACTION_BITS) - DOUBLE_BIAS) * STEPS +
            logarithms[bits >> (DOUBLE_FRACTION_BITS - STEP_BITS) & (STEPS - 1)];
-}
-
-static float number(float value) {
-    return is_nan(bits_of(value)) ? 0 : value;
 }
 
 /* A NaN or a subnormal counts as 0. */
@@ -131,43 +126,48 @@ static void find_neighbour(const tp_cpu_call *call, const unsigned *gradient, fl
 static Step difference(const float from[3], const float to[3]) {
     Step step;
     for (int axis = 0; axis < 3; axis++)
-        step.along[axis] = rough(input(number(to[axis]) - number(from[axis])));
+        step.along[axis] = rough_sum_of(input(to[axis]), -input(from[axis]), FLOAT_FRACTION_BITS);
     return step;
 }
 
-/* A step to another face is measured around the edge, and clears `*has_diagonals`. */
-static Step cube_step(const float point[3], const float neighbour[3], bool *has_diagonals) {
+/* A cube's face runs from -1 to 1. */
+static Step scaled(const Resource *texture, Step step) {
+    const int32_t *size = texture->levels[0].size;
+    for (int axis = 0; axis < 3; axis++)
+        step.along[axis] = in_texels(step.along[axis], texture->shape->cubemap ? size[0] / 2.0 : size[axis]);
+    return step;
+}
+
+/* A step to an adjacent face is measured around the edge. One to any other face clears `*has_diagonals`. */
+static Step cube_step(const Resource *texture, const float point[3], const float neighbour[3],
+                      bool *has_diagonals) {
     CubePoint from = tp_cpu_cube_point(point), to = tp_cpu_cube_point(neighbour);
-    Step step = difference(from.at, to.at);
-    if (from.face == to.face) return step;
-    *has_diagonals = false;
+    Step step = scaled(texture, difference(from.at, to.at));
     double *down = &step.along[from.face / 2], *across = &step.along[to.face / 2];
-    if (across == down) return (Step){{ENDLESS}};
+    if (from.face != to.face) *has_diagonals = false;
+    if (across == down) return step;
     *across = rough_sum(magnitude(*across), magnitude(*down));
     *down = 0;
     return step;
 }
 
+/* In texels. */
 static Step step_along(const Resource *texture, const tp_cpu_call *call, const unsigned *gradient,
                        bool *has_diagonals) {
     if (!texture->shape->cubemap && texture->shape->axes < 3)
-        return (Step){{rough(input(float_of(gradient[0]))), rough(input(float_of(gradient[1]))), 0}};
+        return scaled(texture,
+                      (Step){{rough(input(float_of(gradient[0]))), rough(input(float_of(gradient[1]))), 0}});
     float point[3], neighbour[3];
     find_neighbour(call, NULL, point);
     find_neighbour(call, gradient, neighbour);
-    return texture->shape->cubemap ? cube_step(point, neighbour, has_diagonals)
-                                   : difference(point, neighbour);
+    return texture->shape->cubemap ? cube_step(texture, point, neighbour, has_diagonals)
+                                   : scaled(texture, difference(point, neighbour));
 }
 
 int32_t tp_cpu_gradient_lod(const Resource *texture, const tp_cpu_call *call) {
-    const int32_t *size = texture->levels[0].size;
     bool has_diagonals = true;
     Step steps[2] = {step_along(texture, call, call->gradient_x, &has_diagonals),
                      step_along(texture, call, call->gradient_y, &has_diagonals)};
-    for (int i = 0; i < 2; i++)
-        for (int axis = 0; axis < 3; axis++) /* a cube's face runs from -1 to 1 */
-            steps[i].along[axis] =
-                in_texels(steps[i].along[axis], texture->shape->cubemap ? size[0] / 2.0 : size[axis]);
     double length = greater(length_of(steps[0], 1), length_of(steps[1], 1));
     if (has_diagonals)
         length = greater(length, greater(diagonal_length(steps, 1), diagonal_length(steps, -1)));

@@ -31,10 +31,10 @@ static Place place_of(const Resource *texture, const tp_cpu_call *call, int offs
 
 static int64_t position_of(const Place *place, const Level *level, int axis) {
     if (place->texture->shape->cubemap)
-        return tp_cpu_cube_position(place->texture, &place->on_cube, axis, level->size[axis]);
+        return tp_cpu_cube_position(place->texture, level, &place->on_cube, axis);
     int spare_bits = 32 - place->offset_bits;
     int64_t offset = (int32_t)(place->call->offset[axis] << spare_bits) >> spare_bits;
-    return position_on(place->texture, axis, level->size[axis], place->call->coordinates[axis]) +
+    return position_on(place->texture, level, axis, place->call->coordinates[axis]) +
            offset * (1 << POSITION_BITS);
 }
 
@@ -95,9 +95,15 @@ static int32_t level_of_detail(const Resource *texture, const tp_cpu_call *call)
 }
 
 static void read_texel(const Resource *texture, const unsigned char *texel, uint32_t result[MOST_CHANNELS]) {
-    for (int channel = 0; channel < texture->channels; channel++)
-        result[channel] =
-            decode(load_code(texel, texture->encodings[channel], channel), texture->encodings[channel]);
+    for (int channel = 0; channel < texture->channels; channel++) {
+        Encoding encoding = texture->encodings[channel];
+        if (encoding == ENCODING_UNORM10)
+            result[channel] = decode(widened_code(texture, texel, channel) >> 6, encoding);
+        else if (encoding == ENCODING_UNORM2)
+            result[channel] = decode(widened_code(texture, texel, channel), ENCODING_UNORM16);
+        else
+            result[channel] = decode(load_code(texel, encoding, channel), encoding);
+    }
 }
 
 /* Integer coordinates ignore the sampler. With a level they are clamped, and without one they read 0 outside.
@@ -134,7 +140,7 @@ void tp_cpu_fetch(const Resource *texture, const tp_cpu_call *call, uint32_t res
     int count = add_level(&place, level, STEPS - fraction, quads);
     if (fraction) count += add_level(&place, level + 1, fraction, quads + count);
     for (int channel = 0; channel < texture->channels; channel++)
-        result[channel] = tp_cpu_blend(quads, count, texture->encodings[channel], channel);
+        result[channel] = tp_cpu_blend(texture, quads, count, channel);
 }
 
 /* Each value goes through the filter, alone. The one that a cube's corner lacks is the mean of the others. */
@@ -143,7 +149,6 @@ void tp_cpu_gather(const Resource *texture, const tp_cpu_call *call, uint32_t re
     memset(result, 0, MOST_CHANNELS * sizeof *result);
     int channel = form_field(call, TP_CPU_COMPONENT), missing = -1;
     if (channel >= texture->channels) return;
-    Encoding encoding = texture->encodings[channel];
     Place place = place_of(texture, call, GATHER_OFFSET_BITS);
     Quad quads[MOST_QUADS];
     if (texture->is_seamless)
@@ -155,7 +160,6 @@ void tp_cpu_gather(const Resource *texture, const tp_cpu_call *call, uint32_t re
         for (int corner = 0; corner < CORNERS; corner++) one.weights[corner] = corner == order[i] ? STEPS : 0;
         one.members = 1U << order[i];
         if (order[i] == missing) tp_cpu_share_corner(&one, missing);
-        result[i] = encoding >= ENCODING_U8 ? load_code(one.texels[order[i]], encoding, channel)
-                                            : tp_cpu_blend(&one, 1, encoding, channel);
+        result[i] = tp_cpu_blend(texture, &one, 1, channel);
     }
 }

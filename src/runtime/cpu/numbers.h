@@ -1,5 +1,5 @@
-/* Floats as bits. The unit computes in integers, so that its answers depend neither on the compiler's flags
- * nor on whether the program has told the processor to flush subnormals. libtexprobe links no libm. */
+/* Floats as bits. The unit's roundings are not IEEE's, so it works on mantissas and exponents. libtexprobe
+ * links no libm. */
 #ifndef TEXPROBE_RUNTIME_CPU_NUMBERS_H
 #define TEXPROBE_RUNTIME_CPU_NUMBERS_H
 
@@ -7,13 +7,13 @@
 #include <stdint.h>
 #include <string.h>
 
-/* For what tp_cpu_sample's loops must specialise. */
+/* A loop of bulk.c is vectorized only if all that it calls is inlined. */
 #define INLINE static inline __attribute__((always_inline))
 
 #define FLOAT_SIGN 0x80000000U
 #define FLOAT_INFINITY 0x7F800000U
 #define FLOAT_NAN 0x7FFFFFFFU /* the only one that the GPU computes */
-enum { FLOAT_FRACTION_BITS = 23, FLOAT_BIAS = 127 };
+enum { FLOAT_FRACTION_BITS = 23, FLOAT_BIAS = 127, DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023 };
 enum {
     HALF_SIGN = 0x8000,
     HALF_INFINITY = 0x7C00,
@@ -30,6 +30,18 @@ INLINE uint32_t bits_of(float value) {
 
 INLINE float float_of(uint32_t bits) {
     float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+INLINE uint64_t bits_of_double(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+INLINE double double_of(uint64_t bits) {
+    double value;
     memcpy(&value, &bits, sizeof value);
     return value;
 }
@@ -73,9 +85,10 @@ INLINE int64_t to_fixed(uint32_t bits, int fraction_bits) {
 /* Exact, the payload of a NaN included. */
 INLINE uint32_t half_to_float(uint32_t half) {
     uint32_t sign = (half & HALF_SIGN) << 16, magnitude = half & ~(uint32_t)HALF_SIGN;
-    if (magnitude >= HALF_INFINITY) return sign | FLOAT_INFINITY | magnitude << 13;
-    if (magnitude >> HALF_FRACTION_BITS == 0) return sign | bits_of((float)magnitude * 0x1p-24F);
-    return sign | ((magnitude << 13) + ((FLOAT_BIAS - HALF_BIAS) << FLOAT_FRACTION_BITS));
+    uint32_t subnormal = bits_of((float)(int32_t)magnitude * 0x1p-24F);
+    uint32_t normal = (magnitude << 13) + ((FLOAT_BIAS - HALF_BIAS) << FLOAT_FRACTION_BITS);
+    return sign | (magnitude >> HALF_FRACTION_BITS ? normal : subnormal) |
+           (magnitude >= HALF_INFINITY ? FLOAT_INFINITY : 0);
 }
 
 #endif

@@ -48,8 +48,9 @@ static int64_t rough_square(uint32_t value) {
     enum { DROPPED_BITS = 17 };
     int64_t sum = 0;
     for (int bit = 0; bit < 16; bit++) {
-        int64_t row = (((int64_t)1 << bit) + 2 * (int64_t)(value & ((1U << bit) - 1))) << bit;
-        sum += (value >> bit & 1) * (row >> DROPPED_BITS);
+        int64_t by_itself = (int64_t)1 << 2 * bit, by_lower = (int64_t)(value & ((1U << bit) - 1))
+                                                              << (bit + 1);
+        sum += (value >> bit & 1) * ((by_itself >> DROPPED_BITS) + (by_lower >> DROPPED_BITS));
     }
     return sum;
 }

@@ -72,9 +72,11 @@ static Level describe_level(const tp_texture_desc *filled, size_t number, const 
     Extent extent = tp_level_extent(filled, number);
     size_t texel_bytes = tp_find_format(filled->format)->block_bytes;
     size_t pitch_bytes = or_default(memory->pitch_bytes, extent.width * texel_bytes);
+    size_t depth = filled->shape == TP_SHAPE_3D ? extent.slices : 1;
+    int64_t longest = larger(larger((int64_t)extent.width, (int64_t)extent.height), (int64_t)depth);
     return (Level){memory->texels,
-                   {(int32_t)extent.width, (int32_t)extent.height,
-                    filled->shape == TP_SHAPE_3D ? (int32_t)extent.slices : 1},
+                   {(int32_t)extent.width, (int32_t)extent.height, (int32_t)depth},
+                   21 + (longest > 1 << 13) + (longest > 1 << 16),
                    {texel_bytes, pitch_bytes, pitch_bytes * extent.height}};
 }
 
@@ -82,6 +84,7 @@ static Resource describe_texels(const tp_texture_desc *filled, bool is_surface) 
     Resource resource = {.shape = tp_find_shape(filled->shape),
                          .is_surface = is_surface,
                          .is_buffer = filled->shape == TP_SHAPE_BUFFER,
+                         .is_packed = filled->format == TP_FORMAT_UNORM10X3_2,
                          .channels = (int)tp_find_format(filled->format)->channels,
                          .layers = (int32_t)filled->layers,
                          .level_count = is_surface ? 1 : (int32_t)filled->levels};
@@ -107,7 +110,7 @@ static void describe_sampler(const tp_texture_desc *filled, Resource *texture) {
     texture->min_lod = lod_steps(filled->min_lod, last);
     texture->max_lod = filled->max_lod > 0 ? lod_steps(filled->max_lod, last) : last * STEPS;
     for (int channel = 0; channel < texture->channels; channel++) {
-        Encoding encoding = texture->encodings[channel];
+        Encoding encoding = texture->is_packed ? ENCODING_UNORM16 : texture->encodings[channel];
         double value = filled->border_color[channel];
         tp_cpu_encode(texture->border, encoding, channel,
                       encoding >= ENCODING_U8 ? (uint32_t)(int64_t)value : bits_of((float)value));

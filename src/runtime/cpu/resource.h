@@ -13,8 +13,9 @@ enum { STEP_BITS = 8, STEPS = 1 << STEP_BITS };
 
 typedef struct Level {
     unsigned char *texels;
-    int32_t size[3];  /* the third is 1 unless the texture is 3D */
-    size_t stride[3]; /* in bytes; the third also leads from one layer or face to the next */
+    int32_t size[3];     /* the third is 1 unless the texture is 3D */
+    int normalized_bits; /* of fraction, that a normalized coordinate is cut to before it is scaled */
+    size_t stride[3];    /* in bytes; the third also leads from one layer or face to the next */
 } Level;
 
 typedef struct Resource {
@@ -24,6 +25,7 @@ typedef struct Resource {
 
     const Shape *shape;
     bool is_surface, is_buffer;
+    bool is_packed; /* its channels have 10, 10, 10 and 2 bits */
     int channels;
     Encoding encodings[MOST_CHANNELS];
     int32_t layers, level_count;
@@ -33,8 +35,16 @@ typedef struct Resource {
 
     tp_address address[3];
     int32_t lod_bias, min_lod, max_lod;
-    unsigned char border[MOST_TEXEL_BYTES]; /* a texel like the others */
+    unsigned char
+        border[MOST_TEXEL_BYTES]; /* a texel like the others; of 16-bit channels if they are packed */
 } Resource;
+
+/* A channel of a packed texel, or of its texture's border, in 16 bits. */
+static inline uint16_t widened_code(const Resource *texture, const unsigned char *texel, int channel) {
+    if (texel == texture->border) return (uint16_t)load_code(texel, ENCODING_UNORM16, channel);
+    uint32_t code = load_code(texel, texture->encodings[channel], channel);
+    return (uint16_t)(texture->encodings[channel] == ENCODING_UNORM2 ? code * 0x5555 : code << 6 | code >> 4);
+}
 
 /* For a handle that is known to be good. */
 const Resource *tp_cpu_resource(unsigned long long handle);

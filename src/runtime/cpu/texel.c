@@ -71,24 +71,43 @@ static uint32_t normalized_code(uint32_t bits, Encoding encoding) {
     return (uint32_t)(is_negative ? -code : code);
 }
 
-static double power(double base, int exponent) {
-    double product = 1;
-    while (exponent--) product *= base;
+/* A number from 1 to 2, times a power of two that no double could hold. */
+typedef struct Huge {
+    double mantissa;
+    int64_t exponent;
+} Huge;
+
+static Huge times(Huge a, Huge b) {
+    Huge product = {a.mantissa * b.mantissa, a.exponent + b.exponent};
+    while (product.mantissa >= 2) product.mantissa /= 2, product.exponent++;
+    while (product.mantissa < 1) product.mantissa *= 2, product.exponent--;
     return product;
 }
 
-/* The nearest code on the standard's curve. Its exponent of 2.4 is 12 / 5. */
-static uint32_t srgb_code(double light) {
+static Huge power(double base, int exponent) {
+    Huge product = {1, 0}, square = times(product, (Huge){base, 0});
+    for (; exponent; exponent /= 2, square = times(square, square))
+        if (exponent % 2) product = times(product, square);
+    return product;
+}
+
+/* Whether the light's sRGB value is at least `value`. The driver, which converts a border colour, takes
+ * 0.41666 for the standard's exponent of 1 / 2.4. With no pow() at hand, both sides are raised to the
+ * 50,000th power. */
+static bool reaches(float light, double value) {
+    if (!(light >= 0.0031308)) return light * 12.92 >= value;
+    Huge left = power(light, 20833), right = power((value + 0.055) / 1.055, 50000);
+    return left.exponent == right.exponent ? left.mantissa >= right.mantissa : left.exponent > right.exponent;
+}
+
+static uint32_t srgb_code(float light) {
     uint32_t code = 0;
-    for (; code < 255; code++) {
-        double halfway = (code + 0.5) / 255;
-        if (!(halfway <= 0.04045 ? light >= halfway / 12.92
-                                 : power(light, 5) >= power((halfway + 0.055) / 1.055, 12)))
-            break;
-    }
+    for (uint32_t step = 128; step; step /= 2)
+        if (reaches(light, (code + step - 0.5) / 255)) code += step;
     return code;
 }
 
+/* For sRGB the value is from 0 to 1. */
 static uint32_t code_of(uint32_t value, Encoding encoding) {
     int64_t count = (int64_t)1 << encoding_bits(encoding);
     if (encoding == ENCODING_F32) return value;

@@ -80,8 +80,8 @@ INLINE int32_t code_of_one(Encoding encoding) {
 }
 
 /* The most negative code lies below -1, and reads as -1. */
-INLINE uint32_t normalize(int64_t code, int32_t one) {
-    return bits_of((float)larger(code, -one) / (float)one);
+INLINE uint32_t normalize(int32_t code, int32_t one) {
+    return bits_of((float)(code < -one ? -one : code) / (float)one);
 }
 
 /* The 32 bits that a point fetch returns for a code. */

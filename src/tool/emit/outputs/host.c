@@ -173,7 +173,9 @@ static bool add_step(const Catalog *catalog, Writer *writer) {
 
 static void add_results(Text *text, const Wrapper *wrapper) {
     Arena *arena = text->arena;
-    FOR_EACH(parameter, wrapper->parameters) {
+    Parameters stored = wrapper_stores(arena, wrapper);
+    FOR_EACH(at, stored) {
+        const Parameter *parameter = *at;
         Type pointee = type_pointee(parameter->type);
         const char *target = format(arena, "(*%s)", parameter->name);
         for (unsigned i = 0; i < parameter->stores.count; i++)
@@ -190,7 +192,7 @@ static void add_results(Text *text, const Wrapper *wrapper) {
         text_add(text, "    return %s;\n", fields.items[0]);
 }
 
-/* NULL if the software unit cannot run the wrapper. */
+/* NULL if the software unit cannot run the wrapper. Of one that differs between GPUs, this is the newest. */
 static const char *body_of(Arena *arena, const Catalog *catalog, const Wrapper *wrapper) {
     Text body = {.arena = arena};
     FOR_EACH(parameter, wrapper->parameters) {
@@ -200,7 +202,7 @@ static const char *body_of(Arena *arena, const Catalog *catalog, const Wrapper *
     Writer writer = {.text = &body, .wrapper = wrapper};
     FOR_EACH(step, wrapper->steps) {
         writer.step = step;
-        writer.outputs = step->instructions.items[0]->outputs;
+        writer.outputs = step_instruction(step)->outputs;
         writer.call = format(arena, "tp_call%td", step - wrapper->steps.items);
         if (!add_step(catalog, &writer)) return NULL;
         writer.first_output += (unsigned)strlen(writer.outputs);
@@ -245,6 +247,11 @@ static const char opening[] = "/* The wrappers of device.h for the CPU, where th
                               "#endif\n\n"
                               "#include \"device/base.h\"\n"
                               "#include <texprobe/cpu.h>\n\n"
+                              "/* Forcing a wrapper inline gains nothing here, and slows the compiler. */\n"
+                              "#if !defined(__NVCC__) && !defined(__CUDA__)\n"
+                              "#undef TP_INLINE\n"
+                              "#define TP_INLINE static __attribute__((unused)) __inline__\n"
+                              "#endif\n\n"
                               "#define TP_UNUSED __attribute__((unused))\n"
                               "#define TP_GPU_ONLY \\\n"
                               "    TP_DEVICE __attribute__((error(\"this wrapper has asm that the software "
