@@ -49,3 +49,5 @@ foreach(call Malloc3DArray MallocArray MallocMipmappedArray CreateTextureObject 
   target_link_options(test_runtime_stress PRIVATE "LINKER:--wrap=cuda${call}")
 endforeach()
 texprobe_gpu_test(runtime_stress test_runtime_stress 5)
+
+add_subdirectory(cpu)

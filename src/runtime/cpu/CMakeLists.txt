@@ -12,3 +12,7 @@ set_source_files_properties(bulk.c PROPERTIES COMPILE_OPTIONS "$<$<NOT:$<CONFIG:
 foreach(library texprobe_runtime texprobe_runtime_static)
   target_sources(${library} PRIVATE $<TARGET_OBJECTS:texprobe_cpu_objects>)
 endforeach()
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(compare)
+endif()

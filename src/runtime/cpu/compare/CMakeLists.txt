@@ -1,0 +1,10 @@
+add_executable(texprobe-compare answer.c arguments.c calls.cu main.c recording.c tally.c trial.c)
+texprobe_target_options(texprobe-compare)
+set_target_properties(texprobe-compare PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+target_include_directories(texprobe-compare PRIVATE .. ../..)
+# A recording holds no inputs, so every build must draw the same ones.
+target_compile_options(texprobe-compare PRIVATE "$<$<COMPILE_LANGUAGE:C>:-ffp-contract=off;-fno-fast-math>")
+target_link_libraries(texprobe-compare PRIVATE texprobe::runtime_static texprobe::device CUDA::cudart_static m)
+if(TEXPROBE_INSTALL)
+  install(TARGETS texprobe-compare)
+endif()
