@@ -50,8 +50,9 @@ static size_t widest_access(const CopyJob *job) {
     return sizes & -sizes;
 }
 
-/* The copy engine moves texels between an array and its own device's memory at under a third of the memory's
- * speed. A kernel does it at full speed, if the array has a surface and the data is aligned to its texels. */
+/* The copy engine moves texels between an array and its own device's memory at as little as 30% of the
+ * memory's speed. A kernel does it at full speed, if the array has a surface and the data is aligned to its
+ * texels. */
 static bool suits_kernel(const tp_texture *texture, const CopyJob *job, const Memory *memory) {
     return texture->storage->surfaces[job->level] && tp_find_shape(texture->desc.shape)->axes > 1 &&
            memory->residence == ON_DEVICE && memory->device == texture->context.device &&

@@ -193,12 +193,11 @@ typedef struct tp_texture_desc {
     tp_stream stream;        /* data is read after this stream's earlier work */
 
     /* Where they live, and what is checked */
-    bool on_cpu; /* in host memory, read by the software texture unit. All pointers are then to host memory */
+    bool on_cpu;     /* read by the software texture unit. All pointers are then to host memory */
     bool read_only;  /* uploads and building mipmaps are refused, through its views too */
     bool strict;     /* for a view or a wrap: shape and format must match the texels even where they are 0 */
     bool has_device; /* use `device`, and not the current device */
-    int32_t
-        device; /* the GPU's number. The context is the current one if that is on it, else its primary one */
+    int32_t device;  /* in the current context if that is on this GPU, and else in its primary one */
 } tp_texture_desc;
 
 /* Applies every rule that needs no GPU. */
@@ -267,9 +266,10 @@ static inline tp_status tp_texture_wrap_mipmapped(struct cudaMipmappedArray *arr
  * that captured one of this library's calls keeps that call's texture alive for as long as it needs it. */
 TP_API void tp_texture_destroy(tp_texture *texture);
 
-/* Returns at once. The texture goes after the work now queued on `stream`, which must come after its creation
- * and every use of it. The texture is given up whatever the status. CUDA cannot free an array without
- * stalling the device, so its array is kept for the next texture of that size; see tp_trim. */
+/* Returns at once, within tp_set_keep_limit. The texture goes after the work now queued on `stream`, which
+ * must come after its creation and every use of it. The texture is given up whatever the status. CUDA cannot
+ * free an array without stalling the device, so its array is kept for the next texture of that size; see
+ * tp_trim. */
 TP_API tp_status tp_texture_destroy_async(tp_texture *texture, tp_stream stream);
 
 /* The same where the streams that use it are not known, as in a finalizer: it goes after all the work now
@@ -296,7 +296,8 @@ TP_API size_t tp_texture_level_bytes(const tp_texture *texture, size_t level); /
 TP_API int tp_texture_device(const tp_texture *texture);                       /* -1 for NULL or on_cpu */
 TP_API struct CUctx_st *tp_texture_context(const tp_texture *texture);
 
-/* The texture's description, with every size at least 1 and without data, stream or build_mipmaps. */
+/* The texture's description, with every size at least 1 and without what only creating uses: data, stream,
+ * build_mipmaps, strict and the device. */
 TP_API tp_status tp_texture_describe_sized(const tp_texture *texture, tp_texture_desc *desc,
                                            size_t desc_bytes);
 static inline tp_status tp_texture_describe(const tp_texture *texture, tp_texture_desc *desc) {
