@@ -27,7 +27,8 @@ _texprobe() {
         '') continue ;;
         DIR) compopt -o filenames && mapfile -t COMPREPLY < <(compgen -d -- "$current") ;;
         sm_NN) mapfile -t COMPREPLY < <(compgen -W "$(nvcc --list-gpu-code 2>/dev/null)" -- "$current") ;;
-        N) ;;
+        NAME) mapfile -t COMPREPLY < <(compgen -W "clang nvcc" -- "$current") ;;
+        N | PATTERN) ;;
         *) compopt -o default ;;
         esac
         return

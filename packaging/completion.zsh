@@ -21,6 +21,8 @@ for line in ${(f)${help##*$'\n'Options:$'\n'}}; do
     '') action= ;;
     DIR) action=':directory:_files -/' ;;
     sm_NN) action=":architecture:(${(j: :)${(f)$(nvcc --list-gpu-code 2>/dev/null)}})" ;;
+    NAME) action=':compiler:(clang nvcc)' ;;
+    PATTERN) action=':pattern: ' ;;
     N) action=':number: ' ;;
     *'|'*) action=":value:(${value//|/ })" ;;
     *) action=':file:_files' ;;

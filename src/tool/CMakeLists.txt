@@ -38,7 +38,7 @@ target_include_directories(texprobe_stages PUBLIC . "${CMAKE_CURRENT_BINARY_DIR}
 target_compile_definitions(texprobe_stages PRIVATE
   "TEXPROBE_DATA_TO_INCLUDE=\"${data_to_include}\""
   "TEXPROBE_BIN_TO_DATA=\"${bin_to_data}\"" "TEXPROBE_LLVM_BIN=\"${TEXPROBE_LLVM_BIN}\"")
-target_link_libraries(texprobe_stages PUBLIC texprobe_llvm PkgConfig::JANSSON ${CMAKE_DL_LIBS})
+target_link_libraries(texprobe_stages PUBLIC texprobe_llvm PkgConfig::JANSSON ${CMAKE_DL_LIBS} m)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(texprobe ${cli_sources})

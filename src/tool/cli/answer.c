@@ -1,4 +1,4 @@
-/* Answers from the catalog. file_report.c prints what is found in a file. */
+/* Answers from the catalog. device_answer.c has those about other calls, and file_report.c files. */
 #include "cli/answer.h"
 
 #include "cli/table.h"
@@ -179,7 +179,13 @@ void print_answer(Arena *arena, const Answer *answer) {
     switch (answer->kind) {
     case ANSWER_CALL: print_call(arena, &answer->call); break;
     case ANSWER_FUNCTION: print_function(arena, &answer->function); break;
-    case ANSWER_INSTRUCTIONS: print_instructions(arena, answer->instructions); break;
+    case ANSWER_DEVICE_CALL: print_device_call(arena, answer->device_calls.items); break;
+    case ANSWER_DEVICE_FUNCTION: print_device_overloads(arena, answer->device_calls); break;
+    case ANSWER_INSTRUCTIONS:
+        print_instructions(arena, answer->instructions);
+        if (answer->instructions.count && answer->device_calls.count) putchar('\n');
+        if (answer->device_calls.count)
+            print_device_table(arena, answer->device_calls, answer->instructions.count ? INDENT : 0);
     }
 }
 

@@ -13,7 +13,11 @@ void print_new_json(json_t *answer);
 void print_answer(Arena *arena, const Answer *answer);
 void print_wrapper_list(Arena *arena, WrapperSummaries wrappers);
 
-void print_file_report(Arena *arena, const FileReport *report);
+void print_device_call(Arena *arena, const Lowering *lowering);
+void print_device_overloads(Arena *arena, Lowerings lowerings);
+void print_device_table(Arena *arena, Lowerings lowerings, int indent);
+
+void print_file_report(Arena *arena, const FileReport *report, bool is_filtered);
 /* On stderr. */
 void print_warnings(Arena *arena, Warnings warnings);
 

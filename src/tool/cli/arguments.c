@@ -20,7 +20,15 @@ static const struct {
     {OPTION_CATALOG, 0, "catalog", "FILE",
      "a catalog.json, or its directory (default: the one that ships with texprobe)"},
     {OPTION_JSON, 0, "json", NULL, "print JSON"},
-    {OPTION_LEVEL, 'O', NULL, "0|1|2|3", "optimise a .cu file at this level; flags after -- go to clang"},
+    {OPTION_LEVEL, 'O', NULL, "0|1|2|3",
+     "optimise a .cu file at this level; flags after -- go to the compiler"},
+    {OPTION_COMPILER, 0, "compiler", "NAME",
+     "clang or nvcc (default: clang, unless it would not see what nvcc sees)"},
+    {OPTION_SASS, 0, "sass", NULL, "show the machine code"},
+    {OPTION_KERNEL, 0, "kernel", "PATTERN", "only the kernels and functions whose name matches"},
+    {OPTION_TEXTURES, 0, "textures", NULL, "only texture and surface instructions"},
+    {OPTION_BUILD, 'p', NULL, "DIR", "take each file's flags from the compile_commands.json in DIR"},
+    {OPTION_ALL, 0, "all", NULL, "every device function, not only the texture calls"},
     {OPTION_CUDA_PATH, 0, "cuda-path", "DIR", "the CUDA toolkit (default: searched for)"},
     {OPTION_CLANG, 0, "clang", "PATH", "the clang to run"},
     {OPTION_ARCH, 0, "arch", "sm_NN", "the GPU to compile for (default: sm_90)"},
@@ -41,7 +49,10 @@ void print_command_help(const Command *command) {
            *command->operands ? " " : "", command->operands, command->summary, command->details);
     for (size_t i = 0; i < COUNT(options); i++) {
         if (!takes(command, options[i].option)) continue;
-        int width = options[i].letter ? printf("  -%c%s", options[i].letter, options[i].name ? ", " : "")
+        int width = options[i].letter ? printf("  -%c%s", options[i].letter,
+                                               options[i].name                     ? ", "
+                                               : options[i].option == OPTION_LEVEL ? ""
+                                                                                   : " ")
                                       : printf("      ");
         if (options[i].name) width += printf("--%s ", options[i].name);
         printf("%-*s%s\n", 24 - width, options[i].value ? options[i].value : "", options[i].help);
@@ -60,6 +71,18 @@ static bool apply(Arena *arena, Option option, const char *value, Arguments *arg
     case OPTION_CLANG: arguments->settings.clang_path = value; break;
     case OPTION_NO_CACHE: arguments->settings.no_cache = true; break;
     case OPTION_QUIET: progress_set_quiet(true); break;
+    case OPTION_ALL: arguments->all = true; break;
+    case OPTION_SASS: arguments->sass = true; break;
+    case OPTION_TEXTURES: arguments->textures = true; break;
+    case OPTION_KERNEL: arguments->kernel = value; break;
+    case OPTION_BUILD: arguments->build = value; break;
+    case OPTION_COMPILER:
+        arguments->compiler = value;
+        return equal(value, "clang") || equal(value, "nvcc") ||
+               fail(error,
+                    "--compiler %s is neither clang nor nvcc. To name the program, use --clang or "
+                    "--cuda-path.",
+                    value);
     case OPTION_ONLY: {
         Strings names = split(arena, value, ", ");
         FOR_EACH(name, names) list_add(arena, &arguments->only, *name);
@@ -100,7 +123,7 @@ bool arguments_parse(Arena *arena, const Command *command, int argc, char **argv
         if (code == 1) list_add(arena, &arguments->operands, (const char *)optarg);
         if (code == '?')
             return fail(error, "%s has no option %s.%s See `texprobe %s --help`.", command->name, argv[at],
-                        takes(command, OPTION_LEVEL) ? " Flags for clang go after \"--\"." : "",
+                        takes(command, OPTION_LEVEL) ? " Flags for the compiler go after \"--\"." : "",
                         command->name);
         if (code == ':' || (code != 1 && optarg && !*optarg))
             return fail(error, "%s needs a value. See `texprobe %s --help`.", argv[at], command->name);
@@ -110,7 +133,7 @@ bool arguments_parse(Arena *arena, const Command *command, int argc, char **argv
                 return false;
         }
     }
-    Strings *rest = takes(command, OPTION_LEVEL) ? &arguments->clang_flags : &arguments->operands;
+    Strings *rest = takes(command, OPTION_LEVEL) ? &arguments->flags : &arguments->operands;
     for (int i = optind; i < argc; i++) list_add(arena, rest, (const char *)argv[i]);
 
     if (arguments->help) return true;

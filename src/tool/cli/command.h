@@ -14,7 +14,7 @@ typedef enum {
     OPTION_PROBE = 1 << 2,
     OPTION_CATALOG = 1 << 3,
     OPTION_JSON = 1 << 4,
-    OPTION_LEVEL = 1 << 5, /* -O0 to -O3, and clang's flags after "--" */
+    OPTION_LEVEL = 1 << 5, /* -O0 to -O3, and the compiler's flags after "--" */
     OPTION_CUDA_PATH = 1 << 6,
     OPTION_CLANG = 1 << 7,
     OPTION_ARCH = 1 << 8,
@@ -23,14 +23,21 @@ typedef enum {
     OPTION_QUIET = 1 << 11, /* every command takes this and the next */
     OPTION_HELP = 1 << 12,
     OPTION_ONLY = 1 << 13,
+    OPTION_ALL = 1 << 14,
+    OPTION_COMPILER = 1 << 15,
+    OPTION_SASS = 1 << 16,
+    OPTION_KERNEL = 1 << 17,
+    OPTION_TEXTURES = 1 << 18,
+    OPTION_BUILD = 1 << 19,
     OPTIONS_TOOLCHAIN = OPTION_CUDA_PATH | OPTION_CLANG | OPTION_ARCH | OPTION_JOBS | OPTION_NO_CACHE,
 } Option;
 
 typedef struct {
-    Strings operands, only, probes, clang_flags;
-    const char *out, *catalog; /* NULL if not given */
-    const char *level;         /* "-O2"; NULL if not given */
-    bool check, json, help;
+    Strings operands, only, probes, flags;
+    const char *out, *catalog;             /* NULL if not given */
+    const char *level;                     /* "-O2"; NULL if not given */
+    const char *compiler, *kernel, *build; /* NULL if not given */
+    bool check, json, help, all, sass, textures;
     Settings settings;
 } Arguments;
 

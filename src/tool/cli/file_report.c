@@ -31,28 +31,44 @@ static void add_tally(Table *table, const Tally *tally) {
         table_cell(table, tally->kind == USE_INTRINSIC ? STYLE_ACCENT : STYLE_PLAIN, tally->name);
 }
 
-static void print_function(Arena *arena, const FunctionReport *function) {
-    const char *place = place_text(arena, function->place);
-    printf("%s %s%s%s%s\n", function->is_kernel ? "kernel" : "function",
-           styled(arena, STYLE_HEADING, function->name), *place ? "  " : "",
-           styled(arena, STYLE_FAINT, place), function->is_inlined ? "  (inlined into its callers)" : "");
+/* On as few lines as will do, since it follows a table that tells most of it. */
+static void print_ptx(Arena *arena, Tallies ptx) {
+    Strings items = {0};
+    FOR_EACH(tally, ptx)
+    list_add(arena, &items,
+             tally->count > 1 ? format(arena, "%s x%zu", tally->name, tally->count) : tally->name);
     Table table = {.arena = arena, .indent = INDENT};
-    if (function->uses.count)
-        table_heading(&table, "COUNT", *place ? "LINES" : "", "KIND", "WHAT", NULL);
-    else
-        table_row(&table, "no nvvm intrinsic, inline asm or call", NULL);
-    FOR_EACH(tally, function->uses) add_tally(&table, tally);
+    table_wrapped_field(&table, "PTX", items, ",");
     table_print(&table);
 }
 
-void print_file_report(Arena *arena, const FileReport *report) {
+static void print_function(Arena *arena, const FunctionReport *function, bool names_arch) {
+    const char *place = place_text(arena, function->place);
+    printf("%s %s%s%s%s%s\n", function->is_kernel ? "kernel" : "function",
+           styled(arena, STYLE_HEADING, function->name), *place ? "  " : "",
+           styled(arena, STYLE_FAINT, place), function->is_inlined ? "  (inlined into its callers)" : "",
+           names_arch && function->arch ? styled(arena, STYLE_PLAIN, format(arena, "  (%s)", function->arch))
+                                        : "");
+    Table table = {.arena = arena, .indent = INDENT};
+    if (function->uses.count || function->other_uses.count)
+        table_heading(&table, "COUNT", *place ? "LINES" : "", "KIND", "WHAT", NULL);
+    else if (!function->ptx.count)
+        table_row(&table, "no nvvm intrinsic, inline asm or call", NULL);
+    FOR_EACH(tally, function->uses) add_tally(&table, tally);
+    FOR_EACH(tally, function->other_uses) add_tally(&table, tally);
+    table_print(&table);
+    print_ptx(arena, function->ptx);
+}
+
+void print_file_report(Arena *arena, const FileReport *report, bool is_filtered) {
     if (!report->functions.count)
-        printf(
-            "%s has no kernel or device function. A template or an inline function counts once it is used.\n",
-            styled(arena, STYLE_PLAIN, report->path));
+        printf(is_filtered ? "%s has nothing that was asked for.\n"
+                           : "%s has no kernel or device function. A template or an inline function counts "
+                             "once it is used.\n",
+               styled(arena, STYLE_PLAIN, report->path));
     FOR_EACH(function, report->functions) {
         if (function != report->functions.items) putchar('\n');
-        print_function(arena, function);
+        print_function(arena, function, !report->compiler);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "util/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -115,6 +116,13 @@ char *join(Arena *arena, Strings strings, const char *separator) {
     return text.bytes;
 }
 
+const char *join_few(Arena *arena, Strings strings, size_t most) {
+    size_t more = strings.count > most ? strings.count - most : 0;
+    strings.count -= more;
+    return format(arena, "%s%s", join(arena, strings, ", "),
+                  more ? format(arena, " and %zu more", more) : "");
+}
+
 void strings_add(Arena *arena, Strings *strings, ...) {
     va_list arguments;
     va_start(arguments, strings);
@@ -148,6 +156,16 @@ bool starts_with(const char *string, const char *prefix) {
 bool ends_with(const char *string, const char *suffix) {
     size_t size = strlen(string), suffix_size = strlen(suffix);
     return size >= suffix_size && equal(string + size - suffix_size, suffix);
+}
+
+bool has_stem(const char *name, const char *stem, char mark) {
+    return starts_with(name, stem) && (!name[strlen(stem)] || name[strlen(stem)] == mark);
+}
+
+bool matches_pattern(const char *pattern, const char *string) {
+    if (!string) return false;
+    return strpbrk(pattern, "*?[") ? fnmatch(pattern, string, FNM_CASEFOLD) == 0
+                                   : strcasestr(string, pattern) != NULL;
 }
 
 bool is_identifier(const char *string) {

@@ -33,6 +33,8 @@ char *printable(Arena *arena, const char *string);
 /* The pieces between any of `separators`, without the empty ones. */
 Strings split(Arena *arena, const char *string, const char *separators);
 char *join(Arena *arena, Strings strings, const char *separator);
+/* The first `most` with commas between them, then " and 3 more" if there are more. */
+const char *join_few(Arena *arena, Strings strings, size_t most);
 /* Adds each string up to a NULL. */
 void strings_add(Arena *arena, Strings *strings, ...) __attribute__((sentinel));
 bool strings_contain(Strings strings, const char *string);
@@ -42,6 +44,11 @@ void strings_sort(Strings *strings);
 bool equal(const char *a, const char *b);
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
+/* Whether `name` is `stem`, or `stem` and more after a `mark`. */
+bool has_stem(const char *name, const char *stem, char mark);
+/* Whether `string`, which may be NULL, has `pattern` in it. A pattern with *, ? or [...] must match the whole
+ * string. Case makes no difference. */
+bool matches_pattern(const char *pattern, const char *string);
 /* Whether `string` is an ASCII identifier, which is a name in every language that texprobe writes. */
 bool is_identifier(const char *string);
 /* Skips a UTF-8 byte order mark. */

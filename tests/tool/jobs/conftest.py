@@ -46,3 +46,23 @@ def save(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture
+def small_toolkit(toolkit_copy):
+    """A toolkit in which discovery finds only the functions that `declare(text)` adds, so that a run over all of
+    them is short. Discovery alone reads the headers for an architecture above 9000."""
+    for header in toolkit_copy.path.glob("include/*"):
+        if re.fullmatch(r"cuda_(fp\d+|bf16|\w+_primitives)\.h|mma\.h|cuComplex\.h", header.name):
+            header.unlink()
+    original = (toolkit_copy.path / "include/cuda_runtime.h").read_text()
+
+    def declare(text):
+        (toolkit_copy.path / "include/cuda_runtime.h").unlink()
+        (toolkit_copy.path / "include/cuda_runtime.h").write_text(
+            f"#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ < 9000\n{original}\n#endif\n"
+            f"#ifndef ADDED\n#define ADDED\n{text}\n#endif\n"
+        )
+        return toolkit_copy.path
+
+    return declare

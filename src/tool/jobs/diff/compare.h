@@ -14,6 +14,8 @@ typedef enum {
     SUBJECT_ELEMENTS, /* the same element types of several functions */
     SUBJECT_ENUM,
     SUBJECT_UNLOWERED, /* calls that have no wrapper, because clang cannot lower them */
+    SUBJECT_HEADERS,
+    SUBJECT_DEVICE_FUNCTION, /* some or all of the overloads of a function that is no texture call */
     SUBJECT_COUNT,
 } Subject;
 
@@ -21,15 +23,18 @@ typedef enum {
 typedef struct {
     Difference difference;
     Strings wrappers;
+    const char *evidence; /* in words, for a change in a device function's code; else NULL */
 } Detail;
 
 typedef struct {
     ChangeKind kind;
     Subject subject;
-    Strings names; /* of functions, as "tex2D" or "tex2D (sparse)"; of the enum; or of the unlowered calls */
+    Strings
+        names; /* of functions, as "tex2D" or "tex2D (sparse)"; or of the enum, the calls or the headers */
     Strings elements;
     bool is_every_element;
     Strings wrappers;
+    Strings calls;        /* the overloads, for SUBJECT_DEVICE_FUNCTION */
     LIST(Detail) details; /* for CHANGE_CHANGED */
 } Change;
 

@@ -3,12 +3,19 @@
 
 #include "util/json.h"
 
-static const char *const subject_names[SUBJECT_COUNT] = {"function", "elements", "enum", "unlowered"};
+static const char *const subject_names[SUBJECT_COUNT] = {"function",  "elements", "enum",
+                                                         "unlowered", "headers",  "device_function"};
+
+enum { MOST_HEADERS = 40 }; /* on a line; the JSON has them all */
 
 static void add_subject(Text *text, const Change *change) {
     const char *names = join(text->arena, change->names, ", ");
     const char *elements = join(text->arena, change->elements, ", ");
-    if (change->subject == SUBJECT_ENUM)
+    if (change->subject == SUBJECT_HEADERS)
+        text_add(text, "headers %s", join_few(text->arena, change->names, MOST_HEADERS));
+    else if (change->subject == SUBJECT_DEVICE_FUNCTION)
+        text_add(text, "%s", join_few(text->arena, change->calls, 1));
+    else if (change->subject == SUBJECT_ENUM)
         text_add(text, "enum %s", names);
     else if (change->subject == SUBJECT_UNLOWERED)
         text_add(text, "calls that clang cannot lower: %s", names);
@@ -26,8 +33,11 @@ static void add_details(Text *text, const Change *change) {
     FOR_EACH(detail, change->details) {
         const Difference *difference = &detail->difference;
         if (strings_contain(shown, difference->property)) continue;
-        text_add(text, "%s %s %s -> %s", shown.count ? ";" : ":", difference->property, difference->old,
-                 difference->new);
+        text_add(text, "%s %s", shown.count ? ";" : ":", difference->property);
+        if (detail->evidence)
+            text_add(text, ": %s", detail->evidence);
+        else
+            text_add(text, " %s -> %s", difference->old, difference->new);
         list_add(text->arena, &shown, difference->property);
         size_t forms = 0;
         FOR_EACH(other, change->details) forms += equal(other->difference.property, difference->property);
@@ -43,17 +53,21 @@ const char *change_text(Arena *arena, const Change *change) {
     return replace_all(arena, text.bytes, "\n", " ");
 }
 
+static json_t *detail_to_json(const Detail *detail) {
+    const Difference *difference = &detail->difference;
+    return json_pack("{ss ss ss so ss*}", "aspect", difference->property, "old", difference->old, "new",
+                     difference->new, "wrappers", strings_to_json(detail->wrappers), "evidence",
+                     detail->evidence);
+}
+
 static json_t *change_to_json(const Change *change) {
     json_t *details = json_array();
-    FOR_EACH(at, change->details) {
-        json_array_append_new(details, json_pack("{ss ss ss so}", "aspect", at->difference.property, "old",
-                                                 at->difference.old, "new", at->difference.new, "wrappers",
-                                                 strings_to_json(at->wrappers)));
-    }
-    return json_pack("{ss ss so so so so}", "kind", change_kind_names[change->kind], "subject",
+    FOR_EACH(detail, change->details) json_array_append_new(details, detail_to_json(detail));
+    return json_pack("{ss ss so so so so* so}", "kind", change_kind_names[change->kind], "subject",
                      subject_names[change->subject], "names", strings_to_json(change->names), "elements",
                      strings_to_json(change->elements), "wrappers", strings_to_json(change->wrappers),
-                     "details", details);
+                     "calls", change->calls.count ? strings_to_json(change->calls) : NULL, "details",
+                     details);
 }
 
 static json_t *provenance_to_json(const Catalog *catalog) {

@@ -128,6 +128,24 @@ static const char *min_arch(Arena *arena, const Wrapper *wrapper) {
     return wrapper->min_arch ? format(arena, "sm_%d", wrapper->min_arch) : "any";
 }
 
+static const char *only_on(Arena *arena, const Wrapper *wrapper) {
+    return wrapper->only_on.count ? join(arena, wrapper->only_on, ", ") : "any";
+}
+
+static const char *store_order(Arena *arena, const Wrapper *wrapper) {
+    Strings names = {0};
+    FOR_EACH(index, wrapper->store_order) list_add(arena, &names, wrapper->parameters.items[*index].name);
+    return names.count ? join(arena, names, ", ") : "as declared";
+}
+
+static const char *older(Arena *arena, const Wrapper *wrapper) {
+    const Wrapper *form = wrapper->older;
+    if (!form) return "none";
+    return format(arena, "below sm_%d: %s %s -> %s%s%s", wrapper->older_below, instructions(arena, form),
+                  operands(arena, form), results(arena, form), form->older ? "; " : "",
+                  form->older ? older(arena, form) : "");
+}
+
 static const char *pointer_form(Arena *arena, const Wrapper *wrapper) {
     (void)arena;
     return wrapper->has_pointer_form ? "yes" : "no";
@@ -158,6 +176,9 @@ static const struct {
     {"results", results, .names_parameters = true},
     {"cases", selector, .names_parameters = true},
     {"min_arch", .text = min_arch},
+    {"only_on", .text = only_on},
+    {"store_order", store_order, .names_parameters = true},
+    {"older", .text = older},
     {"pointer_form", .text = pointer_form},
     {"shim", .text = shim},
 };

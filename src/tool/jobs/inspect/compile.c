@@ -1,10 +1,13 @@
 #include "jobs/inspect/compile.h"
 
 #include "catalog/json.h"
+#include "jobs/doctor/removals.h"
+#include "jobs/inspect/input.h"
 #include "jobs/inspect/precompiled.h"
-#include "jobs/lookup/advice.h"
 #include "jobs/lookup/lookup.h"
+#include "toolchain/scratch.h"
 #include "util/file.h"
+#include "util/limits.h"
 #include "util/progress.h"
 
 #include <string.h>
@@ -38,7 +41,7 @@ static bool find_own_includes(Arena *arena, Strings *folders, Error *error) {
 static const char *advise_on_call(Arena *arena, const char *call) {
     Answer answer;
     Error refusal;
-    LookupStatus status = inspect_name(arena, NULL, &(Settings){0}, call, &answer, &refusal);
+    LookupStatus status = look_up_in_catalog(arena, NULL, &(Settings){0}, call, &answer, &refusal);
     return status == LOOKUP_UNKNOWN_TYPE ? format(arena, "note: %s", refusal.message) : NULL;
 }
 
@@ -51,18 +54,24 @@ static const char *advise(Arena *arena, const char *diagnostics) {
         if (advice) return advice;
         if (!strstr(*line, "error: ")) continue;
         Strings pieces = split(arena, strstr(*line, "error: "), "'");
-        bool is_unknown = strstr(*line, "no template named") ||
-                          strstr(*line, "undeclared identifier 'cuda") || strstr(*line, "unknown type name");
-        if (is_unknown && pieces.count > 1 && is_reference_name(pieces.items[1])) return reference_advice;
+        bool is_unknown = strstr(*line, "no template named") || strstr(*line, "undeclared identifier") ||
+                          strstr(*line, "no member named") || strstr(*line, "file not found") ||
+                          strstr(*line, "unknown type name");
+        const char *removed =
+            is_unknown && pieces.count > 1 ? explain_removed_name(arena, pieces.items[1]) : NULL;
+        if (removed && strstr(removed, "legacy.h"))
+            return "CUDA 12 removed texture and surface references. To inspect the file, add #include "
+                   "<texprobe/legacy.h> above the declaration (see docs/legacy.md).";
+        if (removed) return removed;
         if (strstr(*line, "file not found")) return "Name the header's folder, as in: -- -I include";
         if (strstr(*line, "unknown argument") || strstr(*line, "unsupported option"))
-            return "The flags after \"--\" are clang's, not nvcc's.";
+            return "Check the flags after \"--\".";
     }
     return strstr(diagnostics, "multiple output files") ? "Choose the GPU with --arch, before the \"--\"."
                                                         : "";
 }
 
-static bool refuse(Arena *arena, const char *path, const Job *job, Error *error) {
+static CompileStatus refuse(Arena *arena, Compiler compiler, const char *path, const Job *job, Error *error) {
     enum { MOST_BYTES = 6000 }; /* which leaves room in the message for the advice */
     const char *diagnostics = text_string(&job->errors);
     size_t size = job->errors.size;
@@ -70,53 +79,115 @@ static bool refuse(Arena *arena, const char *path, const Job *job, Error *error)
         const char *end = memrchr(diagnostics, '\n', MOST_BYTES);
         size = end ? (size_t)(end + 1 - diagnostics) : MOST_BYTES;
     }
-    return fail(error, "clang cannot compile %s:\n%s%s%s", path,
-                replace_all(arena, copy_bytes(arena, diagnostics, size), "\r", ""),
-                size < job->errors.size ? "...\n" : "", advise(arena, diagnostics));
+    error_set(error, "%s cannot compile %s:\n%s%s%s", compiler_names[compiler], path,
+              replace_all(arena, copy_bytes(arena, diagnostics, size), "\r", ""),
+              size < job->errors.size ? "...\n" : "", advise(arena, diagnostics));
+    return COMPILE_REFUSED;
 }
 
-static bool run_clang(Arena *arena, Strings command, const char *header, const char *path, Text source,
-                      Job *job, Error *error) {
+static void add_input(Arena *arena, const SourceFile *source, Job *job) {
+    if (!is_rereadable(source->path)) job->input = source->text;
+    list_add(arena, &job->argv, input_argument(arena, source->path));
+}
+
+/* -MMD lists only the headers that are not the system's. */
+static bool run_clang(Arena *arena, Strings command, const char *header, const SourceFile *source, Job *job,
+                      Error *error) {
     *job = (Job){0};
-    FOR_EACH(word, command) list_add(arena, &job->argv, *word);
+    FOR_EACH(word, command) list_add(arena, &job->argv, equal(*word, "-MD") ? "-MMD" : *word);
     if (header) strings_add(arena, &job->argv, "-include-pch", header, NULL);
-    if (!is_file(path) || starts_with(path, "/dev/")) {
-        job->input = source;
-        path = JOB_INPUT_PATH;
-    }
-    strings_add(arena, &job->argv, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-",
-                *path == '-' || *path == '@' ? format(arena, "./%s", path) : path, NULL);
+    strings_add(arena, &job->argv, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-", NULL);
+    add_input(arena, source, job);
     return run_jobs(arena, job, 1, 1, NULL, error);
 }
 
-bool compile_source(Arena *arena, Toolchain *toolchain, const char *path, Text source, const char *level,
-                    Strings flags, Text *bitcode, Error *error) {
-    Strings command = clang_job(arena, toolchain, HEADERS_FULL).argv, own = {0};
-    if (!find_own_includes(arena, &own, error)) return false;
-    strings_add(arena, &command, "-w", "-ferror-limit=5", "-fshow-overloads=best", NULL);
-    /* As nvcc does: these are no errors, and Thrust and CUB need no flag. */
-    strings_add(arena, &command, "-Wno-c++11-narrowing", "-Wno-register", "-idirafter",
-                format(arena, "%s/cccl", toolchain->toolkit.include), NULL);
-    FOR_EACH(flag, flags) list_add(arena, &command, *flag);
-    FOR_EACH(folder, own) strings_add(arena, &command, "-idirafter", *folder, NULL);
-    strings_add(arena, &command, level, "-gline-tables-only", "-fdebug-compilation-dir=.", NULL);
+/* texprobe's headers may be a copy among the user's own, and its shims are included by a flag. */
+static bool is_texprobes(Arena *arena, const Toolchain *toolchain, const char *file) {
+    for (const char *at = file; !equal(at, path_parent(arena, at)); at = path_parent(arena, at)) {
+        bool has_headers =
+            is_file(format(arena, "%s/device.h", at)) || is_file(format(arena, "%s/legacy.h", at));
+        if (equal(at, toolchain->probes) || (has_headers && equal(path_name(at), "texprobe"))) return true;
+    }
+    return false;
+}
 
+static Strings own_files_of(Arena *arena, const Toolchain *toolchain, const Job *job) {
+    Strings read = {0}, own = {0};
+    clang_add_dependencies(arena, job, &read);
+    FOR_EACH(file, read) {
+        if (!is_texprobes(arena, toolchain, *file)) list_add(arena, &own, *file);
+    }
+    return own;
+}
+
+static bool clang_command(Arena *arena, const Toolchain *toolchain, const SourceFile *source,
+                          Strings *command, Error *error) {
+    Strings own = {0};
+    if (!find_own_includes(arena, &own, error)) return false;
+    *command = clang_job(arena, toolchain, HEADERS_FULL).argv;
+    strings_add(arena, command, "-w", "-ferror-limit=5", "-fshow-overloads=best", NULL);
+    /* As nvcc does: these are no errors, and Thrust and CUB need no flag. */
+    strings_add(arena, command, "-Wno-c++11-narrowing", "-Wno-register", "-idirafter",
+                format(arena, "%s/cccl", toolchain->toolkit.include), NULL);
+    FOR_EACH(flag, source->flags.by[COMPILER_CLANG]) list_add(arena, command, *flag);
+    FOR_EACH(folder, own) strings_add(arena, command, "-idirafter", *folder, NULL);
+    strings_add(arena, command, source->level, "-gline-tables-only", "-fdebug-compilation-dir=.", NULL);
+    return true;
+}
+
+CompileStatus source_to_bitcode(Arena *arena, Toolchain *toolchain, const SourceFile *source, Text *bitcode,
+                                Strings *own_files, Error *error) {
+    Strings command;
     const char *header;
     Job job;
-    if (!precompiled_header(arena, toolchain, command, flags, &header, error) ||
-        !run_clang(arena, command, header, path, source, &job, error))
-        return false;
+    if (!clang_command(arena, toolchain, source, &command, error) ||
+        !precompiled_header(arena, toolchain, command, source->flags.by[COMPILER_CLANG], &header, error) ||
+        !run_clang(arena, command, header, source, &job, error))
+        return COMPILE_FAILED;
     /* clang may refuse the precompiled header: it has its own checks for a stale one, and another texprobe
      * may have cleared it away just now. The file is then compiled without it. */
     const char *said = text_string(&job.errors);
     bool blames_header = header && job.status != 0 && (strstr(said, header) || strstr(said, "precompiled"));
-    if (blames_header && !run_clang(arena, command, NULL, path, source, &job, error)) return false;
+    if (blames_header && !run_clang(arena, command, NULL, source, &job, error)) return COMPILE_FAILED;
     /* legacy.h stops with an error under clang, because clang's code for references would not run. It lets
      * an analyser through, and we too only read the code. */
     if (job.status != 0 && strstr(text_string(&job.errors), "texprobe/legacy.h:")) {
         list_add(arena, &command, "-D__clang_analyzer__");
-        if (!run_clang(arena, command, NULL, path, source, &job, error)) return false;
+        if (!run_clang(arena, command, NULL, source, &job, error)) return COMPILE_FAILED;
     }
     *bitcode = job.output;
-    return job.status == 0 || refuse(arena, path, &job, error);
+    *own_files = own_files_of(arena, toolchain, &job);
+    return job.status == 0 ? COMPILE_DONE : refuse(arena, COMPILER_CLANG, source->path, &job, error);
+}
+
+static Job nvcc_command(Arena *arena, const Toolchain *toolchain, const SourceFile *source, Strings own,
+                        const char *output) {
+    Job job = nvcc_job(arena, &toolchain->toolkit);
+    strings_add(arena, &job.argv, "-ptx", "-arch", toolchain->arch, "-o", output, NULL);
+    FOR_EACH(flag, source->flags.by[COMPILER_NVCC]) list_add(arena, &job.argv, *flag);
+    list_add(arena, &job.argv, format(arena, "-I%s", toolchain->toolkit.include));
+    FOR_EACH(folder, own) strings_add(arena, &job.argv, "-isystem", *folder, NULL);
+    add_input(arena, source, &job);
+    return job;
+}
+
+CompileStatus source_to_ptx(Arena *arena, const Toolchain *toolchain, const SourceFile *source, Text *ptx,
+                            Text *with_lines, Error *error) {
+    Strings own = {0};
+    Scratch scratch;
+    if (!nvcc_check(arena, &toolchain->toolkit, error) || !find_own_includes(arena, &own, error) ||
+        !scratch_open(arena, &scratch, error))
+        return COMPILE_FAILED;
+    const char *plain = format(arena, "%s/plain.ptx", scratch.path),
+               *lines = format(arena, "%s/lines.ptx", scratch.path);
+    Job jobs[] = {nvcc_command(arena, toolchain, source, own, plain),
+                  nvcc_command(arena, toolchain, source, own, lines)};
+    list_add(arena, &jobs[1].argv, "-lineinfo");
+    *with_lines = (Text){0};
+    bool ran = run_jobs(arena, jobs, COUNT(jobs), toolchain->jobs, "compiling with nvcc", error) &&
+               (jobs[0].status || file_read(arena, plain, LIMIT_IR_BYTES, ptx, error)) &&
+               (jobs[1].status || file_read(arena, lines, LIMIT_IR_BYTES, with_lines, error));
+    scratch_close(&scratch);
+    if (!ran) return COMPILE_FAILED;
+    return jobs[0].status == 0 ? COMPILE_DONE : refuse(arena, COMPILER_NVCC, source->path, &jobs[0], error);
 }

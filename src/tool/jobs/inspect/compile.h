@@ -1,13 +1,28 @@
-/* Compiles a user's CUDA file to bitcode that has line tables and that no pass has touched, so that it still
- * holds all that was written. */
+/* Compiles a user's CUDA file. Results live in the arena. */
 #ifndef TEXPROBE_JOBS_INSPECT_COMPILE_H
 #define TEXPROBE_JOBS_INSPECT_COMPILE_H
 
-#include "toolchain/clang.h"
+#include "jobs/inspect/flags.h"
 
-/* `source` is what was read from `path`, which may be a pipe. `level` is like "-O2". The bitcode lives in the
- * arena. A compile error leaves clang's diagnostics in `error`. */
-bool compile_source(Arena *arena, Toolchain *toolchain, const char *path, Text source, const char *level,
-                    Strings flags, Text *bitcode, Error *error);
+typedef struct {
+    const char *path;
+    Text text;         /* what was read from `path`, which may be a pipe */
+    const char *level; /* "-O2", for clang */
+    Flags flags;
+} SourceFile;
+
+typedef enum {
+    COMPILE_DONE,
+    COMPILE_REFUSED, /* the Error has the compiler's diagnostics */
+    COMPILE_FAILED,  /* the compiler could not be run */
+} CompileStatus;
+
+/* To bitcode that has line tables and that no pass has touched, so that it still holds all that was written.
+ * `own_files` are those that it read, but for the headers of the toolkit, the system and texprobe. */
+CompileStatus source_to_bitcode(Arena *arena, Toolchain *toolchain, const SourceFile *source, Text *bitcode,
+                                Strings *own_files, Error *error);
+/* To PTX twice, side by side: as it is, and with line information, which can change the code. */
+CompileStatus source_to_ptx(Arena *arena, const Toolchain *toolchain, const SourceFile *source, Text *ptx,
+                            Text *with_lines, Error *error);
 
 #endif

@@ -1,18 +1,16 @@
-/* Says what each function of a .cu, .ll or .bc file uses. */
+/* Says what each function of a file uses, whatever kind of file it is. Reports live in the arena. */
 #ifndef TEXPROBE_JOBS_INSPECT_FILE_H
 #define TEXPROBE_JOBS_INSPECT_FILE_H
 
 #include "jobs/inspect/report.h"
-#include "toolchain/clang.h"
+#include "jobs/inspect/request.h"
 
-typedef struct {
-    const char *path;
-    const char *level; /* "-O2"; NULL for the default */
-    Strings flags;     /* for clang */
-    Settings settings;
-} FileRequest;
-
-/* Only source needs clang and a toolkit. The report lives in the arena. */
+/* IR and PTX need no other program. */
 bool inspect_file(Arena *arena, const FileRequest *request, FileReport *report, Error *error);
+
+/* Keeps the functions whose name or symbol matches the pattern, and their warnings. */
+void report_keep_functions(Arena *arena, FileReport *report, const char *pattern);
+/* Keeps the texture and surface instructions, and the functions that have any. */
+void report_keep_textures(FileReport *report);
 
 #endif

@@ -1,7 +1,7 @@
 #include "jobs/inspect/optimise.h"
 
-#include "jobs/inspect/library.h"
 #include "jobs/inspect/survival.h"
+#include "util/file.h"
 #include "util/name_set.h"
 
 #include <llvm-c/BitReader.h>
@@ -12,6 +12,7 @@ typedef struct {
     bool is_users; /* else a library's kernel */
     bool is_always_inlined;
     FunctionReport as_written;
+    Tallies libdevice; /* what it calls there, of which inlining leaves no trace */
 } Own;
 
 typedef LIST(Own) Owns;
@@ -39,29 +40,40 @@ static bool link_libdevice(Arena *arena, LLVMModuleRef module, const char *path,
         return fail(error, "%s is damaged", path);
     LLVMSetTarget(library, LLVMGetTarget(module));
     LLVMSetDataLayout(library, LLVMGetDataLayoutStr(module));
-    FOR_EACH_DEFINITION(function, library) LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+    FOR_EACH_DEFINITION(function, library) {
+        LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+        always_inline(function);
+    }
     return !LLVMLinkModules2(module, library) || fail(error, "cannot link %s", path);
 }
 
-/* Asking whether a file is in a library costs a walk up its folders, so each is asked about once. */
+/* The IR may spell a path otherwise than the list of the user's files does, so both are resolved, each once.
+ */
 typedef struct {
-    NameSet seen, users;
+    NameSet resolved, seen, users;
 } KnownFiles;
 
+/* A file that does not exist was named by a #line, which only users write. */
 static bool is_users(Arena *arena, LLVMValueRef function, KnownFiles *files) {
     const char *file = function_place(arena, function).file;
     if (!file) return false;
-    if (name_set_add(arena, &files->seen, file) && !is_in_library(arena, file))
-        name_set_add(arena, &files->users, file);
+    if (name_set_add(arena, &files->seen, file)) {
+        const char *resolved = path_resolve(arena, file);
+        if (!resolved || name_set_find(&files->resolved, resolved)) name_set_add(arena, &files->users, file);
+    }
     return name_set_find(&files->users, file);
 }
 
 /* Leaves the libraries' functions, and only those, marked to be always inlined. */
-static Owns set_apart(Arena *arena, LLVMModuleRef module) {
+static Owns set_apart(Arena *arena, LLVMModuleRef module, Strings own_files) {
     size_t size;
     const char *main_file = LLVMGetSourceFileName(module, &size);
     KnownFiles files = {0};
     name_set_add(arena, &files.users, copy_bytes(arena, main_file, size));
+    FOR_EACH(file, own_files) {
+        const char *resolved = path_resolve(arena, *file);
+        if (resolved) name_set_add(arena, &files.resolved, resolved);
+    }
     Owns owns = {0};
     FOR_EACH_DEFINITION(function, module) {
         bool is_own = is_users(arena, function, &files);
@@ -96,6 +108,7 @@ static void describe_all(Arena *arena, LLVMModuleRef module, Owns owns, Function
         bool is_gone = !function || LLVMIsDeclaration(function);
         FunctionReport entry = is_gone ? own->as_written : describe_function(arena, function);
         entry.is_inlined = is_gone;
+        FOR_EACH(tally, own->libdevice) list_add(arena, &entry.other_uses, *tally);
         if (own->is_users || entry.uses.count) list_add(arena, functions, entry);
         name_set_add(arena, &listed, own->symbol);
     }
@@ -109,8 +122,13 @@ static void describe_all(Arena *arena, LLVMModuleRef module, Owns owns, Function
 bool optimise_and_describe(Arena *arena, LLVMModuleRef module, const Optimisation *optimisation,
                            FileReport *report, Error *error) {
     const char *arch = optimisation->arch;
+    Owns owns = set_apart(arena, module, optimisation->own_files);
+    if (!module_run_passes(arena, module, arch, "always-inline", error)) return false;
+    FOR_EACH(own, owns) {
+        own->libdevice =
+            tally_uses(arena, find_libdevice_uses(arena, LLVMGetNamedFunction(module, own->symbol)));
+    }
     if (!link_libdevice(arena, module, optimisation->libdevice, error)) return false;
-    Owns owns = set_apart(arena, module);
     if (!module_run_passes(arena, module, arch, "nvvm-reflect,always-inline", error)) return false;
     Fetches written = own_fetches(arena, module);
     /* A function that inlining will remove is described now, as it is written. A surface call is then still a

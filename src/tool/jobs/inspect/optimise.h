@@ -10,6 +10,7 @@ typedef struct {
     const char *arch;
     const char *level;     /* "-O2" */
     const char *libdevice; /* NULL if the toolkit has none */
+    Strings own_files;     /* the user's, as against the libraries' */
 } Optimisation;
 
 /* Adds to the report each kernel and each function of the user's, and a warning for each

@@ -1,6 +1,5 @@
 #include "jobs/inspect/precompiled.h"
 
-#include "jobs/inspect/library.h"
 #include "toolchain/cache.h"
 #include "util/file.h"
 
@@ -51,6 +50,17 @@ static void watch_for_shadows(Arena *arena, CacheEntry *entry, const char *folde
     }
 }
 
+/* The folders of the toolkit, the compiler and the system seldom change, so their own stamps can be watched.
+ * A user's folder that is taken for one costs only a header that is made again too often. */
+static bool is_library_folder(Arena *arena, const char *path) {
+    static const char *const landmarks[] = {"cuda_runtime_api.h", "__clang_cuda_runtime_wrapper.h",
+                                            "features.h", "cstdio", "sparse_gather.cuh"};
+    for (; !equal(path, path_parent(arena, path)); path = path_parent(arena, path))
+        for (size_t i = 0; i < COUNT(landmarks); i++)
+            if (is_file(format(arena, "%s/%s", path, landmarks[i]))) return true;
+    return false;
+}
+
 static void add_dependencies(Arena *arena, const Job *job, Strings folders, CacheEntry *entry) {
     Strings headers = {0};
     clang_add_dependencies(arena, job, &headers);
@@ -60,7 +70,7 @@ static void add_dependencies(Arena *arena, const Job *job, Strings folders, Cach
     FOR_EACH(folder, folders) {
         if (!is_directory(*folder)) {
             watch(arena, entry, *folder);
-        } else if (is_in_library(arena, *folder)) {
+        } else if (is_library_folder(arena, *folder)) {
             watch(arena, entry, *folder);
             /* A newer libstdc++ is installed beside the one in use. */
             if (is_file(format(arena, "%s/cstdio", *folder)))

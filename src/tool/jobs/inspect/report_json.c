@@ -2,8 +2,11 @@
 
 #include "util/json.h"
 
-const char *const use_kind_names[USE_KIND_COUNT] = {"intrinsic", "asm", "external", "call", "indirect"};
-static const char *const warning_kind_names[WARNING_KIND_COUNT] = {"lost_fetch", "unchecked"};
+const char *const use_kind_names[USE_KIND_COUNT] = {"intrinsic", "asm",       "external", "call", "indirect",
+                                                    "llvm",      "libdevice", "ptx",      "sass"};
+static const char *const warning_kind_names[WARNING_KIND_COUNT] = {"lost_fetch", "unchecked", "used_nvcc",
+                                                                   "other_code"};
+static const char *const code_kind_names[] = {"llvm", "ptx", "sass"};
 
 static json_t *line_to_json(Place place) {
     return place.line ? json_integer(place.line) : json_null();
@@ -28,10 +31,12 @@ static json_t *tallies_to_json(Tallies tallies) {
 }
 
 static json_t *function_to_json(const FunctionReport *function) {
-    return json_pack("{so so ss so so sb so}", "name", text_to_json(function->name), "symbol",
+    return json_pack("{so so ss so so sb so so so so}", "name", text_to_json(function->name), "symbol",
                      text_to_json(function->symbol), "kind", function->is_kernel ? "kernel" : "device",
                      "file", text_to_json(function->place.file), "line", line_to_json(function->place),
-                     "inlined", function->is_inlined, "uses", tallies_to_json(function->uses));
+                     "inlined", function->is_inlined, "arch", text_to_json(function->arch), "uses",
+                     tallies_to_json(function->uses), "other_uses", tallies_to_json(function->other_uses),
+                     "ptx", tallies_to_json(function->ptx));
 }
 
 static json_t *warning_to_json(const Warning *warning) {
@@ -44,7 +49,8 @@ json_t *file_report_to_json(const FileReport *report) {
     json_t *functions = json_array(), *warnings = json_array();
     FOR_EACH(function, report->functions) json_array_append_new(functions, function_to_json(function));
     FOR_EACH(warning, report->warnings) json_array_append_new(warnings, warning_to_json(warning));
-    return json_pack("{ss so so ss ss? so so}", "kind", "file", "file", text_to_json(report->path), "target",
-                     text_to_json(report->target), "arch", report->arch, "level", report->level, "functions",
-                     functions, "warnings", warnings);
+    return json_pack("{ss so so so ss? ss? ss so so}", "kind", "file", "file", text_to_json(report->path),
+                     "target", text_to_json(report->target), "arch", text_to_json(report->arch), "level",
+                     report->level, "compiler", report->compiler, "code", code_kind_names[report->code],
+                     "functions", functions, "warnings", warnings);
 }

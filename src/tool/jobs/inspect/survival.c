@@ -1,5 +1,6 @@
 #include "jobs/inspect/survival.h"
 
+#include "ptx/instruction.h"
 #include "toolchain/llvm/demangle.h"
 #include "util/name_set.h"
 
@@ -189,4 +190,35 @@ bool warn_of_dropped(Arena *arena, LLVMModuleRef module, const char *arch, Warni
     }
     warn_of_sites(arena, fetches, survives, warnings);
     return true;
+}
+
+static size_t count_of(Tallies tallies, const char *name) {
+    size_t count = 0;
+    FOR_EACH(tally, tallies) count += equal(tally->name, name) ? tally->count : 0;
+    return count;
+}
+
+static bool has_warning(Warnings warnings, const char *function) {
+    FOR_EACH(warning, warnings) {
+        if (equal(warning->function, function)) return true;
+    }
+    return false;
+}
+
+/* A function that has lost a fetch already has a warning, which explains its counts. */
+void count_merged_fetches(Arena *arena, FunctionReport *function, Warnings *warnings) {
+    FOR_EACH(tally, function->uses) {
+        size_t written = count_of(function->uses, tally->name), left = count_of(function->ptx, tally->name);
+        if (tally->kind != USE_ASM || !ptx_is_fetch(tally->name) || !left || left >= written ||
+            written != tally->count || has_warning(*warnings, function->name))
+            continue;
+        tally->count = left;
+        Place place = {function->place.file, tally->lines.count ? tally->lines.items[0] : 0, 0};
+        const char *message =
+            format(arena,
+                   "the fetch %s in %s does not survive into the PTX in %zu of its %zu copies, which repeat "
+                   "another. To time them all, give each its own coordinates.",
+                   tally->name, function->name, written - left, written);
+        list_add(arena, warnings, (Warning){WARNING_LOST_FETCH, function->name, place, message});
+    }
 }

@@ -20,5 +20,8 @@ void warn_of_optimised_away(Arena *arena, Fetches written, LLVMModuleRef module,
 /* Asks the back end, which drops an asm whose result is unused though the optimiser keeps it. The module is
  * of no use afterwards. */
 bool warn_of_dropped(Arena *arena, LLVMModuleRef module, const char *arch, Warnings *warnings, Error *error);
+/* The back end also merges fetches that are alike. Lowers the function's counts to those of its PTX, and
+ * warns. */
+void count_merged_fetches(Arena *arena, FunctionReport *function, Warnings *warnings);
 
 #endif

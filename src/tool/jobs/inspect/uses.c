@@ -2,10 +2,9 @@
 
 #include "ptx/template.h"
 #include "toolchain/llvm/demangle.h"
-#include "util/name_set.h"
+#include "toolchain/llvm/instruction.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define NVVM "llvm.nvvm."
@@ -54,64 +53,59 @@ static void read_asm(Arena *arena, LLVMValueRef callee, Use *use) {
     use->is_fetch = ptx_is_fetch(use->name);
 }
 
-/* Returns false for an intrinsic that is not NVIDIA's, such as llvm.memcpy. */
-static bool read_call(Arena *arena, LLVMValueRef call, Use *use) {
-    LLVMValueRef callee = LLVMGetCalledValue(call);
-    *use = (Use){.call = call, .kind = USE_INDIRECT, .name = "", .template = "", .constraints = ""};
+static void read_call(Arena *arena, LLVMValueRef callee, Use *use) {
     if (LLVMIsAInlineAsm(callee)) {
         read_asm(arena, callee, use);
     } else if (LLVMIsAGlobalValue(callee)) {
         use->name = demangle(arena, name_of(callee));
-        use->kind = starts_with(use->name, NVVM) ? USE_INTRINSIC
-                    : LLVMIsDeclaration(callee)  ? USE_EXTERNAL
-                                                 : USE_CALL;
-        if (use->kind != USE_INTRINSIC && starts_with(use->name, "llvm.")) return false;
+        use->kind = starts_with(use->name, NVVM)      ? USE_INTRINSIC
+                    : starts_with(use->name, "llvm.") ? USE_LLVM
+                    : LLVMIsDeclaration(callee)       ? USE_EXTERNAL
+                                                      : USE_CALL;
         use->is_fetch = use->kind == USE_INTRINSIC && ptx_is_fetch(use->name + strlen(NVVM));
     }
-    Places places = inlined_places(arena, call);
-    if (places.count) use->place = places.items[places.count - 1];
-    return true;
 }
 
-Uses find_uses(Arena *arena, LLVMValueRef function) {
+/* Returns false for an ordinary instruction, and for an intrinsic that becomes no code. */
+static bool read_use(Arena *arena, LLVMValueRef instruction, Use *use) {
+    if (LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction) || LLVMIsACallBrInst(instruction)) {
+        *use = plain_use(USE_INDIRECT, "", (Place){0});
+        read_call(arena, LLVMGetCalledValue(instruction), use);
+    } else if (is_special_access(instruction)) {
+        *use = plain_use(USE_LLVM, instruction_name(arena, instruction), (Place){0});
+    } else {
+        return false;
+    }
+    use->call = instruction;
+    Places places = inlined_places(arena, instruction);
+    if (places.count) use->place = places.items[places.count - 1];
+    return !is_annotation(use->name);
+}
+
+/* Either those of the kind USE_LLVM, or all the others. */
+static Uses collect_uses(Arena *arena, LLVMValueRef function, bool of_llvm) {
     Uses uses = {0};
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
          block = LLVMGetNextBasicBlock(block)) {
         for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
             Use use;
-            bool is_call = LLVMIsACallInst(at) || LLVMIsAInvokeInst(at) || LLVMIsACallBrInst(at);
-            if (is_call && read_call(arena, at, &use)) list_add(arena, &uses, use);
+            if (read_use(arena, at, &use) && (use.kind == USE_LLVM) == of_llvm) list_add(arena, &uses, use);
         }
     }
     return uses;
 }
 
-/* By line, with unknown lines last, and else in the order of the code. */
-static int compare_uses(const void *left, const void *right) {
-    const Use *a = *(const Use *const *)left, *b = *(const Use *const *)right;
-    if (a->place.line != b->place.line) return a->place.line - 1 < b->place.line - 1 ? -1 : 1;
-    return (a > b) - (a < b);
+Uses find_uses(Arena *arena, LLVMValueRef function) {
+    return collect_uses(arena, function, false);
 }
 
-static Tallies tally_uses(Arena *arena, Uses uses) {
-    const Use **sorted = arena_new(arena, const Use *, uses.count + 1);
-    for (size_t i = 0; i < uses.count; i++) sorted[i] = &uses.items[i];
-    qsort(sorted, uses.count, sizeof(const Use *), compare_uses);
-    Tallies tallies = {.items = arena_new(arena, Tally, uses.count + 1)}; /* so that none moves */
-    NameSet known = {0};
-    for (size_t i = 0; i < uses.count; i++) {
-        const Use *use = sorted[i];
-        const char *key = format(arena, "%d %s %s %s", use->kind, use->name, use->constraints, use->template);
-        Tally *tally = (Tally *)name_set_claim(arena, &known, key, &tallies.items[tallies.count]);
-        if (!tally) {
-            tally = &tallies.items[tallies.count++];
-            *tally = (Tally){use->kind, use->name, use->template, .constraints = use->constraints};
-        }
-        tally->count++;
-        unsigned last_line = tally->lines.count ? tally->lines.items[tally->lines.count - 1] : 0;
-        if (use->place.line > last_line) list_add(arena, &tally->lines, use->place.line);
+Uses find_libdevice_uses(Arena *arena, LLVMValueRef function) {
+    Uses all = find_uses(arena, function), found = {0};
+    FOR_EACH(use, all) {
+        if (use->kind == USE_EXTERNAL && starts_with(use->name, "__nv_"))
+            list_add(arena, &found, plain_use(USE_LIBDEVICE, use->name, use->place));
     }
-    return tallies;
+    return found;
 }
 
 FunctionReport describe_function(Arena *arena, LLVMValueRef function) {
@@ -119,5 +113,6 @@ FunctionReport describe_function(Arena *arena, LLVMValueRef function) {
                             .symbol = format(arena, "%s", name_of(function)),
                             .is_kernel = is_kernel(function),
                             .place = function_place(arena, function),
-                            .uses = tally_uses(arena, find_uses(arena, function))};
+                            .uses = tally_uses(arena, find_uses(arena, function)),
+                            .other_uses = tally_uses(arena, collect_uses(arena, function, true))};
 }

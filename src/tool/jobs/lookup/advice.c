@@ -1,16 +1,25 @@
 #include "jobs/lookup/advice.h"
 
+#include "ptx/instruction.h"
+
 #include <ctype.h>
 #include <string.h>
 
-const char reference_advice[] =
-    "CUDA 12 removed texture and surface references. To keep them, add #include <texprobe/legacy.h> above "
-    "the declaration and link texprobe::legacy (see docs/legacy.md); or pass a cudaTextureObject_t instead.";
-
-bool is_reference_name(const char *name) {
-    return equal(name, "texture") || equal(name, "surface") || equal(name, "textureReference") ||
-           equal(name, "surfaceReference") || starts_with(name, "cudaBindTexture") ||
-           starts_with(name, "cudaBindSurface") || equal(name, "cudaUnbindTexture");
+/* docs/ptx-wrappers.md has the same reasons, which were found on a GPU. */
+const char *why_not_wrapped(const char *opcode) {
+    bool is_size = ptx_has_modifier(opcode, "width") || ptx_has_modifier(opcode, "height") ||
+                   ptx_has_modifier(opcode, "depth");
+    if (strstr(opcode, "2dms")) return "CUDA cannot allocate a multisample texture";
+    if (starts_with(opcode, "tld4.") && strstr(opcode, ".f16")) return "ptxas refuses it";
+    if (starts_with(opcode, "txq.") && !is_size)
+        return "a query of anything but a size returns 0 for a texture object";
+    if (starts_with(opcode, "suq.") && !is_size)
+        return "with a query of anything but a size in the module, CUDA calls fail with "
+               "cudaErrorNotSupported";
+    if (starts_with(opcode, "sured.p.")) return "it does what sured.b does, with x in texels";
+    return starts_with(opcode, "sured.b.")
+               ? "ptxas does not assemble any form of sured but those that have one"
+               : NULL;
 }
 
 /* Levenshtein's. `row` has room for one more than the length of `b`. */
@@ -29,16 +38,23 @@ static size_t distance(const char *a, const char *b, size_t *row) {
     return row[size];
 }
 
-const char *nearest_name(Arena *arena, const char *name, Strings names) {
-    enum { LONGEST = 200 };
-    if (strlen(name) > LONGEST) return NULL;
-    size_t *row = arena_new(arena, size_t, LONGEST + 1), fewest = strlen(name) / 3 + 2;
-    const char *nearest = NULL;
+Strings nearest_names(Arena *arena, const char *name, Strings names) {
+    enum { LONGEST = 200, MOST_NAMES = 4 };
+    Strings nearest = {0};
+    if (strlen(name) > LONGEST) return nearest;
+    size_t *row = arena_new(arena, size_t, LONGEST + 1), fewest = strlen(name) / 3 + 1;
     FOR_EACH(candidate, names) {
         size_t edits = distance(*candidate, name, row);
-        if (edits < fewest) nearest = *candidate, fewest = edits;
+        if (edits < fewest) nearest = (Strings){0}, fewest = edits;
+        if (edits == fewest && nearest.count < MOST_NAMES && !strings_contain(nearest, *candidate))
+            list_add(arena, &nearest, *candidate);
     }
     return nearest;
+}
+
+const char *nearest_name(Arena *arena, const char *name, Strings names) {
+    Strings nearest = nearest_names(arena, name, names);
+    return nearest.count ? nearest.items[0] : NULL;
 }
 
 /* For a scalar that has no overload: what carries it, with how many lanes for each of its own, and how. */

@@ -4,13 +4,13 @@
 
 #include "catalog/catalog.h"
 
-/* The name that takes the fewest edits to reach, whatever its case; NULL if none is close. */
+/* The few names that take the fewest edits to reach, whatever their case; none if none is close. */
+Strings nearest_names(Arena *arena, const char *name, Strings names);
+/* The first of those, or NULL. */
 const char *nearest_name(Arena *arena, const char *name, Strings names);
 /* What to use instead of `function<type>`, in whole sentences. */
 const char *advise_on_type(Arena *arena, const Catalog *catalog, const char *function, const char *type);
-/* Whether `name` is a part of the API of texture and surface references. */
-bool is_reference_name(const char *name);
-
-extern const char reference_advice[];
+/* Why an instruction that PTX has was left without a wrapper, as a clause; NULL if that is not known. */
+const char *why_not_wrapped(const char *opcode);
 
 #endif

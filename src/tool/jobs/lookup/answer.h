@@ -1,10 +1,12 @@
-/* What a look-up in the catalog finds: the catalog's entries, with the words that explain them. The command
- * line prints an Answer as text, or as the JSON that docs/inspect.md describes. It lives in the arena. */
+/* What a look-up finds: entries of the catalog with the words that explain them, or device functions. The
+ * command line prints an Answer as text, or as the JSON that docs/inspect.md describes. It lives in the
+ * arena. */
 #ifndef TEXPROBE_JOBS_LOOKUP_ANSWER_H
 #define TEXPROBE_JOBS_LOOKUP_ANSWER_H
 
 #include "catalog/catalog.h"
 #include "jobs/lookup/meaning.h"
+#include "survey/device/lowering.h"
 
 #include <jansson.h>
 
@@ -69,7 +71,13 @@ typedef struct {
     WrapperSummaries wrappers;
 } FunctionAnswer;
 
-typedef enum { ANSWER_CALL, ANSWER_FUNCTION, ANSWER_INSTRUCTIONS } AnswerKind;
+typedef enum {
+    ANSWER_CALL,
+    ANSWER_FUNCTION,
+    ANSWER_INSTRUCTIONS,
+    ANSWER_DEVICE_CALL,
+    ANSWER_DEVICE_FUNCTION
+} AnswerKind;
 
 /* The kind says which part is filled in. */
 typedef struct {
@@ -77,10 +85,18 @@ typedef struct {
     CallAnswer call;
     FunctionAnswer function;
     InstructionAnswers instructions;
+    Lowerings device_calls; /* the one call, the overloads, or the calls that come to the instructions */
 } Answer;
 
+typedef enum {
+    LOOKUP_FOUND,
+    LOOKUP_UNKNOWN_NAME, /* another source may know it */
+    LOOKUP_UNKNOWN_TYPE, /* the call exists, but not for that element type */
+    LOOKUP_FAILED,
+} LookupStatus;
+
 /* The caller owns each reference. */
-json_t *answer_to_json(const Answer *answer);
+json_t *answer_to_json(Arena *arena, const Answer *answer);
 json_t *summaries_to_json(WrapperSummaries summaries);
 
 #endif

@@ -1,5 +1,6 @@
 #include "jobs/lookup/answer.h"
 
+#include "jobs/lookup/device_answer.h"
 #include "util/json.h"
 
 /* Adds the keys of `more` to `object`, and returns that. */
@@ -82,10 +83,17 @@ static json_t *instructions_to_json(InstructionAnswers instructions) {
     return json_pack("{ss so}", "kind", "instructions", "instructions", array);
 }
 
-json_t *answer_to_json(const Answer *answer) {
+json_t *answer_to_json(Arena *arena, const Answer *answer) {
     switch (answer->kind) {
     case ANSWER_CALL: return call_to_json(&answer->call);
     case ANSWER_FUNCTION: return function_to_json(&answer->function);
-    default: return instructions_to_json(answer->instructions);
+    case ANSWER_DEVICE_CALL: return device_call_to_json(arena, answer->device_calls.items);
+    case ANSWER_DEVICE_FUNCTION:
+        return json_pack("{ss so so}", "kind", "device_function", "function",
+                         text_to_json(answer->device_calls.items[0].function->name), "calls",
+                         device_summaries_to_json(arena, answer->device_calls));
+    default:
+        return merged(instructions_to_json(answer->instructions),
+                      json_pack("{so}", "calls", device_summaries_to_json(arena, answer->device_calls)));
     }
 }

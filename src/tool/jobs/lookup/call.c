@@ -23,8 +23,7 @@ static const char *fixed_width_name(const char *word) {
     return word;
 }
 
-/* "uchar" for "const unsigned char" or "std::uint8_t". NULL if the text has no word of a type. */
-static const char *spell_type(Arena *arena, const char *text) {
+const char *spell_type(Arena *arena, const char *text) {
     Strings ignored =
         split(arena, "const volatile struct static inline return auto std cuda tp __device__", " ");
     Strings words = split(arena, text, SPACES ":"), others = {0};

@@ -18,6 +18,8 @@ typedef struct {
 } Query;
 
 bool query_parse(Arena *arena, const char *text, Query *query, Error *error);
+/* "uchar" for "const unsigned char" or "std::uint8_t". NULL if the text has no word of a type. */
+const char *spell_type(Arena *arena, const char *text);
 /* Each name in a line of code, with the type, arguments or operands that follow it. */
 Strings query_parts(Arena *arena, const char *line);
 /* The shortest text that query_parse reads as the same name, type, arguments and predicate. */

@@ -1,6 +1,7 @@
 #include "jobs/lookup/lookup.h"
 
 #include "catalog/json.h"
+#include "jobs/doctor/removals.h"
 #include "jobs/lookup/advice.h"
 #include "jobs/lookup/describe.h"
 #include "jobs/lookup/excerpt.h"
@@ -9,18 +10,13 @@
 #include "ptx/template.h"
 #include "survey/survey.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
-#define OTHER_CALLS "`texprobe list` shows those in use. For other CUDA code, inspect a .cu file that has it."
+#define OTHER_CALLS                                                                                          \
+    "`texprobe list PATTERN` searches by a part of a name. For other code, inspect a .cu file."
 
 static const char *without_prefix(const char *name) {
     return starts_with(name, "tp_") ? name + strlen("tp_") : name;
-}
-
-/* Whether `name` is `stem`, or `stem` and more after a `mark`. */
-static bool has_stem(const char *name, const char *stem, char mark) {
-    return starts_with(name, stem) && (!name[strlen(stem)] || name[strlen(stem)] == mark);
 }
 
 #define refuse(status, error, ...) (error_set(error, __VA_ARGS__), status)
@@ -42,7 +38,8 @@ static FunctionAnswer describe_overloads(Arena *arena, const Catalog *catalog, W
 }
 
 static LookupStatus refuse_name(Arena *arena, const Catalog *catalog, const Query *query, Error *error) {
-    if (is_reference_name(query->name)) return refuse(LOOKUP_FAILED, error, "%s", reference_advice);
+    const char *removed = explain_removed_name(arena, query->name);
+    if (removed) return refuse(LOOKUP_UNKNOWN_NAME, error, "%s", removed);
     FOR_EACH(unlowered, catalog->unlowered) {
         if (has_stem(unlowered->call, query->name, '<'))
             return refuse(LOOKUP_FAILED, error, "clang could not lower %s: %s.", unlowered->call,
@@ -55,10 +52,10 @@ static LookupStatus refuse_name(Arena *arena, const Catalog *catalog, const Quer
     }
     Query nearest = {.name = nearest_name(arena, query->name, names), .type = query->type};
     if (nearest.name)
-        return refuse(LOOKUP_FAILED, error, "there is no %.100s. Did you mean %s?", query->name,
+        return refuse(LOOKUP_UNKNOWN_NAME, error, "there is no %.100s. Did you mean %s?", query->name,
                       query_print(arena, &nearest));
-    return refuse(LOOKUP_FAILED, error,
-                  "there is no texture or surface call %.100s, and no such file. " OTHER_CALLS, query->name);
+    return refuse(LOOKUP_UNKNOWN_NAME, error, "there is no call %.100s, and no such file. " OTHER_CALLS,
+                  query->name);
 }
 
 /* The longest function with which a name such as "tex2D_sparse_float4" starts; or NULL. */
@@ -161,9 +158,16 @@ static bool answer_instruction(Arena *arena, const Catalog *catalog, const char 
     }
     const char *nearest = nearest_name(arena, query->name, names);
     const char *advice = nearest ? format(arena, "The nearest is %s.", nearest) : OTHER_CALLS;
-    if (is_intrinsic) return fail(error, "LLVM has no nvvm intrinsic %.200s. %s", query->name, advice);
+    if (is_intrinsic)
+        return fail(error, "LLVM has no %sintrinsic %.200s. %s",
+                    starts_with(query->name, "llvm.nvvm.") ? "nvvm " : "", query->name, advice);
     if (!ptx_operation(query->name))
-        return fail(error, "there is no file, and no texture or surface opcode, %.200s. %s", typed, advice);
+        return fail(error, "there is no file, and no opcode that a CUDA call comes to, %.200s. %s", typed,
+                    advice);
+    const char *reason = why_not_wrapped(query->name);
+    if (reason)
+        return fail(error, "no wrapper uses %.200s, because %s. See docs/ptx-wrappers.md.", query->name,
+                    reason);
     return fail(error, "no wrapper uses %.200s%s. %s", query->name,
                 query->has_predicate ? " with a residency predicate" : "", advice);
 }
@@ -204,14 +208,16 @@ static bool find_in_line(Arena *arena, const Catalog *catalog, const char *line,
     return false;
 }
 
-LookupStatus inspect_name(Arena *arena, const char *catalog_path, const Settings *settings, const char *text,
-                          Answer *answer, Error *error) {
+LookupStatus look_up_in_catalog(Arena *arena, const char *catalog_path, const Settings *settings,
+                                const char *text, Answer *answer, Error *error) {
     Query query;
     Error unparsed;
     bool is_parsed = query_parse(arena, text, &query, &unparsed);
     if (is_parsed && ptx_operation(format(arena, "%s.", text))) query.kind = QUERY_OPCODE;
     Catalog catalog;
-    if (!catalog_path && (settings->cuda_path || settings->clang_path)) {
+    bool may_be_texture =
+        query.kind == QUERY_CALL || ptx_operation(query.name) || starts_with(query.name, "llvm.nvvm.");
+    if (!catalog_path && may_be_texture && (settings->cuda_path || settings->clang_path)) {
         Toolchain toolchain;
         if (!toolchain_find(arena, settings, &toolchain, error) ||
             !survey(arena, &toolchain, &catalog, error))
@@ -225,28 +231,24 @@ LookupStatus inspect_name(Arena *arena, const char *catalog_path, const Settings
      * a second further on would hide the mistake in the first. */
     bool is_other = query.kind == QUERY_CALL && !(query.name && names_a_function(&catalog, &query));
     if (is_other && find_in_line(arena, &catalog, text, &query)) is_parsed = true;
-    if (!is_parsed) return refuse(LOOKUP_FAILED, error, "%s", unparsed.message);
+    if (!is_parsed)
+        return refuse(is_other ? LOOKUP_UNKNOWN_NAME : LOOKUP_FAILED, error, "%s", unparsed.message);
     if (query.kind == QUERY_CALL) return answer_call(arena, &catalog, &query, answer, error);
     return answer_instruction(arena, &catalog, settings->arch, &query, text, answer, error) ? LOOKUP_FOUND
                                                                                             : LOOKUP_FAILED;
 }
 
-static bool matches(const char *pattern, const char *text) {
-    if (!text) return false;
-    return strpbrk(pattern, "*?[") ? fnmatch(pattern, text, FNM_CASEFOLD) == 0
-                                   : strcasestr(text, pattern) != NULL;
-}
-
 static bool wrapper_matches(Arena *arena, const Wrapper *wrapper, const char *pattern) {
-    bool found = matches(pattern, wrapper->name) || matches(pattern, without_prefix(wrapper->name)) ||
-                 matches(pattern, wrapper->function) || matches(pattern, wrapper->family) ||
-                 matches(pattern, wrapper_call(arena, wrapper));
+    bool found = matches_pattern(pattern, wrapper->name) ||
+                 matches_pattern(pattern, without_prefix(wrapper->name)) ||
+                 matches_pattern(pattern, wrapper->function) || matches_pattern(pattern, wrapper->family) ||
+                 matches_pattern(pattern, wrapper_call(arena, wrapper));
     if (wrapper->element.scalar)
-        found |=
-            matches(pattern, format(arena, "%s<%s>", wrapper->function, type_name(arena, wrapper->element)));
+        found |= matches_pattern(
+            pattern, format(arena, "%s<%s>", wrapper->function, type_name(arena, wrapper->element)));
     FOR_EACH(step, wrapper->steps) {
         FOR_EACH(at, step->instructions) {
-            found |= matches(pattern, (*at)->opcode) || matches(pattern, (*at)->intrinsic);
+            found |= matches_pattern(pattern, (*at)->opcode) || matches_pattern(pattern, (*at)->intrinsic);
         }
     }
     return found;

@@ -12,7 +12,11 @@ typedef struct {
 } Request;
 
 bool llvm_has_intrinsic(const char *name) {
-    return starts_with(name, "llvm.nvvm.") && LLVMLookupIntrinsicID(name, strlen(name));
+    return starts_with(name, "llvm.") && LLVMLookupIntrinsicID(name, strlen(name));
+}
+
+bool llvm_has_overloaded(const char *name) {
+    return llvm_has_intrinsic(name) && LLVMIntrinsicIsOverloaded(LLVMLookupIntrinsicID(name, strlen(name)));
 }
 
 static void set_attribute(LLVMValueRef function, const char *key, const char *value) {

@@ -30,8 +30,8 @@ def test_a_changed_toolkit_gives_exactly_its_changes(texprobe, toolkit_copy, roo
         "removed  tex1DLod for all 29 types",
         f"removed  short2 for 14 functions: {surfaces}",
         "added    tex1DLevel for all 29 types",
-        "changed  tex3D for all 29 types: instruction tex.3d.v4.s32.f32 -> tex.cube.v4.s32.f32 "
-        "(1 of 3 forms)",
+        "changed  tex3D for all 29 types: instruction tex.3d.v4.s32.f32 (volatile) -> "
+        "tex.cube.v4.s32.f32 (volatile) (1 of 3 forms)",
         "changed  tex1DLayered for all 29 types: signature T(texture texture, float x, int layer) -> "
         "T(texture texture, int layer, float x); pointer_form yes -> no",
         "changed  tex2DLayered for all 29 types: operands {$0, $1, $2, $3}, [texture, {layer, x, y, y}] -> "

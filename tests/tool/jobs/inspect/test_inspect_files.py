@@ -248,7 +248,7 @@ def test_bad_source(texprobe, source, contents, cause):
 def test_what_is_no_source_file(texprobe, source, tmp_path):
     assert "No such file" in texprobe("inspect", tmp_path / "absent.cu", status=2).stderr
     assert "is a directory" in texprobe("inspect", tmp_path, status=2).stderr
-    assert "is PTX" in texprobe("inspect", source(".version 8.0\n", "k.ptx"), status=2).stderr
+    assert "no .target" in texprobe("inspect", source(".version 8.0\n", "k.ptx"), status=2).stderr
     assert 'after "--"' in texprobe("inspect", source("int x;"), "other.cu", status=2).stderr
     with source(b"").open("wb") as file:
         file.truncate(65 << 20)

@@ -26,7 +26,8 @@ def test_the_answers_on_the_page_are_real(texprobe, root, page):
     assert len(sessions) == page.count("\n$ ") > 0
     for command, shown in sessions:
         done = texprobe(*shlex.split(command), status=None, cwd=root)
-        assert done.stdout + done.stderr == shown
+        pattern = "(?s:.*)".join(map(re.escape, re.split(r"^\.\.\.\n", shown, flags=re.M)))
+        assert re.fullmatch(pattern, done.stdout + done.stderr), done.stdout + done.stderr
 
 
 def test_the_other_commands_run(texprobe, root, page):
@@ -54,7 +55,13 @@ def keys_of(value):
 
 
 def test_every_json_key_is_documented(texprobe, inspect, root, page):
-    operands = ["tex2D", "surf2Dread<char>", "tex.2d.v4.f32.f32", root / "docs/examples/inspect_kernels.cu"]
+    operands = [
+        "__expf",
+        "tex2D",
+        "surf2Dread<char>",
+        "tex.2d.v4.f32.f32",
+        root / "docs/examples/inspect_kernels.cu",
+    ]
     keys = keys_of([*map(inspect, operands), json.loads(texprobe("list", "Width", "--json").stdout)])
     assert len(keys) > 40
     assert keys <= set(re.findall(r"`(\w+)`", page[page.index("## JSON") :]))

@@ -100,7 +100,7 @@ def test_conversions_and_units_are_explained(inspect):
 def test_without_an_intrinsic_it_says_why_and_offers_the_asm(texprobe, typed, why):
     shown = texprobe("inspect", typed).stdout
     assert why in shown
-    assert re.search(r"%result = call \{.*\} asm \"", shown)
+    assert re.search(r"%result = call \{.*\} asm sideeffect \"", shown)
     assert "declare" not in shown
 
 
@@ -120,10 +120,10 @@ def test_a_table_of_opcodes_tells_their_forms_apart(texprobe):
     ]
 
 
-@pytest.mark.parametrize("typed", ["threadIdx.x", "__syncthreads()"])
+@pytest.mark.parametrize("typed", ["threadIdx.x", "my_own_function(x)"])
 def test_other_cuda_is_inspected_in_a_file(texprobe, typed):
     message = texprobe("inspect", typed, status=2).stderr
-    assert typed.strip("()") in message and "inspect a .cu file" in message
+    assert typed.split("(")[0] in message and "inspect a .cu file" in message
 
 
 def test_flags_as_nvcc_takes_them(texprobe, inspect, save):
@@ -153,7 +153,7 @@ def test_the_start_of_an_opcode_lists_them_all(inspect, texprobe, catalog):
 
 
 def test_an_intrinsic_outside_the_catalog_is_lowered_on_the_spot(inspect):
-    (entry,) = inspect("llvm.nvvm.read.ptx.sreg.tid.x")["instructions"]
+    (entry,) = inspect("llvm.nvvm.read.ptx.sreg.tid.x", env=NO_TOOLS)["instructions"]
     assert (entry["asm"], entry["wrappers"]) == ("mov.u32 %0, %%tid.x;", [])
 
 
@@ -172,7 +172,7 @@ def test_an_intrinsic_outside_the_catalog_is_lowered_on_the_spot(inspect):
         ("texWidth<int>", ["takes no type"]),
         ("tp_tex1D_sparse_float", ["no overload with a residency flag"]),
         ("tex2D<float>(t, x)", ["does not take 2 arguments", "float x, float y)"]),
-        ("texture<float, 2>", ["CUDA 12 removed", "texprobe/legacy.h"]),
+        ("texture<float, 2>", ["Removed in CUDA 12", "texprobe/legacy.h"]),
         ("tex.a2d.v4.f32.f31", ["The nearest is tex.a2d.v4.f32.f32"]),
         ("llvm.nvvm.tex.unified.2d.arrey.v4f32.f32", ["LLVM has no", "2d.array.v4f32.f32"]),
         ("llvm.nvvm.tcgen05.wait.ld", ["--arch"]),

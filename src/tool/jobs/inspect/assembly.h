@@ -1,0 +1,19 @@
+/* Reports on code that is already compiled: PTX, and machine code as cuobjdump prints it. Results live in the
+ * arena. */
+#ifndef TEXPROBE_JOBS_INSPECT_ASSEMBLY_H
+#define TEXPROBE_JOBS_INSPECT_ASSEMBLY_H
+
+#include "jobs/inspect/report.h"
+#include "ptx/reader.h"
+
+/* Adds each function that the module defines. */
+void add_ptx_functions(Arena *arena, const PtxModule *module, FileReport *report);
+/* Gives the functions the places that they have in `module`, the same source with line information. The
+ * counts stay, so an opcode that only the report has gets no lines. */
+void borrow_lines(Arena *arena, const PtxModule *module, FileReport *report);
+/* The opcodes of one function, without its calls. */
+Tallies tally_opcodes(Arena *arena, const PtxFunction *function);
+/* `listing` is from cuobjdump -sass -symbols. */
+void add_sass_functions(Arena *arena, const char *listing, FileReport *report);
+
+#endif

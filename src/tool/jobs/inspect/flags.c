@@ -1,0 +1,217 @@
+#include "jobs/inspect/flags.h"
+
+#include "util/file.h"
+#include "util/limits.h"
+
+#include <ctype.h>
+#include <string.h>
+
+typedef enum {
+    VALUE_NONE,
+    VALUE_WORD,  /* the next word, or what follows "=" or a one-letter flag */
+    VALUE_LIST,  /* the same, which nvcc splits at commas */
+    VALUE_PATHS, /* the same, of paths */
+} ValueKind;
+
+typedef enum {
+    FOR_BOTH,
+    FOR_NVCC,   /* the device code that clang makes is the same without it */
+    NEEDS_NVCC, /* it is not */
+    FOR_CLANG,
+    FOR_NEITHER, /* about outputs, or the host's code */
+    FOR_HOST_COMPILER,
+    FOR_PTXAS,
+    NAMES_ARCH,
+    NAMES_MORE_FLAGS,
+} Purpose;
+
+static const struct {
+    const char *spellings; /* FOR_BOTH passes on the first, and the others what was written */
+    ValueKind value;
+    Purpose purpose;
+} known_flags[] = {
+    {"-I --include-path", VALUE_PATHS, FOR_BOTH},
+    {"-isystem --system-include", VALUE_PATHS, FOR_BOTH},
+    {"-include --pre-include", VALUE_PATHS, FOR_BOTH},
+    {"-D --define-macro", VALUE_WORD, FOR_BOTH},
+    {"-U --undefine-macro", VALUE_LIST, FOR_BOTH},
+    {"-std --std", VALUE_WORD, FOR_BOTH},
+    {"-arch --gpu-architecture -gencode --generate-code --cuda-gpu-arch --offload-arch", VALUE_WORD,
+     NAMES_ARCH},
+    {"-optf --options-file", VALUE_PATHS, NAMES_MORE_FLAGS},
+    {"-Xcompiler --compiler-options", VALUE_LIST, FOR_HOST_COMPILER},
+    {"-Xptxas --ptxas-options", VALUE_LIST, FOR_PTXAS},
+    {"-maxrregcount --maxrregcount", VALUE_WORD, FOR_PTXAS},
+    {"-ccbin --compiler-bindir -Xcudafe -default-stream --default-stream -diag-suppress --diag-suppress",
+     VALUE_WORD, FOR_NVCC},
+    {"-expt-relaxed-constexpr --expt-relaxed-constexpr -extended-lambda --extended-lambda "
+     "-expt-extended-lambda --expt-extended-lambda "
+     "-forward-unknown-to-host-compiler --forward-unknown-to-host-compiler -m64",
+     VALUE_NONE, FOR_NVCC},
+    {"-ftz --ftz -prec-div --prec-div -prec-sqrt --prec-sqrt -fmad --fmad -rdc --relocatable-device-code "
+     "-dopt --dopt -Xcicc",
+     VALUE_WORD, NEEDS_NVCC},
+    {"-use_fast_math --use_fast_math -G --device-debug -dc --device-c -restrict --restrict "
+     "-keep-device-functions --keep-device-functions "
+     "-extra-device-vectorization --extra-device-vectorization",
+     VALUE_NONE, NEEDS_NVCC},
+    {"-Xclang -mllvm", VALUE_WORD, FOR_CLANG},
+    {"-o --output-file -x --x -MT -MF -MQ -L -l -code --gpu-code -Xlinker -Xnvlink -Xfatbin -cudart --cudart "
+     "-t --threads -Werror --Werror "
+     "-odir --output-directory -keep-dir --keep-dir --cuda-path",
+     VALUE_WORD, FOR_NEITHER},
+    {"-c --compile -dw --device-w -ptx --ptx -cubin --cubin -fatbin --fatbin -shared --shared -MD -MMD -MP "
+     "-g --debug -lineinfo "
+     "--generate-line-info -keep --keep -src-in-ptx --source-in-ptx -res-usage --resource-usage "
+     "-Wno-deprecated-gpu-targets "
+     "-allow-unsupported-compiler --allow-unsupported-compiler -fPIC -pthread -Wall -Wextra",
+     VALUE_NONE, FOR_NEITHER},
+};
+
+/* A flag as it was found. */
+typedef struct {
+    size_t row;
+    const char *name, *value;
+} Flag;
+
+Strings split_command(Arena *arena, const char *line) {
+    Strings words = {0};
+    for (const char *at = line; *(at += strspn(at, " \t\r\n"));) {
+        Text word = {.arena = arena};
+        for (char quote = 0; *at && (quote || !isspace((unsigned char)*at)); at++) {
+            if (*at == quote || (!quote && (*at == '"' || *at == '\''))) {
+                quote = quote ? 0 : *at;
+                continue;
+            }
+            if (*at == '\\' && at[1] && (!quote || (quote == '"' && strchr("\"\\$`", at[1])))) at++;
+            text_add_bytes(&word, at, 1);
+        }
+        list_add(arena, &words, text_string(&word));
+    }
+    return words;
+}
+
+/* `*at` moves past a value that is a word of its own. A bare -Werror is clang's, and has none. */
+static bool match_flag(Arena *arena, const char *const **at, bool allows_joined, Flag *flag) {
+    const char *word = **at, *next = (*at)[1];
+    for (size_t row = 0; row < COUNT(known_flags); row++) {
+        Strings spellings = split(arena, known_flags[row].spellings, " ");
+        FOR_EACH(name, spellings) {
+            if (!starts_with(word, *name)) continue;
+            const char *rest = word + strlen(*name);
+            bool takes_value = known_flags[row].value != VALUE_NONE;
+            bool is_joined = allows_joined &&
+                             (strchr("IDULl", (*name)[1]) && !(*name)[2] ? true : equal(*name, "-isystem"));
+            if (*rest && !(takes_value && (*rest == '=' || is_joined))) continue;
+            *flag = (Flag){row, known_flags[row].purpose == FOR_BOTH ? spellings.items[0] : *name,
+                           rest + (*rest == '=')};
+            if (takes_value && !*rest && next && !(equal(word, "-Werror") && *next == '-'))
+                flag->value = *++*at;
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *path_from(Arena *arena, const char *directory, const char *path) {
+    return directory && *path != '/' ? format(arena, "%s/%s", directory, path) : path;
+}
+
+/* From "sm_80", "compute_80" or "arch=compute_80,code=sm_86". "native" and "all" name none. */
+static void take_arch(Arena *arena, const char *value, Flags *flags) {
+    Strings words = split(arena, replace_all(arena, value, "compute_", "sm_"), "=,[]\"");
+    FOR_EACH(word, words) {
+        if (!arch_number(*word)) continue;
+        if (!flags->arch || arch_number(*word) > arch_number(flags->arch)) flags->arch = *word;
+        return;
+    }
+}
+
+static void add_for_both(Arena *arena, const char *name, const char *value, Flags *flags) {
+    if (equal(name, "-std")) {
+        list_add(arena, &flags->by[COMPILER_CLANG], format(arena, "-std=%s", value));
+        list_add(arena, &flags->by[COMPILER_NVCC],
+                 format(arena, "-std=%s", replace_all(arena, value, "gnu", "c")));
+        return;
+    }
+    for (Compiler compiler = 0; compiler < COMPILER_COUNT; compiler++)
+        strings_add(arena, &flags->by[compiler], name, value, NULL);
+}
+
+static bool add_flag_file(Arena *arena, const char *path, const char *directory, Flags *flags, Error *error) {
+    Text text;
+    if (!file_read(arena, path, LIMIT_SOURCE_BYTES, &text, error)) return false;
+    if (strstr(text_string(&text), path_name(path)))
+        return fail(error, "the flags in %s name that file again. Take that out.", path);
+    return flags_add(arena, split_command(arena, skip_bom(text_string(&text))), directory, flags, error);
+}
+
+/* Of the host compiler's flags, only those for its preprocessor reach the device's code. */
+static bool add_host_flags(Arena *arena, const char *value, const char *directory, Flags *flags,
+                           Error *error) {
+    Strings words = split(arena, value, ", "), kept = {0};
+    FOR_EACH(word, words) {
+        if (strlen(*word) > 2 && **word == '-' && strchr("DUI", (*word)[1])) list_add(arena, &kept, *word);
+        if (starts_with(*word, "-fopenmp") || ends_with(*word, "signed-char"))
+            strings_add(arena, &flags->by[COMPILER_NVCC], "-Xcompiler", *word, NULL);
+    }
+    return flags_add(arena, kept, directory, flags, error);
+}
+
+static bool apply_flag(Arena *arena, Flag flag, const char *value, const char *directory, Flags *flags,
+                       Error *error) {
+    Purpose purpose = known_flags[flag.row].purpose;
+    if (known_flags[flag.row].value == VALUE_PATHS &&
+        (!equal(flag.name, "-include") || is_file(path_from(arena, directory, value))))
+        value = path_from(arena, directory, value);
+    bool is_relocatable =
+        equal(flag.name, "-dc") || equal(flag.name, "--device-c"); /* which also asks for an object */
+    switch (purpose) {
+    case FOR_BOTH: add_for_both(arena, flag.name, value, flags); break;
+    case NEEDS_NVCC:
+    case FOR_NVCC:
+        if (purpose == NEEDS_NVCC && !flags->nvcc_only) flags->nvcc_only = flag.name;
+        strings_add(arena, &flags->by[COMPILER_NVCC], is_relocatable ? "-rdc=true" : flag.name,
+                    *value ? value : NULL, NULL);
+        break;
+    case FOR_CLANG: strings_add(arena, &flags->by[COMPILER_CLANG], flag.name, value, NULL); break;
+    case FOR_PTXAS: {
+        Strings words = split(
+            arena, strstr(flag.name, "maxrregcount") ? format(arena, "-maxrregcount=%s", value) : value, " ");
+        FOR_EACH(word, words) list_add(arena, &flags->ptxas, *word);
+        break;
+    }
+    case NAMES_ARCH: take_arch(arena, value, flags); break;
+    case FOR_HOST_COMPILER: return add_host_flags(arena, value, directory, flags, error);
+    case NAMES_MORE_FLAGS: return add_flag_file(arena, value, directory, flags, error);
+    case FOR_NEITHER: break;
+    }
+    return true;
+}
+
+static bool is_level(const char *word) {
+    return starts_with(word, "-O") && word[2] && strchr("0123sz", word[2]) && !word[3];
+}
+
+bool flags_add(Arena *arena, Strings words, const char *directory, Flags *flags, Error *error) {
+    for (const char *const *at = words.items; at && at < words.items + words.count; at++) {
+        Flag flag;
+        if (is_level(*at)) {
+            flags->level = *at;
+        } else if (**at == '@' && directory) {
+            if (!add_flag_file(arena, path_from(arena, directory, *at + 1), directory, flags, error))
+                return false;
+        } else if (match_flag(arena, &at, false, &flag) || match_flag(arena, &at, true, &flag)) {
+            Strings values =
+                known_flags[flag.row].value >= VALUE_LIST ? split(arena, flag.value, ",") : (Strings){0};
+            if (!values.count) list_add(arena, &values, flag.value);
+            FOR_EACH(value, values) {
+                if (!apply_flag(arena, flag, *value, directory, flags, error)) return false;
+            }
+        } else {
+            for (Compiler compiler = 0; compiler < COMPILER_COUNT; compiler++)
+                list_add(arena, &flags->by[compiler], *at);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,1 @@
+texprobe_pytest(audit test_audit.py LABELS cli)
