@@ -9,7 +9,9 @@ if(NOT status EQUAL 0 OR NOT report MATCHES " wrappers from CUDA [0-9.]+ in ([^\
 endif()
 set(toolkit "${CMAKE_MATCH_1}")
 if(report MATCHES "texprobe: wrote " OR NOT EXISTS "${state}/changed.h")
-  file(TOUCH "${state}/changed.h")
+  # All the byproducts: if one is as it was, Ninja 1.12 and later date the step by its start. The folders that it
+  # wrote to would then look newer, and it would run again.
+  file(TOUCH "${state}/changed.h" "${out}/catalog.json" "${out}/include/texprobe/device.h")
 endif()
 
 # The folders count too: a package manager gives a new header its old date, and only the folder shows it.

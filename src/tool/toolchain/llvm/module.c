@@ -1,9 +1,9 @@
 #include "toolchain/llvm/module.h"
 
+#include "toolchain/llvm/versions.h"
 #include "util/progress.h"
 
 #include <llvm-c/ErrorHandling.h>
-#include <llvm-c/IRReader.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdlib.h>
@@ -27,9 +27,8 @@ bool module_parse(LLVMContextRef context, const char *name, const Text *bytes, L
     LLVMMemoryBufferRef buffer =
         LLVMCreateMemoryBufferWithMemoryRange(text_string(bytes), bytes->size, name, true);
     char *message = NULL;
-    bool ok = !LLVMParseIRInContext2(context, buffer, module, &message) || fail(error, "%s", message);
+    bool ok = parse_and_free(context, buffer, module, &message) || fail(error, "%s", message);
     LLVMDisposeMessage(message);
-    LLVMDisposeMemoryBuffer(buffer);
     LLVMResetFatalErrorHandler();
     return ok;
 }
