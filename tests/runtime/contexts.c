@@ -134,7 +134,8 @@ static void naming_a_device_leaves_the_thread_alone(int variant) {
     thrd_t thread;
     EXPECT(thrd_create(&thread, create_on_device_0, &pair) == thrd_success);
     thrd_join(thread, NULL);
-    EXPECT(pair.status == TP_OK && !pair.left_in && tp_texture_context(pair.own) == current_context());
+    EXPECT(pair.status == TP_OK && tp_texture_context(pair.own) == current_context());
+    EXPECT(!pair.left_in);
     tp_texture_destroy(pair.own);
     REFUSED(tp_texture_create(&(tp_texture_desc){.width = 1, .height = 1, .has_device = true, .device = 99},
                               &pair.own),

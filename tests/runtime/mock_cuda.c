@@ -86,18 +86,18 @@ DRIVER_API(cuCtxGetDevice, (CUdevice *device), *device = mock_current_device())
 DRIVER_API(cuCtxGetId, (CUcontext context, unsigned long long *id), *id = (uintptr_t)context)
 DRIVER_API(cuCtxPushCurrent, (CUcontext context), *++current = (MockDevice *)context)
 DRIVER_API(cuCtxPopCurrent, (CUcontext *context), *context = (CUcontext)*current--)
-DRIVER_API(cuDevicePrimaryCtxRetain, (CUcontext *context, CUdevice device), *context = (CUcontext)&mock_devices[device])
+DRIVER_API(cuDevicePrimaryCtxRetain, (CUcontext *context, CUdevice device),
+           *context = (CUcontext)&mock_devices[device]; mock_devices[device].started = true)
 DRIVER_API(cuDevicePrimaryCtxRelease, (CUdevice device), ck_assert(mock_devices[device].started))
 DRIVER_API(cuDeviceTotalMem, (size_t *bytes, CUdevice device), *bytes = (size_t)16 * 8 << 20)
+DRIVER_API(cuThreadExchangeStreamCaptureMode, (CUstreamCaptureMode *mode), )
 DRIVER_API(cuStreamGetCtx, (CUstream stream, CUcontext *context), *context = (CUcontext)stream)
 DRIVER_API(cuMemcpy3DAsync, (const CUDA_MEMCPY3D *copy, CUstream stream),
            use(copy->dstArray ? copy->dstArray : copy->srcArray, &on(stream)->engine_copies))
 
 RUNTIME(cudaGetLastError, (void), )
-RUNTIME(cudaThreadExchangeStreamCaptureMode, (enum cudaStreamCaptureMode *mode), )
 RUNTIME(cudaGetDeviceCount, (int *count), *count = MOCK_DEVICES)
 RUNTIME(cudaGetDevice, (int *device), *device = *current ? mock_current_device() : 0)
-RUNTIME(cudaInitDevice, (int device, unsigned device_flags, unsigned flags), mock_devices[device].started = true)
 RUNTIME(cudaDeviceGetAttribute, (int *value, enum cudaDeviceAttr name, int device),
         *value = name == cudaDevAttrTextureAlignment || name == cudaDevAttrTexturePitchAlignment ? 32 : 1024 << device)
 RUNTIME(cudaFree, (void *memory), here())

@@ -1,7 +1,8 @@
 #include "context.h"
 
-static enum cudaStreamCaptureMode swap_capture_mode(enum cudaStreamCaptureMode mode) {
-    succeeded(cudaThreadExchangeStreamCaptureMode(&mode));
+/* The runtime's function for this may start a device, in a thread that has no context. */
+static CUstreamCaptureMode swap_capture_mode(CUstreamCaptureMode mode) {
+    (void)DRIVER(cuThreadExchangeStreamCaptureMode, &mode);
     return mode;
 }
 
@@ -23,14 +24,14 @@ tp_status tp_gpu_choose_device(const tp_texture_desc *desc, int *device) {
     return TP_OK;
 }
 
-/* The runtime keeps a reference to a primary context that it has started, so we need not. */
+/* Retaining it starts it if need be. Like CUDA's runtime, we keep one reference to it for good. */
 static tp_status find_primary_context(int device, Context *context) {
+    static atomic_ullong retained; /* a bit for each device */
+    unsigned long long bit = device < 64 ? 1ULL << device : 0;
     context->device = device;
-    TRY(tp_cuda(cudaInitDevice(device, 0, 0), "start the device"));
-    TRY(tp_cuda(DRIVER(cuDevicePrimaryCtxRetain, &context->handle, device), "find the device's context"));
-    cudaError_t error = DRIVER(cuCtxGetId, context->handle, &context->id);
-    (void)DRIVER(cuDevicePrimaryCtxRelease, device);
-    return tp_cuda(error, "find the device's context");
+    TRY(tp_cuda(DRIVER(cuDevicePrimaryCtxRetain, &context->handle, device), "start the device"));
+    if (atomic_fetch_or(&retained, bit) & bit) (void)DRIVER(cuDevicePrimaryCtxRelease, device);
+    return tp_cuda(DRIVER(cuCtxGetId, context->handle, &context->id), "find the device's context");
 }
 
 /* Freeing nothing starts the device as any other call would. It fails if another process has it to itself. */
@@ -45,7 +46,7 @@ tp_status tp_gpu_choose_context(const tp_texture_desc *desc, Context *context) {
     TRY(tp_gpu_choose_device(desc, &device));
     TRY(tp_gpu_load_driver());
     if (tp_gpu_current_context(context) && context->device == device) return TP_OK;
-    enum cudaStreamCaptureMode mode = swap_capture_mode(cudaStreamCaptureModeRelaxed);
+    CUstreamCaptureMode mode = swap_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
     tp_status status =
         desc->has_device ? find_primary_context(device, context) : start_current_context(context);
     swap_capture_mode(mode);
@@ -61,7 +62,7 @@ tp_status tp_gpu_enter(const Context *context, Visit *visit) {
     TRY(tp_cuda(DRIVER(cuCtxGetCurrent, &visit->callers), "find the current context"));
     visit->pushed = visit->callers != context->handle;
     if (visit->pushed) TRY(tp_cuda(DRIVER(cuCtxPushCurrent, context->handle), "enter the texture's context"));
-    visit->mode = swap_capture_mode(cudaStreamCaptureModeRelaxed);
+    visit->mode = swap_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
     return TP_OK;
 }
 

@@ -13,7 +13,7 @@
 typedef struct Visit {
     CUcontext callers; /* may be NULL */
     bool pushed;
-    enum cudaStreamCaptureMode mode;
+    CUstreamCaptureMode mode;
 } Visit;
 
 /* The device and the context that a new texture gets. The second starts the device if need be. */

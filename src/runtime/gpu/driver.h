@@ -22,7 +22,8 @@
     X(cuDeviceTotalMem)                                                                                      \
     X(cuMemcpy3DAsync)                                                                                       \
     X(cuPointerGetAttributes)                                                                                \
-    X(cuStreamGetCtx)
+    X(cuStreamGetCtx)                                                                                        \
+    X(cuThreadExchangeStreamCaptureMode)
 
 typedef struct GpuDriver {
 #define X(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
