@@ -19,12 +19,12 @@ target_include_directories(runtime_harness PUBLIC "${PROJECT_SOURCE_DIR}/src/run
 target_link_libraries(runtime_harness PUBLIC CUDA::cudart_static m)
 
 add_executable(test_runtime
-  arrays.c blocks.c contexts.c copies.c kernels.cu lifetimes.c main.c mipmaps.c model.c on_cpu.c resources.c
+  arrays.c blocks.c contexts.c copies.c kernels.cu lifetimes.c limits.c main.c mipmaps.c model.c on_cpu.c
   sampling.c sharing.c values.c)
 texprobe_target_options(test_runtime)
 target_link_libraries(test_runtime PRIVATE runtime_harness texprobe::runtime texprobe::device)
 foreach(group values sampling copies mipmaps sharing threads streams kernels arrays contexts captures lifetimes limits
-              cycles devices both_sides)
+              devices both_sides)
   texprobe_gpu_test(runtime_${group} test_runtime ${group})
 endforeach()
 foreach(group values sampling copies mipmaps sharing threads host)
@@ -32,8 +32,6 @@ foreach(group values sampling copies mipmaps sharing threads host)
   set_tests_properties(runtime_${group}_on_cpu PROPERTIES LABELS unit ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
 endforeach()
 add_dependencies(quick_tests test_runtime)
-# These watch the device's free memory, which other tests would move.
-set_tests_properties(runtime_limits runtime_cycles PROPERTIES RUN_SERIAL ON)
 
 set(sanitized "${CMAKE_CURRENT_SOURCE_DIR}/under_sanitizer.sh" $<TARGET_FILE:test_runtime>)
 texprobe_gpu_test(runtime_sanitized_fetches ${sanitized} --report-api-errors=explicit values sampling kernels)
@@ -41,13 +39,16 @@ texprobe_gpu_test(runtime_sanitized_copies ${sanitized} --report-api-errors=expl
 # Here CUDA calls fail on purpose, as when a test asks whether a handle is still live.
 texprobe_gpu_test(runtime_sanitized_lifetimes ${sanitized} --report-api-errors=no arrays contexts captures lifetimes)
 
-add_executable(test_runtime_stress stress.c)
-texprobe_target_options(test_runtime_stress)
-target_link_libraries(test_runtime_stress PRIVATE runtime_harness texprobe::runtime_static)
-foreach(call Malloc3DArray MallocArray MallocMipmappedArray CreateTextureObject CreateSurfaceObject EventCreateWithFlags
-             FreeArray FreeMipmappedArray DestroyTextureObject DestroySurfaceObject EventDestroy)
-  target_link_options(test_runtime_stress PRIVATE "LINKER:--wrap=cuda${call}")
+foreach(name leaks stress)
+  add_executable(test_runtime_${name} ${name}.c counted.c)
+  texprobe_target_options(test_runtime_${name})
+  target_link_libraries(test_runtime_${name} PRIVATE runtime_harness texprobe::runtime_static)
+  foreach(call Malloc3DArray MallocArray MallocMipmappedArray CreateTextureObject CreateSurfaceObject
+               EventCreateWithFlags FreeArray FreeMipmappedArray DestroyTextureObject DestroySurfaceObject EventDestroy)
+    target_link_options(test_runtime_${name} PRIVATE "LINKER:--wrap=cuda${call}")
+  endforeach()
 endforeach()
+texprobe_gpu_test(runtime_leaks test_runtime_leaks)
 texprobe_gpu_test(runtime_stress test_runtime_stress 5)
 
 add_subdirectory(cpu)

@@ -1,12 +1,9 @@
 /* test_runtime_stress SECONDS: eight threads create, sample and destroy, on their own streams and in two
- * contexts, while another captures graphs in both. Any wrong value, ended capture or leak fails it.
- *
- * The linker sends the library's CUDA calls through the counters here. They are exact, where the free memory
- * of a GPU also moves with other processes. */
+ * contexts, while another captures graphs in both. Any wrong value, ended capture or leak fails it. */
+#include "counted.h"
 #include "driver.h"
 #include "streams.h"
 
-#include <malloc.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,32 +11,7 @@
 
 enum { WORKERS = 8, CONTEXTS = 2, POINTS = 64, MOST_TEXELS = 320 * 256, BATCH = 4 };
 
-static atomic_long live_objects, rounds, captures, problems;
-
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses,misc-use-internal-linkage)
- */
-#define COUNTED(name, change, parameters, arguments)                                                         \
-    cudaError_t __real_##name parameters;                                                                    \
-    cudaError_t __wrap_##name parameters {                                                                   \
-        cudaError_t error = __real_##name arguments;                                                         \
-        if (error == cudaSuccess) live_objects += (change);                                                  \
-        return error;                                                                                        \
-    }
-/* clang-format off */
-COUNTED(cudaMalloc3DArray, 1, (void *a, void *b, struct cudaExtent c, unsigned d), (a, b, c, d))
-COUNTED(cudaMallocArray, 1, (void *a, void *b, size_t c, size_t d, unsigned e), (a, b, c, d, e))
-COUNTED(cudaMallocMipmappedArray, 1, (void *a, void *b, struct cudaExtent c, unsigned d, unsigned e), (a, b, c, d, e))
-COUNTED(cudaCreateTextureObject, 1, (void *a, void *b, void *c, void *d), (a, b, c, d))
-COUNTED(cudaCreateSurfaceObject, 1, (void *a, void *b), (a, b))
-COUNTED(cudaEventCreateWithFlags, 1, (void *a, unsigned b), (a, b))
-COUNTED(cudaFreeArray, -1, (void *a), (a))
-COUNTED(cudaFreeMipmappedArray, -1, (void *a), (a))
-COUNTED(cudaDestroyTextureObject, -1, (cudaTextureObject_t a), (a))
-COUNTED(cudaDestroySurfaceObject, -1, (cudaSurfaceObject_t a), (a))
-COUNTED(cudaEventDestroy, -1, (void *a), (a))
-/* clang-format on */
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses,misc-use-internal-linkage)
- */
+static atomic_long rounds, captures, problems;
 
 typedef struct Worker {
     uint64_t seed;
@@ -182,8 +154,7 @@ static long run_for(Worker *workers, time_t seconds) {
     stop = true;
     for (size_t i = 0; i <= WORKERS; i++) thrd_join(threads[i], NULL);
     free_what_is_kept();
-    struct mallinfo2 heap = mallinfo2();
-    return (long)(heap.uordblks + heap.hblkhd);
+    return host_bytes_in_use();
 }
 
 static time_t seconds_to_run;
@@ -199,7 +170,7 @@ static void threads_contexts_and_captures_get_along(int variant) {
         "%ld textures and %ld graphs: %ld problems, %ld CUDA objects left, and %ld bytes more on the host\n",
         (long)rounds, (long)captures, (long)problems, (long)live_objects, growth);
     EXPECT(!problems && !live_objects && rounds > WORKERS && captures > CONTEXTS);
-    EXPECT(growth < (8 << 20) + 8 * rounds); /* the driver's own tables grow to the most that was ever live */
+    EXPECT(growth < (1 << 20) + 8 * rounds); /* the driver's own tables grow to the most that was ever live */
 }
 
 int main(int argc, char **argv) {
