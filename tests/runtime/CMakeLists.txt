@@ -24,7 +24,7 @@ add_executable(test_runtime
 texprobe_target_options(test_runtime)
 target_link_libraries(test_runtime PRIVATE runtime_harness texprobe::runtime texprobe::device)
 foreach(group values sampling copies mipmaps sharing threads streams kernels arrays contexts captures lifetimes limits
-              devices both_sides)
+              orphans devices both_sides)
   texprobe_gpu_test(runtime_${group} test_runtime ${group})
 endforeach()
 foreach(group values sampling copies mipmaps sharing threads host)

@@ -153,5 +153,9 @@ void test_contexts(void) {
     RUN(another_thread_reads_and_frees_the_right_texture, 2);
     RUN(a_stream_of_another_context_orders_the_work, 2);
     RUN(a_capture_in_another_context_is_refused_and_goes_on, 1);
+}
+
+/* This leaves an array in a context that it destroys, which compute-sanitizer reports as a leak. */
+void test_orphans(void) {
     RUN(a_texture_that_outlives_its_context_harms_no_other, 1);
 }

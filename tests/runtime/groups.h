@@ -9,7 +9,7 @@ extern "C" {
 /* clang-format off */
 #define GROUPS(X)                                                                                            \
     X(values) X(sampling) X(copies) X(mipmaps) X(sharing) X(threads) X(host) X(both_sides) X(streams)        \
-    X(kernels) X(arrays) X(contexts) X(captures) X(lifetimes) X(limits) X(devices)
+    X(kernels) X(arrays) X(contexts) X(captures) X(lifetimes) X(orphans) X(limits) X(devices)
 /* clang-format on */
 
 #define X(name) void test_##name(void);

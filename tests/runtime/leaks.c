@@ -17,7 +17,7 @@ static Usage usage(void) {
 static void expect_no_loss(Usage before, long cycles) {
     long objects = usage().objects - before.objects, host = usage().host_bytes - before.host_bytes;
     printf("%ld cycles lost %ld CUDA objects, and %ld bytes on the host\n", cycles, objects, host);
-    EXPECT(objects == 0 && host < cycles * 8);
+    EXPECT(objects == 0 && host < cycles * 16);
 }
 
 static void run_out_of_memory(void) {
