@@ -18,7 +18,7 @@ typedef struct Span {
 
 /* `fixed` is a normalized coordinate, with the level's bits of fraction. */
 INLINE int64_t scale_position(tp_address mode, const Level *level, int axis, int64_t fixed) {
-    int bits = level->normalized_bits, size = level->size[axis];
+    int bits = level->normalized_bits[axis], size = level->size[axis];
     int64_t one = (int64_t)1 << bits;
     bool repeats = mode == TP_ADDRESS_WRAP || mode == TP_ADDRESS_MIRROR;
     /* No offset leads back to the texels from 64 times their width away. */
@@ -28,7 +28,8 @@ INLINE int64_t scale_position(tp_address mode, const Level *level, int axis, int
 
 INLINE int64_t position_on(const Resource *texture, const Level *level, int axis, uint32_t coordinate) {
     if (!texture->has_normalized_coords) return to_fixed(coordinate, POSITION_BITS);
-    return scale_position(texture->address[axis], level, axis, to_fixed(coordinate, level->normalized_bits));
+    return scale_position(texture->address[axis], level, axis,
+                          to_fixed(coordinate, level->normalized_bits[axis]));
 }
 
 INLINE int32_t apply_address_mode(tp_address mode, int32_t size, int64_t index) {

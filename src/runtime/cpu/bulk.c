@@ -35,7 +35,7 @@ INLINE void find_spans(const Resource *texture, const float *coords, int axes, i
     const Level *level = texture->levels;
     int32_t size = level->size[axis], is_outer[RUN_POINTS], has_outer = 0;
     bool is_normalized = texture->has_normalized_coords;
-    float to_fixed_point = (float)(1 << (is_normalized ? level->normalized_bits : POSITION_BITS));
+    float to_fixed_point = (float)(1 << (is_normalized ? level->normalized_bits[axis] : POSITION_BITS));
     double to_position = is_normalized ? (double)size * (1 << POSITION_BITS) / to_fixed_point : 1;
     uint32_t end = bits_of(is_normalized ? 1 : (float)size);
     for (int i = 0; i < run->count; i++) {

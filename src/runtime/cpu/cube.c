@@ -35,7 +35,7 @@ CubePoint tp_cpu_cube_point(const float direction[3]) {
 }
 
 int64_t tp_cpu_cube_position(const Resource *texture, const Level *level, const CubePoint *point, int axis) {
-    int bits = level->normalized_bits;
+    int bits = level->normalized_bits[axis];
     float along = point->at[face_axes[point->face][axis].axis] * (float)face_axes[point->face][axis].sign;
     int64_t half = (int64_t)1 << (bits - 1), fixed = to_fixed(bits_of(along), bits - 1) + half;
     return scale_position(texture->address[axis], level, axis,
@@ -73,12 +73,13 @@ int tp_cpu_seamless_texels(const Resource *texture, const Level *level, int32_t 
     return missing;
 }
 
-/* What rounding leaves goes to the texel opposite, which is on the fetch's own face. */
+/* What rounding leaves goes to the texel opposite, which is on the fetch's own face. All three take part,
+ * even if the missing one has no weight. */
 void tp_cpu_share_corner(Quad *quad, int missing) {
     int32_t weight = quad->weights[missing], third = (weight + 1) / 3;
     quad->weights[missing] = 0;
     quad->weights[missing ^ 1] += third;
     quad->weights[missing ^ 2] += third;
     quad->weights[missing ^ 3] += weight - 2 * third;
-    if (quad->members >> missing & 1) quad->members = (1U << CORNERS) - 1;
+    quad->members = (1U << CORNERS) - 1;
 }

@@ -130,6 +130,11 @@ static Step difference(const float from[3], const float to[3]) {
     return step;
 }
 
+static bool is_vast(const float point[3]) {
+    return greater(magnitude(input(point[0])),
+                   greater(magnitude(input(point[1])), magnitude(input(point[2])))) >= 0x1p97;
+}
+
 /* A cube's face runs from -1 to 1. */
 static Step scaled(const Resource *texture, Step step) {
     const int32_t *size = texture->levels[0].size;
@@ -160,8 +165,9 @@ static Step step_along(const Resource *texture, const tp_cpu_call *call, const u
     float point[3], neighbour[3];
     find_neighbour(call, NULL, point);
     find_neighbour(call, gradient, neighbour);
-    return texture->shape->cubemap ? cube_step(texture, point, neighbour, has_diagonals)
-                                   : scaled(texture, difference(point, neighbour));
+    if (texture->shape->cubemap) return cube_step(texture, point, neighbour, has_diagonals);
+    /* At a vast coordinate even a difference of 0 counts as infinite. */
+    return is_vast(point) ? (Step){{ENDLESS}} : scaled(texture, difference(point, neighbour));
 }
 
 int32_t tp_cpu_gradient_lod(const Resource *texture, const tp_cpu_call *call) {

@@ -73,10 +73,12 @@ static Level describe_level(const tp_texture_desc *filled, size_t number, const 
     size_t texel_bytes = tp_find_format(filled->format)->block_bytes;
     size_t pitch_bytes = or_default(memory->pitch_bytes, extent.width * texel_bytes);
     size_t depth = filled->shape == TP_SHAPE_3D ? extent.slices : 1;
-    int64_t longest = larger(larger((int64_t)extent.width, (int64_t)extent.height), (int64_t)depth);
+    int64_t side = larger((int64_t)extent.width, (int64_t)extent.height);
+    int depth_bits = 21 + (depth > 3072);
+    int plane_bits = (int)larger(21 + (side > 1 << 13) + (side > 1 << 16), depth_bits);
     return (Level){memory->texels,
                    {(int32_t)extent.width, (int32_t)extent.height, (int32_t)depth},
-                   21 + (longest > 1 << 13) + (longest > 1 << 16),
+                   {plane_bits, plane_bits, depth_bits},
                    {texel_bytes, pitch_bytes, pitch_bytes * extent.height}};
 }
 

@@ -13,9 +13,9 @@ enum { STEP_BITS = 8, STEPS = 1 << STEP_BITS };
 
 typedef struct Level {
     unsigned char *texels;
-    int32_t size[3];     /* the third is 1 unless the texture is 3D */
-    int normalized_bits; /* of fraction, that a normalized coordinate is cut to before it is scaled */
-    size_t stride[3];    /* in bytes; the third also leads from one layer or face to the next */
+    int32_t size[3];        /* the third is 1 unless the texture is 3D */
+    int normalized_bits[3]; /* of fraction, that a normalized coordinate is cut to before it is scaled */
+    size_t stride[3];       /* in bytes; the third also leads from one layer or face to the next */
 } Level;
 
 typedef struct Resource {

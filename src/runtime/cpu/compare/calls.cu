@@ -45,6 +45,11 @@ template <class T> BOTH_SIDES bool keep(Answer &answer, T result) {
     return true;
 }
 
+// Not by bytes: ptxas 13.0 takes the low byte of a fetched half by converting its value.
+BOTH_SIDES bool keep(Answer &answer, ushort4 halves) {
+    return keep(answer, make_uint2(halves.x | unsigned(halves.y) << 16, halves.z | unsigned(halves.w) << 16));
+}
+
 template <class T> BOTH_SIDES T value_of(const Call &call) {
     T value;
     memcpy(&value, call.value, sizeof value);

@@ -17,7 +17,7 @@
 #include <time.h>
 
 enum { EXIT_DIFFERENT = 1, EXIT_TROUBLE = 2, EXIT_NO_GPU = 77 };
-enum { MOST_THREADS = 16, DEFAULT_CALLS = 10000000, WANTED_TRIALS = 4000 };
+enum { MOST_NAMED = 10, MOST_THREADS = 16, DEFAULT_CALLS = 10000000, WANTED_TRIALS = 4000 };
 
 static const char usage[] =
     "usage: texprobe-compare [--calls N] [--seed N] [--record FILE] [--show N]\n"
@@ -73,7 +73,7 @@ static void run_trial(Session *session, uint64_t number) {
         if (!session->not_run++ && !session->replay_path)
             printf("The GPU refuses trial %" PRIu64 ": %s\n", number, tp_last_error());
     } else if (!is_restored) {
-        if (!session->not_restored++) print_trial(&trial, number);
+        if (session->not_restored++ < MOST_NAMED) print_trial(&trial, number);
     } else {
         tally_add(&session->tally, &trial, number, gpu, cpu);
     }
@@ -179,6 +179,7 @@ static tp_status compare(Session *session, bool *agree) {
 int main(int count, char **arguments) {
     static Session session = {.lock = PTHREAD_MUTEX_INITIALIZER};
     bool agree = false;
+    setvbuf(stdout, NULL, _IOLBF, 0);
     tp_status status = read_arguments(count, arguments, &session);
     if (status == TP_OK) status = compare(&session, &agree);
     recording_free(&session.recording);

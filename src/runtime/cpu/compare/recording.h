@@ -13,7 +13,7 @@
 
 #include "trial.h"
 
-enum { MOST_TRIALS = 1 << 24, MOST_CALLS = 8192, NOT_RUN = -1 };
+enum { MOST_TRIALS = 1 << 24, MOST_CALLS = 16384, NOT_RUN = -1 };
 
 typedef struct Difference {
     uint32_t call;
