@@ -1,7 +1,8 @@
 """Writes, in each language, a kernel that calls wrappers as the manual says to.
 
 A kernel takes the address of an array of slots. Each field of an argument is loaded from its own slot, and
-each field of a result is stored to one. A pointer argument is the address of a slot.
+each field of a result is stored to one. A pointer argument is the address of a slot. A kernel with rounds
+makes its calls in a loop, as often as its first slot says, so a result can be the next round's argument.
 """
 
 import keyword
@@ -14,6 +15,8 @@ import numpy as np
 SLOT_BYTES = 32
 # Each scalar's kind and bits.
 SCALARS = {"bool": "b8", "schar": "i8", "float": "f32", "double": "f64", "texture": "u64", "surface": "u64"}
+HALVES = {"half": "__half", "half2": "__half2", "bfloat16": "__nv_bfloat16", "bfloat162": "__nv_bfloat162"}
+SCALARS |= {name: "u32" if name.endswith("2") else "u16" for name in HALVES}
 for name, bits in {"char": 8, "short": 16, "int": 32, "long": 64, "longlong": 64}.items():
     SCALARS |= {name: f"i{bits}", f"u{name}": f"u{bits}"}
 
@@ -26,7 +29,8 @@ class Type(NamedTuple):
 
     @staticmethod
     def parse(text):
-        name, lanes, star = re.fullmatch(r"(?:const )?([a-z]+)(\d?)(\*?)", text).groups()
+        name, lanes, star = re.fullmatch(r"(?:const )?(?:volatile )?(half2|bfloat162?|[a-z]+)(\d?)(\*?)", text).groups()
+        name = name.replace("void", "uchar")
         return Type(SCALARS[name][0], int(SCALARS[name][1:]), int(lanes or 0), bool(star))
 
     @property
@@ -75,6 +79,7 @@ class Kernel:
     name: str
     calls: list
     size: int = 0
+    has_rounds: bool = False
 
     def take(self, count):
         self.size += count * SLOT_BYTES
@@ -105,11 +110,33 @@ class Kernel:
                 self.add(wrapper, cases.index(parameter["default"]), "default")
 
 
-def probe_kernel(catalog, family):
+def is_available(wrapper, arch):
+    if "only_on" in wrapper:
+        return arch in wrapper["only_on"]
+    return wrapper["min_arch"] <= int(arch.removeprefix("sm_").rstrip("a"))
+
+
+def looping_kernel(wrapper, shares_pointers=False):
+    """One wrapper in a loop. Each integer result is fed back to an argument of its type."""
+    kernel = Kernel(f"call_{wrapper['name']}", [], SLOT_BYTES, has_rounds=True)
+    kernel.add(wrapper)
+    (call,) = kernel.calls
+    selector = wrapper.get("selector", {}).get("parameter")
+    numbers = [a for a in call.arguments if not a.type.is_pointer and a.parameter["name"] != selector]
+    free = [at for a in numbers if call.result and a.type[:2] == call.result[:2] and "enum" not in a.parameter for at in a.offsets]
+    if call.result and call.result.kind in "iu":
+        call.offsets[: len(free)] = free[: len(call.offsets)]
+    pointers = [a for a in call.arguments if a.type.is_pointer and shares_pointers]
+    for pointer in pointers:
+        pointer.offsets[:] = next(other.offsets for other in pointers if other.type == pointer.type)
+    return kernel
+
+
+def probe_kernel(catalog, family, arch="sm_75"):
     """Calls each wrapper of the family, with its selector in a slot."""
     kernel = Kernel(f"call_{family}", [])
     for wrapper in catalog["wrappers"]:
-        if wrapper["family"] == family:
+        if wrapper["family"] == family and is_available(wrapper, arch):
             kernel.add(wrapper)
     return kernel
 
@@ -157,6 +184,8 @@ def julia_source(kernel):
         wanted = f"Tuple{{{','.join(types)}}}" if len(types) > 1 else (*types, "Nothing")[0]
         lines.append(f"    r{number} = TexProbe.{name}({', '.join(arguments)})::{wanted}")
         lines += [f"    store(r{number}{path}, base, {at})" for _, at, path in result_fields(results, 1)]
+    if kernel.has_rounds:
+        lines = [lines[0], "for _ in 1:load(Int32, base, 0)", *lines[1:], "end"]
     return "\n".join([*lines, "    return nothing", "end", ""])
 
 
@@ -170,6 +199,8 @@ def numba_source(kernel):
         lines += [
             f"    store_{t.numpy}(base, {at}, r{number}{path})" for t, at, path in result_fields(results, 0)
         ]
+    if kernel.has_rounds:
+        lines = [lines[0], "    for _ in range(load_int32(base, 0)):", *(f"    {line}" for line in lines[1:])]
     return "\n".join(lines)
 
 
@@ -199,6 +230,11 @@ def llvm_source(kernel, convention="ptx_kernel"):
         for index, offset in enumerate(call.offsets):
             field = define(f"extractvalue {whole} {result}, {index}") if len(types) > 1 else result
             lines.append(f"store {types[0]} {field}, {address(offset)}")
+    if kernel.has_rounds:
+        before = ["entry:", "%rounds = load i32, ptr %base", "br label %loop", "loop:"]
+        before.append("%round = phi i32 [1, %entry], [%next, %loop]")
+        after = ["%next = add i32 %round, 1", "%again = icmp slt i32 %round, %rounds"]
+        lines = [*before, *lines, *after, "br i1 %again, label %loop, label %done", "done:"]
     start = f"define {convention} void @{kernel.name}(ptr %base) {{"
     return "\n".join([*sorted(declarations), start, *lines, "ret void", "}", ""])
 
@@ -209,17 +245,20 @@ def ptx_source(kernel):
         ".reg .b64 %base;",
         "ld.param.b64 %base, [base];",
     ]
+    if kernel.has_rounds:
+        lines.append(".reg .b32 %left; .reg .pred %again; ld.b32 %left, [%base]; loop:")
     for call in kernel.calls:
         lines.append("{")
         registers = []
         for argument in call.arguments:
             type = argument.type
             for at in argument.offsets[: 1 if type.is_pointer else None]:
-                registers.append(f"%a{at}")
+                name = f"%a{len(registers)}"
+                registers.append(name)
                 if type.is_pointer:
-                    lines.append(f".reg .b64 %a{at}; add.u64 %a{at}, %base, {at};")
+                    lines.append(f".reg .b64 {name}; add.u64 {name}, %base, {at};")
                 else:
-                    lines.append(f".reg {type.ptx} %a{at}; ld.b{type.bits} %a{at}, [%base+{at}];")
+                    lines.append(f".reg {type.ptx} {name}; ld.b{type.bits} {name}, [%base+{at}];")
         type, count = call.result, len(call.offsets)
         is_struct = count == 3 or (count and count * type.bits > 128)
         if is_struct:
@@ -233,38 +272,47 @@ def ptx_source(kernel):
                 take = f"ld.param.b{type.bits} %f{at}, [%got+{index * type.bits // 8}];"
             lines.append(f".reg {type.ptx} %f{at}; {take} st.b{type.bits} [%base+{at}], %f{at};")
         lines.append("}")
+    if kernel.has_rounds:
+        lines.append("sub.s32 %left, %left, 1; setp.gt.s32 %again, %left, 0; @%again bra loop;")
     return "\n".join([*lines, "ret;", "}", ""])
 
 
-def cuda_source(kernel, probe, specifier="__global__"):
-    """Calls the probe's own functions, so that texprobe has no part in the answer."""
-    lines = [f'#include "{probe}"', f'extern "C" {specifier} void {kernel.name}(char *base) {{']
+def cuda_kernel(kernel, calls_wrappers=False, specifier="__global__"):
+    """Unless it calls the wrappers, it calls the probe file's own functions, and texprobe has no part in it."""
+    lines = []
 
-    def slot(type, offset):
-        name = {"b": "bool", "f": type.llvm}.get(type.kind, f"{type.numpy}_t")
+    def slot(type, offset, name):
+        name = HALVES.get(name) or {"b": "bool", "f": type.llvm}.get(type.kind, f"{type.numpy}_t")
         return f"*({name} *)(base + {offset})"
 
     for number, call in enumerate(kernel.calls):
         values = []
         for argument in call.arguments:
-            fields = ", ".join(slot(argument.type, at) for at in argument.offsets)
+            parameter = argument.parameter
+            fields = ", ".join(slot(argument.type, at, parameter["type"]) for at in argument.offsets)
             if argument.type.is_pointer:
                 values.append(f"Anything{{base + {argument.offsets[0]}}}")
+            elif argument.type.lanes:
+                values.append(f"{{{fields}}}")
             else:
-                values.append(
-                    f"{{{fields}}}"
-                    if argument.type.lanes
-                    else f"{argument.parameter.get('enum', '')}({fields})"
-                )
-        lines.append(
-            f"auto r{number} = " * bool(call.result) + f"{call.wrapper['name'][3:]}({', '.join(values)});"
-        )
+                values.append(f"{'' if calls_wrappers else parameter.get('enum', '')}({fields})")
+        name = call.wrapper["name"][0 if calls_wrappers else 3 :]
+        lines.append(f"auto r{number} = " * bool(call.result) + f"{name}({', '.join(values)});")
         for letter, at in zip("xyzw", call.offsets):
-            lines.append(f"{slot(call.result, at)} = r{number}{f'.{letter}' * bool(call.result.lanes)};")
-    anything = (
-        "struct Anything { char *at; template <class T> __device__ operator T *() { return (T *)at; } };"
-    )
-    return "\n".join(["#include <stdint.h>", anything, *lines, "}", ""])
+            field = f"r{number}{f'.{letter}' * bool(call.result.lanes)}"
+            lines.append(f"{slot(call.result, at, call.wrapper['result'])} = {field};")
+    if kernel.has_rounds:
+        lines = ["#pragma unroll 1", "for (int left = *(int *)base; left > 0; left--) {", *lines, "}"]
+    return "\n".join([f'extern "C" {specifier} void {kernel.name}(char *base) {{', *lines, "}", ""])
+
+
+def cuda_prelude(included):
+    anything = "struct Anything { char *at; template <class T> __device__ operator T *() { return (T *)at; } };"
+    return f'#include <stdint.h>\n{anything}\n#include "{included}"\n'
+
+
+def cuda_source(kernel, probe, specifier="__global__"):
+    return cuda_prelude(probe) + cuda_kernel(kernel, specifier=specifier)
 
 
 def random_slots(kernel, random):
@@ -279,9 +327,11 @@ def random_slots(kernel, random):
                 if type.kind == "b":
                     field[0] = random.integers(2)
                 elif name == selector.get("parameter"):
-                    field[0] = random.choice([*selector["cases"], 1])
+                    field[0] = random.choice([*selector["cases"], 1, -1, 3]).astype(type.numpy)
                 elif type.kind == "f":
                     field[0] = random.uniform(0, 4e9) if name == "positive" else random.uniform(-3e4, 3e4)
                 elif random.integers(4) == 0:
                     field[0] = 0
+    if kernel.has_rounds:
+        slots[:4].view(np.int32)[0] = 3
     return slots

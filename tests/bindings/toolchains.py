@@ -41,9 +41,9 @@ def assemble(ptx, folder, *flags):
     )
 
 
-def llc(ir):
+def llc(ir, arch=ARCH):
     return run_program(
-        llvm_tool("llc"), "-mtriple=nvptx64-nvidia-cuda", f"-mcpu={ARCH}", "-mattr=+ptx84", input=ir
+        llvm_tool("llc"), "-mtriple=nvptx64-nvidia-cuda", f"-mcpu={arch}", "-mattr=+ptx84", input=ir
     ).stdout
 
 

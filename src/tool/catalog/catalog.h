@@ -116,7 +116,8 @@ typedef struct Wrapper {
     int min_arch;            /* 60 for sm_60; 0 if every GPU has it */
     Strings only_on;         /* if some GPUs from min_arch on lack it, all that have it: "sm_90a" */
     const char *source_name; /* of a user's function, with its namespaces: "::image::blend"; or NULL */
-    const char *shim;        /* the file in probes/shims that clang needed; or NULL */
+    const char *tag;  /* by which the toolkit names the call to the compiler: "__isurfCubemapread"; or NULL */
+    const char *shim; /* the file in probes/shims that clang needed; or NULL */
 
     Type result;
     LIST(Parameter) parameters;

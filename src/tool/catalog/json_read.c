@@ -284,7 +284,10 @@ static Wrapper read_wrapper(Reader *reader, const json_t *object, const json_t *
     wrapper.source_name = read_source_name(reader, object, "source_name");
     wrapper.is_sparse = read_flag(reader, object, "sparse");
     wrapper.has_pointer_form = read_flag(reader, object, "pointer_form");
+    wrapper.tag = optional_string(reader, object, "tag");
     wrapper.shim = optional_string(reader, object, "shim");
+    expect(reader, !wrapper.source_name || starts_with(wrapper.source_name, "::"), "source_name",
+           "a name that starts with ::");
     wrapper.result = read_type(reader, object, "result");
 
     const json_t *parameters = read_array(reader, object, "parameters");

@@ -88,12 +88,13 @@ static json_t *wrapper_to_json(Arena *arena, const Wrapper *wrapper) {
         wrapper->shim, "result", type_name(arena, wrapper->result), "parameters", parameters, "selector",
         selector_to_json(wrapper), "steps", steps, "results",
         values_to_json(arena, wrapper, wrapper->results));
-    json_object_update_new(
-        object, json_pack("{so* so* ss* so* so*}", "store_order", indexes_to_json(wrapper->store_order),
-                          "only_on", wrapper->only_on.count ? strings_to_json(wrapper->only_on) : NULL,
-                          "source_name", wrapper->source_name, "older_below",
-                          wrapper->older ? json_integer(wrapper->older_below) : NULL, "older",
-                          wrapper->older ? wrapper_to_json(arena, wrapper->older) : NULL));
+    json_object_update_new(object,
+                           json_pack("{ss* so* so* ss* so* so*}", "tag", wrapper->tag, "store_order",
+                                     indexes_to_json(wrapper->store_order), "only_on",
+                                     wrapper->only_on.count ? strings_to_json(wrapper->only_on) : NULL,
+                                     "source_name", wrapper->source_name, "older_below",
+                                     wrapper->older ? json_integer(wrapper->older_below) : NULL, "older",
+                                     wrapper->older ? wrapper_to_json(arena, wrapper->older) : NULL));
     return object;
 }
 

@@ -13,6 +13,7 @@
 
 #define MANIFEST ".texprobe-files"
 #define STAGING ".texprobe-staging"
+#define DRAFT_BESIDE ".texprobe-draft-" /* before the name of a file on another file system */
 
 static const char *under(Arena *arena, const char *directory, const char *path) {
     return format(arena, "%s/%s", directory, path);
@@ -54,16 +55,25 @@ static const char *after_provenance(const Text *catalog) {
     return strstr(text_string(catalog), "\n\"unlowered\"");
 }
 
-static bool is_same_catalog(Arena *arena, const Text *old, const Text *new) {
+/* From the key that says where the probe files are, if it has one. */
+static const char *from_probe_files(const Text *catalog) {
+    const char *key = strstr(text_string(catalog), "\"probe_files\"");
+    return key && key < after_provenance(catalog) ? key : after_provenance(catalog);
+}
+
+/* A probe file that has moved does not make the output stale, but a run that writes notes its new place. */
+static bool is_same_catalog(Arena *arena, const Text *old, const Text *new, bool is_writing) {
     Catalog catalog;
     Error unreadable;
     if (!catalog_parse(arena, CATALOG_FILE, old->bytes, old->size, &catalog, &unreadable)) return false;
     Text rewritten = catalog_write(arena, &catalog);
-    return equal(after_provenance(&rewritten), after_provenance(new)) &&
+    const char *(*part)(const Text *) = is_writing ? from_probe_files : after_provenance;
+    return equal(part(&rewritten), part(new)) &&
            equal(catalog_stated_roles(arena, old), catalog_stated_roles(arena, new));
 }
 
-/* `foreign` is set to the first changed file that texprobe may not have written. */
+/* `foreign` is set to the first changed file that texprobe may not have written. It is NULL if
+ * nothing is to be written. */
 static bool compare(Outputs *outputs, const char *directory, Staleness *staleness, const char **foreign,
                     Error *error) {
     Arena *arena = outputs->arena;
@@ -80,7 +90,7 @@ static bool compare(Outputs *outputs, const char *directory, Staleness *stalenes
         if (!file_read(arena, path, LIMIT_CATALOG_BYTES, &old, error)) return false;
         bool is_catalog = equal(file->path, CATALOG_FILE);
         if (is_same(&old, file->text) || differs_in_line_ends(arena, &old, file->text) ||
-            (is_catalog && is_same_catalog(arena, &old, file->text)))
+            (is_catalog && is_same_catalog(arena, &old, file->text, foreign != NULL)))
             continue;
         list_add(arena, &staleness->changed, file->path);
 
@@ -90,7 +100,7 @@ static bool compare(Outputs *outputs, const char *directory, Staleness *stalenes
         bool is_marked = is_catalog ? version && strstr(old.bytes, "\"wrappers\"")
                                     : strstr(copy_bytes(arena, old.bytes, strcspn(old.bytes, "\n")),
                                              OUTPUT_BANNER) != NULL;
-        if (!is_marked && !strings_contain(listed, file->path) && !*foreign) *foreign = path;
+        if (!is_marked && !strings_contain(listed, file->path) && foreign && !*foreign) *foreign = path;
     }
     FOR_EACH(path, listed) {
         if (!strings_contain(current, *path) && outputs_cover(outputs, *path) &&
@@ -108,9 +118,8 @@ static int lock(const char *directory, int kind) {
 }
 
 bool publish_check(Outputs *outputs, const char *directory, Staleness *staleness, Error *error) {
-    const char *foreign = NULL;
     int descriptor = lock(directory, LOCK_SH);
-    bool ok = compare(outputs, directory, staleness, &foreign, error);
+    bool ok = compare(outputs, directory, staleness, NULL, error);
     if (descriptor >= 0) close(descriptor);
     return ok;
 }
@@ -125,18 +134,27 @@ typedef struct {
     LIST(Move) moves;
 } Stage;
 
+/* A rename cannot leave its mount, and two mounts of one file system have one device number. So it is tried.
+ */
+static bool can_rename(Arena *arena, const char *staging, const char *folder) {
+    const char *from = under(arena, staging, "absent"), *to = under(arena, folder, DRAFT_BESIDE);
+    return rename(from, to) == 0 || errno != EXDEV;
+}
+
 static bool stage_file(Stage *stage, const char *path, const Text *text, Error *error) {
     Arena *arena = stage->arena;
-    Move move = {format(arena, "%s/" STAGING "/%zu", stage->directory, stage->moves.count),
-                 under(arena, stage->directory, path)};
+    const char *staging = under(arena, stage->directory, STAGING);
+    Move move = {format(arena, "%s/%zu", staging, stage->moves.count), under(arena, stage->directory, path)};
     const char *folder = path_parent(arena, move.target);
-    list_add(arena, &stage->moves, move);
     if (!make_directories(arena, folder, error)) return false;
     if (access(folder, W_OK) != 0)
         return fail(error, "cannot write to %s: %s. Choose a directory that you can write to.", folder,
                     strerror(errno));
-    return make_directories(arena, path_parent(arena, move.draft), error) &&
-           file_write(move.draft, text->bytes, text->size, error);
+    if (!make_directories(arena, staging, error)) return false;
+    if (!can_rename(arena, staging, folder))
+        move.draft = format(arena, "%s/" DRAFT_BESIDE "%s", folder, path_name(path));
+    list_add(arena, &stage->moves, move);
+    return file_write(move.draft, text->bytes, text->size, error);
 }
 
 static void remove_with_empty_folders(Arena *arena, const char *directory, const char *path) {
@@ -156,8 +174,9 @@ static Strings paths_afterwards(const Outputs *outputs, Strings earlier) {
     return paths;
 }
 
-static bool update(Outputs *outputs, const char *directory, Staleness *staleness, Error *error) {
+static bool update(Outputs *outputs, Stage *stage, Staleness *staleness, Error *error) {
     Arena *arena = outputs->arena;
+    const char *directory = stage->directory;
     const char *foreign = NULL;
     if (!compare(outputs, directory, staleness, &foreign, error)) return false;
     if (foreign)
@@ -171,14 +190,13 @@ static bool update(Outputs *outputs, const char *directory, Staleness *staleness
     FOR_EACH(path, staleness->obsolete) list_add(arena, &paths, *path);
     Text interim = manifest_text(arena, paths);
 
-    Stage stage = {.arena = arena, .directory = directory};
-    if (!is_same(&listed, &interim) && !stage_file(&stage, MANIFEST, &interim, error)) return false;
+    if (!is_same(&listed, &interim) && !stage_file(stage, MANIFEST, &interim, error)) return false;
     FOR_EACH(file, outputs->files) {
         bool is_stale = strings_contain(staleness->changed, file->path) ||
                         strings_contain(staleness->missing, file->path);
-        if (is_stale && !stage_file(&stage, file->path, file->text, error)) return false;
+        if (is_stale && !stage_file(stage, file->path, file->text, error)) return false;
     }
-    FOR_EACH(move, stage.moves) {
+    FOR_EACH(move, stage->moves) {
         if (rename(move->draft, move->target) != 0)
             return fail(error, "cannot replace %s: %s. Mend that, and run again.", move->target,
                         strerror(errno));
@@ -191,7 +209,9 @@ static bool update(Outputs *outputs, const char *directory, Staleness *staleness
 bool publish(Outputs *outputs, const char *directory, Staleness *staleness, Error *error) {
     if (!make_directories(outputs->arena, directory, error)) return false;
     int descriptor = lock(directory, LOCK_EX);
-    bool ok = update(outputs, directory, staleness, error);
+    Stage stage = {.arena = outputs->arena, .directory = directory};
+    bool ok = update(outputs, &stage, staleness, error);
+    FOR_EACH(move, stage.moves) unlink(move->draft);
     remove_tree(under(outputs->arena, directory, STAGING));
     if (descriptor >= 0) close(descriptor);
     return ok;

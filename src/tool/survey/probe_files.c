@@ -198,7 +198,11 @@ static bool report_refusals(const Survey *survey, Error *error) {
         FOR_EACH(call, source->unit.calls) {
             const Function *function = name_set_find(&survey->by_name, call->wrapper.name);
             if (source->unit.diagnostics && !function->is_wrapped)
-                return fail(error, "clang cannot compile the probe file:\n%s", source->unit.diagnostics);
+                return fail(error,
+                            "clang cannot compile the probe file. If it lacks one of CUDA's calls, move the "
+                            "function that "
+                            "makes it to a file of its own, which nvcc is then asked about.\n%s",
+                            source->unit.diagnostics);
         }
     }
     FOR_EACH(function, survey->functions) {
@@ -215,6 +219,16 @@ static bool report_refusals(const Survey *survey, Error *error) {
                           count, survey->functions.count);
 }
 
+/* "sm_50 to sm_75", if it is all between those. */
+static const char *archs_text(const Survey *survey, Strings archs) {
+    size_t first = 0;
+    while (!equal(survey->archs.items[first], archs.items[0])) first++;
+    const char *last = archs.items[archs.count - 1];
+    if (archs.count > 2 && equal(survey->archs.items[first + archs.count - 1], last))
+        return format(survey->arena, "%s to %s", archs.items[0], last);
+    return join(survey->arena, archs, ", ");
+}
+
 static void collect(Survey *survey) {
     Arena *arena = survey->arena;
     Collector collector = collector_open(arena, survey->catalog);
@@ -224,7 +238,7 @@ static void collect(Survey *survey) {
             const Call *call = *at;
             if (!call->failure || !call->archs.count) continue;
             list_add(arena, &survey->catalog->unlowered,
-                     (Unlowered){format(arena, "%s on %s", call->callee + 2, join(arena, call->archs, ", ")),
+                     (Unlowered){format(arena, "%s on %s", call->callee + 2, archs_text(survey, call->archs)),
                                  call->failure});
         }
     }

@@ -135,6 +135,25 @@ const char *cache_home(Arena *arena) {
     return home && *home ? format(arena, "%s/.cache", home) : NULL;
 }
 
+static Strings absolute_parts(Arena *arena, const char *path) {
+    const char *resolved = path_resolve(arena, path), *parent = path_parent(arena, path);
+    if (resolved || equal(parent, path)) return split(arena, resolved ? resolved : "", "/");
+    Strings parts = absolute_parts(arena, parent);
+    if (*path_name(path) && !equal(path_name(path), ".")) list_add(arena, &parts, path_name(path));
+    return parts;
+}
+
+const char *path_from(Arena *arena, const char *folder, const char *file) {
+    Strings from = absolute_parts(arena, folder), to = absolute_parts(arena, path_parent(arena, file)),
+            parts = {0};
+    size_t shared = 0;
+    while (shared < from.count && shared < to.count && equal(from.items[shared], to.items[shared])) shared++;
+    for (size_t i = shared; i < from.count; i++) list_add(arena, &parts, "..");
+    for (size_t i = shared; i < to.count; i++) list_add(arena, &parts, to.items[i]);
+    list_add(arena, &parts, path_name(file));
+    return join(arena, parts, "/");
+}
+
 bool data_path(Arena *arena, const char *name, const char **path, Error *error) {
     const char *program = path_resolve(arena, "/proc/self/exe");
     const char *folder = path_parent(arena, program ? program : ".");

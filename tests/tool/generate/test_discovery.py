@@ -24,6 +24,7 @@ def test_the_header_follows_the_toolkit(texprobe, toolkit_copy, tmp_path, catalo
     toolkit_copy.edit(TEXTURES, "template<> struct __nv_itex_trait<short2> { typedef void type; };", "")
     toolkit_copy.edit(TEXTURES, "__CUDA_ARCH__ >= 600", "__CUDA_ARCH__ >= 750")
     toolkit_copy.edit(TEXTURES, '"__itexCubemapLod"', '"__itexFromTheFuture"')
+    toolkit_copy.edit("surface_indirect_functions.h", " surfCubemapread(", " surfDiceRead(")
     done, changed, header = generate()
     wrappers = {wrapper["name"]: wrapper for wrapper in changed["wrappers"]}
 
@@ -38,6 +39,9 @@ def test_the_header_follows_the_toolkit(texprobe, toolkit_copy, tmp_path, catalo
     assert "tp_surf2Dread_short2" in header
 
     assert wrappers["tp_tex2D_sparse_float"]["min_arch"] == 75
+
+    legacy = (tmp_path / "out/include/texprobe/legacy_overloads.h").read_text()
+    assert "surfDiceRead(surface<void, cudaSurfaceTypeCubemap> reference" in legacy
 
     unlowered = [entry["call"] for entry in changed["unlowered"]]
     assert len(unlowered) == 28 and "texCubemapLod<float4>" in unlowered

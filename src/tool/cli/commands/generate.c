@@ -1,8 +1,9 @@
 #include "cli/command.h"
 
 #include "emit/publish.h"
-#include "survey/probe_files.h"
+#include "jobs/verify/review.h"
 #include "survey/survey.h"
+#include "util/file.h"
 #include "util/progress.h"
 
 #include <stdio.h>
@@ -22,8 +23,10 @@ static Status run(Arena *arena, const Arguments *arguments, Error *error) {
     if (!outputs_choose(arena, arguments->only, &chosen, error) ||
         !toolchain_find(arena, &arguments->settings, &toolchain, error) ||
         !survey(arena, &toolchain, &catalog, error) ||
-        !probe_files_add(arena, &toolchain, arguments->probes, NULL, &catalog, error))
+        !probe_files_add(arena, &toolchain, arguments->probes, review_with_nvcc, &catalog, error))
         return STATUS_TROUBLE;
+    FOR_EACH(path, arguments->probes)
+    list_add(arena, &catalog.provenance.probe_files, path_from(arena, out, *path));
     progress_show("writing");
     if (!emit_outputs(arena, &catalog, chosen, &outputs, error) ||
         !(arguments->check ? publish_check : publish)(&outputs, out, &stale, error))
@@ -54,7 +57,7 @@ const Command command_generate = {
     .summary = "Write the catalog, the wrapper headers and the bindings from a CUDA toolkit.",
     .details =
         "The files go to --out, or else to ./generated. Only those that differ are replaced, and only\n"
-        "those that texprobe wrote.\n"
+        "those that texprobe wrote. The wrappers of a --probe file are first checked against it with nvcc.\n"
         "\n"
         "Examples:\n"
         "  texprobe generate\n"

@@ -37,8 +37,9 @@ static bool recognize(const Wrapper *wrapper, Function *function) {
     *function = (Function){wrapper, 0, NULL, operation->on_surface, equal(operation->name, "tld4")};
     for (size_t i = 0; i < COUNT(geometries); i++) {
         const char *type = geometries[i].type;
-        /* To the hardware a cubemap surface is a layered one, so only its name tells the two apart. */
-        bool named = function->on_surface && starts_with(type, "Cubemap") && strstr(wrapper->function, type);
+        /* To the hardware a cubemap surface is a layered one, so only its tag tells the two apart. */
+        bool named = function->on_surface && starts_with(type, "Cubemap") && wrapper->tag &&
+                     strstr(wrapper->tag, type);
         if (named || ptx_has_modifier(opcode, geometries[i].modifier)) function->type = type;
     }
     while (function->handle < wrapper->parameters.count &&

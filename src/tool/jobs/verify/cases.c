@@ -2,7 +2,9 @@
 
 #include "catalog/value.h"
 #include "emit/c_syntax.h"
+#include "emit/sibling.h"
 #include "ptx/template.h"
+#include "survey/nvcc_source.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -19,36 +21,72 @@ static unsigned kernel_position(const Wrapper *wrapper, unsigned index) {
     return position;
 }
 
-Cases cases_list(Arena *arena, const Catalog *catalog) {
+static void add_kernel_parameters(Arena *arena, Case *item) {
+    const Wrapper *wrapper = item->wrapper;
+    if (!type_is_void(wrapper->result))
+        list_add(arena, &item->parameters, (KernelParameter){"result", wrapper->result, true});
+    for (unsigned i = 0; i < wrapper->parameters.count; i++) {
+        const Parameter *at = &wrapper->parameters.items[i];
+        Type type = at->type.is_pointer ? type_pointee(at->type) : (Type){.scalar = at->type.scalar};
+        for (unsigned field = 0; field < kernel_parameter_count(wrapper, i); field++)
+            list_add(arena, &item->parameters,
+                     (KernelParameter){type_field_of(arena, at->type, at->name, field), type,
+                                       at->type.is_pointer});
+    }
+}
+
+static void add_case(Arena *arena, Cases *cases, Case item, Context context, size_t index, bool has_builtin) {
+    item.kernel = format(arena, KERNEL_PREFIX "%zu", cases->count);
+    item.context = context;
+    item.index = index;
+    item.builds[SIDE_BUILTIN].is_wanted = has_builtin;
+    item.builds[SIDE_WRAPPER].is_wanted = true;
+    list_add(arena, cases, item);
+}
+
+static const char *probe_file_of(Arena *arena, const Request *request, const Wrapper *wrapper) {
+    FOR_EACH(path, request->probe_files) {
+        if (wrapper->source_name && equal(family_of_file(arena, *path), wrapper->family)) return *path;
+    }
+    return NULL;
+}
+
+/* A wrapper that calls its sibling has no asm of its own for a condition to lose. */
+static void add_wrapper(Arena *arena, const Request *request, Case item, bool has_asm, Cases *cases) {
+    const Wrapper *wrapper = item.wrapper;
+    bool is_users = wrapper->origin == ORIGIN_USER;
+    add_kernel_parameters(arena, &item);
+    for (size_t i = 0; i < wrapper_case_count(wrapper) && !(is_users && request->skips_machine_code); i++)
+        add_case(arena, cases, item, CONTEXT_ALONE, i, wrapper->origin == ORIGIN_TOOLKIT || item.probe_file);
+    for (size_t i = 0; i < wrapper_case_count(wrapper) && !is_users && has_asm; i++)
+        add_case(arena, cases, item, CONTEXT_GUARD, i, false);
+    for (Context context = CONTEXT_FEEDBACK; context < CONTEXT_COUNT && is_users; context++)
+        add_case(arena, cases, item, context, ANY_CASE, item.probe_file != NULL);
+}
+
+Cases cases_list(Arena *arena, const Request *request, const char *arch) {
+    const Catalog *catalog = request->catalog;
     Cases cases = {0};
-    FOR_EACH(wrapper, catalog->wrappers) {
-        Case item = {.wrapper = wrapper};
-        if (!type_is_void(wrapper->result))
-            list_add(arena, &item.parameters, (KernelParameter){"result", wrapper->result, true});
-        for (unsigned i = 0; i < wrapper->parameters.count; i++) {
-            const Parameter *at = &wrapper->parameters.items[i];
-            Type type = at->type.is_pointer ? type_pointee(at->type) : (Type){.scalar = at->type.scalar};
-            for (unsigned field = 0; field < kernel_parameter_count(wrapper, i); field++)
-                list_add(arena, &item.parameters,
-                         (KernelParameter){type_field_of(arena, at->type, at->name, field), type,
-                                           at->type.is_pointer});
-        }
-        for (; item.index < wrapper_case_count(wrapper); item.index++) {
-            item.kernel = format(arena, KERNEL_PREFIX "%zu", cases.count);
-            list_add(arena, &cases, item);
+    for (size_t next = 0, count; next < catalog->wrappers.count; next += count) {
+        const Wrapper *group = &catalog->wrappers.items[next];
+        count = catalog_group_size(catalog, group);
+        const SiblingCall *calls = sibling_calls(arena, group, count);
+        for (size_t i = 0; i < count; i++) {
+            Case item = {.wrapper = wrapper_for_arch(&group[i], arch_number(arch)),
+                         .is_available = wrapper_is_available(&group[i], arch),
+                         .probe_file = probe_file_of(arena, request, &group[i])};
+            add_wrapper(arena, request, item, !calls[i].sibling, &cases);
         }
     }
     return cases;
-}
-
-bool case_has_side(const Case *item, Side side) {
-    return side == SIDE_WRAPPER || item->wrapper->origin == ORIGIN_TOOLKIT;
 }
 
 /* Each side uses its own name for an enum's value, so that the wrappers' constants are checked too. */
 static const char *selector_text(Arena *arena, const Catalog *catalog, const Case *item, Side side) {
     const Parameter *selector = &item->wrapper->parameters.items[item->wrapper->selector];
     int64_t value = item->wrapper->cases.items[item->index];
+    if (side == SIDE_BUILTIN && item->probe_file)
+        return format(arena, "(%s)%s", selector->type.scalar->c_name, c_integer(arena, value));
     if (side == SIDE_WRAPPER || !selector->enumeration) return c_argument(arena, catalog, selector, value);
     const char *name = parameter_enumerator(catalog, selector, value);
     return name ? name : format(arena, "(%s)%" PRId64, selector->enumeration, value);
@@ -64,42 +102,45 @@ static const char *argument_source(Arena *arena, const Wrapper *wrapper, unsigne
     return format(arena, "%s{%s}", type_c_name(arena, type), join(arena, fields, ", "));
 }
 
-static const char *call_text(Arena *arena, const Catalog *catalog, const Case *item, Side side,
-                             bool as_source) {
+const char *case_call_with(Arena *arena, const Catalog *catalog, const Case *item, Side side,
+                           Strings arguments) {
     const Wrapper *wrapper = item->wrapper;
-    Strings arguments = {0};
-    for (unsigned i = 0; i < wrapper->parameters.count; i++)
-        list_add(arena, &arguments,
-                 (int)i == wrapper->selector ? selector_text(arena, catalog, item, side)
-                 : as_source                 ? argument_source(arena, wrapper, i)
-                                             : wrapper->parameters.items[i].name);
+    Strings all = {0};
+    for (size_t i = 0; i < arguments.count; i++)
+        list_add(arena, &all,
+                 (int)i == wrapper->selector && item->index != ANY_CASE
+                     ? selector_text(arena, catalog, item, side)
+                     : arguments.items[i]);
+    if (side == SIDE_BUILTIN && item->probe_file) return source_call(arena, wrapper, all);
     return format(arena, "%s(%s)", side == SIDE_WRAPPER ? wrapper->name : wrapper_call(arena, wrapper),
-                  join(arena, arguments, ", "));
+                  join(arena, all, ", "));
 }
 
 const char *case_call(Arena *arena, const Catalog *catalog, const Case *item, Side side) {
-    return call_text(arena, catalog, item, side, false);
-}
-
-const char *case_source_preamble(Side side) {
-    return side == SIDE_WRAPPER ? "#include \"include/texprobe/device.h\"\n"
-                                : "typedef unsigned long long tp_handle; typedef bool tp_bool;\n";
+    Strings names = {0};
+    FOR_EACH(parameter, item->wrapper->parameters) list_add(arena, &names, parameter->name);
+    Case shown = *item;
+    if (item->wrapper->origin == ORIGIN_USER) shown.index = ANY_CASE;
+    if (side == SIDE_BUILTIN && item->probe_file)
+        return format(arena, "%s(%s)", item->wrapper->source_name + strlen("::"), join(arena, names, ", "));
+    return case_call_with(arena, catalog, &shown, side, names);
 }
 
 const char *case_source(Arena *arena, const Catalog *catalog, const Case *item, Side side) {
     const Wrapper *wrapper = item->wrapper;
     bool returns = !type_is_void(wrapper->result);
-    Strings parameters = {0};
+    Strings parameters = {0}, arguments = {0};
     if (returns)
         list_add(arena, &parameters, format(arena, "%s *result", type_c_name(arena, wrapper->result)));
     for (unsigned i = 0; i < wrapper->parameters.count; i++) {
         const char *type = type_field_c_name(arena, wrapper->parameters.items[i].type);
+        list_add(arena, &arguments, argument_source(arena, wrapper, i));
         for (unsigned field = 0; field < kernel_parameter_count(wrapper, i); field++)
             list_add(arena, &parameters, format(arena, "%s a%zu", type, parameters.count));
     }
     return format(arena, "extern \"C\" __global__ void %s(%s) { %s%s; }", item->kernel,
                   join(arena, parameters, ", "), returns ? "*result = " : "",
-                  call_text(arena, catalog, item, side, true));
+                  case_call_with(arena, catalog, item, side, arguments));
 }
 
 static void add_mask(Text *ptx, const char *name, Machine machine) {

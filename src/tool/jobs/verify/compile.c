@@ -2,14 +2,15 @@
  * the rest go round again. nvcc stops at PTX, so that a round of ptxas does not repeat the slower half. */
 #include "jobs/verify/compile.h"
 
+#include "jobs/verify/contexts.h"
 #include "jobs/verify/cubin.h"
+#include "ptx/reader.h"
+#include "survey/nvcc_source.h"
 #include "util/file.h"
 #include "util/limits.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define ENTRY ".visible .entry "
 
 /* nvcc spends a second on the headers of each file, and ELF numbers its sections in 16 bits. */
 enum { FEWEST_IN_BATCH = 200, MOST_IN_BATCH = 3000 };
@@ -17,8 +18,9 @@ enum { FEWEST_IN_BATCH = 200, MOST_IN_BATCH = 3000 };
 typedef struct {
     Side side;
     CasePointers cases;
+    Preamble preamble;
     const char *stem;   /* the path of its files, without the extension */
-    const char *header; /* the PTX before the first kernel */
+    const char *header; /* the PTX that is no kernel */
     const char *input;  /* the file that is being compiled */
     size_t *lines;      /* where each case starts in that file, and then where the last one ends */
     bool is_done;
@@ -38,16 +40,19 @@ typedef struct {
     const char *(*header)(const Batch *batch);
     const char *(*kernel)(const Compilation *compilation, const Batch *batch, const Case *item);
     void (*take)(Arena *arena, Batch *batch, const Text *output);
+    bool is_nvcc;
     const char *flags[7];
 } Stage;
 
 static const char *source_header(const Batch *batch) {
-    return case_source_preamble(batch->side);
+    return batch->preamble.line;
 }
 
 static const char *source_kernel(const Compilation *compilation, const Batch *batch, const Case *item) {
     Arena *arena = compilation->arena;
-    return format(arena, "%s\n", case_source(arena, compilation->catalog, item, batch->side));
+    return format(arena, "%s\n",
+                  (item->context == CONTEXT_ALONE ? case_source : context_source)(arena, compilation->catalog,
+                                                                                  item, batch->side));
 }
 
 static const char *ptx_header(const Batch *batch) {
@@ -71,20 +76,24 @@ static Case **find_case(CasePointers cases, const char *name) {
     return bsearch(name, cases.items, cases.count, sizeof(Case *), compare_with_case);
 }
 
-/* Gives each case's kernel to kernels[N], and returns what comes before them all. */
-static const char *split_ptx(Arena *arena, const Text *module, CasePointers cases, const char **kernels) {
-    const char *start = text_string(module), *end = start + module->size;
-    const char *entry = memmem(start, module->size, ENTRY, strlen(ENTRY));
-    const char *header = copy_bytes(arena, start, (size_t)((entry ? entry : end) - start));
-    while (entry) {
-        const char *name = entry + strlen(ENTRY);
-        const char *next = memmem(name, (size_t)(end - name), ENTRY, strlen(ENTRY));
-        Case **item = find_case(cases, name);
+/* Gives each case's kernel to kernels[N], and returns all that is no kernel. */
+static const char *split_ptx(Arena *arena, const Text *ptx, CasePointers cases, const char **kernels) {
+    Arena scratch = {0};
+    PtxModule module = ptx_read_module(&scratch, text_string(ptx));
+    Text rest = {.arena = arena};
+    size_t done = 0;
+    FOR_EACH(function, module.functions) {
+        Case **item = find_case(cases, function->name);
+        if (!function->is_kernel) continue;
         if (item)
-            kernels[item - cases.items] = copy_bytes(arena, entry, (size_t)((next ? next : end) - entry));
-        entry = next;
+            kernels[item - cases.items] =
+                format(arena, "%.*s\n", (int)(function->end - function->start), ptx->bytes + function->start);
+        text_add_bytes(&rest, ptx->bytes + done, function->start - done);
+        done = function->end;
     }
-    return header;
+    text_add(&rest, "%s", text_string(ptx) + done);
+    arena_free(&scratch);
+    return rest.bytes;
 }
 
 static void take_ptx(Arena *arena, Batch *batch, const Text *output) {
@@ -93,6 +102,7 @@ static void take_ptx(Arena *arena, Batch *batch, const Text *output) {
     for (size_t i = 0; i < batch->cases.count; i++) {
         Build *build = &batch->cases.items[i]->builds[batch->side];
         build->ptx = kernels[i];
+        build->rest_of_module = batch->header;
         if (!build->ptx && !build->rejection) build->rejection = "nvcc: its PTX lacks the kernel";
     }
 }
@@ -105,7 +115,7 @@ static void take_cubin(Arena *arena, Batch *batch, const Text *output) {
     }
     FOR_EACH(item, batch->cases) {
         Build *build = &(*item)->builds[batch->side];
-        if (!build->machine_code.size && !build->rejection)
+        if (!build->machine_code.size && !build->rejection && (*item)->context == CONTEXT_ALONE)
             build->rejection = "ptxas: its cubin lacks the kernel";
     }
 }
@@ -129,8 +139,10 @@ static bool write_input(const Compilation *compilation, const Stage *stage, Batc
     batch->is_done = true;
     for (size_t i = 0; i < batch->cases.count; i++) {
         batch->lines[i + 1] = batch->lines[i];
-        if (batch->cases.items[i]->builds[batch->side].rejection) continue;
-        batch->lines[i + 1] += add_lines(&text, stage->kernel(compilation, batch, batch->cases.items[i]));
+        const Case *item = batch->cases.items[i];
+        if (item->builds[batch->side].rejection || (!stage->is_nvcc && item->context != CONTEXT_ALONE))
+            continue;
+        batch->lines[i + 1] += add_lines(&text, stage->kernel(compilation, batch, item));
         batch->is_done = false;
     }
     batch->input = format(compilation->arena, "%s.%s", batch->stem, stage->input_extension);
@@ -185,6 +197,12 @@ static bool blame(const Compilation *compilation, const Stage *stage, Batch *bat
         if (reason_in(*message) && starts_with(*message, headers))
             blamed |= reject(batch, 0, SIZE_MAX, format(arena, "nvcc: %s", *message + strlen(headers)));
     }
+    /* Any other error is in the user's own file, which only clang may be able to read. */
+    FOR_EACH(message, messages) {
+        if (!blamed && batch->side == SIDE_BUILTIN && batch->cases.items[0]->probe_file &&
+            reason_in(*message))
+            blamed = reject(batch, 0, SIZE_MAX, format(arena, "%s: %s", path_name(stage->program), *message));
+    }
     return blamed;
 }
 
@@ -219,6 +237,8 @@ static bool run_stage(Compilation *compilation, const Stage *stage, Error *error
                         format(arena, "-arch=%s", compilation->toolchain->arch), "-w", batch->input, "-o",
                         output_path(arena, stage, batch), NULL);
             for (const char *const *flag = stage->flags; *flag; flag++) list_add(arena, &job->argv, *flag);
+            for (size_t i = 0; stage->is_nvcc && i < batch->preamble.flags.count; i++)
+                list_add(arena, &job->argv, batch->preamble.flags.items[i]);
             job++;
         }
         if (job == jobs) return true;
@@ -232,14 +252,8 @@ static bool run_stage(Compilation *compilation, const Stage *stage, Error *error
     }
 }
 
-/* The two sides of a case must be compiled in the same company. For some GPUs ptxas turns a fetch into a
- * call, through a table whose order depends on the other kernels in the file. */
-static void add_batches(Compilation *compilation, CasePointers all, Side side, bool has_builtin) {
+static void add_batches(Compilation *compilation, CasePointers cases, Side side, Preamble preamble) {
     Arena *arena = compilation->arena;
-    CasePointers cases = {0};
-    FOR_EACH(item, all) {
-        if (case_has_side(*item, SIDE_BUILTIN) == has_builtin) list_add(arena, &cases, *item);
-    }
     size_t parts = (compilation->toolchain->jobs + 1) / SIDE_COUNT;
     if (parts > cases.count / FEWEST_IN_BATCH) parts = cases.count / FEWEST_IN_BATCH;
     while (parts * MOST_IN_BATCH < cases.count) parts++;
@@ -249,17 +263,42 @@ static void add_batches(Compilation *compilation, CasePointers all, Side side, b
             arena, &compilation->batches,
             (Batch){.side = side,
                     .cases = {.items = cases.items + first, .count = count},
+                    .preamble = preamble,
                     .stem = format(arena, "%s/cases%zu", compilation->directory, compilation->batches.count),
                     .lines = arena_new(arena, size_t, count + 1)});
     }
 }
 
+static bool are_in_company(const Case *a, const Case *b) {
+    return a->builds[SIDE_BUILTIN].is_wanted == b->builds[SIDE_BUILTIN].is_wanted &&
+           a->probe_file == b->probe_file;
+}
+
+/* The two sides of a case must be compiled in the same company. For some GPUs ptxas turns a fetch into a
+ * call, through a table whose order depends on the other kernels in the file. */
+static bool add_all_batches(Compilation *compilation, CasePointers left, Error *error) {
+    Arena *arena = compilation->arena;
+    while (left.count) {
+        const Case *first = left.items[0];
+        CasePointers company = {0}, others = {0};
+        FOR_EACH(item, left) list_add(arena, are_in_company(first, *item) ? &company : &others, *item);
+        left = others;
+        add_batches(compilation, company, SIDE_WRAPPER,
+                    (Preamble){.line = "#include \"include/texprobe/device.h\"\n"});
+        if (!first->builds[SIDE_BUILTIN].is_wanted) continue;
+        Preamble preamble;
+        const char *name = format(arena, "probes%zu", compilation->batches.count);
+        if (!preamble_make(arena, compilation->directory, name, first->probe_file, &preamble, error))
+            return false;
+        add_batches(compilation, company, SIDE_BUILTIN, preamble);
+    }
+    return true;
+}
+
 bool compile_cases(Arena *arena, const Toolchain *toolchain, const Catalog *catalog, const char *directory,
                    CasePointers cases, Error *error) {
     Compilation compilation = {arena, toolchain, catalog, .directory = directory};
-    add_batches(&compilation, cases, SIDE_WRAPPER, true);
-    add_batches(&compilation, cases, SIDE_BUILTIN, true);
-    add_batches(&compilation, cases, SIDE_WRAPPER, false);
+    if (!add_all_batches(&compilation, cases, error)) return false;
     /* The host compiler only preprocesses here, so one that is newer than the toolkit will do. nvcc 13
      * has ptxas check the PTX as well; --version skips that, and leaves the verdict to the next stage. */
     const Stage to_ptx = {toolchain->toolkit.nvcc,
@@ -269,6 +308,7 @@ bool compile_cases(Arena *arena, const Toolchain *toolchain, const Catalog *cata
                           source_header,
                           source_kernel,
                           take_ptx,
+                          true,
                           {"-ptx", format(arena, "-I%s/toolkit", directory), "-allow-unsupported-compiler",
                            "-Xcudafe", "--error_limit=100000", "-Xptxas=--version"}};
     const Stage to_cubin = {toolchain->toolkit.ptxas,
@@ -278,6 +318,7 @@ bool compile_cases(Arena *arena, const Toolchain *toolchain, const Catalog *cata
                             ptx_header,
                             ptx_kernel,
                             take_cubin,
+                            false,
                             {"-m64"}};
     return run_stage(&compilation, &to_ptx, error) && run_stage(&compilation, &to_cubin, error);
 }
@@ -287,7 +328,9 @@ bool compile_with_clang(Arena *arena, Toolchain *toolchain, const Catalog *catal
     if (!clang_check(arena, toolchain, error)) return false;
     Job job = clang_job(arena, toolchain, HEADERS_FULL);
     strings_add(arena, &job.argv, "-w", "-O2", "-S", "-o", "-", JOB_INPUT_PATH, NULL);
-    text_add(&job.input, "%s", case_source_preamble(SIDE_BUILTIN));
+    Preamble preamble;
+    if (!preamble_make(arena, NULL, NULL, NULL, &preamble, error)) return false;
+    text_add(&job.input, "%s", preamble.line);
     FOR_EACH(item, cases) text_add(&job.input, "%s\n", case_source(arena, catalog, *item, SIDE_BUILTIN));
     if (!run_jobs(arena, &job, 1, 1, "asking clang", error)) return false;
     split_ptx(arena, &job.output, cases, ptx);

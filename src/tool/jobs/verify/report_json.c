@@ -2,10 +2,15 @@
 
 #include "util/json.h"
 
-static const char *const verdict_names[VERDICT_COUNT] = {"identical", "assembled", "unavailable",
-                                                         "nvcc_fault", "failed"};
-static const char *const cause_names[CAUSE_COUNT] = {
-    "wrapper_rejected", "builtin_rejected", "differs_from_builtin", "differs_from_catalog", "machine_code"};
+static const char *const verdict_names[VERDICT_COUNT] = {"identical",   "equivalent", "assembled",
+                                                         "unavailable", "nvcc_fault", "failed"};
+static const char *const cause_names[CAUSE_COUNT] = {"wrapper_rejected",
+                                                     "builtin_rejected",
+                                                     "differs_from_builtin",
+                                                     "differs_from_catalog",
+                                                     "machine_code",
+                                                     "differs_from_source",
+                                                     "lifted"};
 
 static json_t *evidence_to_json(const Evidence *evidence) {
     return json_pack("{sI sI so}", "siblings_with_wrapper", (json_int_t)evidence->siblings_with_wrapper,
@@ -35,16 +40,24 @@ static json_t *finding_to_json(const Finding *finding) {
                   finding->call ? json_boolean(finding->same_machine_code) : NULL, "evidence",
                   finding->cause == CAUSE_DIFFERS_FROM_BUILTIN ? evidence_to_json(&finding->evidence)
                                                                : NULL));
+    const Difference *difference = &finding->difference;
+    if (difference->arguments)
+        json_object_update_new(object, json_pack("{ss ss ss}", "context", context_names[difference->context],
+                                                 "language", language_names[difference->language],
+                                                 "arguments", difference->arguments));
     return object;
 }
 
 json_t *report_to_json(const Report *report, const Toolchain *toolchain) {
-    json_t *counts = json_object(), *findings = json_array();
+    json_t *counts = json_object(), *findings = json_array(), *unchecked = json_array();
     for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
         json_object_set_new(counts, verdict_names[verdict],
                             json_integer((json_int_t)report->counts[verdict]));
     FOR_EACH(finding, report->findings) json_array_append_new(findings, finding_to_json(finding));
-    return json_pack("{si ss ss sI so so so}", "format", 1, "toolkit", toolchain->toolkit.version, "arch",
+    FOR_EACH(at, report->unchecked)
+    json_array_append_new(unchecked,
+                          json_pack("{ss so}", "wrapper", at->wrapper, "reason", text_to_json(at->reason)));
+    return json_pack("{si ss ss sI so so so so}", "format", 1, "toolkit", toolchain->toolkit.version, "arch",
                      toolchain->arch, "cases", (json_int_t)report->case_count, "counts", counts, "findings",
-                     findings, "unavailable", strings_to_json(report->unavailable));
+                     findings, "unavailable", strings_to_json(report->unavailable), "unchecked", unchecked);
 }

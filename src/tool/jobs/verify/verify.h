@@ -1,16 +1,19 @@
-/* Compares the wrappers, as nvcc compiles their header, with nvcc's own builtins and with the catalog.
+/* Compares the wrappers, as nvcc compiles their header, with nvcc's own builtins, with the users' sources
+ * and with the catalog.
  * Everything lives in the arena, except where a function says otherwise. */
 #ifndef TEXPROBE_JOBS_VERIFY_VERIFY_H
 #define TEXPROBE_JOBS_VERIFY_VERIFY_H
 
-#include "jobs/verify/dataflow.h"
-#include "toolchain/clang.h"
+#include "jobs/verify/contexts.h"
+#include "jobs/verify/trial.h"
 
 #include <jansson.h>
 
 typedef enum {
-    VERDICT_IDENTICAL,   /* the same instruction, operands and machine code as the builtin */
-    VERDICT_ASSEMBLED,   /* there is no builtin; ptxas accepts it, and it does what the catalog says */
+    VERDICT_IDENTICAL,   /* the same instruction, operands and machine code as the builtin or the source */
+    VERDICT_EQUIVALENT,  /* it does what its source does, in other machine code */
+    VERDICT_ASSEMBLED,   /* there is no builtin or source; ptxas accepts it, and it does what the catalog says
+                          */
     VERDICT_UNAVAILABLE, /* it needs a newer GPU */
     VERDICT_NVCC_FAULT,  /* the builtin differs, and its siblings and clang agree with the wrapper */
     VERDICT_FAILED,
@@ -23,6 +26,8 @@ typedef enum {
     CAUSE_DIFFERS_FROM_BUILTIN,
     CAUSE_DIFFERS_FROM_CATALOG,
     CAUSE_MACHINE_CODE, /* although the PTX does the same */
+    CAUSE_DIFFERS_FROM_SOURCE,
+    CAUSE_LIFTED, /* out of its condition */
     CAUSE_COUNT,
 } Cause;
 
@@ -44,19 +49,25 @@ typedef struct {
     Dataflow expected, found; /* the builtin's or the catalog's, and the wrapper's */
     Mismatches mismatches;
     bool same_machine_code;
-    Evidence evidence; /* for CAUSE_DIFFERS_FROM_BUILTIN */
+    Difference difference; /* if a trial found it, which its `arguments` show */
+    Evidence evidence;     /* for CAUSE_DIFFERS_FROM_BUILTIN */
 } Finding;
+
+/* A user's wrapper that was held against the catalog alone. */
+typedef struct {
+    const char *wrapper, *reason;
+} Unchecked;
 
 typedef struct {
     size_t case_count, counts[VERDICT_COUNT];
     LIST(Finding) findings;
     Strings unavailable; /* the wrappers' names */
+    LIST(Unchecked) unchecked;
 } Report;
 
-/* Checks the headers under `include`; or, if that is NULL, those that the catalog gives. Returns false only
- * if the check cannot be made. */
-bool verify(Arena *arena, Toolchain *toolchain, const Catalog *catalog, const char *include, Report *report,
-            Error *error);
+/* Returns false only if the check cannot be made. */
+bool verify(Arena *arena, Toolchain *toolchain, const Request *request, Report *report, Error *error);
+void report_warn_of_unchecked(Arena *arena, const Report *report);
 
 /* As docs/upgrading.md describes it. The caller owns the reference. */
 json_t *report_to_json(const Report *report, const Toolchain *toolchain);

@@ -83,9 +83,10 @@ static const char *add_enumeration(Arena *arena, Catalog *catalog, Enumeration e
         FOR_EACH(known, catalog->enumerations) {
             FOR_EACH(old, known->values) {
                 if (old == new) break;
-                if (is_spelled_alike(old->name, new->name))
-                    return format(arena, "the enum value %s would share the name of %s. Rename one",
-                                  new->name, old->name);
+                if (!is_spelled_alike(old->name, new->name)) continue;
+                catalog->enumerations.count--;
+                return format(arena, "the enum value %s would share the name of %s. Rename one", new->name,
+                              old->name);
             }
         }
     }

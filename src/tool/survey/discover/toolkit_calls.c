@@ -15,6 +15,7 @@
 typedef struct {
     CXCursor cursor;
     const char *name;
+    const char *tag;
     const char *trait;  /* NULL if this overload names none */
     Strings parameters; /* their types, without the pointer form's first */
     bool is_pointer_form, is_sparse;
@@ -30,8 +31,25 @@ typedef struct {
     LIST(Element) elements;
 } Declarations;
 
+/* The string that the function hands to the handler; NULL if it only calls its other form. The parse skips
+ * bodies, so this reads from the function's name to the brace that starts a line. */
+static const char *read_tag(Arena *arena, CXCursor function) {
+    CXFile file;
+    unsigned offset;
+    clang_getExpansionLocation(clang_getCursorLocation(function), &file, NULL, NULL, &offset);
+    const char *start = clang_getFileContents(clang_Cursor_getTranslationUnit(function), file, NULL);
+    const char *end = start ? strstr(start + offset, "\n}") : NULL;
+    const char *call =
+        end ? memmem(start + offset, (size_t)(end - start - offset), HANDLER "(\"", strlen(HANDLER "(\""))
+            : NULL;
+    if (!call) return NULL;
+    call += strlen(HANDLER "(\"");
+    return copy_bytes(arena, call, strcspn(call, "\""));
+}
+
 static Overload read_overload(Arena *arena, CXCursor cursor) {
     Overload overload = {.cursor = cursor, .name = take_string(arena, clang_getCursorSpelling(cursor))};
+    overload.tag = read_tag(arena, cursor);
     Cursors children = cursor_children(arena, cursor), parameters = cursor_parameters(arena, cursor);
     FOR_EACH(child, children) {
         if (child->kind == CXCursor_TemplateRef)
@@ -117,6 +135,7 @@ static void collect(const Search *search, CXCursor root, Calls *calls) {
             if (!equal(element->trait, trait)) continue;
             Call call = make_call(search, overload, element);
             call.wrapper.has_pointer_form = forms_agree;
+            call.wrapper.tag = other && !overload->tag ? other->tag : overload->tag;
             list_add(arena, calls, call);
         }
         if (calls->count > before) continue;

@@ -6,6 +6,7 @@
 #include "catalog/value.h"
 #include "ptx/template.h"
 #include "survey/scan/effect.h"
+#include "survey/scan/interpret.h"
 #include "toolchain/llvm/module.h"
 #include "util/progress.h"
 
@@ -48,7 +49,7 @@ static bool trace_probe(Trace *trace, LLVMValueRef probe) {
         }
     }
     Datum nothing;
-    return trace_call(trace, probe, arguments, &nothing) && effect_finish(trace, context, pointees) &&
+    return interpret_call(trace, probe, arguments, &nothing) && effect_finish(trace, context, pointees) &&
            trace_fields(trace, context, arguments[0], wrapper->result, &wrapper->results);
 }
 

@@ -1,6 +1,5 @@
-/* Runs unoptimised IR on Values instead of numbers, and records the asm, intrinsics and accesses that it
- * meets. No optimiser has packed, reordered or dropped anything, so the result is what the source says, and
- * code that does more than move and convert values is refused at its own line. */
+/* One run through a probe: what it has found so far, and why it stopped. A function that returns false leaves
+ * the reason in trace->error. */
 #ifndef TEXPROBE_SURVEY_SCAN_TRACE_H
 #define TEXPROBE_SURVEY_SCAN_TRACE_H
 
@@ -35,8 +34,6 @@ typedef struct {
     bool is_undefined; /* it stopped at a value that was never set, or at `unreachable` */
 } Trace;
 
-/* Returns false, with the reason in trace->error, if the function cannot be followed to its end. */
-bool trace_call(Trace *trace, LLVMValueRef function, const Datum *arguments, Datum *result);
 /* A value, or the address that a pointer parameter holds, as a Value. */
 bool trace_value(Trace *trace, Datum datum, Value *value);
 /* Each field of the value, of that type, which lies at `address`. */

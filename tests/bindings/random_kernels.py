@@ -1,0 +1,148 @@
+"""Wraps random probes, and runs each wrapper beside its source on a GPU, in C, LLVM and PTX.
+
+    python tests/bindings/random_kernels.py write FOLDER --count 5000     # needs texprobe and LLVM
+    python tests/bindings/random_kernels.py run FOLDER                    # needs nvcc, CuPy and a GPU
+
+The first is a check too: `generate` holds every wrapper against its source. The second owes nothing to that.
+"""
+
+import argparse
+import collections
+import json
+import multiprocessing
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import callers
+import numpy as np
+import random_probes
+import toolchains
+from toolchains import BUILD, run_program
+
+FILE_SIZE = 500
+ROUNDS_OF_ARGUMENTS = 8
+
+
+def generate(folder, functions):
+    """Wraps what can be wrapped, in folder/out. Returns the reason for each of the other functions."""
+    argv = [BUILD / "texprobe", "generate", "--out", "out", "--only", "c,llvm,ptx", "--probe", "random.cu"]
+    options = {"cwd": folder, "env": {"XDG_CACHE_HOME": BUILD / "bindings/cache"}}
+    (folder / "random.cu").write_text(random_probes.probe_file(functions))
+    done = run_program(*argv, status=None, **options)
+    refused = dict(re.findall(r"cannot wrap (\w+): (.*)", done.stderr))
+    if refused:
+        kept = {name: text for name, text in functions.items() if name not in refused}
+        (folder / "random.cu").write_text(random_probes.probe_file(kept))
+        done = run_program(*argv, status=None, **options)
+    assert done.returncode == 0 and "warning" not in done.stderr, done.stderr[-3000:]
+    return refused
+
+
+def kernels_of(wrappers):
+    return [callers.looping_kernel(wrapper, shares_pointers=number % 2) for number, wrapper in enumerate(wrappers)]
+
+
+def write_kernels(folder, archs):
+    """Leaves in the folder only what `compare` needs."""
+    out = folder / "out"
+    catalog = json.loads((out / "catalog.json").read_text())
+    wrappers = [wrapper for wrapper in catalog["wrappers"] if wrapper["origin"] == "user"]
+    (folder / "wrappers.json").write_text(json.dumps({"archs": archs, "wrappers": wrappers}))
+    kernels = kernels_of(wrappers)
+    linked = toolchains.link("".join(map(callers.llvm_source, kernels)), out / "bindings/llvm/random.ll")
+    for arch in archs:
+        optimised = run_program(toolchains.llvm_tool("opt"), "-S", "-O2", "-mtriple=nvptx64-nvidia-cuda", f"-mcpu={arch}", input=linked).stdout
+        (folder / f"llvm.{arch}.ptx").write_text(toolchains.llc(optimised, arch))
+        newer = out / "bindings/ptx/random.sm_80.ptx"
+        module = newer if arch != "sm_75" and newer.exists() else out / "bindings/ptx/random.ptx"
+        (folder / f"ptx.{arch}.ptx").write_text(module.read_text() + "".join(map(callers.ptx_source, kernels)))
+    headers = out / "include/texprobe/device"
+    shutil.copy(headers / "base.h", folder)
+    (folder / "wrappers.h").write_text('#include "base.h"\n' + (headers / "wrappers/random.h").read_text())
+    shutil.rmtree(out)
+
+
+def write(folder, seed, count, risky, has_guards):
+    folder.mkdir(parents=True, exist_ok=True)
+    refused = generate(folder, random_probes.probes(seed, count, risky, has_guards))
+    write_kernels(folder, ["sm_75", "sm_90"] if has_guards else ["sm_75"])
+    (folder / "refused.json").write_text(json.dumps(refused))
+    return refused
+
+
+def load_modules(cupy, folder, kernels, arch):
+    """The source first. The driver compiles each for the GPU at hand, so a module for sm_75 stays one."""
+    paths = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for side, included in {"source": "random.cu", "c": "wrappers.h"}.items():
+            text = "".join(callers.cuda_kernel(kernel, side == "c") for kernel in kernels)
+            source = Path(scratch, f"{side}.cu")
+            source.write_text(callers.cuda_prelude(folder.resolve() / included) + text)
+            paths[side] = source.with_suffix(".ptx")
+            run_program(toolchains.cuda_tool("nvcc"), "-w", "-ptx", f"-arch={arch}", "-Xptxas=--version", source, "-o", paths[side])
+        paths |= {side: folder / f"{side}.{arch}.ptx" for side in ("llvm", "ptx")}
+        modules = {side: cupy.RawModule(path=str(path)) for side, path in paths.items()}
+        for module in modules.values():
+            module.compile()
+        return modules
+
+
+def compare(folder, arch):
+    """Returns how many wrappers ran, and which of them, in which language, left other bytes than the source."""
+    import cupy
+
+    kernels = kernels_of(json.loads((folder / "wrappers.json").read_text())["wrappers"])
+    random = np.random.default_rng(1)
+    slots = [[callers.random_slots(kernel, random) for _ in range(ROUNDS_OF_ARGUMENTS)] for kernel in kernels]
+    ends = np.cumsum([kernel.size * ROUNDS_OF_ARGUMENTS for kernel in kernels])
+    before, after = np.concatenate([np.concatenate(rounds) for rounds in slots]), {}
+    for side, module in load_modules(cupy, folder, kernels, arch).items():
+        memory = cupy.array(before)
+        for kernel, end in zip(kernels, ends):
+            function = module.get_function(kernel.name)
+            for i in range(ROUNDS_OF_ARGUMENTS):
+                function((1,), (1,), (np.int64(memory.data.ptr + end - (i + 1) * kernel.size),))
+        after[side] = np.split(memory.get(), ends[:-1])
+    assert (np.concatenate(after["source"]) != before).any()
+    wrong = [
+        f"{kernel.name} in {side} for {arch}"
+        for side, results in after.items()
+        for kernel, wanted, got in zip(kernels, after["source"], results)
+        if (wanted != got).any()
+    ]
+    return len(kernels), wrong
+
+
+def write_all(folder, seed, count):
+    """A refusal costs a second run of its file, so the risky probes have files of their own."""
+    reasons = collections.Counter()
+    for number, first in enumerate(range(0, count, FILE_SIZE)):
+        size = min(FILE_SIZE, count - first)
+        refused = write(folder / str(number), seed + first, size, number % 10 == 1, number % 10 == 2)
+        reasons.update(reason[:60] for reason in refused.values())
+        print(f"{first + size} probes, {reasons.total()} refused", flush=True)
+    for reason, times in reasons.most_common():
+        print(f"{times:5} {reason}")
+
+
+def run_all(folder):
+    files = sorted(folder.glob("*/wrappers.json"))
+    tasks = [(file.parent, arch) for file in files for arch in json.loads(file.read_text())["archs"]]
+    with multiprocessing.get_context("spawn").Pool(min(len(tasks), multiprocessing.cpu_count())) as pool:
+        results = pool.starmap(compare, tasks)
+    wrong = [line for _, lines in results for line in lines]
+    print(*wrong, f"{sum(count for count, _ in results)} runs of a wrapper, {len(wrong)} disagree", sep="\n")
+    return bool(wrong)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("action", choices=["write", "run"])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--count", type=int, default=5000)
+    given = parser.parse_args()
+    sys.exit(run_all(given.folder) if given.action == "run" else write_all(given.folder, given.seed, given.count))
