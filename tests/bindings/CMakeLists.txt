@@ -26,6 +26,8 @@ if(NOT TEXPROBE_RUNTIME OR NOT Python3_FOUND)
   return()
 endif()
 
+bindings_test(gpu_cases gpu test_gpu_cases.py)
+
 if(TARGET CUDA::cuda_driver)
   add_executable(example_ptx_host "${PROJECT_SOURCE_DIR}/docs/examples/ptx_host.c")
   add_executable(bindings_reference reference.cu)

@@ -29,7 +29,9 @@ class Type(NamedTuple):
 
     @staticmethod
     def parse(text):
-        name, lanes, star = re.fullmatch(r"(?:const )?(?:volatile )?(half2|bfloat162?|[a-z]+)(\d?)(\*?)", text).groups()
+        name, lanes, star = re.fullmatch(
+            r"(?:const )?(?:volatile )?(half2|bfloat162?|[a-z]+)(\d?)(\*?)", text
+        ).groups()
         name = name.replace("void", "uchar")
         return Type(SCALARS[name][0], int(SCALARS[name][1:]), int(lanes or 0), bool(star))
 
@@ -123,7 +125,12 @@ def looping_kernel(wrapper, shares_pointers=False):
     (call,) = kernel.calls
     selector = wrapper.get("selector", {}).get("parameter")
     numbers = [a for a in call.arguments if not a.type.is_pointer and a.parameter["name"] != selector]
-    free = [at for a in numbers if call.result and a.type[:2] == call.result[:2] and "enum" not in a.parameter for at in a.offsets]
+    free = [
+        at
+        for a in numbers
+        if call.result and a.type[:2] == call.result[:2] and "enum" not in a.parameter
+        for at in a.offsets
+    ]
     if call.result and call.result.kind in "iu":
         call.offsets[: len(free)] = free[: len(call.offsets)]
     pointers = [a for a in call.arguments if a.type.is_pointer and shares_pointers]
@@ -307,7 +314,9 @@ def cuda_kernel(kernel, calls_wrappers=False, specifier="__global__"):
 
 
 def cuda_prelude(included):
-    anything = "struct Anything { char *at; template <class T> __device__ operator T *() { return (T *)at; } };"
+    anything = (
+        "struct Anything { char *at; template <class T> __device__ operator T *() { return (T *)at; } };"
+    )
     return f'#include <stdint.h>\n{anything}\n#include "{included}"\n'
 
 

@@ -47,7 +47,7 @@ def function_of(kernel, device):
     return scope[kernel.name]
 
 
-def to_ptx(function, *parameters):
+def to_ptx(function, *parameters, cc=(7, 5)):
     """The kernel keeps its Python name."""
-    ptx, _ = cuda.compile_ptx(function, parameters, cc=(7, 5))
+    ptx, _ = cuda.compile_ptx(function, parameters, cc=cc)
     return ptx.replace(ptx.split(".entry ")[1].split("(")[0], function.__name__)

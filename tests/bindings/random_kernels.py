@@ -42,7 +42,9 @@ def generate(folder, functions):
 
 
 def kernels_of(wrappers):
-    return [callers.looping_kernel(wrapper, shares_pointers=number % 2) for number, wrapper in enumerate(wrappers)]
+    return [
+        callers.looping_kernel(wrapper, shares_pointers=number % 2) for number, wrapper in enumerate(wrappers)
+    ]
 
 
 def write_kernels(folder, archs):
@@ -54,11 +56,20 @@ def write_kernels(folder, archs):
     kernels = kernels_of(wrappers)
     linked = toolchains.link("".join(map(callers.llvm_source, kernels)), out / "bindings/llvm/random.ll")
     for arch in archs:
-        optimised = run_program(toolchains.llvm_tool("opt"), "-S", "-O2", "-mtriple=nvptx64-nvidia-cuda", f"-mcpu={arch}", input=linked).stdout
+        optimised = run_program(
+            toolchains.llvm_tool("opt"),
+            "-S",
+            "-O2",
+            "-mtriple=nvptx64-nvidia-cuda",
+            f"-mcpu={arch}",
+            input=linked,
+        ).stdout
         (folder / f"llvm.{arch}.ptx").write_text(toolchains.llc(optimised, arch))
         newer = out / "bindings/ptx/random.sm_80.ptx"
         module = newer if arch != "sm_75" and newer.exists() else out / "bindings/ptx/random.ptx"
-        (folder / f"ptx.{arch}.ptx").write_text(module.read_text() + "".join(map(callers.ptx_source, kernels)))
+        (folder / f"ptx.{arch}.ptx").write_text(
+            module.read_text() + "".join(map(callers.ptx_source, kernels))
+        )
     headers = out / "include/texprobe/device"
     shutil.copy(headers / "base.h", folder)
     (folder / "wrappers.h").write_text('#include "base.h"\n' + (headers / "wrappers/random.h").read_text())
@@ -82,7 +93,16 @@ def load_modules(cupy, folder, kernels, arch):
             source = Path(scratch, f"{side}.cu")
             source.write_text(callers.cuda_prelude(folder.resolve() / included) + text)
             paths[side] = source.with_suffix(".ptx")
-            run_program(toolchains.cuda_tool("nvcc"), "-w", "-ptx", f"-arch={arch}", "-Xptxas=--version", source, "-o", paths[side])
+            run_program(
+                toolchains.cuda_tool("nvcc"),
+                "-w",
+                "-ptx",
+                f"-arch={arch}",
+                "-Xptxas=--version",
+                source,
+                "-o",
+                paths[side],
+            )
         paths |= {side: folder / f"{side}.{arch}.ptx" for side in ("llvm", "ptx")}
         modules = {side: cupy.RawModule(path=str(path)) for side, path in paths.items()}
         for module in modules.values():
@@ -145,4 +165,6 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=5000)
     given = parser.parse_args()
-    sys.exit(run_all(given.folder) if given.action == "run" else write_all(given.folder, given.seed, given.count))
+    sys.exit(
+        run_all(given.folder) if given.action == "run" else write_all(given.folder, given.seed, given.count)
+    )

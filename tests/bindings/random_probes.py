@@ -22,7 +22,11 @@ PRELUDE = "enum class Way : unsigned char { up = 1, down = 200 };\nenum Kind { L
 
 # The outputs' and the inputs' constraints, and the texts that a selector may choose between.
 ASMS = [
-    ("=r", "r r", [f"{op} %0, %1, %2;" for op in ("add.s32", "sub.s32", "mul.lo.s32", "xor.b32", "mul.hi.u32")]),
+    (
+        "=r",
+        "r r",
+        [f"{op} %0, %1, %2;" for op in ("add.s32", "sub.s32", "mul.lo.s32", "xor.b32", "mul.hi.u32")],
+    ),
     ("=r", "r", ["brev.b32 %0, %1;", "popc.b32 %0, %1;", "not.b32 %0, %1;", "add.s32 %0, %1, 2000;"]),
     ("=r", "r n", ["add.s32 %0, %1, %2;", "xor.b32 %0, %1, %2;", "sub.s32 %0, %2, %1;"]),
     ("=&r", "r r", [f"mov.b32 %0, {k}; add.s32 %0, %0, %1; mul.lo.s32 %0, %0, %2;" for k in (1, 5, 9)]),
@@ -31,8 +35,22 @@ ASMS = [
     ("=&r =r", "r r", ["add.cc.u32 %0, %2, %3; addc.u32 %1, %2, 0;"]),
     ("+&r =r", "r", ["shl.b32 %0, %0, 3; add.s32 %1, %0, %2;", "not.b32 %0, %0; sub.s32 %1, %2, %0;"]),
     ("+r " * 12, "", ["add.s32 %11, %10, %0;", "sub.s32 %10, %11, %3;"]),
-    ("=&r", "r r", [f"{{ .reg .pred p; mov.b32 %0, %1; setp.{k}.s32 p, %1, %2; @p add.s32 %0, %2, 1; }}" for k in ("lt", "ne")]),
-    ("=&r", "r r", [f"{{ .reg .pred p; mov.b32 %0, 3; setp.{k}.u32 p, %1, %2; @!p bra L%=; mov.b32 %0, %2; L%=: }}" for k in ("lo", "hs")]),
+    (
+        "=&r",
+        "r r",
+        [
+            f"{{ .reg .pred p; mov.b32 %0, %1; setp.{k}.s32 p, %1, %2; @p add.s32 %0, %2, 1; }}"
+            for k in ("lt", "ne")
+        ],
+    ),
+    (
+        "=&r",
+        "r r",
+        [
+            f"{{ .reg .pred p; mov.b32 %0, 3; setp.{k}.u32 p, %1, %2; @!p bra L%=; mov.b32 %0, %2; L%=: }}"
+            for k in ("lo", "hs")
+        ],
+    ),
     ("=r", "r", ["{ .reg .u32 t; mov.u32 t, %%laneid; sub.s32 %0, %1, t; }"]),
     ("=h", "h h", ["add.s16 %0, %1, %2;", "xor.b16 %0, %1, %2;", "mul.lo.s16 %0, %1, %2;"]),
     ("=&h", "h", ["mov.b16 %0, 77; sub.s16 %0, %0, %1;"]),
@@ -141,7 +159,10 @@ class Writer:
     def add_asm(self, has_guards):
         pick = self.random.choice
         outputs, inputs, texts = pick(ASMS)
-        results = [(c, self.declare(REGISTERS[c[-1]], c[0] == "+" and self.value(REGISTERS[c[-1]]))) for c in outputs.split()]
+        results = [
+            (c, self.declare(REGISTERS[c[-1]], c[0] == "+" and self.value(REGISTERS[c[-1]])))
+            for c in outputs.split()
+        ]
         sources = [(c, c != "n" and self.value(REGISTERS[c])) for c in inputs.split()]
         keyword = pick(["asm", "asm", "asm volatile"])
 
@@ -177,7 +198,10 @@ class Writer:
             return
         operand = self.value(type)
         if self.chance(0.3):
-            self.add_value(self.declare(type, f"{self.random.choice(['atomicAdd', 'atomicMax'])}({name}, {operand})"), type)
+            self.add_value(
+                self.declare(type, f"{self.random.choice(['atomicAdd', 'atomicMax'])}({name}, {operand})"),
+                type,
+            )
         elif self.chance(0.5):
             result = self.declare(type)
             self.lines.append(f'asm volatile("ld.b32 %0, [%1];" : "=r"({result}) : "l"({name}) : "memory");')
@@ -211,11 +235,16 @@ class Writer:
                 self.random.choice([self.add_store, self.add_access, self.add_access])()
         if self.risky and self.chance(0.5):
             call = self.random.choice([*CALLS, "{} + {}", "{} >> 3"])
-            self.add_value(self.declare("unsigned", call.format(self.value("unsigned"), self.value("unsigned"))), "unsigned")
+            self.add_value(
+                self.declare("unsigned", call.format(self.value("unsigned"), self.value("unsigned"))),
+                "unsigned",
+            )
         for _ in range(len(self.pointers) + self.chance(0.3) * bool(self.pointers)):
             self.add_store()
         first = self.values[0].type
-        result = self.random.choice([first, first, first, "void", *self.random.sample([*SCALARS, *VECTORS], 3)])
+        result = self.random.choice(
+            [first, first, first, "void", *self.random.sample([*SCALARS, *VECTORS], 3)]
+        )
         if result != "void":
             self.lines.append(f"return {self.value(result)};")
         return f"__device__ {result} {name}({', '.join(self.parameters)}) {{ {' '.join(self.lines)} }}"

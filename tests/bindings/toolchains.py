@@ -66,14 +66,15 @@ def julia(script, bindings=BINDINGS):
     return done.stdout
 
 
-def julia_to_ptx(printed):
+def julia_to_ptx(printed, arch=ARCH):
     """Compiles what show_kernel printed, without the host's settings and Julia's calling code."""
     functions = re.findall(r"^define [^@]*@julia_(\w+?)_\d+\((.*?)\) [^{]*\{\n(.*?)^\}", printed, re.M | re.S)
     ir = "".join(
         f"define ptx_kernel void @{name}({inputs}) {{\n{body}}}\n" for name, inputs, body in functions
     )
     ir = re.sub(r"(?<=\)) #\d+", "", ir)
-    return llc(ir + "".join(set(re.findall(r"^(declare .*?\))(?: #\d+)?\n", printed, re.M))))
+    declarations = re.findall(r"^(declare .*?\)|@cuda_arch.*?)(?: #\d+)?$", printed, re.M)
+    return llc(ir + "\n".join(set(declarations)), arch)
 
 
 def julia_kernels(kernels):

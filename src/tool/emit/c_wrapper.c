@@ -131,15 +131,8 @@ static Strings field_expressions(Arena *arena, const Wrapper *wrapper, Type type
     return fields;
 }
 
-static void add_asm_body(Text *text, const Catalog *catalog, const Wrapper *wrapper) {
+void c_add_results(Text *text, const Wrapper *wrapper) {
     Arena *arena = text->arena;
-    for (unsigned i = 0; i < wrapper->parameters.count; i++)
-        if (!is_used(wrapper, i)) text_add(text, "    (void)%s;\n", wrapper->parameters.items[i].name);
-    unsigned output_count = 0;
-    FOR_EACH(step, wrapper->steps) {
-        add_step(text, catalog, wrapper, step, output_count);
-        output_count += (unsigned)strlen(step_instruction(step)->outputs);
-    }
     Parameters stored = wrapper_stores(arena, wrapper);
     FOR_EACH(at, stored) {
         const Parameter *parameter = *at;
@@ -150,6 +143,17 @@ static void add_asm_body(Text *text, const Catalog *catalog, const Wrapper *wrap
             text_add(text, "    %s = %s;\n", type_field_of(arena, pointee, target, i), fields.items[i]);
     }
     add_return(text, wrapper->result, field_expressions(arena, wrapper, wrapper->result, wrapper->results));
+}
+
+static void add_asm_body(Text *text, const Catalog *catalog, const Wrapper *wrapper) {
+    for (unsigned i = 0; i < wrapper->parameters.count; i++)
+        if (!is_used(wrapper, i)) text_add(text, "    (void)%s;\n", wrapper->parameters.items[i].name);
+    unsigned output_count = 0;
+    FOR_EACH(step, wrapper->steps) {
+        add_step(text, catalog, wrapper, step, output_count);
+        output_count += (unsigned)strlen(step_instruction(step)->outputs);
+    }
+    c_add_results(text, wrapper);
 }
 
 static void add_body_for_each_arch(Text *text, const Catalog *catalog, const Wrapper *wrapper) {

@@ -13,5 +13,7 @@ typedef struct {
 
 void c_add_wrapper(Text *text, const Catalog *catalog, const Wrapper *wrapper, const SiblingCall *call,
                    Converters *converters);
+/* The end of a body whose steps have set r0, r1 and so on: its stores, and its return. */
+void c_add_results(Text *text, const Wrapper *wrapper);
 
 #endif

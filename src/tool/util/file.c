@@ -143,7 +143,7 @@ static Strings absolute_parts(Arena *arena, const char *path) {
     return parts;
 }
 
-const char *path_from(Arena *arena, const char *folder, const char *file) {
+const char *path_relative(Arena *arena, const char *folder, const char *file) {
     Strings from = absolute_parts(arena, folder), to = absolute_parts(arena, path_parent(arena, file)),
             parts = {0};
     size_t shared = 0;

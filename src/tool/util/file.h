@@ -29,7 +29,7 @@ const char *path_resolve(Arena *arena, const char *path);
 /* $XDG_CACHE_HOME, or else ~/.cache; NULL for a user who has neither. */
 const char *cache_home(Arena *arena);
 /* The relative path that leads to `file` from `folder`, which need not exist yet. */
-const char *path_from(Arena *arena, const char *folder, const char *file);
+const char *path_relative(Arena *arena, const char *folder, const char *file);
 
 /* The path of something that ships with texprobe, such as "probes" or "catalog.json". */
 bool data_path(Arena *arena, const char *name, const char **path, Error *error);

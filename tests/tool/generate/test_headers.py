@@ -126,10 +126,14 @@ extern "C" __global__ void unused(tp_handle t) { (void)tp_tex2D_float4(t, 1, 2);
 """
 
 
-def test_a_surface_is_read_again_and_an_unused_fetch_goes(nvcc, run, clang_cuda, include):
+def test_a_surface_is_read_again_and_ptxas_drops_an_unused_fetch(
+    nvcc, run, clang_cuda, include, machine_code
+):
     clang = run(*clang_cuda, include, "--cuda-device-only", "-O2", "-S", "-o-", "-", input=EFFECTS).stdout
     for ptx in (clang, nvcc(EFFECTS, "-ptx").read_text()):
-        assert re.findall(r"\b(suld|sust|tex)\.", ptx) == ["suld", "sust", "suld"]
+        assert re.findall(r"\b(suld|sust|tex)\.", ptx) == ["suld", "sust", "suld", "tex"]
+    code = machine_code(nvcc(EFFECTS + 'extern "C" __global__ void empty(tp_handle) {}', "-cubin"))
+    assert code["unused"] == code["empty"]
 
 
 def test_a_host_whose_char_is_unsigned_gets_the_same_code(run, include):

@@ -5,6 +5,9 @@ import os
 import pty
 import re
 import subprocess
+import tempfile
+
+import pytest
 
 
 def without_provenance(files):
@@ -87,6 +90,16 @@ def test_provenance_changes_only_with_a_real_change(texprobe, out):
     path.write_text(json.dumps(catalog))
     texprobe("generate", "--out", out)
     assert json.loads(path.read_text())["provenance"]["toolkit"] != "1.0"
+
+
+def test_a_folder_may_lie_on_another_file_system(texprobe, tmp_path):
+    if not os.access("/dev/shm", os.W_OK) or os.stat("/dev/shm").st_dev == tmp_path.stat().st_dev:
+        pytest.skip("there is no second file system")
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as elsewhere:
+        (tmp_path / "include").symlink_to(elsewhere)
+        texprobe("generate", "--only", "c", "--out", tmp_path)
+        texprobe("generate", "--only", "c", "--out", tmp_path, "--check")
+        assert sorted(os.listdir(f"{elsewhere}/texprobe")) == ["device", "device.h"]
 
 
 def test_a_checkout_with_crlf_is_up_to_date(texprobe, out):

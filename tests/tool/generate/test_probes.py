@@ -206,3 +206,46 @@ def test_a_value_cannot_silently_replace_one_of_the_runtimes(texprobe, run, root
     run(*gcc, input=base + '_Static_assert(TP_FILTER_LINEAR == 0, "");', cwd=tmp_path)
     clash = run(*gcc, input="#include <texprobe/runtime.h>\n" + base, cwd=tmp_path, status=1)
     assert re.search("redeclaration of .*TP_FILTER_LINEAR", clash.stderr)
+
+
+def wrapped_asm(folder):
+    return (folder / "generated/include/texprobe/device/wrappers/mine.h").read_text()
+
+
+def test_without_nvcc_the_wrappers_are_said_to_be_unchecked(texprobe, toolkit_copy, tmp_path):
+    ptxas = (toolkit_copy.path / "bin/ptxas").resolve()
+    (toolkit_copy.path / "bin").unlink()
+    (toolkit_copy.path / "bin").mkdir()
+    (toolkit_copy.path / "bin/ptxas").symlink_to(ptxas)
+    (tmp_path / "mine.cu").write_text(f"__device__ int f(int x) {{ {MOVE} return x; }}")
+    done = texprobe("generate", "--probe", "mine.cu", "--cuda-path", toolkit_copy.path, cwd=tmp_path)
+    assert "the wrappers of your probes are unchecked" in done.stderr and "mov.b32" in wrapped_asm(tmp_path)
+
+
+def test_a_header_that_appears_is_noticed(texprobe, tmp_path):
+    (tmp_path / "mine.cu").write_text("""#if __has_include("settings.h")
+        #include "settings.h"
+        #else
+        #define OPCODE "not.b32"
+        #endif
+        __device__ int f(int x) { asm(OPCODE " %0, %0;" : "+r"(x)); return x; }""")
+    argv = ["generate", "--only", "c", "--probe", "mine.cu"]
+    texprobe(*argv, cwd=tmp_path)
+    texprobe(*argv, "--check", cwd=tmp_path)
+    (tmp_path / "settings.h").write_text('#define OPCODE "brev.b32"')
+    assert "wrappers/mine.h" in texprobe(*argv, "--check", cwd=tmp_path, status=1).stdout
+
+
+def test_a_wrapper_that_nvcc_contradicts_is_not_written(texprobe, tmp_path):
+    (tmp_path / "mine.cu").write_text("""#ifdef __clang__
+        #define STEP "1"
+        #else
+        #define STEP "2"
+        #endif
+        __device__ int f(int x) { asm("add.s32 %0, %0, " STEP ";" : "+r"(x)); return x; }""")
+    message = texprobe("generate", "--probe", "mine.cu", cwd=tmp_path, status=2).stderr
+    found = re.search(
+        r"mine.cu:6:.*x = (\w+), result is (\w+) in the source and (\w+) in the C wrapper", message
+    )
+    x, source, wrapper = (int(number, 16) for number in found.groups())
+    assert (source, wrapper) == (x + 2, x + 1) and not (tmp_path / "generated").exists()

@@ -18,7 +18,7 @@ TP_INLINE char tp_tex2D_sparse_char(tp_handle texture, float x, float y, tp_bool
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (char)r0;
 }
 
@@ -39,7 +39,7 @@ TP_INLINE char1 tp_tex2D_sparse_char1(tp_handle texture, float x, float y, tp_bo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char1 result = {(signed char)r0};
     return result;
 }
@@ -61,7 +61,7 @@ TP_INLINE char2 tp_tex2D_sparse_char2(tp_handle texture, float x, float y, tp_bo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char2 result = {(signed char)r0, (signed char)r1};
     return result;
 }
@@ -83,7 +83,7 @@ TP_INLINE char4 tp_tex2D_sparse_char4(tp_handle texture, float x, float y, tp_bo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char4 result = {(signed char)r0, (signed char)r1, (signed char)r2, (signed char)r3};
     return result;
 }
@@ -105,7 +105,7 @@ TP_INLINE signed char tp_tex2D_sparse_schar(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (signed char)r0;
 }
 
@@ -126,7 +126,7 @@ TP_INLINE unsigned char tp_tex2D_sparse_uchar(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned char)r0;
 }
 
@@ -147,7 +147,7 @@ TP_INLINE uchar1 tp_tex2D_sparse_uchar1(tp_handle texture, float x, float y, tp_
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar1 result = {(unsigned char)r0};
     return result;
 }
@@ -169,7 +169,7 @@ TP_INLINE uchar2 tp_tex2D_sparse_uchar2(tp_handle texture, float x, float y, tp_
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar2 result = {(unsigned char)r0, (unsigned char)r1};
     return result;
 }
@@ -191,7 +191,7 @@ TP_INLINE uchar4 tp_tex2D_sparse_uchar4(tp_handle texture, float x, float y, tp_
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar4 result = {(unsigned char)r0, (unsigned char)r1, (unsigned char)r2, (unsigned char)r3};
     return result;
 }
@@ -213,7 +213,7 @@ TP_INLINE short tp_tex2D_sparse_short(tp_handle texture, float x, float y, tp_bo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (short)r0;
 }
 
@@ -234,7 +234,7 @@ TP_INLINE short1 tp_tex2D_sparse_short1(tp_handle texture, float x, float y, tp_
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short1 result = {(short)r0};
     return result;
 }
@@ -256,7 +256,7 @@ TP_INLINE short2 tp_tex2D_sparse_short2(tp_handle texture, float x, float y, tp_
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short2 result = {(short)r0, (short)r1};
     return result;
 }
@@ -278,7 +278,7 @@ TP_INLINE short4 tp_tex2D_sparse_short4(tp_handle texture, float x, float y, tp_
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short4 result = {(short)r0, (short)r1, (short)r2, (short)r3};
     return result;
 }
@@ -300,7 +300,7 @@ TP_INLINE unsigned short tp_tex2D_sparse_ushort(tp_handle texture, float x, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned short)r0;
 }
 
@@ -321,7 +321,7 @@ TP_INLINE ushort1 tp_tex2D_sparse_ushort1(tp_handle texture, float x, float y, t
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort1 result = {(unsigned short)r0};
     return result;
 }
@@ -343,7 +343,7 @@ TP_INLINE ushort2 tp_tex2D_sparse_ushort2(tp_handle texture, float x, float y, t
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort2 result = {(unsigned short)r0, (unsigned short)r1};
     return result;
 }
@@ -365,7 +365,7 @@ TP_INLINE ushort4 tp_tex2D_sparse_ushort4(tp_handle texture, float x, float y, t
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort4 result = {(unsigned short)r0, (unsigned short)r1, (unsigned short)r2, (unsigned short)r3};
     return result;
 }
@@ -387,7 +387,7 @@ TP_INLINE int tp_tex2D_sparse_int(tp_handle texture, float x, float y, tp_bool *
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (int)r0;
 }
 
@@ -408,7 +408,7 @@ TP_INLINE int1 tp_tex2D_sparse_int1(tp_handle texture, float x, float y, tp_bool
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int1 result = {(int)r0};
     return result;
 }
@@ -430,7 +430,7 @@ TP_INLINE int2 tp_tex2D_sparse_int2(tp_handle texture, float x, float y, tp_bool
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int2 result = {(int)r0, (int)r1};
     return result;
 }
@@ -452,7 +452,7 @@ TP_INLINE int4 tp_tex2D_sparse_int4(tp_handle texture, float x, float y, tp_bool
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -474,7 +474,7 @@ TP_INLINE unsigned tp_tex2D_sparse_uint(tp_handle texture, float x, float y, tp_
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -495,7 +495,7 @@ TP_INLINE uint1 tp_tex2D_sparse_uint1(tp_handle texture, float x, float y, tp_bo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint1 result = {r0};
     return result;
 }
@@ -517,7 +517,7 @@ TP_INLINE uint2 tp_tex2D_sparse_uint2(tp_handle texture, float x, float y, tp_bo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint2 result = {r0, r1};
     return result;
 }
@@ -539,7 +539,7 @@ TP_INLINE uint4 tp_tex2D_sparse_uint4(tp_handle texture, float x, float y, tp_bo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -561,7 +561,7 @@ TP_INLINE float tp_tex2D_sparse_float(tp_handle texture, float x, float y, tp_bo
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -582,7 +582,7 @@ TP_INLINE float1 tp_tex2D_sparse_float1(tp_handle texture, float x, float y, tp_
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float1 result = {r0};
     return result;
 }
@@ -604,7 +604,7 @@ TP_INLINE float2 tp_tex2D_sparse_float2(tp_handle texture, float x, float y, tp_
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float2 result = {r0, r1};
     return result;
 }
@@ -626,7 +626,7 @@ TP_INLINE float4 tp_tex2D_sparse_float4(tp_handle texture, float x, float y, tp_
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -654,7 +654,7 @@ TP_INLINE char tp_tex2DGrad_sparse_char(tp_handle texture, float x, float y, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (char)r0;
 }
 
@@ -681,7 +681,7 @@ TP_INLINE char1 tp_tex2DGrad_sparse_char1(tp_handle texture, float x, float y, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char1 result = {(signed char)r0};
     return result;
 }
@@ -709,7 +709,7 @@ TP_INLINE char2 tp_tex2DGrad_sparse_char2(tp_handle texture, float x, float y, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char2 result = {(signed char)r0, (signed char)r1};
     return result;
 }
@@ -737,7 +737,7 @@ TP_INLINE char4 tp_tex2DGrad_sparse_char4(tp_handle texture, float x, float y, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char4 result = {(signed char)r0, (signed char)r1, (signed char)r2, (signed char)r3};
     return result;
 }
@@ -765,7 +765,7 @@ TP_INLINE signed char tp_tex2DGrad_sparse_schar(tp_handle texture, float x, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (signed char)r0;
 }
 
@@ -792,7 +792,7 @@ TP_INLINE unsigned char tp_tex2DGrad_sparse_uchar(tp_handle texture, float x, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned char)r0;
 }
 
@@ -819,7 +819,7 @@ TP_INLINE uchar1 tp_tex2DGrad_sparse_uchar1(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar1 result = {(unsigned char)r0};
     return result;
 }
@@ -847,7 +847,7 @@ TP_INLINE uchar2 tp_tex2DGrad_sparse_uchar2(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar2 result = {(unsigned char)r0, (unsigned char)r1};
     return result;
 }
@@ -875,7 +875,7 @@ TP_INLINE uchar4 tp_tex2DGrad_sparse_uchar4(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar4 result = {(unsigned char)r0, (unsigned char)r1, (unsigned char)r2, (unsigned char)r3};
     return result;
 }
@@ -903,7 +903,7 @@ TP_INLINE short tp_tex2DGrad_sparse_short(tp_handle texture, float x, float y, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (short)r0;
 }
 
@@ -930,7 +930,7 @@ TP_INLINE short1 tp_tex2DGrad_sparse_short1(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short1 result = {(short)r0};
     return result;
 }
@@ -958,7 +958,7 @@ TP_INLINE short2 tp_tex2DGrad_sparse_short2(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short2 result = {(short)r0, (short)r1};
     return result;
 }
@@ -986,7 +986,7 @@ TP_INLINE short4 tp_tex2DGrad_sparse_short4(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short4 result = {(short)r0, (short)r1, (short)r2, (short)r3};
     return result;
 }
@@ -1014,7 +1014,7 @@ TP_INLINE unsigned short tp_tex2DGrad_sparse_ushort(tp_handle texture, float x, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned short)r0;
 }
 
@@ -1041,7 +1041,7 @@ TP_INLINE ushort1 tp_tex2DGrad_sparse_ushort1(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort1 result = {(unsigned short)r0};
     return result;
 }
@@ -1069,7 +1069,7 @@ TP_INLINE ushort2 tp_tex2DGrad_sparse_ushort2(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort2 result = {(unsigned short)r0, (unsigned short)r1};
     return result;
 }
@@ -1097,7 +1097,7 @@ TP_INLINE ushort4 tp_tex2DGrad_sparse_ushort4(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort4 result = {(unsigned short)r0, (unsigned short)r1, (unsigned short)r2, (unsigned short)r3};
     return result;
 }
@@ -1125,7 +1125,7 @@ TP_INLINE int tp_tex2DGrad_sparse_int(tp_handle texture, float x, float y, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (int)r0;
 }
 
@@ -1152,7 +1152,7 @@ TP_INLINE int1 tp_tex2DGrad_sparse_int1(tp_handle texture, float x, float y, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int1 result = {(int)r0};
     return result;
 }
@@ -1180,7 +1180,7 @@ TP_INLINE int2 tp_tex2DGrad_sparse_int2(tp_handle texture, float x, float y, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int2 result = {(int)r0, (int)r1};
     return result;
 }
@@ -1208,7 +1208,7 @@ TP_INLINE int4 tp_tex2DGrad_sparse_int4(tp_handle texture, float x, float y, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -1236,7 +1236,7 @@ TP_INLINE unsigned tp_tex2DGrad_sparse_uint(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -1263,7 +1263,7 @@ TP_INLINE uint1 tp_tex2DGrad_sparse_uint1(tp_handle texture, float x, float y, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint1 result = {r0};
     return result;
 }
@@ -1291,7 +1291,7 @@ TP_INLINE uint2 tp_tex2DGrad_sparse_uint2(tp_handle texture, float x, float y, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint2 result = {r0, r1};
     return result;
 }
@@ -1319,7 +1319,7 @@ TP_INLINE uint4 tp_tex2DGrad_sparse_uint4(tp_handle texture, float x, float y, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -1347,7 +1347,7 @@ TP_INLINE float tp_tex2DGrad_sparse_float(tp_handle texture, float x, float y, f
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -1374,7 +1374,7 @@ TP_INLINE float1 tp_tex2DGrad_sparse_float1(tp_handle texture, float x, float y,
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float1 result = {r0};
     return result;
 }
@@ -1402,7 +1402,7 @@ TP_INLINE float2 tp_tex2DGrad_sparse_float2(tp_handle texture, float x, float y,
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float2 result = {r0, r1};
     return result;
 }
@@ -1430,7 +1430,7 @@ TP_INLINE float4 tp_tex2DGrad_sparse_float4(tp_handle texture, float x, float y,
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -1454,7 +1454,7 @@ TP_INLINE char tp_tex2DLayered_sparse_char(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (char)r0;
 }
 
@@ -1477,7 +1477,7 @@ TP_INLINE char1 tp_tex2DLayered_sparse_char1(tp_handle texture, float x, float y
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char1 result = {(signed char)r0};
     return result;
 }
@@ -1501,7 +1501,7 @@ TP_INLINE char2 tp_tex2DLayered_sparse_char2(tp_handle texture, float x, float y
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char2 result = {(signed char)r0, (signed char)r1};
     return result;
 }
@@ -1525,7 +1525,7 @@ TP_INLINE char4 tp_tex2DLayered_sparse_char4(tp_handle texture, float x, float y
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char4 result = {(signed char)r0, (signed char)r1, (signed char)r2, (signed char)r3};
     return result;
 }
@@ -1549,7 +1549,7 @@ TP_INLINE signed char tp_tex2DLayered_sparse_schar(tp_handle texture, float x, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (signed char)r0;
 }
 
@@ -1572,7 +1572,7 @@ TP_INLINE unsigned char tp_tex2DLayered_sparse_uchar(tp_handle texture, float x,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned char)r0;
 }
 
@@ -1595,7 +1595,7 @@ TP_INLINE uchar1 tp_tex2DLayered_sparse_uchar1(tp_handle texture, float x, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar1 result = {(unsigned char)r0};
     return result;
 }
@@ -1619,7 +1619,7 @@ TP_INLINE uchar2 tp_tex2DLayered_sparse_uchar2(tp_handle texture, float x, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar2 result = {(unsigned char)r0, (unsigned char)r1};
     return result;
 }
@@ -1643,7 +1643,7 @@ TP_INLINE uchar4 tp_tex2DLayered_sparse_uchar4(tp_handle texture, float x, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar4 result = {(unsigned char)r0, (unsigned char)r1, (unsigned char)r2, (unsigned char)r3};
     return result;
 }
@@ -1667,7 +1667,7 @@ TP_INLINE short tp_tex2DLayered_sparse_short(tp_handle texture, float x, float y
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (short)r0;
 }
 
@@ -1690,7 +1690,7 @@ TP_INLINE short1 tp_tex2DLayered_sparse_short1(tp_handle texture, float x, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short1 result = {(short)r0};
     return result;
 }
@@ -1714,7 +1714,7 @@ TP_INLINE short2 tp_tex2DLayered_sparse_short2(tp_handle texture, float x, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short2 result = {(short)r0, (short)r1};
     return result;
 }
@@ -1738,7 +1738,7 @@ TP_INLINE short4 tp_tex2DLayered_sparse_short4(tp_handle texture, float x, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short4 result = {(short)r0, (short)r1, (short)r2, (short)r3};
     return result;
 }
@@ -1762,7 +1762,7 @@ TP_INLINE unsigned short tp_tex2DLayered_sparse_ushort(tp_handle texture, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned short)r0;
 }
 
@@ -1785,7 +1785,7 @@ TP_INLINE ushort1 tp_tex2DLayered_sparse_ushort1(tp_handle texture, float x, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort1 result = {(unsigned short)r0};
     return result;
 }
@@ -1809,7 +1809,7 @@ TP_INLINE ushort2 tp_tex2DLayered_sparse_ushort2(tp_handle texture, float x, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort2 result = {(unsigned short)r0, (unsigned short)r1};
     return result;
 }
@@ -1833,7 +1833,7 @@ TP_INLINE ushort4 tp_tex2DLayered_sparse_ushort4(tp_handle texture, float x, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort4 result = {(unsigned short)r0, (unsigned short)r1, (unsigned short)r2, (unsigned short)r3};
     return result;
 }
@@ -1857,7 +1857,7 @@ TP_INLINE int tp_tex2DLayered_sparse_int(tp_handle texture, float x, float y, in
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (int)r0;
 }
 
@@ -1880,7 +1880,7 @@ TP_INLINE int1 tp_tex2DLayered_sparse_int1(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int1 result = {(int)r0};
     return result;
 }
@@ -1904,7 +1904,7 @@ TP_INLINE int2 tp_tex2DLayered_sparse_int2(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int2 result = {(int)r0, (int)r1};
     return result;
 }
@@ -1928,7 +1928,7 @@ TP_INLINE int4 tp_tex2DLayered_sparse_int4(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -1952,7 +1952,7 @@ TP_INLINE unsigned tp_tex2DLayered_sparse_uint(tp_handle texture, float x, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -1975,7 +1975,7 @@ TP_INLINE uint1 tp_tex2DLayered_sparse_uint1(tp_handle texture, float x, float y
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint1 result = {r0};
     return result;
 }
@@ -1999,7 +1999,7 @@ TP_INLINE uint2 tp_tex2DLayered_sparse_uint2(tp_handle texture, float x, float y
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint2 result = {r0, r1};
     return result;
 }
@@ -2023,7 +2023,7 @@ TP_INLINE uint4 tp_tex2DLayered_sparse_uint4(tp_handle texture, float x, float y
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -2047,7 +2047,7 @@ TP_INLINE float tp_tex2DLayered_sparse_float(tp_handle texture, float x, float y
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -2070,7 +2070,7 @@ TP_INLINE float1 tp_tex2DLayered_sparse_float1(tp_handle texture, float x, float
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float1 result = {r0};
     return result;
 }
@@ -2094,7 +2094,7 @@ TP_INLINE float2 tp_tex2DLayered_sparse_float2(tp_handle texture, float x, float
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float2 result = {r0, r1};
     return result;
 }
@@ -2118,7 +2118,7 @@ TP_INLINE float4 tp_tex2DLayered_sparse_float4(tp_handle texture, float x, float
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -2148,7 +2148,7 @@ TP_INLINE char tp_tex2DLayeredGrad_sparse_char(tp_handle texture, float x, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (char)r0;
 }
 
@@ -2177,7 +2177,7 @@ TP_INLINE char1 tp_tex2DLayeredGrad_sparse_char1(tp_handle texture, float x, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char1 result = {(signed char)r0};
     return result;
 }
@@ -2207,7 +2207,7 @@ TP_INLINE char2 tp_tex2DLayeredGrad_sparse_char2(tp_handle texture, float x, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char2 result = {(signed char)r0, (signed char)r1};
     return result;
 }
@@ -2237,7 +2237,7 @@ TP_INLINE char4 tp_tex2DLayeredGrad_sparse_char4(tp_handle texture, float x, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char4 result = {(signed char)r0, (signed char)r1, (signed char)r2, (signed char)r3};
     return result;
 }
@@ -2267,7 +2267,7 @@ TP_INLINE signed char tp_tex2DLayeredGrad_sparse_schar(tp_handle texture, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (signed char)r0;
 }
 
@@ -2296,7 +2296,7 @@ TP_INLINE unsigned char tp_tex2DLayeredGrad_sparse_uchar(tp_handle texture, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned char)r0;
 }
 
@@ -2325,7 +2325,7 @@ TP_INLINE uchar1 tp_tex2DLayeredGrad_sparse_uchar1(tp_handle texture, float x, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar1 result = {(unsigned char)r0};
     return result;
 }
@@ -2355,7 +2355,7 @@ TP_INLINE uchar2 tp_tex2DLayeredGrad_sparse_uchar2(tp_handle texture, float x, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar2 result = {(unsigned char)r0, (unsigned char)r1};
     return result;
 }
@@ -2385,7 +2385,7 @@ TP_INLINE uchar4 tp_tex2DLayeredGrad_sparse_uchar4(tp_handle texture, float x, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar4 result = {(unsigned char)r0, (unsigned char)r1, (unsigned char)r2, (unsigned char)r3};
     return result;
 }
@@ -2415,7 +2415,7 @@ TP_INLINE short tp_tex2DLayeredGrad_sparse_short(tp_handle texture, float x, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (short)r0;
 }
 
@@ -2444,7 +2444,7 @@ TP_INLINE short1 tp_tex2DLayeredGrad_sparse_short1(tp_handle texture, float x, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short1 result = {(short)r0};
     return result;
 }
@@ -2474,7 +2474,7 @@ TP_INLINE short2 tp_tex2DLayeredGrad_sparse_short2(tp_handle texture, float x, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short2 result = {(short)r0, (short)r1};
     return result;
 }
@@ -2504,7 +2504,7 @@ TP_INLINE short4 tp_tex2DLayeredGrad_sparse_short4(tp_handle texture, float x, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short4 result = {(short)r0, (short)r1, (short)r2, (short)r3};
     return result;
 }
@@ -2534,7 +2534,7 @@ TP_INLINE unsigned short tp_tex2DLayeredGrad_sparse_ushort(tp_handle texture, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned short)r0;
 }
 
@@ -2563,7 +2563,7 @@ TP_INLINE ushort1 tp_tex2DLayeredGrad_sparse_ushort1(tp_handle texture, float x,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort1 result = {(unsigned short)r0};
     return result;
 }
@@ -2593,7 +2593,7 @@ TP_INLINE ushort2 tp_tex2DLayeredGrad_sparse_ushort2(tp_handle texture, float x,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort2 result = {(unsigned short)r0, (unsigned short)r1};
     return result;
 }
@@ -2623,7 +2623,7 @@ TP_INLINE ushort4 tp_tex2DLayeredGrad_sparse_ushort4(tp_handle texture, float x,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort4 result = {(unsigned short)r0, (unsigned short)r1, (unsigned short)r2, (unsigned short)r3};
     return result;
 }
@@ -2653,7 +2653,7 @@ TP_INLINE int tp_tex2DLayeredGrad_sparse_int(tp_handle texture, float x, float y
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (int)r0;
 }
 
@@ -2682,7 +2682,7 @@ TP_INLINE int1 tp_tex2DLayeredGrad_sparse_int1(tp_handle texture, float x, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int1 result = {(int)r0};
     return result;
 }
@@ -2712,7 +2712,7 @@ TP_INLINE int2 tp_tex2DLayeredGrad_sparse_int2(tp_handle texture, float x, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int2 result = {(int)r0, (int)r1};
     return result;
 }
@@ -2742,7 +2742,7 @@ TP_INLINE int4 tp_tex2DLayeredGrad_sparse_int4(tp_handle texture, float x, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -2772,7 +2772,7 @@ TP_INLINE unsigned tp_tex2DLayeredGrad_sparse_uint(tp_handle texture, float x, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -2801,7 +2801,7 @@ TP_INLINE uint1 tp_tex2DLayeredGrad_sparse_uint1(tp_handle texture, float x, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint1 result = {r0};
     return result;
 }
@@ -2831,7 +2831,7 @@ TP_INLINE uint2 tp_tex2DLayeredGrad_sparse_uint2(tp_handle texture, float x, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint2 result = {r0, r1};
     return result;
 }
@@ -2861,7 +2861,7 @@ TP_INLINE uint4 tp_tex2DLayeredGrad_sparse_uint4(tp_handle texture, float x, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -2891,7 +2891,7 @@ TP_INLINE float tp_tex2DLayeredGrad_sparse_float(tp_handle texture, float x, flo
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -2920,7 +2920,7 @@ TP_INLINE float1 tp_tex2DLayeredGrad_sparse_float1(tp_handle texture, float x, f
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float1 result = {r0};
     return result;
 }
@@ -2950,7 +2950,7 @@ TP_INLINE float2 tp_tex2DLayeredGrad_sparse_float2(tp_handle texture, float x, f
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float2 result = {r0, r1};
     return result;
 }
@@ -2980,7 +2980,7 @@ TP_INLINE float4 tp_tex2DLayeredGrad_sparse_float4(tp_handle texture, float x, f
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -3006,7 +3006,7 @@ TP_INLINE char tp_tex2DLayeredLod_sparse_char(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (char)r0;
 }
 
@@ -3031,7 +3031,7 @@ TP_INLINE char1 tp_tex2DLayeredLod_sparse_char1(tp_handle texture, float x, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char1 result = {(signed char)r0};
     return result;
 }
@@ -3057,7 +3057,7 @@ TP_INLINE char2 tp_tex2DLayeredLod_sparse_char2(tp_handle texture, float x, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char2 result = {(signed char)r0, (signed char)r1};
     return result;
 }
@@ -3083,7 +3083,7 @@ TP_INLINE char4 tp_tex2DLayeredLod_sparse_char4(tp_handle texture, float x, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char4 result = {(signed char)r0, (signed char)r1, (signed char)r2, (signed char)r3};
     return result;
 }
@@ -3109,7 +3109,7 @@ TP_INLINE signed char tp_tex2DLayeredLod_sparse_schar(tp_handle texture, float x
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (signed char)r0;
 }
 
@@ -3134,7 +3134,7 @@ TP_INLINE unsigned char tp_tex2DLayeredLod_sparse_uchar(tp_handle texture, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned char)r0;
 }
 
@@ -3159,7 +3159,7 @@ TP_INLINE uchar1 tp_tex2DLayeredLod_sparse_uchar1(tp_handle texture, float x, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar1 result = {(unsigned char)r0};
     return result;
 }
@@ -3185,7 +3185,7 @@ TP_INLINE uchar2 tp_tex2DLayeredLod_sparse_uchar2(tp_handle texture, float x, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar2 result = {(unsigned char)r0, (unsigned char)r1};
     return result;
 }
@@ -3211,7 +3211,7 @@ TP_INLINE uchar4 tp_tex2DLayeredLod_sparse_uchar4(tp_handle texture, float x, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar4 result = {(unsigned char)r0, (unsigned char)r1, (unsigned char)r2, (unsigned char)r3};
     return result;
 }
@@ -3237,7 +3237,7 @@ TP_INLINE short tp_tex2DLayeredLod_sparse_short(tp_handle texture, float x, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (short)r0;
 }
 
@@ -3262,7 +3262,7 @@ TP_INLINE short1 tp_tex2DLayeredLod_sparse_short1(tp_handle texture, float x, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short1 result = {(short)r0};
     return result;
 }
@@ -3288,7 +3288,7 @@ TP_INLINE short2 tp_tex2DLayeredLod_sparse_short2(tp_handle texture, float x, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short2 result = {(short)r0, (short)r1};
     return result;
 }
@@ -3314,7 +3314,7 @@ TP_INLINE short4 tp_tex2DLayeredLod_sparse_short4(tp_handle texture, float x, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short4 result = {(short)r0, (short)r1, (short)r2, (short)r3};
     return result;
 }
@@ -3340,7 +3340,7 @@ TP_INLINE unsigned short tp_tex2DLayeredLod_sparse_ushort(tp_handle texture, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned short)r0;
 }
 
@@ -3365,7 +3365,7 @@ TP_INLINE ushort1 tp_tex2DLayeredLod_sparse_ushort1(tp_handle texture, float x, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort1 result = {(unsigned short)r0};
     return result;
 }
@@ -3391,7 +3391,7 @@ TP_INLINE ushort2 tp_tex2DLayeredLod_sparse_ushort2(tp_handle texture, float x, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort2 result = {(unsigned short)r0, (unsigned short)r1};
     return result;
 }
@@ -3417,7 +3417,7 @@ TP_INLINE ushort4 tp_tex2DLayeredLod_sparse_ushort4(tp_handle texture, float x, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort4 result = {(unsigned short)r0, (unsigned short)r1, (unsigned short)r2, (unsigned short)r3};
     return result;
 }
@@ -3443,7 +3443,7 @@ TP_INLINE int tp_tex2DLayeredLod_sparse_int(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (int)r0;
 }
 
@@ -3468,7 +3468,7 @@ TP_INLINE int1 tp_tex2DLayeredLod_sparse_int1(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int1 result = {(int)r0};
     return result;
 }
@@ -3494,7 +3494,7 @@ TP_INLINE int2 tp_tex2DLayeredLod_sparse_int2(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int2 result = {(int)r0, (int)r1};
     return result;
 }
@@ -3520,7 +3520,7 @@ TP_INLINE int4 tp_tex2DLayeredLod_sparse_int4(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -3546,7 +3546,7 @@ TP_INLINE unsigned tp_tex2DLayeredLod_sparse_uint(tp_handle texture, float x, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -3571,7 +3571,7 @@ TP_INLINE uint1 tp_tex2DLayeredLod_sparse_uint1(tp_handle texture, float x, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint1 result = {r0};
     return result;
 }
@@ -3597,7 +3597,7 @@ TP_INLINE uint2 tp_tex2DLayeredLod_sparse_uint2(tp_handle texture, float x, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint2 result = {r0, r1};
     return result;
 }
@@ -3623,7 +3623,7 @@ TP_INLINE uint4 tp_tex2DLayeredLod_sparse_uint4(tp_handle texture, float x, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -3649,7 +3649,7 @@ TP_INLINE float tp_tex2DLayeredLod_sparse_float(tp_handle texture, float x, floa
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -3674,7 +3674,7 @@ TP_INLINE float1 tp_tex2DLayeredLod_sparse_float1(tp_handle texture, float x, fl
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float1 result = {r0};
     return result;
 }
@@ -3700,7 +3700,7 @@ TP_INLINE float2 tp_tex2DLayeredLod_sparse_float2(tp_handle texture, float x, fl
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float2 result = {r0, r1};
     return result;
 }
@@ -3726,7 +3726,7 @@ TP_INLINE float4 tp_tex2DLayeredLod_sparse_float4(tp_handle texture, float x, fl
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -3750,7 +3750,7 @@ TP_INLINE char tp_tex2DLod_sparse_char(tp_handle texture, float x, float y, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (char)r0;
 }
 
@@ -3773,7 +3773,7 @@ TP_INLINE char1 tp_tex2DLod_sparse_char1(tp_handle texture, float x, float y, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char1 result = {(signed char)r0};
     return result;
 }
@@ -3797,7 +3797,7 @@ TP_INLINE char2 tp_tex2DLod_sparse_char2(tp_handle texture, float x, float y, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char2 result = {(signed char)r0, (signed char)r1};
     return result;
 }
@@ -3821,7 +3821,7 @@ TP_INLINE char4 tp_tex2DLod_sparse_char4(tp_handle texture, float x, float y, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char4 result = {(signed char)r0, (signed char)r1, (signed char)r2, (signed char)r3};
     return result;
 }
@@ -3845,7 +3845,7 @@ TP_INLINE signed char tp_tex2DLod_sparse_schar(tp_handle texture, float x, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (signed char)r0;
 }
 
@@ -3868,7 +3868,7 @@ TP_INLINE unsigned char tp_tex2DLod_sparse_uchar(tp_handle texture, float x, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned char)r0;
 }
 
@@ -3891,7 +3891,7 @@ TP_INLINE uchar1 tp_tex2DLod_sparse_uchar1(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar1 result = {(unsigned char)r0};
     return result;
 }
@@ -3915,7 +3915,7 @@ TP_INLINE uchar2 tp_tex2DLod_sparse_uchar2(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar2 result = {(unsigned char)r0, (unsigned char)r1};
     return result;
 }
@@ -3939,7 +3939,7 @@ TP_INLINE uchar4 tp_tex2DLod_sparse_uchar4(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar4 result = {(unsigned char)r0, (unsigned char)r1, (unsigned char)r2, (unsigned char)r3};
     return result;
 }
@@ -3963,7 +3963,7 @@ TP_INLINE short tp_tex2DLod_sparse_short(tp_handle texture, float x, float y, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (short)r0;
 }
 
@@ -3986,7 +3986,7 @@ TP_INLINE short1 tp_tex2DLod_sparse_short1(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short1 result = {(short)r0};
     return result;
 }
@@ -4010,7 +4010,7 @@ TP_INLINE short2 tp_tex2DLod_sparse_short2(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short2 result = {(short)r0, (short)r1};
     return result;
 }
@@ -4034,7 +4034,7 @@ TP_INLINE short4 tp_tex2DLod_sparse_short4(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short4 result = {(short)r0, (short)r1, (short)r2, (short)r3};
     return result;
 }
@@ -4058,7 +4058,7 @@ TP_INLINE unsigned short tp_tex2DLod_sparse_ushort(tp_handle texture, float x, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned short)r0;
 }
 
@@ -4081,7 +4081,7 @@ TP_INLINE ushort1 tp_tex2DLod_sparse_ushort1(tp_handle texture, float x, float y
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort1 result = {(unsigned short)r0};
     return result;
 }
@@ -4105,7 +4105,7 @@ TP_INLINE ushort2 tp_tex2DLod_sparse_ushort2(tp_handle texture, float x, float y
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort2 result = {(unsigned short)r0, (unsigned short)r1};
     return result;
 }
@@ -4129,7 +4129,7 @@ TP_INLINE ushort4 tp_tex2DLod_sparse_ushort4(tp_handle texture, float x, float y
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort4 result = {(unsigned short)r0, (unsigned short)r1, (unsigned short)r2, (unsigned short)r3};
     return result;
 }
@@ -4153,7 +4153,7 @@ TP_INLINE int tp_tex2DLod_sparse_int(tp_handle texture, float x, float y, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (int)r0;
 }
 
@@ -4176,7 +4176,7 @@ TP_INLINE int1 tp_tex2DLod_sparse_int1(tp_handle texture, float x, float y, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int1 result = {(int)r0};
     return result;
 }
@@ -4200,7 +4200,7 @@ TP_INLINE int2 tp_tex2DLod_sparse_int2(tp_handle texture, float x, float y, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int2 result = {(int)r0, (int)r1};
     return result;
 }
@@ -4224,7 +4224,7 @@ TP_INLINE int4 tp_tex2DLod_sparse_int4(tp_handle texture, float x, float y, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -4248,7 +4248,7 @@ TP_INLINE unsigned tp_tex2DLod_sparse_uint(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -4271,7 +4271,7 @@ TP_INLINE uint1 tp_tex2DLod_sparse_uint1(tp_handle texture, float x, float y, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint1 result = {r0};
     return result;
 }
@@ -4295,7 +4295,7 @@ TP_INLINE uint2 tp_tex2DLod_sparse_uint2(tp_handle texture, float x, float y, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint2 result = {r0, r1};
     return result;
 }
@@ -4319,7 +4319,7 @@ TP_INLINE uint4 tp_tex2DLod_sparse_uint4(tp_handle texture, float x, float y, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -4343,7 +4343,7 @@ TP_INLINE float tp_tex2DLod_sparse_float(tp_handle texture, float x, float y, fl
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -4366,7 +4366,7 @@ TP_INLINE float1 tp_tex2DLod_sparse_float1(tp_handle texture, float x, float y, 
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float1 result = {r0};
     return result;
 }
@@ -4390,7 +4390,7 @@ TP_INLINE float2 tp_tex2DLod_sparse_float2(tp_handle texture, float x, float y, 
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float2 result = {r0, r1};
     return result;
 }
@@ -4414,7 +4414,7 @@ TP_INLINE float4 tp_tex2DLod_sparse_float4(tp_handle texture, float x, float y, 
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -4441,7 +4441,7 @@ TP_INLINE char tp_tex2Dgather_sparse_char(tp_handle texture, float x, float y, t
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (char)r0;
 }
 
@@ -4467,7 +4467,7 @@ TP_INLINE char1 tp_tex2Dgather_sparse_char1(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char1 result = {(signed char)r0};
     return result;
 }
@@ -4494,7 +4494,7 @@ TP_INLINE char2 tp_tex2Dgather_sparse_char2(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char2 result = {(signed char)r0, (signed char)r1};
     return result;
 }
@@ -4521,7 +4521,7 @@ TP_INLINE char4 tp_tex2Dgather_sparse_char4(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char4 result = {(signed char)r0, (signed char)r1, (signed char)r2, (signed char)r3};
     return result;
 }
@@ -4548,7 +4548,7 @@ TP_INLINE signed char tp_tex2Dgather_sparse_schar(tp_handle texture, float x, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (signed char)r0;
 }
 
@@ -4574,7 +4574,7 @@ TP_INLINE unsigned char tp_tex2Dgather_sparse_uchar(tp_handle texture, float x, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned char)r0;
 }
 
@@ -4600,7 +4600,7 @@ TP_INLINE uchar1 tp_tex2Dgather_sparse_uchar1(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar1 result = {(unsigned char)r0};
     return result;
 }
@@ -4627,7 +4627,7 @@ TP_INLINE uchar2 tp_tex2Dgather_sparse_uchar2(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar2 result = {(unsigned char)r0, (unsigned char)r1};
     return result;
 }
@@ -4654,7 +4654,7 @@ TP_INLINE uchar4 tp_tex2Dgather_sparse_uchar4(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar4 result = {(unsigned char)r0, (unsigned char)r1, (unsigned char)r2, (unsigned char)r3};
     return result;
 }
@@ -4681,7 +4681,7 @@ TP_INLINE short tp_tex2Dgather_sparse_short(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (short)r0;
 }
 
@@ -4707,7 +4707,7 @@ TP_INLINE short1 tp_tex2Dgather_sparse_short1(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short1 result = {(short)r0};
     return result;
 }
@@ -4734,7 +4734,7 @@ TP_INLINE short2 tp_tex2Dgather_sparse_short2(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short2 result = {(short)r0, (short)r1};
     return result;
 }
@@ -4761,7 +4761,7 @@ TP_INLINE short4 tp_tex2Dgather_sparse_short4(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short4 result = {(short)r0, (short)r1, (short)r2, (short)r3};
     return result;
 }
@@ -4788,7 +4788,7 @@ TP_INLINE unsigned short tp_tex2Dgather_sparse_ushort(tp_handle texture, float x
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned short)r0;
 }
 
@@ -4814,7 +4814,7 @@ TP_INLINE ushort1 tp_tex2Dgather_sparse_ushort1(tp_handle texture, float x, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort1 result = {(unsigned short)r0};
     return result;
 }
@@ -4841,7 +4841,7 @@ TP_INLINE ushort2 tp_tex2Dgather_sparse_ushort2(tp_handle texture, float x, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort2 result = {(unsigned short)r0, (unsigned short)r1};
     return result;
 }
@@ -4868,7 +4868,7 @@ TP_INLINE ushort4 tp_tex2Dgather_sparse_ushort4(tp_handle texture, float x, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort4 result = {(unsigned short)r0, (unsigned short)r1, (unsigned short)r2, (unsigned short)r3};
     return result;
 }
@@ -4895,7 +4895,7 @@ TP_INLINE int tp_tex2Dgather_sparse_int(tp_handle texture, float x, float y, tp_
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (int)r0;
 }
 
@@ -4921,7 +4921,7 @@ TP_INLINE int1 tp_tex2Dgather_sparse_int1(tp_handle texture, float x, float y, t
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int1 result = {(int)r0};
     return result;
 }
@@ -4948,7 +4948,7 @@ TP_INLINE int2 tp_tex2Dgather_sparse_int2(tp_handle texture, float x, float y, t
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int2 result = {(int)r0, (int)r1};
     return result;
 }
@@ -4975,7 +4975,7 @@ TP_INLINE int4 tp_tex2Dgather_sparse_int4(tp_handle texture, float x, float y, t
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -5002,7 +5002,7 @@ TP_INLINE unsigned tp_tex2Dgather_sparse_uint(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -5028,7 +5028,7 @@ TP_INLINE uint1 tp_tex2Dgather_sparse_uint1(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint1 result = {r0};
     return result;
 }
@@ -5055,7 +5055,7 @@ TP_INLINE uint2 tp_tex2Dgather_sparse_uint2(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint2 result = {r0, r1};
     return result;
 }
@@ -5082,7 +5082,7 @@ TP_INLINE uint4 tp_tex2Dgather_sparse_uint4(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -5109,7 +5109,7 @@ TP_INLINE float tp_tex2Dgather_sparse_float(tp_handle texture, float x, float y,
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -5135,7 +5135,7 @@ TP_INLINE float1 tp_tex2Dgather_sparse_float1(tp_handle texture, float x, float 
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float1 result = {r0};
     return result;
 }
@@ -5162,7 +5162,7 @@ TP_INLINE float2 tp_tex2Dgather_sparse_float2(tp_handle texture, float x, float 
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float2 result = {r0, r1};
     return result;
 }
@@ -5189,7 +5189,7 @@ TP_INLINE float4 tp_tex2Dgather_sparse_float4(tp_handle texture, float x, float 
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -5212,7 +5212,7 @@ TP_INLINE char tp_tex3D_sparse_char(tp_handle texture, float x, float y, float z
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (char)r0;
 }
 
@@ -5234,7 +5234,7 @@ TP_INLINE char1 tp_tex3D_sparse_char1(tp_handle texture, float x, float y, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char1 result = {(signed char)r0};
     return result;
 }
@@ -5257,7 +5257,7 @@ TP_INLINE char2 tp_tex3D_sparse_char2(tp_handle texture, float x, float y, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char2 result = {(signed char)r0, (signed char)r1};
     return result;
 }
@@ -5280,7 +5280,7 @@ TP_INLINE char4 tp_tex3D_sparse_char4(tp_handle texture, float x, float y, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char4 result = {(signed char)r0, (signed char)r1, (signed char)r2, (signed char)r3};
     return result;
 }
@@ -5303,7 +5303,7 @@ TP_INLINE signed char tp_tex3D_sparse_schar(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (signed char)r0;
 }
 
@@ -5325,7 +5325,7 @@ TP_INLINE unsigned char tp_tex3D_sparse_uchar(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned char)r0;
 }
 
@@ -5347,7 +5347,7 @@ TP_INLINE uchar1 tp_tex3D_sparse_uchar1(tp_handle texture, float x, float y, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar1 result = {(unsigned char)r0};
     return result;
 }
@@ -5370,7 +5370,7 @@ TP_INLINE uchar2 tp_tex3D_sparse_uchar2(tp_handle texture, float x, float y, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar2 result = {(unsigned char)r0, (unsigned char)r1};
     return result;
 }
@@ -5393,7 +5393,7 @@ TP_INLINE uchar4 tp_tex3D_sparse_uchar4(tp_handle texture, float x, float y, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar4 result = {(unsigned char)r0, (unsigned char)r1, (unsigned char)r2, (unsigned char)r3};
     return result;
 }
@@ -5416,7 +5416,7 @@ TP_INLINE short tp_tex3D_sparse_short(tp_handle texture, float x, float y, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (short)r0;
 }
 
@@ -5438,7 +5438,7 @@ TP_INLINE short1 tp_tex3D_sparse_short1(tp_handle texture, float x, float y, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short1 result = {(short)r0};
     return result;
 }
@@ -5461,7 +5461,7 @@ TP_INLINE short2 tp_tex3D_sparse_short2(tp_handle texture, float x, float y, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short2 result = {(short)r0, (short)r1};
     return result;
 }
@@ -5484,7 +5484,7 @@ TP_INLINE short4 tp_tex3D_sparse_short4(tp_handle texture, float x, float y, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short4 result = {(short)r0, (short)r1, (short)r2, (short)r3};
     return result;
 }
@@ -5507,7 +5507,7 @@ TP_INLINE unsigned short tp_tex3D_sparse_ushort(tp_handle texture, float x, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned short)r0;
 }
 
@@ -5529,7 +5529,7 @@ TP_INLINE ushort1 tp_tex3D_sparse_ushort1(tp_handle texture, float x, float y, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort1 result = {(unsigned short)r0};
     return result;
 }
@@ -5552,7 +5552,7 @@ TP_INLINE ushort2 tp_tex3D_sparse_ushort2(tp_handle texture, float x, float y, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort2 result = {(unsigned short)r0, (unsigned short)r1};
     return result;
 }
@@ -5575,7 +5575,7 @@ TP_INLINE ushort4 tp_tex3D_sparse_ushort4(tp_handle texture, float x, float y, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort4 result = {(unsigned short)r0, (unsigned short)r1, (unsigned short)r2, (unsigned short)r3};
     return result;
 }
@@ -5598,7 +5598,7 @@ TP_INLINE int tp_tex3D_sparse_int(tp_handle texture, float x, float y, float z, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (int)r0;
 }
 
@@ -5620,7 +5620,7 @@ TP_INLINE int1 tp_tex3D_sparse_int1(tp_handle texture, float x, float y, float z
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int1 result = {(int)r0};
     return result;
 }
@@ -5643,7 +5643,7 @@ TP_INLINE int2 tp_tex3D_sparse_int2(tp_handle texture, float x, float y, float z
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int2 result = {(int)r0, (int)r1};
     return result;
 }
@@ -5666,7 +5666,7 @@ TP_INLINE int4 tp_tex3D_sparse_int4(tp_handle texture, float x, float y, float z
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -5689,7 +5689,7 @@ TP_INLINE unsigned tp_tex3D_sparse_uint(tp_handle texture, float x, float y, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -5711,7 +5711,7 @@ TP_INLINE uint1 tp_tex3D_sparse_uint1(tp_handle texture, float x, float y, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint1 result = {r0};
     return result;
 }
@@ -5734,7 +5734,7 @@ TP_INLINE uint2 tp_tex3D_sparse_uint2(tp_handle texture, float x, float y, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint2 result = {r0, r1};
     return result;
 }
@@ -5757,7 +5757,7 @@ TP_INLINE uint4 tp_tex3D_sparse_uint4(tp_handle texture, float x, float y, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -5780,7 +5780,7 @@ TP_INLINE float tp_tex3D_sparse_float(tp_handle texture, float x, float y, float
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -5802,7 +5802,7 @@ TP_INLINE float1 tp_tex3D_sparse_float1(tp_handle texture, float x, float y, flo
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float1 result = {r0};
     return result;
 }
@@ -5825,7 +5825,7 @@ TP_INLINE float2 tp_tex3D_sparse_float2(tp_handle texture, float x, float y, flo
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float2 result = {r0, r1};
     return result;
 }
@@ -5848,7 +5848,7 @@ TP_INLINE float4 tp_tex3D_sparse_float4(tp_handle texture, float x, float y, flo
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -5879,7 +5879,7 @@ TP_INLINE char tp_tex3DGrad_sparse_char(tp_handle texture, float x, float y, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (char)r0;
 }
 
@@ -5909,7 +5909,7 @@ TP_INLINE char1 tp_tex3DGrad_sparse_char1(tp_handle texture, float x, float y, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char1 result = {(signed char)r0};
     return result;
 }
@@ -5940,7 +5940,7 @@ TP_INLINE char2 tp_tex3DGrad_sparse_char2(tp_handle texture, float x, float y, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char2 result = {(signed char)r0, (signed char)r1};
     return result;
 }
@@ -5971,7 +5971,7 @@ TP_INLINE char4 tp_tex3DGrad_sparse_char4(tp_handle texture, float x, float y, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char4 result = {(signed char)r0, (signed char)r1, (signed char)r2, (signed char)r3};
     return result;
 }
@@ -6002,7 +6002,7 @@ TP_INLINE signed char tp_tex3DGrad_sparse_schar(tp_handle texture, float x, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (signed char)r0;
 }
 
@@ -6032,7 +6032,7 @@ TP_INLINE unsigned char tp_tex3DGrad_sparse_uchar(tp_handle texture, float x, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned char)r0;
 }
 
@@ -6062,7 +6062,7 @@ TP_INLINE uchar1 tp_tex3DGrad_sparse_uchar1(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar1 result = {(unsigned char)r0};
     return result;
 }
@@ -6093,7 +6093,7 @@ TP_INLINE uchar2 tp_tex3DGrad_sparse_uchar2(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar2 result = {(unsigned char)r0, (unsigned char)r1};
     return result;
 }
@@ -6124,7 +6124,7 @@ TP_INLINE uchar4 tp_tex3DGrad_sparse_uchar4(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar4 result = {(unsigned char)r0, (unsigned char)r1, (unsigned char)r2, (unsigned char)r3};
     return result;
 }
@@ -6155,7 +6155,7 @@ TP_INLINE short tp_tex3DGrad_sparse_short(tp_handle texture, float x, float y, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (short)r0;
 }
 
@@ -6185,7 +6185,7 @@ TP_INLINE short1 tp_tex3DGrad_sparse_short1(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short1 result = {(short)r0};
     return result;
 }
@@ -6216,7 +6216,7 @@ TP_INLINE short2 tp_tex3DGrad_sparse_short2(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short2 result = {(short)r0, (short)r1};
     return result;
 }
@@ -6247,7 +6247,7 @@ TP_INLINE short4 tp_tex3DGrad_sparse_short4(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short4 result = {(short)r0, (short)r1, (short)r2, (short)r3};
     return result;
 }
@@ -6278,7 +6278,7 @@ TP_INLINE unsigned short tp_tex3DGrad_sparse_ushort(tp_handle texture, float x, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned short)r0;
 }
 
@@ -6308,7 +6308,7 @@ TP_INLINE ushort1 tp_tex3DGrad_sparse_ushort1(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort1 result = {(unsigned short)r0};
     return result;
 }
@@ -6339,7 +6339,7 @@ TP_INLINE ushort2 tp_tex3DGrad_sparse_ushort2(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort2 result = {(unsigned short)r0, (unsigned short)r1};
     return result;
 }
@@ -6370,7 +6370,7 @@ TP_INLINE ushort4 tp_tex3DGrad_sparse_ushort4(tp_handle texture, float x, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort4 result = {(unsigned short)r0, (unsigned short)r1, (unsigned short)r2, (unsigned short)r3};
     return result;
 }
@@ -6401,7 +6401,7 @@ TP_INLINE int tp_tex3DGrad_sparse_int(tp_handle texture, float x, float y, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (int)r0;
 }
 
@@ -6431,7 +6431,7 @@ TP_INLINE int1 tp_tex3DGrad_sparse_int1(tp_handle texture, float x, float y, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int1 result = {(int)r0};
     return result;
 }
@@ -6462,7 +6462,7 @@ TP_INLINE int2 tp_tex3DGrad_sparse_int2(tp_handle texture, float x, float y, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int2 result = {(int)r0, (int)r1};
     return result;
 }
@@ -6493,7 +6493,7 @@ TP_INLINE int4 tp_tex3DGrad_sparse_int4(tp_handle texture, float x, float y, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -6524,7 +6524,7 @@ TP_INLINE unsigned tp_tex3DGrad_sparse_uint(tp_handle texture, float x, float y,
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -6554,7 +6554,7 @@ TP_INLINE uint1 tp_tex3DGrad_sparse_uint1(tp_handle texture, float x, float y, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint1 result = {r0};
     return result;
 }
@@ -6585,7 +6585,7 @@ TP_INLINE uint2 tp_tex3DGrad_sparse_uint2(tp_handle texture, float x, float y, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint2 result = {r0, r1};
     return result;
 }
@@ -6616,7 +6616,7 @@ TP_INLINE uint4 tp_tex3DGrad_sparse_uint4(tp_handle texture, float x, float y, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -6647,7 +6647,7 @@ TP_INLINE float tp_tex3DGrad_sparse_float(tp_handle texture, float x, float y, f
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -6677,7 +6677,7 @@ TP_INLINE float1 tp_tex3DGrad_sparse_float1(tp_handle texture, float x, float y,
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float1 result = {r0};
     return result;
 }
@@ -6708,7 +6708,7 @@ TP_INLINE float2 tp_tex3DGrad_sparse_float2(tp_handle texture, float x, float y,
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float2 result = {r0, r1};
     return result;
 }
@@ -6739,7 +6739,7 @@ TP_INLINE float4 tp_tex3DGrad_sparse_float4(tp_handle texture, float x, float y,
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -6764,7 +6764,7 @@ TP_INLINE char tp_tex3DLod_sparse_char(tp_handle texture, float x, float y, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (char)r0;
 }
 
@@ -6788,7 +6788,7 @@ TP_INLINE char1 tp_tex3DLod_sparse_char1(tp_handle texture, float x, float y, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char1 result = {(signed char)r0};
     return result;
 }
@@ -6813,7 +6813,7 @@ TP_INLINE char2 tp_tex3DLod_sparse_char2(tp_handle texture, float x, float y, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char2 result = {(signed char)r0, (signed char)r1};
     return result;
 }
@@ -6838,7 +6838,7 @@ TP_INLINE char4 tp_tex3DLod_sparse_char4(tp_handle texture, float x, float y, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     char4 result = {(signed char)r0, (signed char)r1, (signed char)r2, (signed char)r3};
     return result;
 }
@@ -6863,7 +6863,7 @@ TP_INLINE signed char tp_tex3DLod_sparse_schar(tp_handle texture, float x, float
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (signed char)r0;
 }
 
@@ -6887,7 +6887,7 @@ TP_INLINE unsigned char tp_tex3DLod_sparse_uchar(tp_handle texture, float x, flo
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned char)r0;
 }
 
@@ -6911,7 +6911,7 @@ TP_INLINE uchar1 tp_tex3DLod_sparse_uchar1(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar1 result = {(unsigned char)r0};
     return result;
 }
@@ -6936,7 +6936,7 @@ TP_INLINE uchar2 tp_tex3DLod_sparse_uchar2(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar2 result = {(unsigned char)r0, (unsigned char)r1};
     return result;
 }
@@ -6961,7 +6961,7 @@ TP_INLINE uchar4 tp_tex3DLod_sparse_uchar4(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uchar4 result = {(unsigned char)r0, (unsigned char)r1, (unsigned char)r2, (unsigned char)r3};
     return result;
 }
@@ -6986,7 +6986,7 @@ TP_INLINE short tp_tex3DLod_sparse_short(tp_handle texture, float x, float y, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (short)r0;
 }
 
@@ -7010,7 +7010,7 @@ TP_INLINE short1 tp_tex3DLod_sparse_short1(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short1 result = {(short)r0};
     return result;
 }
@@ -7035,7 +7035,7 @@ TP_INLINE short2 tp_tex3DLod_sparse_short2(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short2 result = {(short)r0, (short)r1};
     return result;
 }
@@ -7060,7 +7060,7 @@ TP_INLINE short4 tp_tex3DLod_sparse_short4(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     short4 result = {(short)r0, (short)r1, (short)r2, (short)r3};
     return result;
 }
@@ -7085,7 +7085,7 @@ TP_INLINE unsigned short tp_tex3DLod_sparse_ushort(tp_handle texture, float x, f
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (unsigned short)r0;
 }
 
@@ -7109,7 +7109,7 @@ TP_INLINE ushort1 tp_tex3DLod_sparse_ushort1(tp_handle texture, float x, float y
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort1 result = {(unsigned short)r0};
     return result;
 }
@@ -7134,7 +7134,7 @@ TP_INLINE ushort2 tp_tex3DLod_sparse_ushort2(tp_handle texture, float x, float y
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort2 result = {(unsigned short)r0, (unsigned short)r1};
     return result;
 }
@@ -7159,7 +7159,7 @@ TP_INLINE ushort4 tp_tex3DLod_sparse_ushort4(tp_handle texture, float x, float y
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     ushort4 result = {(unsigned short)r0, (unsigned short)r1, (unsigned short)r2, (unsigned short)r3};
     return result;
 }
@@ -7184,7 +7184,7 @@ TP_INLINE int tp_tex3DLod_sparse_int(tp_handle texture, float x, float y, float 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return (int)r0;
 }
 
@@ -7208,7 +7208,7 @@ TP_INLINE int1 tp_tex3DLod_sparse_int1(tp_handle texture, float x, float y, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int1 result = {(int)r0};
     return result;
 }
@@ -7233,7 +7233,7 @@ TP_INLINE int2 tp_tex3DLod_sparse_int2(tp_handle texture, float x, float y, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int2 result = {(int)r0, (int)r1};
     return result;
 }
@@ -7258,7 +7258,7 @@ TP_INLINE int4 tp_tex3DLod_sparse_int4(tp_handle texture, float x, float y, floa
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     int4 result = {(int)r0, (int)r1, (int)r2, (int)r3};
     return result;
 }
@@ -7283,7 +7283,7 @@ TP_INLINE unsigned tp_tex3DLod_sparse_uint(tp_handle texture, float x, float y, 
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -7307,7 +7307,7 @@ TP_INLINE uint1 tp_tex3DLod_sparse_uint1(tp_handle texture, float x, float y, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint1 result = {r0};
     return result;
 }
@@ -7332,7 +7332,7 @@ TP_INLINE uint2 tp_tex3DLod_sparse_uint2(tp_handle texture, float x, float y, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint2 result = {r0, r1};
     return result;
 }
@@ -7357,7 +7357,7 @@ TP_INLINE uint4 tp_tex3DLod_sparse_uint4(tp_handle texture, float x, float y, fl
     TP_UNUSED unsigned r2 = (unsigned)tp_call0.result[2];
     TP_UNUSED unsigned r3 = (unsigned)tp_call0.result[3];
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     uint4 result = {r0, r1, r2, r3};
     return result;
 }
@@ -7382,7 +7382,7 @@ TP_INLINE float tp_tex3DLod_sparse_float(tp_handle texture, float x, float y, fl
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     return r0;
 }
 
@@ -7406,7 +7406,7 @@ TP_INLINE float1 tp_tex3DLod_sparse_float1(tp_handle texture, float x, float y, 
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float1 result = {r0};
     return result;
 }
@@ -7431,7 +7431,7 @@ TP_INLINE float2 tp_tex3DLod_sparse_float2(tp_handle texture, float x, float y, 
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float2 result = {r0, r1};
     return result;
 }
@@ -7456,7 +7456,7 @@ TP_INLINE float4 tp_tex3DLod_sparse_float4(tp_handle texture, float x, float y, 
     TP_UNUSED float r2 = tp_bits_to_float((unsigned)tp_call0.result[2]);
     TP_UNUSED float r3 = tp_bits_to_float((unsigned)tp_call0.result[3]);
     TP_UNUSED unsigned short r4 = (unsigned short)1;
-    (*isResident) = ((unsigned char)r4 != 0);
+    *isResident = ((unsigned char)r4 != 0);
     float4 result = {r0, r1, r2, r3};
     return result;
 }

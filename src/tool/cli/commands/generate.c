@@ -26,7 +26,7 @@ static Status run(Arena *arena, const Arguments *arguments, Error *error) {
         !probe_files_add(arena, &toolchain, arguments->probes, review_with_nvcc, &catalog, error))
         return STATUS_TROUBLE;
     FOR_EACH(path, arguments->probes)
-    list_add(arena, &catalog.provenance.probe_files, path_from(arena, out, *path));
+    list_add(arena, &catalog.provenance.probe_files, path_relative(arena, out, *path));
     progress_show("writing");
     if (!emit_outputs(arena, &catalog, chosen, &outputs, error) ||
         !(arguments->check ? publish_check : publish)(&outputs, out, &stale, error))

@@ -6,6 +6,7 @@
  */
 #include "catalog/value.h"
 #include "emit/c_syntax.h"
+#include "emit/c_wrapper.h"
 #include "emit/emit.h"
 #include "emit/usage.h"
 #include "ptx/template.h"
@@ -171,27 +172,6 @@ static bool add_step(const Catalog *catalog, Writer *writer) {
     return add_outputs(writer);
 }
 
-static void add_results(Text *text, const Wrapper *wrapper) {
-    Arena *arena = text->arena;
-    Parameters stored = wrapper_stores(arena, wrapper);
-    FOR_EACH(at, stored) {
-        const Parameter *parameter = *at;
-        Type pointee = type_pointee(parameter->type);
-        const char *target = format(arena, "(*%s)", parameter->name);
-        for (unsigned i = 0; i < parameter->stores.count; i++)
-            text_add(text, "    %s = %s;\n", type_field_of(arena, pointee, target, i),
-                     c_value(arena, wrapper, &parameter->stores.items[i], type_field_c_name(arena, pointee)));
-    }
-    Strings fields = {0};
-    FOR_EACH(value, wrapper->results)
-    list_add(arena, &fields, c_value(arena, wrapper, value, type_field_c_name(arena, wrapper->result)));
-    if (wrapper->result.lanes && !wrapper->result.is_pointer)
-        text_add(text, "    %s result = {%s};\n    return result;\n", type_c_name(arena, wrapper->result),
-                 join(arena, fields, ", "));
-    else if (fields.count)
-        text_add(text, "    return %s;\n", fields.items[0]);
-}
-
 /* NULL if the software unit cannot run the wrapper. Of one that differs between GPUs, this is the newest. */
 static const char *body_of(Arena *arena, const Catalog *catalog, const Wrapper *wrapper) {
     Text body = {.arena = arena};
@@ -207,7 +187,7 @@ static const char *body_of(Arena *arena, const Catalog *catalog, const Wrapper *
         if (!add_step(catalog, &writer)) return NULL;
         writer.first_output += (unsigned)strlen(writer.outputs);
     }
-    add_results(&body, wrapper);
+    c_add_results(&body, wrapper);
     return text_string(&body);
 }
 

@@ -13,7 +13,11 @@ def doctor(texprobe, build):
         pytest.skip("built without TEXPROBE_RUNTIME")
 
     def call(*argv, status, driver="34", env=None):
-        environment = {"LD_LIBRARY_PATH": build / "tests/tool/jobs/doctor", "FAKE_DRIVER": driver, **(env or {})}
+        environment = {
+            "LD_LIBRARY_PATH": build / "tests/tool/jobs/doctor",
+            "FAKE_DRIVER": driver,
+            **(env or {}),
+        }
         done = texprobe("doctor", *argv, status=status, env=environment)
         findings = {}
         for subject, health, text in re.findall(r"^(\w+) +(\w+) +(.*(?:\n .*)*)", done.stdout, re.MULTILINE):

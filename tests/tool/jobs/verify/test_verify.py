@@ -70,6 +70,7 @@ def test_every_case_has_the_builtins_machine_code_or_shows_nvcc_wrong(report, ca
     assert builtins == 2601
     assert result["counts"] == {
         "identical": builtins - 1,
+        "equivalent": 0,
         "assembled": case_count(catalog["wrappers"]) - builtins,
         "unavailable": 0,
         "nvcc_fault": 1,
@@ -85,8 +86,8 @@ def test_every_case_has_the_builtins_machine_code_or_shows_nvcc_wrong(report, ca
         "clang_with_wrapper": True,
     }
     assert not fault["same_machine_code"]
-    manual = (root / "docs/upgrading.md").read_text()
-    assert all(line in manual for line in fault["expected"] + fault["found"])
+    faults, manual = ((root / f"docs/{page}.md").read_text() for page in ("compiler-faults", "upgrading"))
+    assert all(line in faults for line in fault["expected"] + fault["found"])
     keys = [*result, *result["counts"], *fault, *fault["evidence"], *fault["mismatches"][0]]
     assert [key for key in keys if f"`{key}`" not in manual] == []
 
@@ -220,8 +221,13 @@ def test_user_wrappers_and_those_for_newer_gpus(texprobe, report, tmp_path):
     ]
     (tmp_path / "catalog.json").write_text(json.dumps(catalog))
     result, _ = report("--out", tmp_path, "--arch", "sm_75", status=0)
-    assert result["counts"]["assembled"] == 4
+    assert (result["counts"]["identical"], result["unchecked"]) == (4, [])
     assert result["unavailable"] == [future["name"], "tp_warp_sum"]
+
+    catalog["provenance"]["probe_files"] = ["moved.cu"]
+    (tmp_path / "catalog.json").write_text(json.dumps(catalog))
+    done = texprobe("verify", "--out", tmp_path, "--arch", "sm_75")
+    assert "4 assembled" in done.stdout and "Give it with --probe" in done.stderr
 
 
 def test_bad_input(texprobe, output, tmp_path):

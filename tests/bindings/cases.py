@@ -1,0 +1,135 @@
+"""What the functions in cases/ must give, and kernels that call their wrappers in each language.
+
+As a program, it writes those kernels to a folder, for test_gpu_cases.py on a machine that has no LLVM or
+Julia: set TEXPROBE_KERNELS there to a copy of that folder.
+"""
+
+import importlib.util
+import json
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import callers
+import toolchains
+from toolchains import BUILD, HERE, run_program
+
+FAMILIES = ("meaning", "architectures")
+LANGUAGES = ("source", "c", "llvm", "ptx", "julia", "numba")
+ARCHS = ("sm_75", "sm_90a")
+
+
+class Case(NamedTuple):
+    """A pointer's value is what it points to. All pointers of a call are equal."""
+
+    function: str
+    arguments: dict
+    wanted: dict
+    rounds: int = 1
+    archs: tuple = ARCHS
+
+
+CASES = [
+    Case("add_true", {"x": 4}, {"result": 5}),
+    Case("no_operands", {}, {}),
+    Case("unique_label", {"x": 9}, {"result": 9}),
+    Case("step", {"x": 5, "y": 3}, {"result": 174}, rounds=3),
+    Case("streaming", {"p": 7}, {"result": 7}),
+    Case("publish", {"flag": 99}, {"flag": 0}),
+    Case("two_stores", {"x": 10}, {"a": 11}),
+    Case("two_switches", {"m": 2, "x": 7}, {"result": 32007}),
+    Case("cast_selector", {"m": -56, "x": 7}, {"result": 107}),
+    Case("own_operand", {"m": 77}, {"result": 87}),
+    Case("only_some", {"p": 5, "m": 2}, {"p": 7}),
+    Case("only_some", {"p": 5, "m": 9}, {"p": 5}),
+    Case("load_cached", {"p": 1.5}, {"result": 1.5}),
+    Case("add", {"p": 1.5, "v": 2}, {"result": 1.5, "p": 3.5}),
+    Case("ones", {"x": 0xF1}, {"result": 5}),
+    Case("exchange", {"p": 3, "old": 3, "wanted": 8}, {"result": 3, "p": 8}),
+    Case("fused", {"a": 0x40004000, "b": 0x42003C00, "c": 0x3C003C00}, {"result": 0x47004200}),
+    Case("shared_address", {}, {}),
+    Case("small_enum", {"m": 1}, {"result": 1}),
+    Case("eleven", {"x": 4}, {"result": 8}),
+    Case("either", {"x": 0}, {"result": 70}, archs=("sm_75",)),
+    Case("either", {"x": 0}, {"result": 80}, archs=("sm_90a",)),
+    Case("total", {"x": 6}, {"result": 6}, archs=("sm_90a",)),
+    Case("dot", {"a": 0x01020304, "b": 0x01010102}, {"result": 14}),
+    Case("fence", {}, {}, archs=("sm_90a",)),
+]
+
+
+def generate(out):
+    """Returns the users' wrappers. The cache is kept between tests, so that only the first waits."""
+    probes = [word for family in FAMILIES for word in ("--probe", HERE / f"cases/{family}.cu")]
+    cache = {"XDG_CACHE_HOME": BUILD / "bindings/cache"}
+    done = run_program(BUILD / "texprobe", "generate", "--out", out, *probes, env=cache, cwd=HERE)
+    assert "warning" not in done.stderr
+    return users_of(out)
+
+
+def users_of(out):
+    catalog = json.loads((out / "catalog.json").read_text())
+    return {w["function"]: w for w in catalog["wrappers"] if w["origin"] == "user"}
+
+
+def kernels_for(wrappers, arch, language):
+    """numba-cuda cannot compile for sm_90a, and gets sm_90."""
+    arch = arch.rstrip("a") if language == "numba" else arch
+    chosen = {name: w for name, w in wrappers.items() if callers.is_available(w, arch)}
+    return {name: callers.looping_kernel(wrapper, shares_pointers=True) for name, wrapper in chosen.items()}
+
+
+def cuda_modules(out, kernels, arch, language):
+    headers = [
+        out / f"include/texprobe/device/{f}.h" if language == "c" else HERE / f"cases/{f}.cu"
+        for f in FAMILIES
+    ]
+    source = callers.cuda_prelude(headers[0]) + f'#include "{headers[1]}"\n'
+    (out / "kernels.cu").write_text(
+        source + "".join(callers.cuda_kernel(k, language == "c") for k in kernels)
+    )
+    run_program(toolchains.cuda_tool("nvcc"), "-w", "-ptx", f"-arch={arch}", "kernels.cu", cwd=out)
+    return [(out / "kernels.ptx").read_text()]
+
+
+def ptx_modules(out, kernels, arch):
+    modules = []
+    for family in FAMILIES:
+        special = out / f"bindings/ptx/{family}.{arch}.ptx"
+        module = (special if special.exists() else out / f"bindings/ptx/{family}.ptx").read_text()
+        own = [kernel for kernel in kernels if kernel.calls[0].wrapper["family"] == family]
+        modules.append(module + "".join(map(callers.ptx_source, own)))
+    return modules
+
+
+def numba_modules(out, kernels, arch):
+    from numba_kernels import function_of, to_ptx, types
+
+    specification = importlib.util.spec_from_file_location(
+        "case_device", out / "bindings/python/texprobe_device/__init__.py"
+    )
+    device = sys.modules.setdefault("case_device", importlib.util.module_from_spec(specification))
+    specification.loader.exec_module(device)
+    capability = divmod(int(arch.removeprefix("sm_").rstrip("a")), 10)
+    return [to_ptx(function_of(kernel, device), types.int64, cc=capability) for kernel in kernels]
+
+
+def modules(out, language, arch):
+    """PTX modules that between them have a kernel for each wrapper."""
+    kernels = list(kernels_for(users_of(out), arch, language).values())
+    if language == "llvm":
+        libraries = [out / f"bindings/llvm/{family}.ll" for family in FAMILIES]
+        return [toolchains.llc(toolchains.link("".join(map(callers.llvm_source, kernels)), *libraries), arch)]
+    if language == "julia":
+        printed = toolchains.julia(toolchains.julia_kernels(kernels), out / "bindings")
+        return [toolchains.julia_to_ptx(printed, arch)]
+    if language in ("ptx", "numba"):
+        return (ptx_modules if language == "ptx" else numba_modules)(out, kernels, arch)
+    return cuda_modules(out, kernels, arch, language)
+
+
+if __name__ == "__main__":
+    target = Path(sys.argv[1]).resolve() / "cases"
+    generate(target)
+    for name, gpu in ((name, gpu) for name in LANGUAGES for gpu in ARCHS):
+        (target / f"{name}.{gpu}.json").write_text(json.dumps(modules(target, name, gpu)))
