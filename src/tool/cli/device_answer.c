@@ -31,14 +31,27 @@ static void add_operation(Table *table, const Operation *operation) {
     table_field(table, "constants", STYLE_PLAIN, join(arena, operation->constants, ", "));
 }
 
-/* The instructions get one line together, since the IR below shows them in their order. */
+static bool is_alike(const Operation *a, const Operation *b) {
+    return equal(a->name, b->name) && equal(a->template, b->template);
+}
+
+/* One that comes again is shown once. The instructions get one line together, since the IR below has them
+ * all. */
 static void add_operations(Table *table, Operations operations) {
     Strings instructions = {0};
     FOR_EACH(operation, operations) {
-        if (operation->kind != OPERATION_INSTRUCTION || operations.count == 1)
-            add_operation(table, operation);
-        else if (!strings_contain(instructions, operation->name))
+        size_t earlier = 0, count = 0;
+        FOR_EACH(other, operations) {
+            count += is_alike(other, operation);
+            earlier += other < operation && is_alike(other, operation);
+        }
+        if (earlier) continue;
+        if (operation->kind == OPERATION_INSTRUCTION && operations.count > 1) {
             list_add(table->arena, &instructions, operation->name);
+            continue;
+        }
+        add_operation(table, operation);
+        if (count > 1) table_field(table, "", STYLE_FAINT, format(table->arena, "(the first of %zu)", count));
     }
     table_wrapped_field(table, "instructions", instructions, ",");
 }

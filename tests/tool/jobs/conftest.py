@@ -50,8 +50,8 @@ def save(tmp_path):
 
 @pytest.fixture
 def small_toolkit(toolkit_copy):
-    """A toolkit in which discovery finds only the functions that `declare(text)` adds, so that a run over all of
-    them is short. Discovery alone reads the headers for an architecture above 9000."""
+    """A toolkit in which discovery finds only the functions that `declare(text)` adds, so that a run over
+    all of them is short. Discovery alone reads the headers for an architecture above 9000."""
     for header in toolkit_copy.path.glob("include/*"):
         if re.fullmatch(r"cuda_(fp\d+|bf16|\w+_primitives)\.h|mma\.h|cuComplex\.h", header.name):
             header.unlink()

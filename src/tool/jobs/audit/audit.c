@@ -49,11 +49,17 @@ static const char *reproducer_of(Arena *arena, const DeviceFunction *function, P
                   probe_text(arena, function, probe, "reproduce"));
 }
 
-/* Without a cause, a family is the functions whose names start alike. */
+static bool share_header(const DeviceFunction *a, const DeviceFunction *b) {
+    return strncmp(a->file, b->file, strcspn(a->file, ".") + strlen(".h")) == 0; /* a .hpp goes with its .h */
+}
+
+/* Without a cause, a family is the functions whose names start alike. clang gives one reason for nearly all
+ * that it lacks, so those are told header by header. */
 static bool is_of_family(Arena *arena, const Finding *finding, const DeviceFunction *function,
                          Verdict verdict) {
     enum { STEM_LENGTH = 6 };
     if (finding->harm != verdict.harm || !finding->cause != !verdict.cause) return false;
+    if (verdict.harm == HARM_MISSING && !share_header(finding->functions.items[0], function)) return false;
     if (verdict.cause) return equal(family_of(arena, finding->cause), family_of(arena, verdict.cause));
     const char *first = unqualified_name(finding->functions.items[0]->name),
                *name = unqualified_name(function->name);

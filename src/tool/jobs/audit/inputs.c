@@ -60,7 +60,7 @@ static uint64_t roll_float(Dice *dice, LaneType type) {
 
 static uint64_t roll_integer(Dice *dice, LaneType type) {
     static const uint8_t edge_bytes[] = {0, 0, 1, 0x7f, 0x80, 0xff, 0xff};
-    uint64_t sign = (uint64_t)1 << (type.bits - 1), value = 0;
+    uint64_t sign = sign_bit(type), value = 0;
     if (dice->is_plain)
         return roll(dice, 3) ? roll(dice, 10) : type.class == CLASS_SIGNED ? -roll(dice, 10) : sign;
     switch (roll(dice, 6)) {

@@ -51,7 +51,7 @@ static uint64_t distance(uint64_t a, uint64_t b, LaneType type) {
     bool a_is_nan = isnan(float_decode(a, type)), b_is_nan = isnan(float_decode(b, type));
     if (a_is_nan || b_is_nan) return a_is_nan == b_is_nan ? 0 : UINT64_MAX;
     uint64_t x = low_bits(a, type.bits - 1), y = low_bits(b, type.bits - 1);
-    return (a ^ b) >> (type.bits - 1) ? x + y + 1 : x > y ? x - y : y - x;
+    return (a ^ b) & sign_bit(type) ? x + y + 1 : x > y ? x - y : y - x;
 }
 
 static uint64_t farthest(const Observed *observed) {
@@ -200,22 +200,22 @@ static Verdict contrast(const Trial *trial, Harm harm, Summary subject, Summary 
     return (Verdict){harm, cause, .probe = trial->probe};
 }
 
-/* A cache hint that is lost costs only time, unless it asks for a fresh value. So does a load that clang
- * repeats. But where nvcc repeats one and clang does not, a loop that waits for another thread never sees its
- * store. */
+/* A cache hint that is lost costs only time, unless it asks for a fresh value. Of a sequence's three loads
+ * the first two may be merged, since nothing tells them apart. If the third goes too, it has crossed a store.
+ */
 static Verdict judge_accesses(const Trial *trial) {
     Summary all = summarise(trial, SIDE_REFERENCE, EVENT_ACCESS, NULL);
     FOR_EACH(name, all.names) {
         Summary subject = summarise(trial, SIDE_SUBJECT, EVENT_ACCESS, *name),
                 reference = summarise(trial, SIDE_REFERENCE, EVENT_ACCESS, *name);
-        if (subject.total >= reference.total) continue;
+        if (subject.total * 2 > reference.total) continue;
         bool is_fresh = strstr(*name, ".cv") || strstr(*name, ".volatile") || strstr(*name, ".relaxed") ||
                         strstr(*name, ".acquire");
-        if (subject.count && !strstr(*name, ".nc"))
+        if (subject.count && trial->probe == PROBE_SEQUENCE && !strstr(*name, ".nc"))
             return (Verdict){
                 HARM_EFFECTS,
                 format(trial->arena,
-                       "%s merges repeated calls into one %s, so a later one gives a stale value",
+                       "%s merges two calls into one %s across a store, so the second gives a stale value",
                        trial->comparison->names[SIDE_SUBJECT], *name),
                 .probe = trial->probe};
         if (!subject.count)

@@ -65,7 +65,7 @@ static void compare_code(Arena *arena, const DeviceFunction *function, const Com
     Verdict verdict = judge_function(arena, &(Comparison){function, {"the new", "the old"}, {new, old}});
     if (verdict.harm >= HARM_UNCHECKED && !equal(before, after))
         verdict = judge_function(arena, &(Comparison){function, {"the old", "the new"}, {old, new}});
-    if (verdict.harm == HARM_NONE || (verdict.harm == HARM_UNCHECKED && equal(before, after))) return;
+    if (verdict.harm >= HARM_NONE || (verdict.harm == HARM_UNCHECKED && equal(before, after))) return;
     Change *change = change_for(arena, CHANGE_CHANGED, function, changes);
     Difference difference = {harm_names[verdict.harm], join(arena, compiled_opcodes(arena, old), " "),
                              join(arena, compiled_opcodes(arena, new), " ")};

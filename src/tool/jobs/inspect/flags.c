@@ -194,7 +194,7 @@ static bool is_level(const char *word) {
 }
 
 bool flags_add(Arena *arena, Strings words, const char *directory, Flags *flags, Error *error) {
-    for (const char *const *at = words.items; at && at < words.items + words.count; at++) {
+    for (const char *const *at = words.items; at && *at; at++) {
         Flag flag;
         if (is_level(*at)) {
             flags->level = *at;

@@ -103,9 +103,10 @@ static bool recover(Inspection *inspection, Error *error) {
 static bool ask_clang(Inspection *inspection, Error *error) {
     Arena *arena = inspection->arena;
     const SourceFile *source = &inspection->source;
-    ModuleRequest module = {source->path, INPUT_SOURCE,
-                            .optimisation = {inspection->toolchain.arch, source->level,
-                                             find_libdevice(arena, &inspection->toolchain.toolkit)}};
+    ModuleRequest module = {
+        source->path, INPUT_SOURCE,
+        .optimisation = {inspection->toolchain.arch, source->level,
+                         .libdevice = find_libdevice(arena, &inspection->toolchain.toolkit)}};
     CompileStatus status = source_to_bitcode(arena, &inspection->toolchain, source, &module.ir,
                                              &module.optimisation.own_files, error);
     if (status != COMPILE_DONE) return status == COMPILE_REFUSED && recover(inspection, error);

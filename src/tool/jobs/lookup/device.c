@@ -78,7 +78,18 @@ static DeviceFunctions with_short_forms(Arena *arena, DeviceFunctions overloads)
     return all;
 }
 
-/* All the overloads are compiled together, which costs little more than one, and then serves each of them. */
+/* More overloads cost a compiler little, and the cache then serves each of them. More headers cost it much.
+ */
+static DeviceFunctions sharing_headers(Arena *arena, DeviceFunctions functions, DeviceFunctions wanted) {
+    Strings headers = {0};
+    FOR_EACH(function, wanted) list_add(arena, &headers, (*function)->header);
+    DeviceFunctions found = {0};
+    FOR_EACH(function, functions) {
+        if (strings_contain(headers, (*function)->header)) list_add(arena, &found, *function);
+    }
+    return found;
+}
+
 static LookupStatus answer_overloads(Arena *arena, DeviceLibrary *library, DeviceFunctions overloads,
                                      const Query *query, Answer *answer, Error *error) {
     DeviceFunctions forms = with_short_forms(arena, overloads);
@@ -86,15 +97,18 @@ static LookupStatus answer_overloads(Arena *arena, DeviceLibrary *library, Devic
         best_overloads(arena, &library->declarations, query->arguments.count ? forms : overloads, query);
     if (!best.count) return refuse_arguments(arena, overloads, query, error);
     Lowerings all;
-    if (!lower_functions(arena, library, forms, LOWER_MIN_ARCH, &all, error)) return LOOKUP_FAILED;
+    if (!lower_functions(arena, library, sharing_headers(arena, forms, best), LOWER_MIN_ARCH, &all, error))
+        return LOOKUP_FAILED;
     *answer = (Answer){.kind = best.count == 1 ? ANSWER_DEVICE_CALL : ANSWER_DEVICE_FUNCTION};
+    Lowering refused = {.function = best.items[0]};
     bool any_compiles = false;
     FOR_EACH(lowering, all) {
         if (lowering->function != best.items[answer->device_calls.count]) continue;
         list_add(arena, &answer->device_calls, *lowering);
         any_compiles |= has_answer(lowering);
+        refused = *lowering;
     }
-    return any_compiles ? LOOKUP_FOUND : refuse_uncompiled(arena, answer->device_calls.items, error);
+    return any_compiles ? LOOKUP_FOUND : refuse_uncompiled(arena, &refused, error);
 }
 
 LookupStatus look_up_device_call(Arena *arena, DeviceLibrary *library, const char *text, Answer *answer,
@@ -103,6 +117,7 @@ LookupStatus look_up_device_call(Arena *arena, DeviceLibrary *library, const cha
     LookupStatus status = find_call(arena, library, text, &query, error);
     if (status != LOOKUP_FOUND) return status;
     DeviceFunctions declared = named(arena, library, query.name), overloads = {0};
+    if (!declared.count) return LOOKUP_UNKNOWN_NAME;
     FOR_EACH(function, declared) {
         if (!(*function)->left_out) list_add(arena, &overloads, *function);
     }

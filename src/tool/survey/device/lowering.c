@@ -175,15 +175,18 @@ static void take_min_arch(Arena *arena, const ProbeBuild *build, bool is_oldest,
     }
 }
 
-static DeviceFunctions without_min_arch(Arena *arena, Lowerings lowerings) {
+/* Those that have no oldest GPU yet, and may work on `arch`: what fails on one GPU fails on older ones too.
+ */
+static DeviceFunctions worth_trying(Arena *arena, Lowerings lowerings, const char *arch) {
     DeviceFunctions functions = {0};
-    FOR_EACH(lowering, lowerings) {
-        if (!lowering->min_arch) list_add(arena, &functions, lowering->function);
+    FOR_EACH(at, lowerings) {
+        if (!at->min_arch && (!at->by[COMPILER_NVCC].failure || arch_number(arch) > arch_number(at->arch)))
+            list_add(arena, &functions, at->function);
     }
     return functions;
 }
 
-/* Most functions work on the oldest GPU, so that is tried beside the main builds. The rest go up one by one.
+/* Most functions work on the oldest GPU, so that is tried beside the main builds. The rest go up from there.
  */
 static bool lower_with_min_arch(Arena *arena, DeviceLibrary *library, DeviceFunctions functions,
                                 Lowerings lowerings, Error *error) {
@@ -195,13 +198,15 @@ static bool lower_with_min_arch(Arena *arena, DeviceLibrary *library, DeviceFunc
     if (!lower_for(arena, library, functions, toolchain->arch, LOWER_PLAIN, oldest, lowerings.items, error))
         return false;
     take_min_arch(arena, oldest, true, lowerings);
-    for (size_t i = 1; i < architectures.count && without_min_arch(arena, lowerings).count; i++) {
+    for (size_t next = 1; next < architectures.count;) {
         ProbeBuilds builds = {0};
-        list_add(arena, &builds,
-                 (ProbeBuild){COMPILER_NVCC, architectures.items[i],
-                              .functions = without_min_arch(arena, lowerings)});
+        for (; next < architectures.count && builds.count < toolchain->jobs; next++) {
+            const char *arch = architectures.items[next];
+            ProbeBuild build = {COMPILER_NVCC, arch, .functions = worth_trying(arena, lowerings, arch)};
+            if (build.functions.count) list_add(arena, &builds, build);
+        }
         if (!builds_run(arena, toolchain, library->declarations.files, builds, error)) return false;
-        take_min_arch(arena, builds.items, false, lowerings);
+        FOR_EACH(build, builds) take_min_arch(arena, build, false, lowerings);
     }
     return true;
 }

@@ -7,7 +7,8 @@ import pytest
 
 
 def planted(name, signature, clang, nvcc):
-    return f"static inline __device__ {signature.format(name)} {{\n#ifdef __clang__\n{clang}\n#else\n{nvcc}\n#endif\n}}\n"
+    body = f"#ifdef __clang__\n{clang}\n#else\n{nvcc}\n#endif"
+    return f"static inline __device__ {signature.format(name)} {{\n{body}\n}}\n"
 
 
 def unary(opcode, constraint="f"):
@@ -20,7 +21,9 @@ def load(qualifier, hint):
 
 FLOAT, BITS, POINTER = "float {}(float x)", "unsigned {}(unsigned x, unsigned y)", "int {}(int *p)"
 VIDEO = 'unsigned r; asm("vadd4.u32.u32.u32.sat %0, %1, %2, %2;" : "=r"(r) : "r"(x), "r"(y)); return r;'
-BYTEWISE = "unsigned r = 0; for (int i = 0; i < 32; i += 8) r |= min((x >> i & 255) + (y >> i & 255), {}u) << i; return r;"
+BYTEWISE = """unsigned r = 0;
+for (int i = 0; i < 32; i += 8) r |= min((x >> i & 255) + (y >> i & 255), {}u) << i;
+return r;"""
 # The harm, and then what clang and nvcc each see.
 FAULTS = {
     "swapped": ("values", BITS, "return x - y;", "return y - x;"),
@@ -108,8 +111,14 @@ def test_clangs_unsigned_atomics_are_one_family_with_a_reproducer(texprobe, audi
     assert finding["example"] in texprobe("audit", "atomicM??_*", status=1).stdout
 
 
+def test_loads_that_cross_a_store_are_found_and_those_that_cannot_are_not(audit):
+    (finding,) = (entry for entry in audit("__ldc[gv]")["findings"] if entry["harm"] == "effects")
+    assert "__ldcg(const int *)" in finding["calls"]
+    assert "__ldcv(const int *)" not in finding["calls"]
+
+
 def test_video_instructions_agree_with_nvccs_other_spelling(audit):
-    """clang has one instruction for each, and nvcc a dozen others, so this holds the emulator against both."""
+    """clang has one instruction for each and nvcc a dozen others, which holds the emulator to both."""
     report = audit("__v[acmns]*[24]", status=0)
     assert report["agreeing"] == report["answered"] > 70
 

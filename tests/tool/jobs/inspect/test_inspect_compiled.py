@@ -142,8 +142,9 @@ def test_compile_commands_as_cmake_writes_them(inspect, save, tmp_path, compiler
     save('-I"my headers"\r\n', "build/includes.rsp")
     path = save("#include <scale.h>\n" + GUARDED, "k.cu")
     command = (
-        'ccache /opt/cuda/bin/nvcc -forward-unknown-to-host-compiler -DVOLUME -DNAME=\\"k\\" --options-file includes.rsp -O3 '
-        '-std=c++17 "--generate-code=arch=compute_86,code=[compute_86,sm_86]" -Xcompiler=-fPIC -MD -MT k.o -MF k.d -x cu -c ../k.cu -o k.o'
+        'ccache /opt/cuda/bin/nvcc -forward-unknown-to-host-compiler -DVOLUME -DNAME=\\"k\\" '
+        '--options-file includes.rsp -O3 "--generate-code=arch=compute_86,code=[compute_86,sm_86]" '
+        "-std=c++17 -Xcompiler=-fPIC -MD -MT k.o -MF k.d -x cu -c ../k.cu -o k.o"
     )
     entries = [{"directory": str(tmp_path / "build"), "file": "../k.cu", "command": command}]
     save("\ufeff" + json.dumps(entries), "build/compile_commands.json")

@@ -7,10 +7,6 @@ static unsigned fraction_bits(LaneType type) {
     return type.bits == 64 ? 52 : type.bits == 32 ? 23 : type.class == CLASS_BFLOAT ? 7 : 10;
 }
 
-static uint64_t sign_bit(LaneType type) {
-    return (uint64_t)1 << (type.bits - 1);
-}
-
 static uint64_t infinity_bits(LaneType type) {
     return (sign_bit(type) - 1) & ~low_bits(UINT64_MAX, fraction_bits(type));
 }

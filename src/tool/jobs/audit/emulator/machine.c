@@ -163,7 +163,8 @@ static void compare(Frame *frame, const Decoded *step, const uint64_t in[MOST_IN
     LaneType result = step->types[0], source = step->types[step->op == OP_set];
     bool holds[2], flushes = HAS(step, ftz) && frame->processor->arithmetic == ARITHMETIC_FAITHFUL;
     for (unsigned lane = 0; lane < 2; lane++) {
-        uint64_t a = in[0] >> (source.lanes - 1) * 16 * lane, b = in[1] >> (source.lanes - 1) * 16 * lane;
+        unsigned shift = source.lanes == 2 ? 16 * lane : 0;
+        uint64_t a = in[0] >> shift, b = in[1] >> shift;
         unsigned order =
             is_floating(source) ? float_order(a, b, source, flushes) : integer_order(a, b, source);
         holds[lane] =

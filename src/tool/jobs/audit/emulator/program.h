@@ -8,36 +8,22 @@
 
 #include <stdint.h>
 
-/* The instructions whose meaning the emulator knows. */
-#define KNOWN_OPERATIONS(X)                                                                                  \
-    X(mov)                                                                                                   \
-    X(cvta)                                                                                                  \
-    X(ld)                                                                                                    \
-    X(st)                                                                                                    \
-    X(atom)                                                                                                  \
-    X(red)                                                                                                   \
-    X(bra)                                                                                                   \
-    X(brx)                                                                                                   \
-    X(call)                                                                                                  \
-    X(ret) X(trap) X(membar) X(fence) X(selp) X(setp) X(set) X(cvt) X(add) X(addc) X(sub) X(subc) X(mul)     \
-        X(mad) X(madc) X(mul24) X(fma) X(div) X(rem) X(abs) X(neg) X(min) X(max) X(sad) X(and) X(or) X(xor)  \
-            X(not) X(lop3) X(shl) X(shr) X(shf) X(prmt) X(bfe) X(bfi) X(popc) X(clz) X(brev) X(dp2a) X(dp4a) \
-                X(rcp) X(sqrt) X(rsqrt) X(sin) X(cos) X(lg2) X(ex2) X(tanh) X(copysign) X(vadd) X(vsub)      \
-                    X(vavrg) X(vabsdiff) X(vmin) X(vmax) X(vset)
+// clang-format off
+/* The instructions whose meaning the emulator knows. Those from bra to fence have no type. */
+#define KNOWN_OPERATIONS(X) \
+    X(mov) X(cvta) X(ld) X(st) X(atom) X(red) X(bra) X(brx) X(call) X(ret) X(trap) X(membar) X(fence) \
+    X(selp) X(setp) X(set) X(cvt) X(add) X(addc) X(sub) X(subc) X(mul) X(mad) X(madc) X(mul24) X(fma) \
+    X(div) X(rem) X(abs) X(neg) X(min) X(max) X(sad) X(and) X(or) X(xor) X(not) X(lop3) X(shl) X(shr) \
+    X(shf) X(prmt) X(bfe) X(bfi) X(popc) X(clz) X(brev) X(dp2a) X(dp4a) X(rcp) X(sqrt) X(rsqrt) X(sin) \
+    X(cos) X(lg2) X(ex2) X(tanh) X(copysign) X(vadd) X(vsub) X(vavrg) X(vabsdiff) X(vmin) X(vmax) \
+    X(vset)
 
 /* The modifiers that are neither a type, a rounding nor a comparison. */
-#define KNOWN_MODIFIERS(X)                                                                                   \
-    X(ftz)                                                                                                   \
-    X(sat)                                                                                                   \
-    X(approx)                                                                                                \
-    X(full)                                                                                                  \
-    X(relu)                                                                                                  \
-    X(NaN)                                                                                                   \
-    X(lo)                                                                                                    \
-    X(hi)                                                                                                    \
-    X(wide)                                                                                                  \
-    X(cc) X(l) X(clamp) X(and) X(or) X(xor) X(add) X(min) X(max) X(inc) X(dec) X(cas) X(exch) X(cta)         \
-        X(cluster) X(sys) X(acquire) X(release) X(acq_rel) X(sc)
+#define KNOWN_MODIFIERS(X) \
+    X(ftz) X(sat) X(approx) X(full) X(relu) X(NaN) X(lo) X(hi) X(wide) X(cc) X(l) X(clamp) X(and) X(or) \
+    X(xor) X(add) X(min) X(max) X(inc) X(dec) X(cas) X(exch) X(cta) X(cluster) X(sys) X(acquire) \
+    X(release) X(acq_rel) X(sc)
+// clang-format on
 
 #define AS_OPERATION(name) OP_##name,
 #define AS_MODIFIER(name) MODIFIER_##name,
@@ -119,13 +105,17 @@ static inline uint64_t low_bits(uint64_t value, unsigned count) {
     return count >= 64 ? value : value & (((uint64_t)1 << count) - 1);
 }
 
+static inline uint64_t sign_bit(LaneType type) {
+    return (uint64_t)1 << ((type.bits - 1) & 63);
+}
+
 static inline bool is_floating(LaneType type) {
     return type.class >= CLASS_FLOAT;
 }
 
 /* The value's low bits, extended as the type's sign asks. */
 static inline uint64_t extended(uint64_t value, LaneType type) {
-    uint64_t sign = type.class == CLASS_SIGNED ? (uint64_t)1 << (type.bits - 1) : 0;
+    uint64_t sign = type.class == CLASS_SIGNED ? sign_bit(type) : 0;
     return (low_bits(value, type.bits) ^ sign) - sign;
 }
 

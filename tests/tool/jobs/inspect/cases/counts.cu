@@ -8,6 +8,6 @@ __global__ void repeated(cudaTextureObject_t t, float *out) {
 // clang has one fetch here and nvcc five.
 __global__ void march(cudaTextureObject_t t, float *out, int n) {
     float sum = 0;
-    for (int i = 0; i < n; i++) sum += tex3D<float>(t, i, 0, 0);
+    for (int i = 0; i < n; i++) sum += tex3D<float>(t, (float)i, 0, 0);
     *out = sum;
 }
