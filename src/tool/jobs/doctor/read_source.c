@@ -77,6 +77,15 @@ static bool has_template_arguments(Lexer lexer) {
     return false;
 }
 
+/* Only a body tells the list from the statement `if (failed) throw(error);`. An empty list is still allowed.
+ */
+static bool has_throw_list(Lexer lexer) {
+    if (!token_is(next_token(&lexer), "(") || peek_token(lexer).kind != TOKEN_NAME) return false;
+    for (int tokens = 0; tokens < 40; tokens++)
+        if (token_is(next_token(&lexer), ")")) return token_is(next_token(&lexer), "{");
+    return false;
+}
+
 static bool matches(const Reader *reader, const Entry *entry) {
     const Removal *removal = entry->removal;
     bool is_plain = !is_member(reader) && !is_in_namespace(reader, NULL);
@@ -93,6 +102,7 @@ static bool matches(const Reader *reader, const Entry *entry) {
         return count >= removal->fewest && count <= removal->most;
     case FORM_STRING:
         return read_arguments(reader->lexer, removal->most, &argument) && argument.kind == TOKEN_STRING;
+    case FORM_THROW_LIST: return has_throw_list(reader->lexer);
     case FORM_QUALIFIED: return is_in_namespace(reader, entry->name);
     default: return false;
     }

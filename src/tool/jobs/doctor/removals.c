@@ -142,6 +142,9 @@ const Removal removals[] = {
     NOTE("warp-in-step", 13, FORM_OTHER, "",
          "If threads of a warp pass values through shared memory here, put __syncwarp() between each write "
          "and read. Since Volta they need not run in step, and the results are silently wrong."),
+    NOTE("throw-list", 11, FORM_THROW_LIST, "throw",
+         "C++17, the default of today's nvcc and gcc, refuses a list of exceptions. Delete it, or pass "
+         "-std=c++14."),
     NOTE("emulation", 4, FORM_FLAG, "-deviceemu", "nvcc refuses it, so leave the option that sets it off."),
 };
 const size_t removal_count = COUNT(removals);
@@ -160,7 +163,9 @@ const char *removal_describe(Arena *arena, const Removal *removal) {
 
 const char *explain_removed_name(Arena *arena, const char *name) {
     for (const Removal *removal = removals; removal < removals + removal_count; removal++) {
-        if (removal->form == FORM_ARGUMENTS || removal->form == FORM_STRING) continue; /* the name remains */
+        if (removal->form == FORM_ARGUMENTS || removal->form == FORM_STRING ||
+            removal->form == FORM_THROW_LIST)
+            continue; /* the name remains */
         if (!strings_contain(split(arena, removal->names, " "), name)) continue;
         return format(arena, "%s: %s%s", name, removal_describe(arena, removal),
                       removal->remedy == REMEDY_LAUNCHER

@@ -21,6 +21,7 @@ typedef enum {
     FORM_ARGUMENTS,   /* a call with from `fewest` to `most` arguments */
     FORM_STRING,      /* a call that has a string for argument `most`, counted from 1 */
     FORM_QUALIFIED,   /* the name is written SPACE::NAME */
+    FORM_THROW_LIST,  /* ) throw(TYPE) { */
     FORM_HEADER,      /* #include <NAME> */
     FORM_FLAG,        /* in a build file */
     FORM_OTHER,       /* found by code of its own */

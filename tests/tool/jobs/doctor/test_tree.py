@@ -75,6 +75,7 @@ texture<int> hidden;
 int i = cudaThreadSynchronize(); // => thread-call
 #endif
 #include <thrust/sort.h>
+void *grow() throw(std::bad_alloc) {} // => throw-list
 volatile __shared__ int sums[32]; // => warp-in-step
 __device__ int warpScan(int *sums) { // => warp-in-step
     asm volatile("exit;"); return warpScan(sums); }
@@ -102,6 +103,7 @@ __device__ float saturate(float x) { return mesh.mul24(x) + saturate(x); }
 enum { CU_TARGET_COMPUTE_20 = 20 };
 int a = cudaThreadExit() + cuCtxCreate(&context, NULL, 0, 0) + cudaMemcpyToSymbol(gain, "text", 4);
 #include "cutil_math.h"
+void stop() throw() { if (failed) throw(error); }
 __device__ void warpSum() { volatile __shared__ int sum; __syncwarp(); }
 #if 0
 #if 1
