@@ -1,7 +1,9 @@
-"""Times tp_sample against torch's grid_sample and CuPy's map_coordinates, on one GPU in one run.
+"""Times texprobe's drop-ins against torch, CuPy and, if it is installed, cuCIM, on one GPU in one run.
 
-Each interpolates the same random floats linearly at the same points, given in its own layout and units.
-Errors are against the same interpolation in double precision.
+Each call goes from the caller's arrays to a new result, and has another image than the call before. A peer is
+timed on each of its paths, and the fastest is shown. The floor is the time to read each texel and point once
+and write each result, at the rate of a copy. Errors are the largest against the same filter in float64, on
+noise from 0 to 1.
 """
 
 # The peers are installed only where there is a GPU.
@@ -9,201 +11,310 @@ Errors are against the same interpolation in double precision.
 from __future__ import annotations
 
 import argparse
-import ctypes
+import importlib.util
+import itertools
 import json
 import math
 import statistics
-import sys
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import cupy
 import torch
-from cupyx.scipy.ndimage import map_coordinates
+from cupyx.scipy import ndimage as cupy_ndimage
+from texprobe import Texture, ndimage
+from texprobe.torch import grid_sample
 
-TP_SHAPES = {2: 0, 3: 2}
-TP_FILTER_LINEAR = 1
+Shape = tuple[int, ...]
+Method = Callable[[], Any]
 
-
-class TextureDesc(ctypes.Structure):
-    """The start of tp_texture_desc. The library takes the fields that follow to be zero."""
-
-    _fields_ = (
-        *((name, ctypes.c_int) for name in ("shape", "format")),
-        *((name, ctypes.c_size_t) for name in ("width", "height", "depth", "layers", "levels")),
-        *((name, ctypes.c_int) for name in ("filter", "mipmap_filter")),
-    )
-
-
-class SampleDesc(ctypes.Structure):
-    """The start of tp_sample_desc, without the stream."""
-
-    _fields_ = (
-        ("count", ctypes.c_size_t),
-        *((name, ctypes.c_void_p) for name in ("coords", "indices", "layers", "lods")),
-        ("layer", ctypes.c_int32),
-        ("lod", ctypes.c_float),
-        ("out", ctypes.c_void_p),
-    )
-
-
-def sized(struct: ctypes.Structure) -> tuple[object, ctypes.c_size_t]:
-    return ctypes.byref(struct), ctypes.c_size_t(ctypes.sizeof(struct))
-
-
-class Library:
-    def __init__(self, path: Path) -> None:
-        self.api = ctypes.CDLL(str(path))
-        self.api.tp_last_error.restype = ctypes.c_char_p
-
-    def call(self, name: str, *arguments: object) -> None:
-        if self.api[name](*arguments) != 0:
-            sys.exit(self.api.tp_last_error().decode())
-
-    @contextmanager
-    def texture(self, data: torch.Tensor) -> Iterator[ctypes.c_void_p]:
-        desc = TextureDesc(TP_SHAPES[data.dim()], 0, *reversed(data.shape), filter=TP_FILTER_LINEAR)
-        texture = ctypes.c_void_p()
-        self.call("tp_texture_create_sized", *sized(desc), ctypes.byref(texture))
-        try:
-            pointer = ctypes.c_void_p(data.data_ptr())
-            self.call("tp_texture_upload_sized", texture, None, ctypes.c_size_t(0), pointer, None)
-            yield texture
-        finally:
-            self.api.tp_texture_destroy(texture)
+PLANE, VOLUME = (8192, 8192), (384, 384, 384)
+TURNS = {"as they lie": 0.0, "turned 0.5": 0.5, "turned a quarter": math.pi / 2}
+torch_sample = torch.nn.functional.grid_sample
 
 
 @dataclass
 class Row:
     work: str
-    method: str
-    milliseconds: float
-    floor_milliseconds: float
-    times_tp_sample: float
-    max_error: float
-    rms_error: float
+    ours: float  # milliseconds
+    peers: dict[str, float]
+    floor: float | None = None
+    error: float | None = None
+    least_lead: float = 0  # over the fastest peer
+    least_share: float = 0  # of the floor
+
+    def line(self) -> str:
+        peer = min(self.peers, key=self.peers.__getitem__)
+        lead, share = self.peers[peer] / self.ours, (self.floor or 0) / self.ours
+        cells = [
+            self.work,
+            f"{self.ours:.3f}",
+            f"{share:.0%}" if share else "",
+            f"{self.error:.0e}" if self.error else "",
+        ]
+        missed = " MISSED" if lead < self.least_lead or share < self.least_share else ""
+        return "| " + " | ".join([*cells, f"{peer} {self.peers[peer]:.3f}", f"{lead:.2f}"]) + " |" + missed
 
 
-def median_milliseconds(work: Callable[[], object], repeats: int) -> float:
-    for _ in range(5):
-        work()
-    events = [torch.cuda.Event(enable_timing=True) for _ in range(repeats + 1)]
-    events[0].record()
-    for event in events[1:]:
-        work()
-        event.record()
-    torch.cuda.synchronize()
-    return float(statistics.median(start.elapsed_time(end) for start, end in zip(events, events[1:])))
+def milliseconds(method: Method) -> float:
+    """The median of three batches of calls, each of about 6 ms or one call."""
+
+    def batch(calls: int) -> float:
+        torch.cuda.synchronize()
+        start = time.perf_counter()
+        for _ in range(calls):
+            method()
+        torch.cuda.synchronize()
+        return (time.perf_counter() - start) * 1e3 / calls
+
+    batch(2)
+    calls = math.ceil(6 / batch(1))
+    return statistics.median(batch(calls) for _ in range(3))
 
 
-def copy_bytes_per_millisecond(repeats: int) -> float:
-    source = torch.rand(1 << 27, device="cuda")
-    copy = torch.empty_like(source)
-    return float(2 * source.nbytes / median_milliseconds(lambda: copy.copy_(source), repeats))
+def noise(*shape: int) -> Iterator[Any]:
+    return itertools.cycle([torch.rand(shape, device="cuda") for _ in range(2)])
 
 
-def make_points(size: int, axes: int, coherent: bool) -> torch.Tensor:
-    """One point for each texel, as x, y and z with centres at i + 0.5."""
-    if not coherent:
-        return torch.rand(*[size] * axes, axes, device="cuda") * (size - 1) + 0.5
-    # The grid, in order, bent by up to three texels: what registering two images asks for.
-    grid = torch.meshgrid(*[torch.arange(size, device="cuda") + 0.5] * axes, indexing="ij")[::-1]
-    wave = 2 * math.pi / 200
-    bent = [grid[axis] + 3 * torch.sin(wave * grid[(axis + 1) % axes] + axis) for axis in range(axes)]
-    return torch.stack(bent, dim=-1).clamp(0.5, size - 0.5)
+def turned(shape: Shape, angle: float, other_axis: int = 1) -> Any:
+    """A grid from -1 to 1, turned from x towards another axis, and off the texels' centres."""
+    lines = [(torch.arange(size, device="cuda") + 0.8) * 2 / size - 1 for size in shape]
+    axes = list(torch.meshgrid(*lines, indexing="ij"))[::-1]
+    x, other, cos, sin = axes[0], axes[other_axis], math.cos(angle), math.sin(angle)
+    axes[0], axes[other_axis] = cos * x - sin * other, sin * x + cos * other
+    return torch.stack(axes, -1)[None]
 
 
-def grid_sample(data: torch.Tensor, grid: torch.Tensor) -> torch.Tensor:
-    return torch.nn.functional.grid_sample(
-        data[None, None], grid[None], padding_mode="border", align_corners=False
-    )[0, 0]
+def indices_of(grid: Any, shape: Shape) -> Any:
+    """The same points for map_coordinates."""
+    return cupy.asarray(
+        torch.stack([(grid[0, ..., -1 - axis] + 1) * size / 2 - 0.5 for axis, size in enumerate(shape)])
+    )
 
 
-def compare(
-    library: Library, size: int, axes: int, coherent: bool, bandwidth: float, repeats: int
-) -> list[Row]:
-    data = torch.rand([size] * axes, device="cuda")
-    points = make_points(size, axes, coherent)
-    exact_grid = points.double() * (2 / size) - 1
-    exact, grid = grid_sample(data.double(), exact_grid), exact_grid.float()
-    del exact_grid
-    out = torch.empty_like(data)
-    cupy_data, cupy_out = cupy.asarray(data), cupy.asarray(out)
-    cupy_points = cupy.asarray((points - 0.5).flip(-1).movedim(-1, 0).contiguous())
-    desc = SampleDesc(count=out.numel(), coords=points.data_ptr(), out=out.data_ptr())
-
-    # Each texel and each point is read once, and each result is written once.
-    floor = (data.nbytes + points.nbytes + out.nbytes) / bandwidth
-    work = f"{size}^{axes}, {'coherent' if coherent else 'random'}"
-    rows: list[Row] = []
-    with library.texture(data) as texture:
-
-        def with_texprobe() -> torch.Tensor:
-            library.call("tp_sample_sized", texture, *sized(desc))
-            return out
-
-        def with_cupy() -> torch.Tensor:
-            map_coordinates(cupy_data, cupy_points, cupy_out, order=1, mode="nearest")
-            return out
-
-        methods: dict[str, Callable[[], torch.Tensor]] = {
-            "tp_sample": with_texprobe,
-            "CuPy map_coordinates": with_cupy,
-            "torch grid_sample": lambda: grid_sample(data, grid),
-        }
-        for name, method in methods.items():
-            out.fill_(math.nan)
-            time = median_milliseconds(method, repeats)
-            error = (method() - exact).abs()
-            largest, rms = error.max().item(), error.square().mean().sqrt().item()
-            if not largest < 0.02:
-                sys.exit(f"{name} is wrong by {largest} on {work}, so its time means nothing.")
-            rows.append(
-                Row(work, name, time, floor, time / (rows[0].milliseconds if rows else time), largest, rms)
-            )
-    return rows
+def torch_paths(run: Callable[[Any, bool], Any], has_cudnn: bool) -> dict[str, float]:
+    paths = {"torch": False, "torch (cuDNN)": True} if has_cudnn else {"torch": False}
+    return {
+        name: milliseconds(lambda corners=corners: run(torch_sample, corners))
+        for name, corners in paths.items()
+    }  # type: ignore[misc]
 
 
-def print_table(rows: list[Row]) -> None:
-    print("| work | method | ms | floor / time | time / tp_sample | largest error | RMS error |")
-    print("| --- | --- | ---: | ---: | ---: | ---: | ---: |")
-    for row in rows:
-        print(
-            f"| {row.work} | {row.method} | {row.milliseconds:.3f} "
-            f"| {row.floor_milliseconds / row.milliseconds:.0%} | {row.times_tp_sample:.2f} "
-            f"| {row.max_error:.1e} | {row.rms_error:.1e} |"
+def some(array: Any, axis: int) -> Any:
+    """Every 29th slice, which is enough to find the error."""
+    return array[(slice(None),) * axis + (slice(None, None, 29),)]
+
+
+def forward(
+    work: str,
+    images: Iterator[Any],
+    grid: Any,
+    rate: float,
+    mode: str = "bilinear",
+    padding: str = "zeros",
+    **targets: float,
+) -> Row:
+    def run(function: Any, corners: bool) -> Any:
+        return function(next(images), grid, mode, padding, corners)
+
+    image = next(images)
+    out = grid_sample(image, grid, mode, padding, False)
+    exact = torch_sample(image.double(), some(grid, 1).double(), mode, padding, False)
+    peers = torch_paths(run, grid.dim() == 4 and (mode, padding) == ("bilinear", "zeros"))
+    floor = (image.nbytes + grid.nbytes + out.nbytes) / rate
+    return Row(
+        work,
+        milliseconds(lambda: run(grid_sample, False)),
+        peers,
+        floor,
+        (some(out, 2) - exact).abs().max().item(),
+        **targets,
+    )
+
+
+def backward(
+    work: str, images: Iterator[Any], grid: Any, by_input: bool, least_lead: float = 0, mode: str = "bilinear"
+) -> Row:
+    grid = grid.detach().requires_grad_()
+    incoming = torch.rand(*next(images).shape[:2], *grid.shape[1:-1], device="cuda")
+
+    def run(function: Any, corners: bool) -> Any:
+        image = next(images).detach().requires_grad_(by_input)
+        return torch.autograd.grad(
+            function(image, grid, mode, "zeros", corners), [grid, image][: 1 + by_input], incoming
         )
+
+    peers = torch_paths(run, grid.dim() == 4 and mode == "bilinear")
+    return Row(work, milliseconds(lambda: run(grid_sample, False)), peers, least_lead=least_lead)
+
+
+def cupy_peers() -> dict[str, Any]:
+    peers = {"CuPy": cupy_ndimage.map_coordinates}
+    if importlib.util.find_spec("cucim"):
+        peers["cuCIM"] = importlib.import_module("cucim.skimage._vendored.ndimage").map_coordinates
+    return peers
+
+
+def mapped(work: str, images: Iterator[Any], grid: Any, order: int, rate: float, **targets: float) -> Row:
+    image = cupy.asarray(next(images)[0, 0])
+    arrays, indices = (
+        itertools.cycle([cupy.asarray(next(images)[0, 0]), image]),
+        indices_of(grid, image.shape),
+    )
+
+    def timed(function: Any) -> float:
+        return milliseconds(lambda: function(next(arrays), indices, order=order))
+
+    exact = cupy_ndimage.map_coordinates(image.astype("f8"), some(indices, 1).astype("f8"), order=order)
+    error = float(abs(some(ndimage.map_coordinates(image, indices, order=order), 0) - exact).max())
+    peers = {name: timed(function) for name, function in cupy_peers().items()}
+    return Row(
+        work,
+        timed(ndimage.map_coordinates),
+        peers,
+        (2 * image.nbytes + indices.nbytes) / rate,
+        error,
+        **targets,
+    )
+
+
+def large(shape: Shape, rate: float) -> Iterator[Row]:
+    name, is_plane, images = f"{shape[0]}^{len(shape)}", len(shape) == 2, noise(1, 1, *shape)
+    for turn, angle in TURNS.items():
+        grid, share = turned(shape, angle), 0.85 if is_plane else 0.7
+        yield forward(f"linear, {name}, {turn}", images, grid, rate, least_share=share)
+        yield mapped(f"order 1, {name}, {turn}", images, grid, 1, rate, least_share=share)
+        yield backward(f"linear and back by grid, {name}, {turn}", images, grid, False, 0 if angle else 2.5)
+        yield backward(f"linear and back by both, {name}, {turn}", images, grid, True, 0 if angle else 1.5)
+    grid = turned(shape, 0)
+    yield mapped(
+        f"order 3 with its prefilter, {name}", images, grid, 3, rate, least_lead=10 if is_plane else 3
+    )
+    yield forward(f"nearest, {name}", images, grid, rate, "nearest")
+    yield forward(
+        f"linear, {name}, turned 0.5, reflected", images, turned(shape, 0.5), rate, padding="reflection"
+    )
+    if is_plane:
+        yield forward(f"bicubic, {name}", images, grid, rate, "bicubic", least_lead=3)
+        yield backward(f"bicubic and back by both, {name}", images, grid, True, mode="bicubic")
+    else:
+        yield forward(
+            f"linear, {name}, turned a quarter from x to z", images, turned(shape, math.pi / 2, 2), rate
+        )
+    yield forward(f"linear, {name}, random points", images, grid.uniform_(-1, 1), rate)
+    yield backward(f"linear and back by both, {name}, random points", images, grid, True)
+
+
+def small(rate: float) -> Iterator[Row]:
+    images, grid = noise(64, 3, 256, 256), turned((256, 256), 0.1).repeat(64, 1, 1, 1)
+    yield forward("linear, 64 x 3 x 256^2", images, grid, rate, least_lead=1.5)
+    yield backward("linear and back by both, 64 x 3 x 256^2", images, grid, True)
+    yield forward("linear, 8191^2, turned 0.5", noise(1, 1, 8191, 8191), turned((8191, 8191), 0.5), rate)
+    images, grid = noise(1, 1, 512, 512), torch.rand(1, 1, 1000, 2, device="cuda") * 2 - 1
+    for row in (
+        forward("linear, 1,000 points", images, grid, rate, least_lead=0.5),
+        backward("linear and back by both, 1,000 points", images, grid, True),
+        mapped("order 1, 1,000 points", images, grid, 1, rate),
+    ):
+        row.floor = None
+        yield row
+
+
+def filters_on_a_wave() -> dict[str, tuple[float, float]]:
+    """Each filter's time, and its error against what the image samples: a wave 64 texels long."""
+
+    def wave(y: Any, x: Any) -> Any:
+        return (x.double() * (math.tau / 64)).sin() * (y.double() * (math.tau / 64)).cos()
+
+    line, side = torch.arange(PLANE[0], device="cuda"), PLANE[0]
+    image, grid = wave(line[:, None], line).float(), turned(PLANE, 0.05) * 0.9
+    indices, array = indices_of(grid, PLANE), cupy.asarray(image)
+    coords = torch.as_tensor(indices).flip(0).movedim(0, -1).contiguous() + 0.5
+    by_grid = wave(*((some(grid[0], 0).double() + 1) * side / 2 - 0.5).flip(-1).unbind(-1))
+    by_index, by_coords = (
+        wave(*torch.as_tensor(some(indices, 1))),
+        wave(*(some(coords, 0).double() - 0.5).flip(-1).unbind(-1)),
+    )
+
+    def on_grid(function: Any, mode: str) -> tuple[Method, Any]:
+        return lambda: function(image[None, None], grid, mode, "zeros", False)[0, 0], by_grid
+
+    methods = {
+        **{
+            f"{owner} {mode}": on_grid(function, mode)
+            for owner, function in [("texprobe", grid_sample), ("torch", torch_sample)]
+            for mode in ("nearest", "bilinear", "bicubic")
+        },
+        "texprobe order 3": (lambda: ndimage.map_coordinates(array, indices), by_index),
+        "CuPy order 3": (lambda: cupy_ndimage.map_coordinates(array, indices), by_index),
+        "texprobe hardware linear": (lambda: Texture(image, filter="linear").sample(coords), by_coords),
+        "texprobe catmull_rom": (
+            lambda: Texture(image, "pitched_2d").sample(coords, interpolation="catmull_rom"),
+            by_coords,
+        ),
+    }
+    return {
+        name: (milliseconds(method), (some(torch.as_tensor(method()), 0) - exact).abs().max().item())
+        for name, (method, exact) in methods.items()
+    }
+
+
+def draw(points: dict[str, tuple[float, float]], title: str, path: Path) -> None:
+    import matplotlib.pyplot as plot
+
+    plot.rcParams["svg.fonttype"] = "none"
+    figure, axes = plot.subplots(figsize=(7.5, 4.2), layout="constrained")
+    for name, point in points.items():
+        owner, label = name.split(" ", 1)
+        color, marker = ("#1f6feb", "o") if owner == "texprobe" else ("#6e7781", "s")
+        axes.plot(*point, marker, color=color)
+        offset = (0, -14 if owner != "texprobe" or "hardware" in label else 7)
+        axes.annotate(
+            label if owner == "texprobe" else name,
+            point,
+            offset,
+            textcoords="offset points",
+            ha="center",
+            color=color,
+            size=8,
+        )
+    axes.set(
+        xscale="log", yscale="log", xlabel="milliseconds, end to end", ylabel="largest error", title=title
+    )
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.margins(0.12)
+    figure.savefig(path, metadata={"Date": None})
+
+
+def copy_rate() -> float:
+    """Bytes read and written in a millisecond."""
+    source = torch.rand(1 << 28, device="cuda")
+    target = torch.empty_like(source)
+    return float(2 * source.nbytes / milliseconds(lambda: target.copy_(source)))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    built = Path(__file__).resolve().parent.parent / "build/libtexprobe.so"
-    parser.add_argument("--library", type=Path, default=built, help="the path of libtexprobe.so")
-    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
+    parser.add_argument("--json", type=Path, help="write all the figures to this file")
+    parser.add_argument(
+        "--chart", type=Path, help="draw speed against error into this SVG file; needs matplotlib"
+    )
     options = parser.parse_args()
-    if not options.library.is_file():
-        parser.error(f"{options.library} does not exist. Run ./run build, or pass --library.")
-    library = Library(options.library.resolve())
-    library.call("tp_device_check")
-
-    repeats = 21
-    device, bandwidth = torch.cuda.get_device_name(), copy_bytes_per_millisecond(repeats)
-    rows = [
-        row
-        for coherent in (True, False)
-        for size, axes in ((8192, 2), (384, 3))
-        for row in compare(library, size, axes, coherent, bandwidth, repeats)
-    ]
+    rate, gpu, rows = copy_rate(), torch.cuda.get_device_name(), []
+    print(f"{gpu}: copies {rate / 1e6:.0f} GB/s. torch {torch.__version__}, CuPy {cupy.__version__}\n")
+    print("| work | ms | floor / time | error | fastest peer, ms | lead |")
+    print("| --- | ---: | ---: | ---: | --- | ---: |")
+    for row in itertools.chain(small(rate), large(PLANE, rate), large(VOLUME, rate)):
+        print(row.line(), flush=True)
+        rows.append(asdict(row))
+    points = filters_on_a_wave()
     if options.json:
-        print(
-            json.dumps({"device": device, "copy_gb_per_s": bandwidth / 1e6, "rows": list(map(asdict, rows))})
-        )
-    else:
-        versions = f"torch {torch.__version__}, CuPy {cupy.__version__}"
-        print(f"{device}: copies {bandwidth / 1e6:.0f} GB/s. {versions}\n")
-        print_table(rows)
+        options.json.write_text(json.dumps({"gpu": gpu, "rows": rows, "wave": points}, indent=1))
+    if options.chart:
+        draw(points, f"8192 x 8192 samples of a wave, on {gpu}", options.chart)
 
 
 if __name__ == "__main__":

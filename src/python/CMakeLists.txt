@@ -6,7 +6,7 @@ set(parts "${PROJECT_BINARY_DIR}/libtexprobe.so.0")
 if(Python3_Development.Module_FOUND)
   add_library(texprobe_python MODULE
     native/call.c native/copy.c native/dlpack.c native/library.c native/memory.c native/module.c native/sample.c
-    native/streams.c native/support.c native/texture.c)
+    native/streams.c native/support.c native/texture.c native/warp.c)
   texprobe_target_options(texprobe_python)
   # It finds libtexprobe when it runs, and so builds without nvcc.
   target_include_directories(texprobe_python PRIVATE ../runtime/include)

@@ -40,6 +40,7 @@ target_link_options(texprobe_runtime PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:--as-needed" "LINKER:-z,nodelete")
 
 add_subdirectory(cpu)
+add_subdirectory(filter)
 
 if(TEXPROBE_INSTALL)
   texprobe_install_target(texprobe_runtime runtime)

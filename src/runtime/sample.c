@@ -1,5 +1,6 @@
 /* Checks the arguments of tp_sample and tp_resample, and hands them to the texture's back end. */
 #include "backend.h"
+#include "filter/textures.h"
 #include "sized.h"
 
 #include <math.h>
@@ -89,6 +90,14 @@ static tp_status check_layer_and_lod(const tp_texture_desc *desc, int32_t layer,
     return TP_OK;
 }
 
+static tp_status check_reserved(uint32_t reserved) {
+    return reserved
+               ? INVALID(
+                     "reserved is %u, which this libtexprobe gives no meaning. Zero the description first.",
+                     reserved)
+               : TP_OK;
+}
+
 static tp_status check_points(const tp_texture *texture, const tp_sample_desc *points) {
     const tp_texture_desc *desc = &texture->desc;
     const Shape *shape = tp_find_shape(desc->shape);
@@ -102,6 +111,7 @@ static tp_status check_points(const tp_texture *texture, const tp_sample_desc *p
     if (points->lods && desc->levels == 1)
         return INVALID(
             "lods is set, and the texture has one level. Leave it NULL, or create the texture with levels.");
+    TRY(check_reserved(points->reserved));
     TRY(check_layer_and_lod(desc, points->layer, points->lod));
     if (points->count > MAX_SAMPLE_COUNT)
         return INVALID(
@@ -115,6 +125,7 @@ static tp_status sample(const tp_texture *texture, const tp_sample_desc *theirs,
     TRY(check_texture(texture));
     TRY(tp_read_sized("desc", &points, sizeof points, theirs, desc_bytes));
     TRY(check_points(texture, &points));
+    if (points.interpolation) return tp_filter_points(texture, &points, NULL);
     return points.count ? backend_for(&texture->desc)->sample(texture, &points) : TP_OK;
 }
 
@@ -122,13 +133,38 @@ tp_status tp_sample_sized(const tp_texture *texture, const tp_sample_desc *desc,
     return tp_report("tp_sample", sample(texture, desc, desc_bytes));
 }
 
+static tp_status sample_backward(const tp_texture *texture, const tp_sample_desc *theirs, size_t desc_bytes,
+                                 const tp_gradients *their_gradients, size_t gradients_bytes) {
+    tp_sample_desc points;
+    tp_gradients gradients;
+    TRY(check_texture(texture));
+    TRY(tp_read_sized("desc", &points, sizeof points, theirs, desc_bytes));
+    TRY(tp_read_sized("gradients", &gradients, sizeof gradients, their_gradients, gradients_bytes));
+    TRY(check_points(texture, &points));
+    if (!points.interpolation)
+        return INVALID("interpolation is 0, and the texture's own filter moves in steps, which have no "
+                       "gradient. Use TP_INTERPOLATION_LINEAR in both passes.");
+    return tp_filter_points(texture, &points, &gradients);
+}
+
+tp_status tp_sample_backward_sized(const tp_texture *texture, const tp_sample_desc *desc, size_t desc_bytes,
+                                   const tp_gradients *gradients, size_t gradients_bytes) {
+    return tp_report("tp_sample_backward",
+                     sample_backward(texture, desc, desc_bytes, gradients, gradients_bytes));
+}
+
+static bool means_identity(const tp_resample_desc *grid, int axes) {
+    for (int row = 0; row < axes; row++)
+        for (int column = 0; column < axes; column++)
+            if (grid->matrix[row][column] != 0) return false;
+    return true;
+}
+
 /* Folds the half texel and normalized_coords into the transform. */
 static tp_status fill_transform(const tp_texture_desc *desc, const tp_resample_desc *grid,
                                 float transform[3][4]) {
     int axes = tp_find_shape(desc->shape)->axes;
-    bool identity = true;
-    for (int row = 0; row < axes; row++)
-        for (int column = 0; column < axes; column++) identity = identity && grid->matrix[row][column] == 0;
+    bool identity = means_identity(grid, axes);
 
     const size_t sizes[] = {desc->width, desc->height, desc->depth};
     for (int row = 0; row < axes && row < 3; row++) {
@@ -155,6 +191,14 @@ static tp_status output_size(const char *field, size_t given, size_t of_texture,
     return TP_OK;
 }
 
+static tp_status filter_grid(const tp_texture *texture, tp_resample_desc grid, const ResampleJob *job) {
+    grid.width = job->width, grid.height = job->height, grid.depth = job->depth;
+    grid.pitch_bytes = job->pitch_bytes;
+    if (means_identity(&grid, tp_find_shape(texture->desc.shape)->axes))
+        grid.matrix[0][0] = grid.matrix[1][1] = grid.matrix[2][2] = 1;
+    return tp_filter_grid(texture, &grid);
+}
+
 static tp_status queue_resample(const tp_texture *texture, const tp_resample_desc *grid) {
     const tp_texture_desc *desc = &texture->desc;
     const Shape *shape = tp_find_shape(desc->shape);
@@ -163,6 +207,7 @@ static tp_status queue_resample(const tp_texture *texture, const tp_resample_des
                        shape->name);
     if (shape->axes == 2 && grid->depth > 1)
         return INVALID("depth is %zu, and %s gives one plane. Set it to 0.", grid->depth, shape->name);
+    TRY(check_reserved(grid->reserved));
     TRY(check_layer_and_lod(desc, grid->layer, grid->lod));
 
     ResampleJob job = {.texture = texture->handle, .layer = grid->layer, .lod = grid->lod, .out = grid->out};
@@ -177,6 +222,7 @@ static tp_status queue_resample(const tp_texture *texture, const tp_resample_des
                        job.pitch_bytes, result_bytes(desc), row_bytes);
     TRY(fill_transform(desc, grid, job.transform));
     TRY(check_out(texture, (Rows){job.out, row_bytes, (size_t)job.height * job.depth, job.pitch_bytes}));
+    if (grid->interpolation) return filter_grid(texture, *grid, &job);
     return backend_for(desc)->resample(texture, &job, grid->stream);
 }
 

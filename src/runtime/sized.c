@@ -2,6 +2,8 @@
 
 #include "error.h"
 
+#include <texprobe/warp.h>
+
 #include <string.h>
 
 /* A field that is appended later must not land in padding, where older programs leave garbage. */
@@ -12,8 +14,11 @@ ENDS_WITH(tp_format_info, block_bytes);
 ENDS_WITH(tp_texture_desc, device);
 ENDS_WITH(tp_limits, data_alignment_bytes);
 ENDS_WITH(tp_region, slice_pitch_bytes);
-ENDS_WITH(tp_sample_desc, row_points);
-ENDS_WITH(tp_resample_desc, layer);
+ENDS_WITH(tp_sample_desc, reserved);
+ENDS_WITH(tp_resample_desc, reserved);
+ENDS_WITH(tp_warp_desc, matrix);
+ENDS_WITH(tp_gradients, scratch_bytes);
+ENDS_WITH(tp_spline_desc, stream);
 
 enum { LARGEST_STRUCT_BYTES = 4096 };
 

@@ -34,7 +34,7 @@ set_property(TEST python_two_gpus APPEND PROPERTY ENVIRONMENT "TEXPROBE_LIBRARY=
 foreach(name arrays streams)
   python_test(gpu_${name} gpu test_${name}.py)
 endforeach()
-foreach(name values torch)
+foreach(name values torch ndimage interpolation grid_sample)
   python_test(${name} cpu test_${name}.py -k "not on_gpu")
   python_test(gpu_${name} gpu test_${name}.py -k on_gpu)
 endforeach()

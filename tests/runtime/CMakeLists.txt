@@ -52,3 +52,4 @@ texprobe_gpu_test(runtime_leaks test_runtime_leaks)
 texprobe_gpu_test(runtime_stress test_runtime_stress 5)
 
 add_subdirectory(cpu)
+add_subdirectory(filter)

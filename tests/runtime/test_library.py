@@ -16,7 +16,9 @@ def include(root):
 
 @pytest.fixture(scope="module")
 def exported(include):
-    header = re.sub(r"/\*.*?\*/", "", (include / "texprobe/runtime.h").read_text(), flags=re.S)
+    header = re.sub(
+        r"/\*.*?\*/", "", "".join(path.read_text() for path in include.glob("texprobe/*.h")), flags=re.S
+    )
     return set(re.findall(r"^TP_API [^(]*?(\w+)\(", header, re.M))
 
 
@@ -117,5 +119,6 @@ def test_the_reference_names_every_function_field_and_status(root, include, expo
         re.findall(r"TP_(?:ERROR|SHAPE)_\w+", header)
     )
     names |= {name.removesuffix("_sized") for name in exported}
+    manual = "".join((root / "docs" / page).read_text() for page in ("runtime.md", "sampling-c.md"))
     assert len(names) > 60
-    assert names - set(re.findall(r"\w+", (root / "docs/runtime.md").read_text())) == set()
+    assert names - set(re.findall(r"\w+", manual)) == set()

@@ -18,8 +18,7 @@ static bool is_reachable(const Call *call, const Memory *memory) {
     return call->is_copy || memory->device == call->texels->device || memory->device == DEVICE_ANY;
 }
 
-/* Takes over the reference. */
-static Memory *add(Call *call, const char *name, Memory *memory) {
+Memory *call_add(Call *call, const char *name, Memory *memory) {
     if (!memory) return NULL;
     call->arrays[call->count].name = name;
     call->arrays[call->count++].memory = memory;
@@ -37,7 +36,7 @@ static bool refuse_gradient(const char *name, Memory *memory) {
 }
 
 Memory *call_input(Call *call, const char *name, PyObject *array) {
-    Memory *memory = add(call, name, memory_packed(name, array));
+    Memory *memory = call_add(call, name, memory_packed(name, array));
     return memory && (call->is_copy || refuse_gradient(name, memory)) ? memory : NULL;
 }
 
@@ -58,7 +57,7 @@ Memory *call_output(Call *call, PyObject *out, PyObject *library, PyObject *shap
         raise_error("not_writable", "(O)", call->callers_output ? out : memory->array);
         Py_CLEAR(memory);
     }
-    if (!add(call, "out", memory) || !memory_expect("out", memory, shape, dtype)) return NULL;
+    if (!call_add(call, "out", memory) || !memory_expect("out", memory, shape, dtype)) return NULL;
     if (call->callers_output && !(refuse_gradient("out", memory) && refuse_overlap(call, memory)))
         return NULL;
     return call->output = memory;
@@ -67,7 +66,7 @@ Memory *call_output(Call *call, PyObject *out, PyObject *library, PyObject *shap
 /* The array is read again for the stream that it has now. */
 static bool add_in_place_array(Call *call) {
     const Memory *created = call->texels->in_place;
-    Memory *now = add(call, "data", memory_of(created->array));
+    Memory *now = call_add(call, "data", memory_of(created->array));
     if (!now) return false;
     if (now->address != created->address) return raise_error("moved", "()");
     const Memory *other = call->writes_texels ? call->arrays[0].memory : call->output;
@@ -128,6 +127,7 @@ static bool report_change(const Memory *memory) {
 }
 
 PyObject *call_end(Call *call, bool ok) {
+    call->texels->version += ok && call->writes_texels;
     if (ok && call->stream) ok = order_after_work(call);
     if (ok && call->callers_output) ok = report_change(call->output);
     if (ok && call->writes_texels && call->texels->in_place) ok = report_change(call->texels->in_place);

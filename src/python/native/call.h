@@ -18,8 +18,9 @@
 typedef struct Texels {
     Context context; /* NULL on the CPU */
     int device;
-    Memory *in_place; /* the array that a buffer or pitched texture reads, or NULL */
-    Fence written;    /* behind the latest queued change */
+    Memory *in_place;   /* the array that a buffer or pitched texture reads, or NULL */
+    Fence written;      /* behind the latest queued change */
+    Py_ssize_t version; /* counts the changes, so that a backward pass notices one */
 
     tp_stream only_stream; /* all work so far is on this one, unless `is_shared` */
     bool is_shared;        /* other streams or the user's kernels may use it */
@@ -45,6 +46,9 @@ typedef struct Call {
 } Call;
 
 /* What these return lives until call_end. */
+
+/* An array as it is, whose use the caller has checked. Takes over the reference. */
+Memory *call_add(Call *call, const char *name, Memory *memory);
 
 /* The array, or a copy of it in C order. One that needs a gradient is refused, except by a copy. */
 Memory *call_input(Call *call, const char *name, PyObject *array);

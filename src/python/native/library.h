@@ -5,12 +5,14 @@
 
 #include "support.h"
 
-#include <texprobe/runtime.h>
+#include <texprobe/warp.h>
 
 #define LIBRARY_FUNCTIONS(X)                                                                                 \
     X(last_error)                                                                                            \
     X(resample_sized)                                                                                        \
+    X(sample_backward_sized)                                                                                 \
     X(sample_sized)                                                                                          \
+    X(spline_filter_sized)                                                                                   \
     X(texture_build_mipmaps)                                                                                 \
     X(texture_context)                                                                                       \
     X(texture_create_async_sized)                                                                            \
@@ -24,7 +26,9 @@
     X(texture_handle)                                                                                        \
     X(texture_surface)                                                                                       \
     X(texture_upload_sized)                                                                                  \
-    X(texture_view_sized)
+    X(texture_view_sized)                                                                                    \
+    X(warp_backward_sized)                                                                                   \
+    X(warp_sized)
 
 #define MEMBER(name) __typeof__(tp_##name) *(name);
 extern struct Library {

@@ -1,6 +1,7 @@
 /* texprobe._native: what Texture does on every call, compiled.
  *
- *     sample, copy     the operations
+ *     sample, copy     the operations on a texture
+ *     warp             those on plain arrays
  *     texture          creating and destroying
  *     call             checks an operation's arrays, and orders their streams
  *     memory, dlpack   one description for the arrays of all libraries
@@ -12,9 +13,11 @@
 #include "dlpack.h"
 #include "library.h"
 #include "sample.h"
+#include "warp.h"
 
 static PyMethodDef texture_methods[] = {
     {"sample", (PyCFunction)texture_sample, METH_VARARGS, NULL},
+    {"sample_backward", (PyCFunction)texture_sample_backward, METH_VARARGS, NULL},
     {"resample", (PyCFunction)texture_resample, METH_VARARGS, NULL},
     {"upload", (PyCFunction)texture_upload, METH_VARARGS, NULL},
     {"download", (PyCFunction)texture_download, METH_VARARGS, NULL},
@@ -26,6 +29,7 @@ static PyMethodDef texture_methods[] = {
 
 static PyMemberDef texture_members[] = {
     {"device", T_INT, offsetof(Texture, texels.device), READONLY, NULL},
+    {"version", T_PYSSIZET, offsetof(Texture, texels.version), READONLY, NULL},
     {"levels", T_PYSSIZET, offsetof(Texture, levels), READONLY, NULL},
     {"__weaklistoffset__", T_PYSSIZET, offsetof(Texture, weak_references), READONLY, NULL},
     {0},
@@ -49,6 +53,9 @@ static PyObject *set_libraries(PyObject *Py_UNUSED(module), PyObject *mapping) {
 static PyMethodDef functions[] = {
     {"bind", library_bind, METH_O, NULL},
     {"set_libraries", set_libraries, METH_O, NULL},
+    {"warp", warp_forward, METH_VARARGS, NULL},
+    {"warp_backward", warp_backward, METH_VARARGS, NULL},
+    {"spline_filter", warp_spline_filter, METH_VARARGS, NULL},
     {"from_dlpack", memory_from_dlpack, METH_VARARGS, NULL},
     {0},
 };

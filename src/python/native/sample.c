@@ -75,9 +75,11 @@ static PyObject *read_points(const Texture *self, Memory *coords, tp_sample_desc
 }
 
 static bool add_results(Call *call, const Texture *self, PyObject *out, PyObject *library, PyObject *points,
-                        void **pointer) {
+                        tp_interpolation interpolation, void **pointer) {
+    /* Blended integers are floats, as the points are. */
+    PyObject *dtype = interpolation > TP_INTERPOLATION_NEAREST ? self->point_dtype : self->result_dtype;
     PyObject *shape = PySequence_Concat(points, self->channel_shape);
-    Memory *results = shape ? call_output(call, out, library, shape, self->result_dtype) : NULL;
+    Memory *results = shape ? call_output(call, out, library, shape, dtype) : NULL;
     if (results) *pointer = memory_pointer(results);
     Py_XDECREF(shape);
     return results != NULL;
@@ -85,16 +87,39 @@ static bool add_results(Call *call, const Texture *self, PyObject *out, PyObject
 
 PyObject *texture_sample(Texture *self, PyObject *arguments) {
     PyObject *given, *layer, *lod, *out;
-    if (!PyArg_UnpackTuple(arguments, "sample", 4, 4, &given, &layer, &lod, &out)) return NULL;
-    Call call = {.texels = &self->texels};
     tp_sample_desc desc = {0};
+    if (!PyArg_ParseTuple(arguments, "OOOO|I:sample", &given, &layer, &lod, &out, &desc.interpolation))
+        return NULL;
+    Call call = {.texels = &self->texels};
     Memory *coords = call_input(&call, "coords", given);
     PyObject *points = coords ? read_points(self, coords, &desc) : NULL;
     bool ok = points && add_layer_and_lod(&call, layer, lod, points, &desc) &&
-              add_results(&call, self, out, coords->library, points, &desc.out) && call_begin(&call);
+              add_results(&call, self, out, coords->library, points, desc.interpolation, &desc.out) &&
+              call_begin(&call);
     Py_XDECREF(points);
     desc.stream = call.stream;
     return call_end(&call, ok && LIBRARY_CALL(sample_sized(self->texture, &desc, sizeof desc)));
+}
+
+PyObject *texture_sample_backward(Texture *self, PyObject *arguments) {
+    PyObject *given, *layer, *lod, *incoming;
+    tp_sample_desc desc = {0};
+    const char *gradients;
+    Py_ssize_t gradients_bytes;
+    if (!PyArg_ParseTuple(arguments, "OOOOIy#:sample_backward", &given, &layer, &lod, &incoming,
+                          &desc.interpolation, &gradients, &gradients_bytes))
+        return NULL;
+    Call call = {.texels = &self->texels};
+    Memory *coords = call_input(&call, "coords", given), *by_result = NULL;
+    PyObject *points = coords ? read_points(self, coords, &desc) : NULL;
+    bool ok = points && add_layer_and_lod(&call, layer, lod, points, &desc) &&
+              (by_result = call_input(&call, "the gradient", incoming)) && call_begin(&call);
+    Py_XDECREF(points);
+    if (ok) desc.out = memory_pointer(by_result);
+    desc.stream = call.stream;
+    return call_end(
+        &call, ok && LIBRARY_CALL(sample_backward_sized(self->texture, &desc, sizeof desc,
+                                                        (const void *)gradients, (size_t)gradients_bytes)));
 }
 
 PyObject *texture_resample(Texture *self, PyObject *arguments) {
@@ -102,8 +127,8 @@ PyObject *texture_resample(Texture *self, PyObject *arguments) {
     const char *matrix, *offset;
     Py_ssize_t matrix_bytes, offset_bytes;
     PyObject *shape, *layer, *out;
-    if (!PyArg_ParseTuple(arguments, "y#y#O!OfO:resample", &matrix, &matrix_bytes, &offset, &offset_bytes,
-                          &PyTuple_Type, &shape, &layer, &desc.lod, &out))
+    if (!PyArg_ParseTuple(arguments, "y#y#O!OfO|I:resample", &matrix, &matrix_bytes, &offset, &offset_bytes,
+                          &PyTuple_Type, &shape, &layer, &desc.lod, &out, &desc.interpolation))
         return NULL;
     memcpy(desc.matrix, matrix, Py_MIN((size_t)matrix_bytes, sizeof desc.matrix));
     memcpy(desc.offset, offset, Py_MIN((size_t)offset_bytes, sizeof desc.offset));
@@ -112,7 +137,8 @@ PyObject *texture_resample(Texture *self, PyObject *arguments) {
     desc.depth = (size_t)size_from_end(shape, 3);
     Call call = {.texels = &self->texels};
     bool ok = read_layer(layer, &desc.layer) &&
-              add_results(&call, self, out, self->library, shape, &desc.out) && call_begin(&call);
+              add_results(&call, self, out, self->library, shape, desc.interpolation, &desc.out) &&
+              call_begin(&call);
     desc.stream = call.stream;
     if (ok && call.output->count) ok = LIBRARY_CALL(resample_sized(self->texture, &desc, sizeof desc));
     return call_end(&call, ok);

@@ -5,6 +5,7 @@
 #include "texture.h"
 
 PyObject *texture_sample(Texture *self, PyObject *arguments);
+PyObject *texture_sample_backward(Texture *self, PyObject *arguments);
 PyObject *texture_resample(Texture *self, PyObject *arguments);
 
 #endif

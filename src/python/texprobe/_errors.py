@@ -74,7 +74,9 @@ def wrong_device(name: str, device: int, texture_device: int) -> Exception:
 
 def no_gradient(name: str) -> Exception:
     return ValueError(
-        f"{name} needs a gradient, and a texture gives none. Pass {name}.detach(), or use torch.no_grad()."
+        f"{name} needs a gradient, which this call does not give. Pass {name}.detach(), or use "
+        "torch.no_grad(). texprobe.torch.grid_sample gives gradients, "
+        'as does sample with interpolation="linear".'
     )
 
 

@@ -38,9 +38,23 @@ class Texture:
     def __new__(cls, desc: bytes, data: Memory, may_queue: bool, fetch: tuple[Any, ...], /) -> Texture: ...
     device: int
     levels: int
-    def sample(self, coords: Any, layer: Any, lod: Any, out: Any, /) -> Any: ...
+    version: int
+    def sample(self, coords: Any, layer: Any, lod: Any, out: Any, interpolation: int = 0, /) -> Any: ...
+    def sample_backward(
+        self, coords: Any, layer: Any, lod: float, incoming: Any, interpolation: int, gradients: bytes, /
+    ) -> None:
+        """`gradients` is a tp_gradients, whose arrays are on the stream of `coords`."""
+
     def resample(
-        self, matrix: bytes, offset: bytes, shape: tuple[int, ...], layer: int, lod: float, out: Any, /
+        self,
+        matrix: bytes,
+        offset: bytes,
+        shape: tuple[int, ...],
+        layer: int,
+        lod: float,
+        out: Any,
+        interpolation: int = 0,
+        /,
     ) -> Any: ...
     def upload(self, data: Any, level: int, shape: tuple[int, ...], dtype: str, /) -> None: ...
     def download(self, out: Any, level: int, shape: tuple[int, ...], dtype: str, /) -> Any: ...
@@ -51,6 +65,11 @@ class Texture:
     def close(self) -> None:
         """Makes dropping the last reference wait for the device, and free at once."""
 
+def warp(desc: bytes, arrays: tuple[Memory, ...], /) -> None:
+    """Orders the call with the streams of `arrays`. If there are none, `desc` has the stream."""
+
+def spline_filter(desc: bytes, arrays: tuple[Memory, ...], /) -> None: ...
+def warp_backward(desc: bytes, gradients: bytes, /) -> None: ...
 def bind(library_handle: int, /) -> None: ...
 def set_libraries(libraries: Mapping[type, Any], /) -> None: ...
 def from_dlpack(library: Any, array: Any, capsule: Any, stream: int, /) -> Memory: ...

@@ -21,6 +21,7 @@ import torch
 from ._layout import IN_PLACE
 from ._tracing import TEXTURES
 from ._transform import transform
+from ._warp import INTERPOLATIONS, NEAREST
 
 LIBRARY = torch.library.Library("texprobe", "DEF")
 HAS_OPERATORS = hasattr(torch.library, "register_fake")  # since torch 2.4
@@ -58,24 +59,39 @@ def operator(schema: str, *tags: str) -> Any:
 RESULT = "SymInt[] shape, ScalarType dtype) -> Tensor"
 
 
-@operator(f"Tensor coords, Tensor? layers, Tensor? lods, SymInt layer, float lod, {RESULT}")
-def run_sample(texture: Any, coords: Any, layers: Any, lods: Any, layer: int, lod: float, out: Any) -> Any:
-    return texture.sample(coords, layer if layers is None else layers, lod if lods is None else lods, out)
+@operator(
+    f"Tensor coords, Tensor? layers, Tensor? lods, SymInt layer, float lod, int interpolation, {RESULT}"
+)
+def run_sample(
+    texture: Any, coords: Any, layers: Any, lods: Any, layer: int, lod: float, interpolation: int, out: Any
+) -> Any:
+    return texture.sample(
+        coords, layer if layers is None else layers, lod if lods is None else lods, out, interpolation
+    )
 
 
 # The matrix and the offset are each a tensor, or else numbers. The host reads them, as a CUDA graph would
 # not.
 @operator(
-    f"Tensor? matrix, float[] factors, Tensor? offset, float[] shift, SymInt layer, float lod, {RESULT}",
+    f"Tensor? matrix, float[] factors, Tensor? offset, float[] shift, "
+    f"SymInt layer, float lod, int interpolation, {RESULT}",
     "cudagraph_unsafe",
 )
 def run_resample(
-    texture: Any, matrix: Any, factors: Any, offset: Any, shift: Any, layer: int, lod: float, out: Any
+    texture: Any,
+    matrix: Any,
+    factors: Any,
+    offset: Any,
+    shift: Any,
+    layer: int,
+    lod: float,
+    interpolation: int,
+    out: Any,
 ) -> Any:
     axes = len(shift)
     matrix = np.reshape(factors, (axes, axes)) if matrix is None else matrix
     numbers = transform(matrix, shift if offset is None else offset, axes)
-    return texture.resample(*numbers, tuple(out.shape[:axes]), layer, lod, out)
+    return texture.resample(*numbers, tuple(out.shape[:axes]), layer, lod, out, interpolation)
 
 
 @operator("Tensor data, int level) -> ()")
@@ -121,18 +137,31 @@ def can_trace(texture: Any, out: Any, shape: tuple[int, ...], dtype: Any) -> boo
     return is_operand(out) and out.is_contiguous() and (tuple(out.shape), out.dtype, out.device) == wanted
 
 
-def sample(texture: Any, coords: Any, layer: Any, lod: Any, out: Any) -> Any:
-    fetch, dtype = texture._fetch, getattr(torch, texture._fetch.result_dtype)
+def result_dtype(texture: Any, interpolation: int) -> Any:
+    return torch.float32 if interpolation > NEAREST else getattr(torch, texture._fetch.result_dtype)
+
+
+def sample(texture: Any, coords: Any, layer: Any, lod: Any, out: Any, interpolation: int) -> Any:
+    fetch, dtype = texture._fetch, result_dtype(texture, interpolation)
     layers, layer_number = (layer, 0) if is_operand(layer) else (None, layer)
     lods, lod_number = (lod, 0.0) if is_operand(lod) else (None, lod)
     if is_operand(coords) and isinstance(layer_number, int) and isinstance(lod_number, (int, float)):
         shape = tuple(coords.shape[:-1] if fetch.axes > 1 else coords.shape) + fetch.channel_shape
         if can_trace(texture, out, shape, dtype):
             values = torch.ops.texprobe.sample(
-                baton_of(texture), texture._key, coords, layers, lods, layer_number, lod_number, shape, dtype
+                baton_of(texture),
+                texture._key,
+                coords,
+                layers,
+                lods,
+                layer_number,
+                lod_number,
+                interpolation,
+                shape,
+                dtype,
             )
             return values if out is None else out.copy_(values)
-    return outside_the_graph(texture.sample, coords, layer, lod, out)
+    return outside_the_graph(texture._sample, coords, layer, lod, out, interpolation)
 
 
 def flatten(value: Any, shape: tuple[int, ...]) -> list[float] | None:
@@ -151,9 +180,16 @@ def tensor_or_numbers(value: Any, shape: tuple[int, ...]) -> tuple[Any, list[flo
 
 
 def resample(
-    texture: Any, matrix: Any, offset: Any, grid: tuple[int, ...], layer: int, lod: float, out: Any
+    texture: Any,
+    matrix: Any,
+    offset: Any,
+    grid: tuple[int, ...],
+    layer: int,
+    lod: float,
+    out: Any,
+    interpolation: int,
 ) -> Any:
-    shape, dtype = grid + texture._fetch.channel_shape, getattr(torch, texture._fetch.result_dtype)
+    shape, dtype = grid + texture._fetch.channel_shape, result_dtype(texture, interpolation)
     axes = len(grid)
     identity = [[float(row == column) for column in range(axes)] for row in range(axes)]
     factors = tensor_or_numbers(identity if matrix is None else matrix, (axes, axes))
@@ -161,17 +197,21 @@ def resample(
     gives_tensor = texture._is_from_torch or out is not None
     if gives_tensor and factors[1] and shift[1] and can_trace(texture, out, shape, dtype):
         values = torch.ops.texprobe.resample(
-            baton_of(texture), texture._key, *factors, *shift, layer, lod, shape, dtype
+            baton_of(texture), texture._key, *factors, *shift, layer, lod, interpolation, shape, dtype
         )
         return values if out is None else out.copy_(values)
-    return outside_the_graph(texture.resample, matrix, offset, grid, layer=layer, lod=lod, out=out)
+    name = INTERPOLATIONS[interpolation - 1] if interpolation else None
+    return outside_the_graph(
+        texture.resample, matrix, offset, grid, layer=layer, lod=lod, out=out, interpolation=name
+    )
 
 
 def upload(texture: Any, data: Any, level: int) -> None:
     shape, dtype = texture.level_shape(level), getattr(torch, texture._layout.format.dtype)
-    is_expected = isinstance(data, torch.Tensor) and (tuple(data.shape), data.dtype) == (shape, dtype)
+    is_expected = is_operand(data) and (tuple(data.shape), data.dtype) == (shape, dtype)
     if is_expected and can_trace(texture, None, shape, dtype):
         torch.ops.texprobe.upload(baton_of(texture), texture._key, data.detach(), level)
-        texture._uploaded(level, not is_operand(data))
+        if level == 0:
+            texture._texels = None
     else:
         outside_the_graph(texture.upload, data, level)

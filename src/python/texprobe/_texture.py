@@ -20,15 +20,29 @@ from ._library import ADDRESSES, FILTERS, SHAPES, TextureDesc, call, library, na
 from ._placement import place, read_data
 from ._tracing import is_traced, new_key, untraced
 from ._transform import transform
+from ._warp import INTERPOLATIONS
 
 if TYPE_CHECKING:
     from . import _native
+
+UNFILTERED = ("buffer", "cubemap", "cubemap_layered")  # which take no interpolation
 
 
 def operators() -> Any:
     from . import _operators
 
     return _operators
+
+
+def autograd() -> Any:
+    from . import _autograd
+
+    return _autograd
+
+
+def interpolation_number(name: str | None) -> int:
+    """A tp_interpolation."""
+    return 0 if name is None else 1 + choose("interpolation", name, INTERPOLATIONS)
 
 
 def set_addressing(desc: TextureDesc, address: str | Sequence[str], color: float | Sequence[float]) -> None:
@@ -112,7 +126,10 @@ class Texture:
         warn_of_unread_border(desc, self._fetch.axes)
         self._native: _native.Texture | None = created
         self._key = new_key(created)
-        self._needs_gradient: bool = memory.library.needs_gradient(data)
+        self._is_linear = filter == "linear" and created.levels == 1 and kind not in UNFILTERED
+        self._texels: Any = None  # what stands for them in autograd, if they need a gradient
+        self._in_place: Any = data if kind in IN_PLACE else None
+        self._follow(data)
         self._is_readonly: bool = desc.read_only
         self._is_from_torch = isinstance(memory.library, arrays.Torch)
         self._torch_device = "cpu" if created.device == HOST else f"cuda:{created.device}"
@@ -128,9 +145,12 @@ class Texture:
             raise ValueError("the texture is closed.")
         return self._native
 
-    def _refuse_gradient(self) -> None:
-        if sys.modules["torch"].is_grad_enabled():
-            raise no_gradient("data")
+    def _follow(self, data: Any) -> None:
+        """Makes `data` the tensor that gets the gradient by texel, if it needs one."""
+        self._texels = autograd().stand_in(data) if arrays.library_of(data).needs_gradient(data) else None
+
+    def _texels_need_gradient(self) -> bool:
+        return self._texels is not None and sys.modules["torch"].is_grad_enabled()
 
     @property
     @untraced
@@ -158,12 +178,12 @@ class Texture:
         if is_traced():
             operators().upload(self, data, level)
             return
+        if level != 0 and arrays.library_of(data).needs_gradient(data):
+            raise no_gradient("data")
         self._open().upload(data, level, self.level_shape(level), self._layout.format.dtype)
-        self._uploaded(level, arrays.library_of(data).needs_gradient(data))
-
-    def _uploaded(self, level: int, needs_gradient: bool) -> None:
-        replaces_all = level == 0 and self.kind not in IN_PLACE
-        self._needs_gradient = needs_gradient or (self._needs_gradient and not replaces_all)
+        # An array that is read in place stays what the texels are, whatever is copied into it.
+        if level == 0 and (self._in_place is None or arrays.library_of(data).needs_gradient(data)):
+            self._follow(data)
 
     @untraced
     def download(self, level: int = 0, out: Any = None) -> Any:
@@ -177,18 +197,34 @@ class Texture:
         """Computes the other levels from level 0 again."""
         self._open().build_mipmaps()
 
-    def sample(self, coords: Any, layer: Any = 0, lod: Any = 0.0, out: Any = None) -> Any:
+    def sample(
+        self,
+        coords: Any,
+        layer: Any = 0,
+        lod: Any = 0.0,
+        out: Any = None,
+        *,
+        interpolation: str | None = None,
+    ) -> Any:
         """The texture at each of `coords`, an array on its device whose last axis is x, y and z, unless in
         1D.
 
         A buffer takes int32 indices, and the others float32. `layer` and `lod` are each a number, or an array
         with a value for each point. The result is from the library of `coords`, and is queued on its stream.
+
+        `interpolation` is "linear", "bspline", "catmull_rom", "bicubic" or "nearest", with float32 weights,
+        in place of the texture's own filter. With it, or with a linear filter, torch gets the gradients by
+        `coords` and by the tensor that the texels came from.
         """
-        if self._needs_gradient:
-            self._refuse_gradient()
+        number = interpolation_number(interpolation)
+        if self._texels_need_gradient() or getattr(coords, "requires_grad", False):
+            return autograd().sample(self, coords, layer, lod, out, number)
+        return self._sample(coords, layer, lod, out, number)
+
+    def _sample(self, coords: Any, layer: Any, lod: Any, out: Any, interpolation: int) -> Any:
         if is_traced():
-            return operators().sample(self, coords, layer, lod, out)
-        return self._open().sample(coords, layer, lod, out)
+            return operators().sample(self, coords, layer, lod, out, interpolation)
+        return self._open().sample(coords, layer, lod, out, interpolation)
 
     def resample(
         self,
@@ -199,18 +235,19 @@ class Texture:
         layer: int = 0,
         lod: float = 0.0,
         out: Any = None,
+        interpolation: str | None = None,
     ) -> Any:
         """A 2D or 3D texture on another grid: result[z, y, x] is read at matrix @ ((x, y, z) + 0.5) + offset.
 
         Positions count texels of level 0, with x first. `shape` is the result's without channels, by default
         that of `out` or else the texture's. The result is from the library that the texture was made from.
         """
-        if self._needs_gradient:
-            self._refuse_gradient()
-        grid = self._grid(shape, out)
+        if self._texels_need_gradient():
+            raise no_gradient("data")
+        grid, number = self._grid(shape, out), interpolation_number(interpolation)
         if is_traced():
-            return operators().resample(self, matrix, offset, grid, layer, lod, out)
-        return self._open().resample(*transform(matrix, offset, len(grid)), grid, layer, lod, out)
+            return operators().resample(self, matrix, offset, grid, layer, lod, out, number)
+        return self._open().resample(*transform(matrix, offset, len(grid)), grid, layer, lod, out, number)
 
     def _grid(self, shape: Sequence[int] | None, out: Any) -> tuple[int, ...]:
         own = self._layout.spatial_shape()

@@ -339,6 +339,17 @@ TP_API tp_status tp_texture_build_mipmaps(tp_texture *texture, tp_stream stream)
  * result has 4 bytes for each channel: a float, or an int32_t or uint32_t for a format of integers without
  * normalized_values. */
 
+/* Any but the default reads level 0 and blends the texels itself, whatever the texture's filter. Integers
+ * then give floats, except from nearest. <texprobe/warp.h> has the gradients and the B-spline's prefilter. */
+typedef enum tp_interpolation {
+    TP_INTERPOLATION_DEFAULT = 0, /* a texture's own filter; linear for an array */
+    TP_INTERPOLATION_NEAREST = 1,
+    TP_INTERPOLATION_LINEAR = 2,  /* with float32 weights, as are the cubics */
+    TP_INTERPOLATION_BSPLINE = 3, /* passes through the texels only after tp_spline_filter */
+    TP_INTERPOLATION_CATMULL_ROM = 4,
+    TP_INTERPOLATION_BICUBIC = 5 /* torch's and OpenCV's: Keys' cubic with a = -0.75 */
+} tp_interpolation;
+
 typedef struct tp_sample_desc {
     size_t count;
     const float *coords;    /* x, or x y, or x y z for each point; a direction for a cubemap */
@@ -350,6 +361,8 @@ typedef struct tp_sample_desc {
     void *out;
     tp_stream stream;
     size_t row_points; /* a hint for speed: the points form rows this long. 0 is the texture's width */
+    tp_interpolation interpolation;
+    uint32_t reserved; /* leave it 0 */
 } tp_sample_desc;
 
 TP_API tp_status tp_sample_sized(const tp_texture *texture, const tp_sample_desc *desc, size_t desc_bytes);
@@ -368,6 +381,8 @@ typedef struct tp_resample_desc {
     tp_stream stream;
     float lod;
     int32_t layer; /* of a 2D layered texture */
+    tp_interpolation interpolation;
+    uint32_t reserved; /* leave it 0 */
 } tp_resample_desc;
 
 TP_API tp_status tp_resample_sized(const tp_texture *texture, const tp_resample_desc *desc,
