@@ -7,8 +7,7 @@ namespace {
 using Kernel = void (*)(WarpJob);
 
 template <int axes, int taps>
-__global__ __launch_bounds__(block_threads,
-                             taps == 2 ? 5 : 4) void forward_tiles(const __grid_constant__ WarpJob job) {
+__global__ __launch_bounds__(block_threads, 4) void forward_tiles(const __grid_constant__ WarpJob job) {
     Points<axes, taps> points(job);
     constexpr int count = points.count;
     points.locate();
@@ -63,7 +62,7 @@ __global__ __launch_bounds__(block_threads, 4) void backward_tiles(const __grid_
 }
 
 template <int axes>
-__global__ __launch_bounds__(block_threads, 5) void nearest_tiles(const __grid_constant__ WarpJob job) {
+__global__ __launch_bounds__(block_threads, 4) void nearest_tiles(const __grid_constant__ WarpJob job) {
     Points<axes, 1> points(job);
     points.locate();
     ROLLED for (int channel = 0; channel < job.extent[CHANNEL]; channel++) {
