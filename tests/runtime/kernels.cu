@@ -116,7 +116,8 @@ const char *use_the_class() {
     if (mean != 3 || tp::Texture::wrap(view.mipmapped_array(), reading).describe().levels != 2)
         return "a wrap";
     try {
-        view.sample({1, texels, nullptr, nullptr, nullptr, 0, 0, &mean, nullptr, 0});
+        view.sample(
+            {1, texels, nullptr, nullptr, nullptr, 0, 0, &mean, nullptr, 0, TP_INTERPOLATION_DEFAULT, 0});
     } catch (const tp::Error &error) {
         return error.status() == TP_ERROR_INVALID && strstr(error.what(), "not device memory") ? nullptr
                                                                                                : "an error";
