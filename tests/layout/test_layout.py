@@ -1,6 +1,7 @@
 """Each folder of src/ uses only what stands below it in docs/architecture.md, and no modules form a circle."""
 
 import ast
+import collections
 import graphlib
 import re
 from pathlib import Path
@@ -103,3 +104,11 @@ def test_an_include_that_runs_upwards_is_seen(tmp_path, user, spelling, used):
 def test_a_circle_through_headers_is_seen():
     edges = [(Path("a.c"), Path("a.h")), (Path("a.c"), Path("b.h")), (Path("b.c"), Path("a.h"))]
     assert find_circle(edges) and not find_circle(edges[:2])
+
+
+def test_no_two_stages_define_one_name(run, build):
+    """The linker takes whichever of the two it meets first in a static library, and says nothing."""
+    symbols = run("nm", "--extern-only", "--defined-only", build / "src/tool/libtexprobe_stages.a").stdout
+    names = re.findall(r"^\w+ [TDRB] (\w+)$", symbols, re.M)
+    assert len(names) > 300
+    assert [name for name, count in collections.Counter(names).items() if count > 1] == []

@@ -36,7 +36,7 @@ static bool run_both(Trial *trial, Arithmetic arithmetic) {
         const PtxFunction *probe = trial->comparison->code[side]->probes[trial->probe];
         Program *program = &trial->programs[side];
         if (!probe) return false;
-        machine_run(program, program_routine(program, probe->name), &trial->inputs, arithmetic,
+        machine_run(program, decode_routine(program, probe->name), &trial->inputs, arithmetic,
                     &trial->outcomes[side]);
         if (!trial->outcomes[side].is_finished) return false;
     }

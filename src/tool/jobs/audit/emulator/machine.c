@@ -246,7 +246,7 @@ static void call(Frame *frame, const Decoded *step) {
             hash = hash_value(hash, load(processor, read_term(frame, *term), bytes < 8 ? bytes : 8));
         }
     }
-    const Routine *callee = program_routine(processor->program, step->callee);
+    const Routine *callee = decode_routine(processor->program, step->callee);
     if (!callee)
         record(processor, EVENT_UNKNOWN, step->callee, hash);
     else if (count == callee->result_count + callee->parameter_count)

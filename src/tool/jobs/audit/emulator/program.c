@@ -187,7 +187,7 @@ static void read_statement(Decoder *decoder, const PtxStatement *statement) {
     }
 }
 
-const Routine *program_routine(Program *program, const char *name) {
+const Routine *decode_routine(Program *program, const char *name) {
     const Routine *known = name_set_find(&program->routines, name);
     const PtxFunction *function = known ? NULL : ptx_function(program->module, name);
     if (!function) return known;

@@ -99,7 +99,7 @@ typedef struct {
 } Program;
 
 /* Decodes it the first time. NULL if the module does not define it. */
-const Routine *program_routine(Program *program, const char *name);
+const Routine *decode_routine(Program *program, const char *name);
 
 static inline uint64_t low_bits(uint64_t value, unsigned count) {
     return count >= 64 ? value : value & (((uint64_t)1 << count) - 1);
