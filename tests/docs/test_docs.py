@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import shutil
+import sys
 
 import pytest
 
@@ -17,6 +18,12 @@ def test_the_readmes_answer_is_real(texprobe, readme):
     command, shown = re.search(r"^\$ build/texprobe (.*?)\n(.*?)^\.\.\.$", readme, re.M | re.S).groups()
     assert "llvm.nvvm." in shown
     assert texprobe(*shlex.split(command)).stdout.startswith(shown)
+
+
+def test_the_readmes_sample_is_real(run, build, readme):
+    code, shown = re.search(r"```python\n(.*?)  # ([0-9.]+)", readme, re.S).groups()
+    printed = run(sys.executable, "-c", code, env={"PYTHONPATH": build / "bindings/python"}).stdout
+    assert printed.strip() == shown
 
 
 def test_the_readmes_counts_are_the_catalogs(readme, catalog):
