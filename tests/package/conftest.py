@@ -19,7 +19,11 @@ def manual(root):
 @pytest.fixture(scope="session")
 def configure(run, cuda_home):
     def call(source, build, *options, **keywords):
-        environment = {"CUDACXX": cuda_home / "bin/nvcc", "CUDAARCHS": 75, "CUDAToolkit_ROOT": cuda_home}
+        environment = {
+            "CUDACXX": cuda_home / "bin/nvcc",
+            "CUDAToolkit_ROOT": cuda_home,
+            "CUDAARCHS": "75-virtual",
+        }
         return run("cmake", "-G", "Ninja", "-S", source, "-B", build, *options, env=environment, **keywords)
 
     return call

@@ -244,3 +244,10 @@ def test_workflows_pass_actionlint(run, root):
     workflows = list(root.glob(".github/workflows/*.yml"))
     assert any("schedule:" in path.read_text() and "scripts/matrix" in path.read_text() for path in workflows)
     run("actionlint", *workflows)
+
+
+def test_slow_tests_are_left_out_only_when_nothing_is_asked(machine):
+    assert "`./run test -L slow`" in machine.run("test")
+    assert machine.log.endswith("--label-exclude slow\n")
+    machine.run("test", "-R", "package")
+    assert machine.log.endswith("--no-tests=error -R package\n")
