@@ -94,6 +94,25 @@ def test_creating_does_not_wait_and_other_streams_still_see_the_texels(cupy, sta
             assert texture.sample(coords).item() == -value
 
 
+@pytest.mark.parametrize("reader", ["default", "another", "destroyed"])
+def test_an_upload_waits_for_samples_on_other_streams(reader, cupy, stall, streams):
+    coords, twos = cupy.array([0.5], np.float32), cupy.full(8, 2, np.float32)
+    for times in (0, 1):
+        texture, out = texprobe.Texture(RAMP + 1, "1d"), cupy.zeros(1, np.float32)
+        cupy.cuda.runtime.deviceSynchronize()
+        with cupy.cuda.Stream(null=reader == "default", non_blocking=reader != "default") as stream:
+            stall(times)
+            texture.sample(coords, out=out)
+        if reader == "destroyed":
+            del stream
+        with cupy.cuda.Stream(non_blocking=True):  # which may get the handle of a destroyed one
+            texture.sample(coords)
+        with streams[0]:
+            texture.upload(twos)
+        cupy.cuda.runtime.deviceSynchronize()
+        assert (out.item(), texture.sample(coords).item()) == (1, 2)
+
+
 def test_a_handle_is_ready_for_a_kernel_on_any_stream(cupy, stall, streams):
     source = 'extern "C" __global__ void f(cudaTextureObject_t t, float *o) { *o = tex1D<float>(t, 0.5f); }'
     fetch, out = cupy.RawKernel(source, "f"), cupy.zeros(1, np.float32)

@@ -59,6 +59,15 @@ def test_streams_are_ordered_on_the_textures_gpu(asked):
     assert asked() == ["1/7 waits for 1/8", "1/7 waits for 1/5", "sample on 1/7", "1/8 waits for 1/7"]
 
 
+def test_an_upload_waits_once_for_each_stream_that_sampled(asked):
+    texture = texprobe.Texture(array(1), "1d")
+    for stream in (7, 1, 8, 7):
+        texture.sample(array(1, stream), out=array(1, stream))
+    asked()
+    texture.upload(array(1, stream=5))
+    assert asked() == [*(f"1/5 waits for 1/{stream}" for stream in (7, 8, 1)), "upload on 1/5"]
+
+
 def test_an_interface_may_hold_numpys_integers_but_no_nonsense(asked):
     data = array(1, stream=np.uint64(7))
     interface = data.__cuda_array_interface__

@@ -83,6 +83,10 @@ int cuStreamGetCaptureInfo_v2(tp_stream stream, int *status) {
     *status = 0;
     return !stream;
 }
+int cuStreamGetId(tp_stream stream, unsigned long long *id) {
+    *id = (size_t)stream;
+    return 0;
+}
 int cuEventQuery(Event event) {
     return event->stream ? NOT_READY : 0;
 }

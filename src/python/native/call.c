@@ -106,7 +106,8 @@ bool call_begin(Call *call) {
     for (int i = 0; i < call->count; i++)
         if (!stream_order(call->arrays[i].stream, work)) return false;
     texels_used_on(texels, work.handle);
-    return fence_order(&texels->written, work);
+    return fence_order(&texels->written, work) &&
+           (!call->writes_texels || backlog_order(&texels->reads, work));
 }
 
 static bool order_after_work(Call *call) {
@@ -117,7 +118,7 @@ static bool order_after_work(Call *call) {
         must_wait = must_wait || call->arrays[i].memory->must_wait;
     }
     if (call->writes_texels && !fence_place(&call->texels->written, work)) return false;
-    return !must_wait || stream_wait(work);
+    return must_wait ? stream_wait(work) : call->writes_texels || backlog_add(&call->texels->reads, work);
 }
 
 static bool report_change(const Memory *memory) {

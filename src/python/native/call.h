@@ -20,6 +20,7 @@ typedef struct Texels {
     int device;
     Memory *in_place;   /* the array that a buffer or pitched texture reads, or NULL */
     Fence written;      /* behind the latest queued change */
+    Backlog reads;      /* which the next change waits for */
     Py_ssize_t version; /* counts the changes, so that a backward pass notices one */
 
     tp_stream only_stream; /* all work so far is on this one, unless `is_shared` */

@@ -19,6 +19,7 @@ static struct {
     int (*pop_context)(Context *);
     int (*exchange_capture_mode)(int *);
     int (*capture_info)(tp_stream, int *, uint64_t *, void *, void *, void *);
+    int (*stream_id)(tp_stream, unsigned long long *);
     int (*stream_wait_event)(tp_stream, Event, unsigned);
     int (*create_event)(Event *, unsigned);
     int (*record_event)(Event, tp_stream);
@@ -39,6 +40,7 @@ bool load_driver(void) {
         {"cuCtxPopCurrent_v2", (void *)&driver.pop_context},
         {"cuThreadExchangeStreamCaptureMode", (void *)&driver.exchange_capture_mode},
         {"cuStreamGetCaptureInfo_v2", (void *)&driver.capture_info},
+        {"cuStreamGetId", (void *)&driver.stream_id},
         {"cuStreamWaitEvent", (void *)&driver.stream_wait_event},
         {"cuEventCreate", (void *)&driver.create_event},
         {"cuEventRecord", (void *)&driver.record_event},
@@ -197,4 +199,56 @@ void fence_destroy(Fence *fence) {
     forget_dead_event(fence);
     if (fence->event) driver.destroy_event(fence->event);
     *fence = (Fence){0};
+}
+
+/* A new stream may get the handle of a destroyed one whose work still runs, but never its id. */
+typedef struct Mark {
+    unsigned long long stream_id;
+    Fence fence;
+} Mark;
+
+/* The stream's own mark, or else one that has passed, or else a new one. */
+static Mark *find_mark(Backlog *backlog, unsigned long long stream_id) {
+    for (size_t i = 0; i < backlog->count; i++)
+        if (backlog->marks[i].stream_id == stream_id) return &backlog->marks[i];
+    for (size_t i = 0; i < backlog->count; i++) {
+        if (!update(&backlog->marks[i].fence)) return NULL;
+        if (!backlog->marks[i].fence.is_pending) return &backlog->marks[i];
+    }
+    Mark *marks = PyMem_Realloc(backlog->marks, (backlog->count + 1) * sizeof *marks);
+    if (!marks) return (Mark *)PyErr_NoMemory();
+    backlog->marks = marks;
+    marks[backlog->count] = (Mark){0};
+    return &marks[backlog->count++];
+}
+
+static bool mark_stream(Backlog *backlog, Stream stream) {
+    unsigned long long id = 0;
+    Scope scope = enter(stream.context);
+    if (!succeeded(leave(scope, driver.stream_id(stream.handle, &id)), "look up the stream")) return false;
+    Mark *mark = find_mark(backlog, id);
+    if (mark) mark->stream_id = id;
+    return mark && fence_place(&mark->fence, stream);
+}
+
+bool backlog_add(Backlog *backlog, Stream stream) {
+    backlog->has_legacy_stream |= stream.handle == LEGACY_STREAM;
+    return stream.handle == LEGACY_STREAM || stream_is_captured(stream) || mark_stream(backlog, stream);
+}
+
+bool backlog_order(Backlog *backlog, Stream then) {
+    if (stream_is_captured(then)) return true;
+    if (backlog->has_legacy_stream && then.handle != LEGACY_STREAM) {
+        if (!mark_stream(backlog, (Stream){then.context, LEGACY_STREAM})) return false;
+        backlog->has_legacy_stream = false;
+    }
+    for (size_t i = 0; i < backlog->count; i++)
+        if (!fence_order(&backlog->marks[i].fence, then)) return false;
+    return true;
+}
+
+void backlog_destroy(Backlog *backlog) {
+    for (size_t i = 0; i < backlog->count; i++) fence_destroy(&backlog->marks[i].fence);
+    PyMem_Free(backlog->marks);
+    *backlog = (Backlog){0};
 }

@@ -56,4 +56,16 @@ bool fence_order(Fence *fence, Stream then);
 bool fence_wait(Fence *fence);
 void fence_destroy(Fence *fence);
 
+/* Work on any number of streams of one context, for a later stream to wait for. All zeros is none. */
+typedef struct Backlog {
+    struct Mark *marks; /* one for each stream that may still be busy */
+    size_t count;
+    bool has_legacy_stream; /* which cannot be destroyed, and so needs no fence until somebody waits */
+} Backlog;
+
+/* Takes in the work that the stream has now. */
+bool backlog_add(Backlog *backlog, Stream stream);
+bool backlog_order(Backlog *backlog, Stream then);
+void backlog_destroy(Backlog *backlog);
+
 #endif

@@ -106,6 +106,7 @@ static void destroy(Texture *self) {
     tp_stream stream = self->is_closed ? NULL : last_stream(self);
     bool is_in_use = !self->is_closed || self->texels.is_captured;
     fence_destroy(&self->texels.written);
+    backlog_destroy(&self->texels.reads);
     if (!stream && is_in_use) self->texels.in_place = NULL; /* release_array has it now */
 
     PyThreadState *thread = PyEval_SaveThread();
