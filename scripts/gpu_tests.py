@@ -103,6 +103,7 @@ def relocated(build: Build, test_list: str) -> str:
         str(build.folder): "$ENV{TEXPROBE_PACK}/build",
         str(build.source): "$ENV{TEXPROBE_PACK}/source",
         'RESOURCE_LOCK "gpu"': "",
+        "PYTHONDONTWRITEBYTECODE=1": "PYTHONDONTWRITEBYTECODE=",  # or each test may compile torch anew
     }
     longest_first = sorted(filter(None, places), key=len, reverse=True)
     return re.sub("|".join(map(re.escape, longest_first)), lambda found: places[found[0]], test_list)
