@@ -1,9 +1,11 @@
 """Texture beside autograd, torch.compile and CUDA graphs."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 import texprobe
+from texprobe import _arrays
 
 torch = pytest.importorskip("torch")
 
@@ -33,7 +35,8 @@ def compile(device):
     return lambda function, **options: torch.compile(function, backend=backend, **options)
 
 
-def test_a_gradient_is_refused_and_not_zero(ramp, tensor, device):
+def test_a_gradient_is_refused_and_not_zero(tensor, device):
+    ramp = texprobe.Texture(tensor([[5, 15, 25, 35]] * 2), device=device)
     coords, data = tensor([[1, 1]], requires_grad=True), tensor([[1, 2, 3, 4]] * 2, requires_grad=True)
     learned = texprobe.Texture(data, device=device)
     mistakes = [
@@ -83,6 +86,22 @@ def test_unusual_tensors(ramp, tensor):
     assert ramp.sample(torch.nn.Parameter(tensor([3, 1]), requires_grad=False)).item() == 30
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::torch.jit.TracerWarning")
+def test_a_recording_that_would_replay_garbage_is_refused(ramp, tensor, device):
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    coords = tensor([[1, 1]])
+    for function in (lambda at: ramp.sample(at), lambda at: at + ramp.resample()[0, 0]):
+        with pytest.raises(ValueError, match="is recording"):
+            torch.jit.trace(function, coords)
+        with pytest.raises(ValueError, match="is recording"):
+            make_fx(function)(coords)
+    with pytest.raises(ValueError, match="outside torch.vmap"):
+        torch.vmap(ramp.sample)(coords)
+    with torch.device(device):  # which watches calls too, and records nothing
+        assert ramp.sample(coords).item() == 10
+
+
 def test_the_advice_for_bfloat16_works(ramp, tensor, device):
     data = coords = tensor([[1, 1]], dtype=torch.bfloat16)
     scope = {"torch": torch, "data": data, "coords": coords}
@@ -130,6 +149,38 @@ def test_compiled_resample(ramp, tensor, compile):
     assert [compiled((x, 0)).tolist() for x in (0.75, 1.75, 1.25)] == [[[20, 30]], [[40, 50]], [[30, 40]]]
 
 
+@pytest.mark.parametrize("mode", [None, "reduce-overhead"])
+def test_a_compiled_graph_sees_its_own_writes_to_a_tensor_in_place(mode, tensor, device, compile):
+    rows = tensor([[1] * 8, [2] * 8])
+    texture = texprobe.Texture(rows[:, :3], "pitched_2d", device=device)
+
+    def step(coords, data):
+        before = texture.sample(coords)
+        rows.add_(10)
+        between = texture.sample(coords), texture.resample()[1, 2:]
+        texture.upload(data)
+        return torch.cat([before, *between, texture.sample(coords)])
+
+    compiled = compile(step, fullgraph=True, **{} if device == "cpu" else {"mode": mode})
+    for old in (2, 3, 4, 5):
+        values = compiled(tensor([[2.5, 1.5]]), tensor([[old + 1] * 3] * 2))
+        assert values.tolist() == [old, old + 10, old + 10, old + 1]
+    assert rows[1].tolist() == [6] * 3 + [42] * 5
+
+
+def test_no_private_name_of_torch_is_needed(ramp, tensor, monkeypatch):
+    """They are only shortcuts, so this stands in for a torch that has none of them."""
+
+    class Public(SimpleNamespace):
+        def __getattr__(self, name):
+            return SimpleNamespace() if name == "_C" else getattr(torch, name)
+
+    forward = SimpleNamespace(unpack_dual=torch.autograd.forward_ad.unpack_dual)
+    public = Public(autograd=SimpleNamespace(forward_ad=forward, graph=torch.autograd.graph))
+    monkeypatch.setitem(_arrays.LIBRARIES, torch.Tensor, _arrays.Torch(public))
+    assert ramp.sample(tensor([[1, 1]])).item() == ramp.sample(tensor([1, 1]), out=tensor(0)).item() == 10
+
+
 def test_the_rest_runs_between_compiled_graphs(tensor, device, compile, recwarn):
     @compile
     def everything(data, indices):
@@ -150,16 +201,15 @@ def test_the_rest_runs_between_compiled_graphs(tensor, device, compile, recwarn)
 
 def test_compiling_hides_no_gradient(ramp, tensor, compile):
     coords, weight = tensor([[1, 1]], requires_grad=True), tensor(2, requires_grad=True)
-    with pytest.raises(ValueError, match="coords needs a gradient"):
-        compile(lambda at: ramp.sample(at + 0))(coords)
+    compile(lambda at: ramp.sample(at + 0))(coords).backward()
+    assert coords.grad.tolist() == [[10, 0]]
     loss = compile(lambda at: (ramp.sample(at.detach()) * weight).sum(), fullgraph=True)(coords)
     ramp.upload(tensor([[0] * 4] * 2))  # so the backward pass may not sample again
     loss.backward()
     assert weight.grad.item() == 10
-    with pytest.raises(ValueError, match="data needs a gradient"):
-        compile(lambda data: (ramp.upload(data), ramp.sample(coords.detach())))(
-            tensor([[0] * 4] * 2) * weight
-        )
+    learn = compile(lambda data: (ramp.upload(data), ramp.sample(coords.detach()))[1])
+    learn(tensor([[3] * 4] * 2) * weight).backward()
+    assert weight.grad.item() == 13
 
 
 def test_cuda_graphs_of_the_compiler_on_gpu(gpu):

@@ -112,6 +112,30 @@ def test_compressed_blocks_on_gpu(name, cupy):
     assert (texture.download() == data).all() and texture.resample().shape[:2] == (8, 12)
 
 
+# Pillow's image mode, its decoder's arguments, and the steps of 1/255 by which decoders may differ.
+DECODERS = {
+    "bc1": ("RGBA", (1, "DXT1"), 8),
+    "bc2": ("RGBA", (2, "DXT3"), 8),
+    "bc3": ("RGBA", (3, "DXT5"), 8),
+    "bc4": ("L", (4, "BC4"), 8),
+    "bc5": ("RGB", (5, "BC5"), 8),
+    "bc6h": ("RGB", (6, "BC6H"), 1.01),
+    "bc7": ("RGBA", (7, "BC7"), 0.01),
+}
+
+
+@pytest.mark.parametrize("name", DECODERS)
+def test_random_blocks_read_as_pillow_decodes_them_on_gpu(name, cupy):
+    (mode, arguments, steps), size = DECODERS[name], (61, 127)
+    blocks = RANDOM.integers(256, size=(16, 32, len(BLOCKS[name][0])), dtype=np.uint8)
+    blocks[..., 0] |= 128 if name == "bc7" else 0  # or one in 256 would have no mode
+    image = pytest.importorskip("PIL.Image").frombytes(mode, size[::-1], blocks.tobytes(), "bcn", arguments)
+    values = np.atleast_3d(texprobe.Texture(cupy.array(blocks), format=name, size=size).resample().get())
+    channels = min(values.shape[-1], len(mode))
+    wanted = np.atleast_3d(image)[..., :channels]
+    np.testing.assert_allclose(255 * values[..., :channels].clip(0, 1), wanted, rtol=0, atol=steps)
+
+
 def test_compressed_levels_and_partial_blocks_on_gpu(cupy):
     assert set(BLOCKS) == {name for name in formats() if name.startswith("bc")}
     options = {"format": "bc1", "size": (6, 9), "levels": 3, "normalized_coords": True}
@@ -139,22 +163,3 @@ def test_a_border_colour_that_nothing_reads_is_warned_of(device, put, recwarn):
         with pytest.warns(UserWarning, match='Pass address="border"') as caught:
             texprobe.Texture(data, device=device, address=address, border_color=7)
         assert caught[0].filename == __file__
-
-
-def test_jax_arrays(device, jax):
-    place = jax.devices("cpu" if device == "cpu" else "cuda")[0]
-    data, points = jax.device_put((np.float32([[10, 20]]), np.float32([[0.75, 0.5], [1, 0.5]])), place)
-    texture = texprobe.Texture(data, device=device, filter="linear")
-    values = [
-        texture.sample(points),
-        texture.sample(points[0]),
-        texture.sample(points[1]),
-        texture.resample(),
-    ]
-    assert [array.tolist() for array in values] == [[12.5, 15], 12.5, 15, [[10, 20]]]
-    assert all(array.devices() == {place} for array in values)
-    for transformed in (jax.jit(texture.sample), jax.grad(lambda at: texture.sample(at).sum())):
-        with pytest.raises(ValueError, match="traced by jax.jit, jax.grad"):
-            transformed(points)
-    with pytest.raises(ValueError, match=r"""'bfloat16'.*data.astype\("float32"\)"""):
-        texprobe.Texture(data.astype("bfloat16"), device=device)

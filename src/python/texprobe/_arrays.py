@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._errors import HOST
+from ._errors import HOST, no_memory, recorded, traced
 from ._library import call, native
 
 if TYPE_CHECKING:
@@ -135,6 +135,10 @@ class Library:
     def needs_gradient(self, array: Any) -> bool:
         return False
 
+    def is_traced(self, array: Any) -> bool:
+        """It stands for values that are computed later, and has no memory."""
+        return False
+
     def changed(self, array: Any) -> None:
         """Hears that the array was written to."""
 
@@ -147,6 +151,11 @@ class Library:
         return ""
 
 
+def is_fx_tracing() -> bool:
+    find_mode = getattr(sys.modules.get("torch.fx.experimental.proxy_tensor"), "get_proxy_mode", None)
+    return bool(find_mode and find_mode())
+
+
 class Torch(Library):
     """Its __dlpack__ and current_stream are Python, and take longer than a small sample. So this uses the
     compiled functions under them, and the allocator of torch.compile's own code, where this torch has
@@ -157,23 +166,32 @@ class Torch(Library):
     def __init__(self, torch: Any) -> None:
         self.torch = torch
         self.export = torch.utils.dlpack.to_dlpack
+        self.is_jit_tracing = torch.jit.is_tracing
+        self.may_be_watched = torch.overrides.has_torch_function_unary
         self.forward_mode = torch.autograd.forward_ad
         self.raw_stream = getattr(torch._C, "_cuda_getCurrentRawStream", self.current_stream)
+        self.raw_device = getattr(torch._C, "_cuda_getDevice", torch.cuda.current_device)
         self.raw_empty = lookup(torch, "_C._dynamo.guards._empty_strided_cuda")
 
     def read(self, array: Any) -> Memory:
+        if self.is_jit_tracing() or (self.may_be_watched(array) and is_fx_tracing()):
+            raise recorded()
         if array.is_neg():  # its memory holds the other sign
             memory = self.read(array.resolve_neg())
             memory.is_readonly = True
             return memory
         stream = self.raw_stream(array.get_device()) if array.is_cuda else 0
-        return native.from_dlpack(self, array, self.export(array), stream)
+        try:
+            capsule = self.export(array)
+        except (BufferError, RuntimeError) as error:
+            raise no_memory(error) from None
+        return native.from_dlpack(self, array, capsule, stream)
 
     def packed(self, name: str, memory: Memory) -> Memory:
         return self.read(memory.array.contiguous())
 
     def allocate(self, shape: Shape, dtype: str, device: int, like: Memory | None) -> Memory:
-        is_current = self.raw_empty and device != HOST and self.torch._C._cuda_getDevice() == device
+        is_current = self.raw_empty and device != HOST and self.raw_device() == device
         if not (is_current and like and type(like.array) is self.torch.Tensor):
             return super().allocate(shape, dtype, device, like)
         array = self.raw_empty(shape, packed_strides(shape, 1), getattr(self.torch, dtype))
@@ -197,7 +215,7 @@ class Torch(Library):
         if array.requires_grad and self.torch.is_grad_enabled():
             return True
         forward = self.forward_mode
-        return bool(forward._current_level >= 0 and forward.unpack_dual(array).tangent is not None)
+        return getattr(forward, "_current_level", 0) >= 0 and forward.unpack_dual(array).tangent is not None
 
     def changed(self, array: Any) -> None:
         if not array.is_inference():  # those have no version
@@ -254,11 +272,8 @@ class Jax(Library):
         self.jax = jax
 
     def read(self, array: Any) -> Memory:
-        if isinstance(array, self.jax.core.Tracer):
-            raise ValueError(
-                "an array is traced by jax.jit, jax.grad or jax.vmap, and has no memory. Call the texture "
-                "outside them, or through jax.pure_callback."
-            )
+        if self.is_traced(array):
+            raise traced()
         memory = self.from_dlpack(array)
         memory.is_readonly = True
         return memory
@@ -275,6 +290,9 @@ class Jax(Library):
         # A single number might be a constant that JAX shares.
         array = self.jax.numpy.empty(shape, dtype, device=place)
         return array if shape else array.copy()
+
+    def is_traced(self, array: Any) -> bool:
+        return isinstance(array, self.jax.core.Tracer)
 
     def cache_advice(self, device: int | None) -> str:
         return " JAX takes most of a GPU when it starts, unless XLA_PYTHON_CLIENT_PREALLOCATE is false."

@@ -18,6 +18,10 @@ class NoDeviceError(TextureError):
     """There is no GPU, no driver, or a driver that is too old."""
 
 
+class TracedError(ValueError):
+    """An array is one of JAX's tracers. A call that can be traced catches this, and goes to _jax."""
+
+
 STATUSES: dict[int, type[Exception]] = {1: ValueError, 2: ValueError, 3: NoDeviceError, 4: MemoryError}
 
 
@@ -77,6 +81,27 @@ def no_gradient(name: str) -> Exception:
         f"{name} needs a gradient, which this call does not give. Pass {name}.detach(), or use "
         "torch.no_grad(). texprobe.torch.grid_sample gives gradients, "
         'as does sample with interpolation="linear".'
+    )
+
+
+def traced() -> Exception:
+    return TracedError(
+        "an array is traced by jax.jit, jax.grad or jax.vmap, and has no memory. Only a texture's sample and "
+        "resample take such an array. Make this call outside them."
+    )
+
+
+def recorded() -> Exception:
+    return ValueError(
+        "torch.jit.trace, torch.export or make_fx is recording, and its program would lack this call. Use "
+        "torch.compile, a CUDA graph, or texprobe.torch.grid_sample."
+    )
+
+
+def no_memory(reason: Exception) -> Exception:
+    return ValueError(
+        f"a tensor has no memory to read ({reason}). Pass a dense tensor, outside torch.vmap and torch.func. "
+        "texprobe.torch.grid_sample works inside them."
     )
 
 

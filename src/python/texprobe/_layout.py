@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ._errors import out_of_range
 from ._formats import Format, formats, plain_formats
 from ._library import SHAPES, TextureDesc
+from ._warp import NEAREST
 
 Shape = tuple[int, ...]
 
@@ -29,9 +30,11 @@ IN_PLACE = ("buffer", "pitched_2d")
 
 
 def choose(name: str, value: object, choices: Collection[object], advice: str = "") -> int:
-    if value not in list(choices):
-        raise ValueError(f"{name} is {value!r}. Use one of {', '.join(map(repr, choices))}.{advice}")
-    return list(choices).index(value)
+    try:
+        return operator.indexOf(choices, value)
+    except ValueError:
+        listed = ", ".join(map(repr, choices))
+        raise ValueError(f"{name} is {value!r}. Use one of {listed}.{advice}") from None
 
 
 def whole(name: str, value: int, limit: int = 2**31) -> int:
@@ -46,6 +49,13 @@ class Fetch(NamedTuple):
     point_dtype: str
     result_dtype: str
     channel_shape: Shape  # the last axis of a result, if it has one
+
+    def points_shape(self, coords_shape: Sequence[int]) -> Shape:
+        return tuple(coords_shape[:-1] if self.axes > 1 else coords_shape)
+
+    def dtype_under(self, interpolation: int) -> str:
+        """Blended integers are floats."""
+        return "float32" if interpolation > NEAREST else self.result_dtype
 
 
 class Layout(NamedTuple):
@@ -124,7 +134,7 @@ def layout_of(
     for axis, block in zip(reversed(planar), reversed(format.block)):
         sizes[axis] *= block
     if size is not None:
-        sizes.update(zip(planar, [whole("size", texels) for texels in size]))
+        sizes.update(zip(planar, size))
     layout = Layout(kind, format, sizes, shape[len(axes) :])
     if size is not None and (len(size) != len(planar) or layout.level_shape(0) != shape):
         raise ValueError(

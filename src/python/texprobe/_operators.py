@@ -6,6 +6,8 @@ cannot express, mistakes too, is left to the ordinary method, outside the graph.
 The texels are no tensor, so torch cannot see that a sample depends on an upload. Each operator therefore
 claims to change one small tensor, the baton, which keeps them all in the program's order. Declaring an effect
 would say that more plainly, but Inductor 2.11 reorders effects.
+
+A tensor that is read in place is an operand as well, so that the graph orders its own writes to it.
 """
 
 # torch is not installed where the types are checked.
@@ -21,7 +23,7 @@ import torch
 from ._layout import IN_PLACE
 from ._tracing import TEXTURES
 from ._transform import transform
-from ._warp import INTERPOLATIONS, NEAREST
+from ._warp import INTERPOLATIONS
 
 LIBRARY = torch.library.Library("texprobe", "DEF")
 HAS_OPERATORS = hasattr(torch.library, "register_fake")  # since torch 2.4
@@ -59,26 +61,47 @@ def operator(schema: str, *tags: str) -> Any:
 RESULT = "SymInt[] shape, ScalarType dtype) -> Tensor"
 
 
-@operator(
-    f"Tensor coords, Tensor? layers, Tensor? lods, SymInt layer, float lod, int interpolation, {RESULT}"
-)
-def run_sample(
-    texture: Any, coords: Any, layers: Any, lods: Any, layer: int, lod: float, interpolation: int, out: Any
+POINTS = "Tensor coords, Tensor? layers, Tensor? lods, SymInt layer, float lod, int interpolation"
+
+
+def reading(texture: Any, texels: Any) -> Any:
+    """The compiled module's texture. A graph may keep a tensor's latest values elsewhere until it ends, and
+    then this is a new texture like it, over those."""
+    own, native = texture._in_place, texture._open()
+    if texels is None or (texels.data_ptr(), texels.stride()) == (texture._desc.device_data, own.stride()):
+        return native
+    return texture._moved_to(own.new_empty_strided(own.shape, own.stride()).copy_(texels))
+
+
+def sample_with(
+    native: Any, coords: Any, layers: Any, lods: Any, layer: int, lod: float, interpolation: int, out: Any
 ) -> Any:
-    return texture.sample(
+    return native.sample(
         coords, layer if layers is None else layers, lod if lods is None else lods, out, interpolation
     )
+
+
+@operator(f"{POINTS}, {RESULT}")
+def run_sample(texture: Any, *arguments: Any) -> Any:
+    return sample_with(texture._open(), *arguments)
+
+
+# A CUDA graph would copy the whole tensor before each run.
+@operator(f"Tensor texels, {POINTS}, {RESULT}", "cudagraph_unsafe")
+def run_sample_in_place(texture: Any, texels: Any, *arguments: Any) -> Any:
+    return sample_with(reading(texture, texels), *arguments)
 
 
 # The matrix and the offset are each a tensor, or else numbers. The host reads them, as a CUDA graph would
 # not.
 @operator(
-    f"Tensor? matrix, float[] factors, Tensor? offset, float[] shift, "
+    f"Tensor? texels, Tensor? matrix, float[] factors, Tensor? offset, float[] shift, "
     f"SymInt layer, float lod, int interpolation, {RESULT}",
     "cudagraph_unsafe",
 )
 def run_resample(
     texture: Any,
+    texels: Any,
     matrix: Any,
     factors: Any,
     offset: Any,
@@ -91,12 +114,15 @@ def run_resample(
     axes = len(shift)
     matrix = np.reshape(factors, (axes, axes)) if matrix is None else matrix
     numbers = transform(matrix, shift if offset is None else offset, axes)
-    return texture.resample(*numbers, tuple(out.shape[:axes]), layer, lod, out, interpolation)
+    return reading(texture, texels).resample(
+        *numbers, tuple(out.shape[:axes]), layer, lod, out, interpolation
+    )
 
 
 @operator("Tensor data, int level) -> ()")
 def run_upload(texture: Any, data: Any, level: int) -> None:
-    texture.upload(data, level, tuple(data.shape), str(data.dtype).removeprefix("torch."))
+    texture._before_change()
+    texture._open().upload(data, level, tuple(data.shape), str(data.dtype).removeprefix("torch."))
 
 
 class Batons:
@@ -128,9 +154,10 @@ def is_operand(value: Any) -> bool:
 
 
 def can_trace(texture: Any, out: Any, shape: tuple[int, ...], dtype: Any) -> bool:
-    # A graph cannot see that it reads an array in place, and might move a write to that array past the read.
-    if not HAS_OPERATORS or texture._native is None or texture.kind in IN_PLACE:
+    if not HAS_OPERATORS or texture._native is None:
         return False
+    if texture.kind in IN_PLACE and not is_operand(texture._in_place):
+        return False  # the graph could not see what is read, and might move a write to it past the read
     if out is None:
         return True
     wanted = (shape, dtype, baton_of(texture).device)
@@ -138,7 +165,7 @@ def can_trace(texture: Any, out: Any, shape: tuple[int, ...], dtype: Any) -> boo
 
 
 def result_dtype(texture: Any, interpolation: int) -> Any:
-    return torch.float32 if interpolation > NEAREST else getattr(torch, texture._fetch.result_dtype)
+    return getattr(torch, texture._fetch.dtype_under(interpolation))
 
 
 def sample(texture: Any, coords: Any, layer: Any, lod: Any, out: Any, interpolation: int) -> Any:
@@ -146,20 +173,14 @@ def sample(texture: Any, coords: Any, layer: Any, lod: Any, out: Any, interpolat
     layers, layer_number = (layer, 0) if is_operand(layer) else (None, layer)
     lods, lod_number = (lod, 0.0) if is_operand(lod) else (None, lod)
     if is_operand(coords) and isinstance(layer_number, int) and isinstance(lod_number, (int, float)):
-        shape = tuple(coords.shape[:-1] if fetch.axes > 1 else coords.shape) + fetch.channel_shape
+        shape = fetch.points_shape(coords.shape) + fetch.channel_shape
         if can_trace(texture, out, shape, dtype):
-            values = torch.ops.texprobe.sample(
-                baton_of(texture),
-                texture._key,
-                coords,
-                layers,
-                lods,
-                layer_number,
-                lod_number,
-                interpolation,
-                shape,
-                dtype,
-            )
+            names = (baton_of(texture), texture._key)
+            call = (coords, layers, lods, layer_number, lod_number, interpolation, shape, dtype)
+            if texture.kind in IN_PLACE:
+                values = torch.ops.texprobe.sample_in_place(*names, texture._in_place, *call)
+            else:
+                values = torch.ops.texprobe.sample(*names, *call)
             return values if out is None else out.copy_(values)
     return outside_the_graph(texture._sample, coords, layer, lod, out, interpolation)
 
@@ -197,7 +218,16 @@ def resample(
     gives_tensor = texture._is_from_torch or out is not None
     if gives_tensor and factors[1] and shift[1] and can_trace(texture, out, shape, dtype):
         values = torch.ops.texprobe.resample(
-            baton_of(texture), texture._key, *factors, *shift, layer, lod, interpolation, shape, dtype
+            baton_of(texture),
+            texture._key,
+            texture._in_place,
+            *factors,
+            *shift,
+            layer,
+            lod,
+            interpolation,
+            shape,
+            dtype,
         )
         return values if out is None else out.copy_(values)
     name = INTERPOLATIONS[interpolation - 1] if interpolation else None
@@ -210,6 +240,9 @@ def upload(texture: Any, data: Any, level: int) -> None:
     shape, dtype = texture.level_shape(level), getattr(torch, texture._layout.format.dtype)
     is_expected = is_operand(data) and (tuple(data.shape), data.dtype) == (shape, dtype)
     if is_expected and can_trace(texture, None, shape, dtype):
+        if texture.kind in IN_PLACE:
+            texture._in_place.detach().copy_(data)
+            return
         torch.ops.texprobe.upload(baton_of(texture), texture._key, data.detach(), level)
         if level == 0:
             texture._texels = None

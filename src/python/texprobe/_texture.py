@@ -1,11 +1,12 @@
 """Texture: a tp_texture that Python owns.
 
 This file turns keywords into a description, and libtexprobe checks it. Each later call goes straight to the
-compiled module, unless torch.compile is tracing it, when it becomes one of _operators.
+compiled module, unless torch.compile is tracing it, when it becomes one of _operators, or JAX is (_jax).
 """
 
 from __future__ import annotations
 
+import functools
 import sys
 import warnings
 from collections.abc import Sequence
@@ -14,8 +15,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 
 from . import _arrays as arrays
-from ._errors import HOST, no_gradient
-from ._layout import IN_PLACE, choose, layout_of, whole
+from ._errors import HOST, TracedError, no_gradient
+from ._layout import IN_PLACE, Fetch, Layout, Shape, choose, layout_of, whole
 from ._library import ADDRESSES, FILTERS, SHAPES, TextureDesc, call, library, native
 from ._placement import place, read_data
 from ._tracing import is_traced, new_key, untraced
@@ -40,22 +41,46 @@ def autograd() -> Any:
     return _autograd
 
 
+def for_jax() -> Any:
+    from . import _jax
+
+    return _jax
+
+
 def interpolation_number(name: str | None) -> int:
     """A tp_interpolation."""
     return 0 if name is None else 1 + choose("interpolation", name, INTERPOLATIONS)
 
 
+@functools.lru_cache
+def plan(
+    kind: str,
+    shape: Shape,
+    dtype: str,
+    source: arrays.Library,
+    format: str | None,
+    size: Shape | None,
+    normalized_values: bool,
+) -> tuple[Layout, Fetch, bytes]:
+    """What follows from the array's shape, which a loop that makes a texture for each frame repeats."""
+    layout = layout_of(kind, shape, dtype, source.conversion("data", "float32"), format, size)
+    return layout, layout.fetch(normalized_values), bytes(layout.desc())
+
+
 def set_addressing(desc: TextureDesc, address: str | Sequence[str], color: float | Sequence[float]) -> None:
-    modes = [address] * 3 if isinstance(address, str) else address
-    border = np.full(4, color) if np.ndim(color) == 0 else np.asarray(color)
+    if isinstance(address, str):
+        modes: tuple[int, ...] = (choose("address", address, ADDRESSES),) * 3
+    else:
+        modes = tuple([choose("address", mode, ADDRESSES) for mode in address])
+    channels = color if isinstance(color, (int, float)) else np.asarray(color).tolist()
+    border = tuple(channels) if isinstance(channels, list) else (channels,) * 4
     if len(modes) > 3 or len(border) > 4:
         raise ValueError("address has at most 3 modes, for x, y and z, and border_color at most 4 channels.")
-    desc.address = tuple(choose("address", mode, ADDRESSES) for mode in modes)
-    desc.border_color = tuple(border.tolist())
+    desc.address, desc.border_color = modes, border
 
 
 def warn_of_unread_border(desc: TextureDesc, axes: int) -> None:
-    if any(desc.border_color) and ADDRESSES.index("border") not in desc.address[:axes]:
+    if any(desc.border_color[:]) and ADDRESSES.index("border") not in desc.address[:axes]:
         level = 1  # of the first caller outside this package, and outside what `untraced` puts around it
         while (
             sys._getframe(level - 1).f_globals.get("__name__", "").startswith(("texprobe.", "torch._dynamo"))
@@ -104,10 +129,11 @@ class Texture:
         library()
         choose("kind", kind, SHAPES)
         memory = read_data(kind, data)
-        conversion = memory.library.conversion("data", "float32")
-        self._layout = layout_of(kind, memory.shape, memory.dtype, conversion, format, size)
-        self._fetch = self._layout.fetch(normalized_values)
-        desc = self._layout.desc()
+        sizes = None if size is None else tuple([whole("size", texels) for texels in size])
+        self._layout, self._fetch, blank = plan(
+            kind, memory.shape, memory.dtype, memory.library, format, sizes, bool(normalized_values)
+        )
+        desc = TextureDesc.from_buffer_copy(blank)
         place(desc, self._layout, memory, device)
         set_addressing(desc, address, border_color)
         desc.filter = choose("filter", filter, FILTERS)
@@ -125,12 +151,15 @@ class Texture:
             raise MemoryError(f"{error}{'' if desc.on_cpu else arrays.cache_advice(gpu)}") from None
         warn_of_unread_border(desc, self._fetch.axes)
         self._native: _native.Texture | None = created
-        self._key = new_key(created)
+        self._desc = desc
+        self._key = new_key(self)
         self._is_linear = filter == "linear" and created.levels == 1 and kind not in UNFILTERED
         self._texels: Any = None  # what stands for them in autograd, if they need a gradient
         self._in_place: Any = data if kind in IN_PLACE else None
         self._follow(data)
         self._is_readonly: bool = desc.read_only
+        self._is_normalized = normalized_coords
+        self._is_read_by_jax = False  # in a traced function, which may run at any time
         self._is_from_torch = isinstance(memory.library, arrays.Torch)
         self._torch_device = "cpu" if created.device == HOST else f"cuda:{created.device}"
         self.kind = kind
@@ -148,6 +177,16 @@ class Texture:
     def _follow(self, data: Any) -> None:
         """Makes `data` the tensor that gets the gradient by texel, if it needs one."""
         self._texels = autograd().stand_in(data) if arrays.library_of(data).needs_gradient(data) else None
+
+    def _moved_to(self, data: Any) -> _native.Texture:
+        """A texture like this one, which reads another array of the same layout in place."""
+        memory, desc = read_data(self.kind, data), TextureDesc.from_buffer_copy(self._desc)
+        desc.device_data = memory.address
+        return native.Texture(bytes(desc), memory, memory.library.has_current_stream, self._fetch)
+
+    def _before_change(self) -> None:
+        if self._is_read_by_jax:
+            for_jax().finish_reads(self.device)
 
     def _texels_need_gradient(self) -> bool:
         return self._texels is not None and sys.modules["torch"].is_grad_enabled()
@@ -180,6 +219,7 @@ class Texture:
             return
         if level != 0 and arrays.library_of(data).needs_gradient(data):
             raise no_gradient("data")
+        self._before_change()
         self._open().upload(data, level, self.level_shape(level), self._layout.format.dtype)
         # An array that is read in place stays what the texels are, whatever is copied into it.
         if level == 0 and (self._in_place is None or arrays.library_of(data).needs_gradient(data)):
@@ -195,6 +235,7 @@ class Texture:
     @untraced
     def build_mipmaps(self) -> None:
         """Computes the other levels from level 0 again."""
+        self._before_change()
         self._open().build_mipmaps()
 
     def sample(
@@ -224,7 +265,11 @@ class Texture:
     def _sample(self, coords: Any, layer: Any, lod: Any, out: Any, interpolation: int) -> Any:
         if is_traced():
             return operators().sample(self, coords, layer, lod, out, interpolation)
-        return self._open().sample(coords, layer, lod, out, interpolation)
+        try:
+            return self._open().sample(coords, layer, lod, out, interpolation)
+        except TracedError:
+            pass
+        return for_jax().sample(self, coords, layer, lod, out, interpolation)
 
     def resample(
         self,
@@ -247,7 +292,11 @@ class Texture:
         grid, number = self._grid(shape, out), interpolation_number(interpolation)
         if is_traced():
             return operators().resample(self, matrix, offset, grid, layer, lod, out, number)
-        return self._open().resample(*transform(matrix, offset, len(grid)), grid, layer, lod, out, number)
+        try:
+            return self._open().resample(*transform(matrix, offset, len(grid)), grid, layer, lod, out, number)
+        except TracedError:
+            pass
+        return for_jax().resample(self, matrix, offset, grid, layer, lod, out, number)
 
     def _grid(self, shape: Sequence[int] | None, out: Any) -> tuple[int, ...]:
         own = self._layout.spatial_shape()

@@ -9,16 +9,16 @@ import weakref
 from typing import TYPE_CHECKING, Any, Callable, TypeVar, cast
 
 if TYPE_CHECKING:
-    from . import _native
+    from ._texture import Texture
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 # An operator takes only tensors and numbers, so a graph names its texture by a key that is never used again.
-TEXTURES: weakref.WeakValueDictionary[int, _native.Texture] = weakref.WeakValueDictionary()
+TEXTURES: weakref.WeakValueDictionary[int, Texture] = weakref.WeakValueDictionary()
 KEYS = itertools.count(2)  # torch would compile 0 and 1 as special cases
 
 
-def new_key(texture: _native.Texture) -> int:
+def new_key(texture: Texture) -> int:
     key = next(KEYS)
     TEXTURES[key] = texture
     return key

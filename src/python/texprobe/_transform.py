@@ -7,24 +7,31 @@ from typing import Any
 import numpy as np
 
 from . import _arrays as arrays
-from ._errors import no_gradient
+from ._errors import no_gradient, traced
 
 
 def numbers(name: str, value: Any) -> np.ndarray[Any, Any]:
-    if arrays.library_of(value).needs_gradient(value):
+    library = arrays.library_of(value)
+    if library.is_traced(value):
+        raise traced()
+    if library.needs_gradient(value):
         raise no_gradient(name)
     # Every library's tolist() also copies from a GPU.
     return np.array(value.tolist() if hasattr(value, "tolist") else value, np.float32)
 
 
-def transform(matrix: Any, offset: Any, axes: int) -> tuple[bytes, bytes]:
-    factors = np.eye(axes) if matrix is None else numbers("matrix", matrix)
-    shift = numbers("offset", offset)
+def check_shapes(factors: Any, shift: Any, axes: int) -> None:
     if factors.shape != (axes, axes) or shift.shape not in ((), (axes,)):
         raise ValueError(
             f"matrix has the shape {factors.shape} and offset {shift.shape}. Pass {(axes, axes)}, and "
             f"{(axes,)} or a number."
         )
+
+
+def transform(matrix: Any, offset: Any, axes: int) -> tuple[bytes, bytes]:
+    factors = np.eye(axes) if matrix is None else numbers("matrix", matrix)
+    shift = numbers("offset", offset)
+    check_shapes(factors, shift, axes)
     rows = np.zeros((4, 3), np.float32)
     rows[:axes, :axes], rows[3, :axes] = factors, shift
     if not factors.any():  # which to libtexprobe would be the identity. This is too small to move a point
