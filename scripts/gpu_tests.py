@@ -30,7 +30,7 @@ exec ctest --test-dir "$TEXPROBE_PACK/build" -L '^gpu$' --parallel "${JOBS:-$(np
     --output-on-failure --no-tests=error "$@"
 """
 
-NOT_PRODUCTS = re.compile(r"CMakeFiles|Testing|__pycache__|compile_commands\.json|\..*|.*\.(ninja|o)")
+NOT_PRODUCTS = re.compile(r"CMakeFiles|Testing|__pycache__|compile_commands\.json|\..*|.*\.(ninja|o|a)")
 
 
 def output_of(*command: str | Path) -> str:
