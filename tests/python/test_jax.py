@@ -1,6 +1,7 @@
 """Texture with JAX's arrays, and inside its transformations."""
 
 import gc
+import re
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import texprobe
 
 jax = pytest.importorskip("jax")
 jnp = jax.numpy
+map_coordinates = pytest.importorskip("jax.scipy.ndimage").map_coordinates
 
 Y, X = np.indices((6, 8), np.float32) + 0.5
 PLANES = np.stack([10 * X + Y, X - 3 * Y], -1)  # so their slopes are the same between all centres
@@ -34,6 +36,12 @@ def test_arrays(device, place):
     assert all(array.devices() == {place} for array in values)
     with pytest.raises(ValueError, match=r"""'bfloat16'.*data.astype\("float32"\)"""):
         texprobe.Texture(data.astype("bfloat16"), device=device)
+
+
+def test_the_manuals_example(root, device, capsys):
+    code = re.search(r"```python\n(import jax.*?)```", (root / "docs/python.md").read_text(), re.S)[1]
+    exec(code.replace('"cpu"', repr(device)), {})
+    assert capsys.readouterr().out == code.rpartition("# ")[2]
 
 
 def test_jit_vmap_and_scan(planes):
@@ -83,6 +91,36 @@ def test_resample_and_its_gradient(normalized, device):
     np.testing.assert_allclose(by_matrix, np.outer(SLOPES[0], [1.5, 1]), atol=1e-3)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+def test_traced_data_has_the_values_and_gradients_of_jaxs_own_filter(dtype, device):
+    def ours(data, at):
+        return texprobe.Texture(data, device=device).sample(at, interpolation="linear")
+
+    def theirs(data, at):
+        return map_coordinates(data.astype("float32"), (at - 0.5).T[::-1], order=1, mode="nearest")
+
+    def all_of(sample):
+        both = jax.value_and_grad(lambda data, at: jnp.sin(sample(data, at)).sum(), (0, 1))
+        return jax.tree.leaves(jax.jit(jax.vmap(both, (0, None)))(images, points))
+
+    random = np.random.default_rng(2)
+    images, points = random.random((3, 6, 8)).astype(dtype), 9 * random.random((40, 2), np.float32) - 1
+    for got, wanted in zip(all_of(ours), all_of(theirs)):
+        np.testing.assert_allclose(got, wanted, atol=1e-4, rtol=1e-5 if dtype == "float32" else 2e-3)
+
+
+def test_traced_bytes_with_mipmaps(device):
+    def sample(data, at):
+        options = {"normalized_coords": True, "normalized_values": True, "build_mipmaps": True}
+        with texprobe.Texture(data, "1d", device=device, **options) as texture:
+            assert (texture.levels, texture.shape) == (3, (4,))
+            mean = jax.lax.stop_gradient(at)
+            return texture.sample(mean, lod=2) + texture.sample(at, interpolation="linear")
+
+    value, slope = jax.jit(jax.value_and_grad(sample, 1))(np.uint8([0, 51, 102, 51]), 0.25)
+    np.testing.assert_allclose([value, slope], [0.2 + 0.1, 0.8], atol=1e-4)
+
+
 def test_an_upload_falls_between_two_calls_that_have_not_run_yet(device):
     texture = texprobe.Texture(np.zeros(4, np.float32), "1d", device=device)
 
@@ -118,7 +156,9 @@ def test_mistakes_are_named_while_tracing(planes, device):
         "out is given": lambda at: planes.sample(at, out=at),
         "matrix has the shape": planes.resample,
         "stop_gradient": jax.grad(lambda at: steps.sample(at).sum()),
-        "Make this call outside": lambda at: texprobe.Texture(at, device=device),
+        "Make this call outside": lambda at: texprobe.Texture(at, device=device).download(),
+        r"address\[0\] is TP_ADDRESS_WRAP": lambda at: texprobe.Texture(at, device=device, address="wrap"),
+        "reads an array in place": lambda at: texprobe.Texture(at, "pitched_2d", device=device),
         "changed inside jax.jit": lambda at: (planes.sample(at), planes.upload(PLANES)),
     }
     for message, mistake in mistakes.items():

@@ -86,8 +86,8 @@ def no_gradient(name: str) -> Exception:
 
 def traced() -> Exception:
     return TracedError(
-        "an array is traced by jax.jit, jax.grad or jax.vmap, and has no memory. Only a texture's sample and "
-        "resample take such an array. Make this call outside them."
+        "an array is traced by jax.jit, jax.grad or jax.vmap, and has no memory. Inside them a texture can "
+        "only be created, sampled and resampled. Make this call outside them."
     )
 
 

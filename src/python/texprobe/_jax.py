@@ -1,31 +1,31 @@
-"""sample and resample inside jax.jit, jax.vmap and jax.grad.
+"""sample and resample inside jax.jit, jax.vmap and jax.grad, as callbacks to _xla.
 
-XLA calls back with its buffers and its stream, and the ordinary compiled call queues the kernel there, so
-the host never waits. To JAX the callback is a pure function of the points. That is true only between two
-changes of the texels, so a change first waits for what JAX has been asked to compute.
+A texture whose data is traced is an operand of the callback like any other. One that was made beforehand is
+a constant to JAX. That holds only between two changes of its texels, so a change first waits for what JAX has
+been asked to compute.
 """
 
-# JAX is not installed where the types are checked.
-# mypy: disable-error-code="untyped-decorator"
 from __future__ import annotations
 
 import contextlib
-import functools
 import math
-from dataclasses import dataclass
 from numbers import Number
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
 from . import _arrays as arrays
-from . import _warp as warp
 from ._errors import HOST, wrong_array, wrong_points
-from ._layout import IN_PLACE, Fetch
+from ._layout import IN_PLACE
+from ._library import native
 from ._transform import check_shapes
+from ._xla import Sampler
+
+if TYPE_CHECKING:
+    from ._native import Memory
 
 try:
     from jax.experimental.buffer_callback import buffer_callback
@@ -36,80 +36,80 @@ except ImportError:
     ) from None
 
 
-def as_array(context: Any, buffer: Any) -> Any:
-    if buffer.__dlpack_device__()[0] not in arrays.DLPACK_GPUS:
-        return np.asarray(buffer)
-    interface = {**buffer.__cuda_array_interface__, "stream": context.stream}
-    return SimpleNamespace(__cuda_array_interface__=interface)
+def result_of(sampler: Sampler, coords: Any) -> Any:
+    fetch = sampler.fetch
+    shape = fetch.points_shape(coords.shape) + fetch.channel_shape
+    return jax.ShapeDtypeStruct(shape, fetch.dtype_under(sampler.interpolation))
 
 
-def none_of(like: Any, device: int) -> Any:
-    """An array with one more axis, of length 0. It has an address, since NULL would mean no array at all."""
-    empty = np.empty((0, *like.shape), like.dtype)
-    return empty if device == HOST else SimpleNamespace(__cuda_array_interface__=empty.__array_interface__)
+def queue(sampler: Sampler, result: Any, data: Any, *operands: Any, **options: Any) -> Any:
+    """To one texture the new axis of vmap is only more points. Traced data is a texture for each."""
+    method = "broadcast_all" if data is None else "sequential"
+    return buffer_callback(sampler, result, vmap_method=method, **options)(data, *operands)
 
 
-@dataclass(frozen=True)
-class Sampler:
-    """The callback, with all of a call but its arrays. Equal ones share what JAX has compiled, and that keeps
-    the texture alive."""
-
-    texture: Any  # the compiled module's
-    fetch: Fetch
-    interpolation: int
-    has_gradient: bool
-    layer: int
-    lod: float
-
-    def __call__(self, context: Any, *buffers: Any) -> None:
-        self.write(*[None if buffer is None else as_array(context, buffer) for buffer in buffers])
-
-    def write(self, out: Any, coords: Any, layers: Any, lods: Any, incoming: Any = None) -> None:
-        """The values, or with `incoming` the gradient by coords."""
-        layer, lod = self.layer if layers is None else layers, self.lod if lods is None else lods
-        if incoming is None:
-            self.texture.sample(coords, layer, lod, out, self.interpolation)
-            return
-        by_coords = (arrays.packed("out", out).address, *warp.NO_ARRAY[1:])
-        gradients, interpolation = warp.GRADIENTS.pack(*warp.NO_ARRAY, *by_coords, 0, 0), self.interpolation
-        self.texture.sample_backward(coords, layer, lod, incoming, interpolation or warp.LINEAR, gradients)
-
-    def queue(self, result: Any, *operands: Any) -> Any:
-        """Under vmap every operand gets the new axis, which to the texture is only more points."""
-        return buffer_callback(self, result, vmap_method="broadcast_all")(*operands)
-
-    def result(self, coords: Any) -> Any:
-        shape = self.fetch.points_shape(coords.shape) + self.fetch.channel_shape
-        return jax.ShapeDtypeStruct(shape, self.fetch.dtype_under(self.interpolation))
-
-    def check_rules(self, *operands: Any) -> None:
-        """Samples no points, so that a mistake is a ValueError now, and no failure of XLA later."""
-        like = (self.result(operands[0]), *operands)
-        self.write(*[None if array is None else none_of(array, self.texture.device) for array in like])
+def values(sampler: Sampler, data: Any, coords: Any, layers: Any, lods: Any) -> Any:
+    return queue(sampler, result_of(sampler, coords), data, coords, layers, lods)
 
 
-@functools.partial(jax.custom_jvp, nondiff_argnums=(0,))
-def values_at(sampler: Sampler, coords: Any, layers: Any, lods: Any) -> Any:
-    return sampler.queue(sampler.result(coords), coords, layers, lods)
-
-
-@values_at.defjvp
-def values_and_change(sampler: Sampler, operands: Any, tangents: Any) -> tuple[Any, Any]:
-    """Finds the slopes along with the values, a channel at a time. JAX derives its reverse mode from that."""
-    values, coords, channel_shape = values_at(sampler, *operands), operands[0], sampler.fetch.channel_shape
-    if values.dtype != np.float32:
-        return values, np.zeros(values.shape, jax.dtypes.float0)
+def require_gradient(sampler: Sampler) -> None:
     if not sampler.has_gradient:
         raise ValueError(
             "JAX asks for a gradient, which this call does not give. Pass its arrays through "
             'jax.lax.stop_gradient, or sample with interpolation="linear".'
         )
+
+
+def values_and_change(sampler: Sampler, operands: Any, tangents: Any) -> tuple[Any, Any]:
+    """Finds the slopes with the values, a channel at a time, so that the texture may change before a
+    backward pass. JAX derives its reverse mode from this."""
+    require_gradient(sampler)
+    found, coords, channel_shape = of_constant(sampler, *operands), operands[1], sampler.fetch.channel_shape
     changes = []
     for channel in np.eye(math.prod(channel_shape), dtype=np.float32):
-        incoming = jnp.broadcast_to(channel.reshape(channel_shape), values.shape)
-        change = sampler.queue(coords, *operands, incoming) * tangents[0]
+        incoming = jnp.broadcast_to(channel.reshape(channel_shape), found.shape)
+        change = queue(sampler, coords, *operands, incoming) * tangents[1]
         changes.append(change.sum(-1) if sampler.fetch.axes > 1 else change)
-    return values, jnp.stack(changes, -1).reshape(values.shape)
+    return found, jnp.stack(changes, -1).reshape(found.shape)
+
+
+def values_and_operands(sampler: Sampler, *operands: Any) -> tuple[Any, Any]:
+    require_gradient(sampler)
+    return of_traced(sampler, *operands), operands
+
+
+def gradients(sampler: Sampler, operands: Any, incoming: Any) -> tuple[Any, ...]:
+    """Each has a callback of its own, so that jit drops one that nobody asked for."""
+    data, coords = operands[:2]
+    by_texel = None
+    if jnp.issubdtype(data.dtype, np.floating):
+        zeros = jnp.zeros(data.shape, np.float32)
+        place = len(jax.tree.leaves((operands, incoming)))
+        by_texel = queue(sampler, zeros, *operands, incoming, zeros, input_output_aliases={place: 0})
+        by_texel = by_texel.astype(data.dtype)
+    return by_texel, queue(sampler, coords, *operands, incoming), None, None
+
+
+of_constant = jax.custom_jvp(values, nondiff_argnums=(0,))
+of_constant.defjvp(values_and_change)
+of_traced = jax.custom_vjp(values, nondiff_argnums=(0,))
+of_traced.defvjp(values_and_operands, gradients)
+
+
+def outline(kind: str, data: Any) -> Memory:
+    """Traced data, as it will be. Nothing reads its address."""
+    refuse_in_place(kind)
+    dtype, size = arrays.element_type(data.dtype)
+    strides = arrays.packed_strides(data.shape, size)
+    return native.Memory(arrays.library_of(data), None, size, data.shape, strides, dtype, size, HOST, 0, True)
+
+
+def refuse_in_place(kind: str) -> None:
+    if kind in IN_PLACE:
+        raise ValueError(
+            f"a {kind!r} texture reads an array in place, and a function that JAX traces would not know of "
+            "that array. Use a kind that copies, or call the texture outside the function."
+        )
 
 
 def operand(name: str, value: Any, shape: tuple[int, ...], dtype: str) -> Any:
@@ -128,11 +128,7 @@ def sample(texture: Any, coords: Any, layer: Any, lod: Any, out: Any, interpolat
         raise ValueError(
             "out is given inside jax.jit, jax.grad or jax.vmap, which only return. Leave it out."
         )
-    if texture.kind in IN_PLACE:
-        raise ValueError(
-            f"a {texture.kind!r} texture reads an array in place, and a function that JAX traces would not "
-            "know of that array. Use a kind that copies, or call the texture outside the function."
-        )
+    refuse_in_place(texture.kind)
     fetch, shape = texture._fetch, np.shape(coords)
     if fetch.axes > 1 and shape[-1:] != (fetch.axes,):
         raise wrong_points(shape, fetch.axes)
@@ -143,9 +139,13 @@ def sample(texture: Any, coords: Any, layer: Any, lod: Any, out: Any, interpolat
     lods, lod = (None, lod) if isinstance(lod, Number) else (operand("lod", lod, points, "float32"), 0)
     has_gradient = bool(interpolation or texture._is_linear)
     sampler = Sampler(texture._open(), fetch, interpolation, has_gradient, layer, lod)
-    sampler.check_rules(coords, layers, lods)
-    texture._is_read_by_jax = True
-    return values_at(sampler, coords, layers, lods)
+    result, operands = result_of(sampler, coords), (texture._traced_data, coords, layers, lods)
+    if texture._traced_data is None:
+        sampler.check_rules(result, *operands)
+        texture._is_read_by_jax = True
+    if result.dtype != np.float32:
+        return values(sampler, *jax.lax.stop_gradient(operands))
+    return (of_constant if texture._traced_data is None else of_traced)(sampler, *operands)
 
 
 def resample(

@@ -82,6 +82,7 @@ FUNCTIONS: dict[str, tuple[type | None, ...]] = {
     "tp_format_count": (c_size_t,),
     "tp_format_describe_sized": (c_int, c_int, c_void_p, c_size_t),
     "tp_pointer_device": (c_int, c_void_p, c_void_p),
+    "tp_texture_check_sized": (c_int, c_void_p, c_size_t),
     "tp_texture_limits_sized": (c_int, c_void_p, c_size_t, c_void_p, c_size_t),
     "tp_trim": (c_int,),
 }

@@ -10,7 +10,7 @@ import functools
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 import numpy as np
 
@@ -128,7 +128,8 @@ class Texture:
     ) -> None:
         library()
         choose("kind", kind, SHAPES)
-        memory = read_data(kind, data)
+        self._traced_data = data if arrays.library_of(data).is_traced(data) else None
+        memory = read_data(kind, data) if self._traced_data is None else for_jax().outline(kind, data)
         sizes = None if size is None else tuple([whole("size", texels) for texels in size])
         self._layout, self._fetch, blank = plan(
             kind, memory.shape, memory.dtype, memory.library, format, sizes, bool(normalized_values)
@@ -144,11 +145,7 @@ class Texture:
         desc.max_anisotropy = whole("max_anisotropy", max_anisotropy)
         desc.lod_bias, desc.min_lod, desc.max_lod = lod_bias, min_lod, max_lod
 
-        try:
-            created = native.Texture(bytes(desc), memory, memory.library.has_current_stream, self._fetch)
-        except MemoryError as error:
-            gpu = desc.device if desc.has_device else None
-            raise MemoryError(f"{error}{'' if desc.on_cpu else arrays.cache_advice(gpu)}") from None
+        created = self._create(desc, memory)
         warn_of_unread_border(desc, self._fetch.axes)
         self._native: _native.Texture | None = created
         self._desc = desc
@@ -169,6 +166,17 @@ class Texture:
         self.device: int | str = "cpu" if created.device == HOST else created.device
         self.levels = created.levels
 
+    def _create(self, desc: TextureDesc, memory: _native.Memory) -> _native.Texture:
+        if self._traced_data is not None:
+            from ._xla import Recipe
+
+            return cast("_native.Texture", Recipe.checked(desc, self._layout, self._fetch))
+        try:
+            return native.Texture(bytes(desc), memory, memory.library.has_current_stream, self._fetch)
+        except MemoryError as error:
+            gpu = desc.device if desc.has_device else None
+            raise MemoryError(f"{error}{'' if desc.on_cpu else arrays.cache_advice(gpu)}") from None
+
     def _open(self) -> _native.Texture:
         if self._native is None:
             raise ValueError("the texture is closed.")
@@ -182,7 +190,7 @@ class Texture:
         """A texture like this one, which reads another array of the same layout in place."""
         memory, desc = read_data(self.kind, data), TextureDesc.from_buffer_copy(self._desc)
         desc.device_data = memory.address
-        return native.Texture(bytes(desc), memory, memory.library.has_current_stream, self._fetch)
+        return self._create(desc, memory)
 
     def _before_change(self) -> None:
         if self._is_read_by_jax:
