@@ -39,6 +39,7 @@ add_library(texprobe::device ALIAS texprobe_device)
 set_target_properties(texprobe_device PROPERTIES EXPORT_NAME device)
 target_include_directories(texprobe_device INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/generated/include>
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src/runtime/include> # for filter.h, which needs no library
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 if(TEXPROBE_TOOL)

@@ -22,6 +22,7 @@ endfunction()
 texprobe_install_target(texprobe_device device)
 texprobe_install_pkg_config(texprobe-device)
 install(DIRECTORY generated/include/ TYPE INCLUDE)
+install(FILES src/runtime/include/texprobe/filter.h DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/texprobe")
 install(FILES generated/catalog.json DESTINATION "${data_dir}")
 install(DIRECTORY generated/bindings src/python DESTINATION "${data_dir}" OPTIONAL
         PATTERN __pycache__ EXCLUDE PATTERN CMakeLists.txt EXCLUDE)

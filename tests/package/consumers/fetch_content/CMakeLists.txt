@@ -8,8 +8,9 @@ FetchContent_MakeAvailable(texprobe)
 # The headers need no toolkit: clang compiles them as plain C.
 add_custom_target(kernel
   COMMAND "${CLANG}" --target=nvptx64-nvidia-cuda -march=sm_75 -O2 -S -o kernel.ptx -x c -D__global__=
-          "-I$<TARGET_PROPERTY:texprobe::device,INTERFACE_INCLUDE_DIRECTORIES>" "${PROJECT_SOURCE_DIR}/../kernel.cu"
-  VERBATIM)
+          "-I$<JOIN:$<TARGET_PROPERTY:texprobe::device,INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
+          "${PROJECT_SOURCE_DIR}/../kernel.cu"
+  COMMAND_EXPAND_LISTS VERBATIM)
 
 if(TARGET texprobe::runtime)
   add_executable(check EXCLUDE_FROM_ALL ../check.c)
