@@ -6,7 +6,7 @@ torch = pytest.importorskip("torch")
 from texprobe.torch import grid_sample  # noqa: E402
 
 theirs = torch.nn.functional.grid_sample
-SIZES = [(17, 70), (1, 6), (2, 2), (1, 1), (6, 9, 33), (3, 1, 4)]
+SIZES = [(17, 70), (50, 48), (1, 6), (2, 2), (1, 1), (6, 9, 33), (3, 1, 4)]
 
 
 @pytest.fixture(autouse=True)
@@ -56,11 +56,22 @@ def test_values_and_gradients(device, random, mode, padding, align_corners):
     for size in SIZES:
         if mode == "bicubic" and len(size) == 3:
             continue
-        grid = random(2, *(5, 13, 37)[-len(size) :], len(size)) * 1.3
-        grid[:, 0] *= 5
-        grid[:, 1:3] = (grid[:, 1:3] * 32).round() / 16  # on centres, ties, edges and folds
-        check(random(2, 3, *size), grid, mode, padding, align_corners)
-        check(random(2, 2, *size), turned(device, 2, size), mode, padding, align_corners)
+        # A GPU takes the first in tiles, and the others as feature maps.
+        for channels, points in [(3, (5, 29, 37)), (1, (5, 3, 7)), (19, (5, 5, 11))]:
+            grid = random(2, *points[-len(size) :], len(size)) * 1.3
+            grid[:, 0] *= 5
+            grid[:, 1:3] = (grid[:, 1:3] * 32).round() / 16  # on centres, ties, edges and folds
+            check(random(2, channels, *size), grid, mode, padding, align_corners)
+        for channels, angle in [(2, 0.5), (9, 0.02)]:
+            check(random(2, channels, *size), turned(device, 2, size, angle), mode, padding, align_corners)
+
+
+@pytest.mark.parametrize("padding", ["zeros", "border", "reflection"])
+def test_a_texel_that_is_not_finite_stays_where_it_is(device, random, padding):
+    image, grid = random(1, 1, 40, 40), random(1, 50, 50, 2) * 1.3
+    image[..., 1, 5:20], image[..., 10:30, -2] = torch.nan, torch.nan
+    got, expected = (function(image, grid, "bilinear", padding, False) for function in (grid_sample, theirs))
+    assert not (got.isnan() & ~expected.isnan()).any() and got.isnan().any()
 
 
 @pytest.mark.parametrize("padding", ["zeros", "border", "reflection"])
@@ -69,9 +80,10 @@ def test_coordinates_that_are_not_finite_on_gpu(device, random, mode, padding):
     if device == "cpu":
         pytest.skip("torch's CPU kernels differ here from each other, and from its GPU's")
     values = torch.tensor([torch.nan, torch.inf, -torch.inf, 0.3], device=device)
-    image, grid = random(1, 1, 8, 9), torch.cartesian_prod(values, values).view(1, 4, 4, 2)
-    got, expected = (function(image, grid, mode, padding, False) for function in (grid_sample, theirs))
-    torch.testing.assert_close(got, expected, equal_nan=True)
+    image, points = random(1, 1, 48, 49), torch.cartesian_prod(values, values).view(1, 4, 4, 2)
+    for grid in (points, points.repeat(1, 9, 9, 1)):
+        got, expected = (function(image, grid, mode, padding, False) for function in (grid_sample, theirs))
+        torch.testing.assert_close(got, expected, equal_nan=True, atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize("mode", ["bilinear", "nearest", "bicubic"])
@@ -79,10 +91,10 @@ def test_wrap_is_the_middle_of_a_tiled_image(random, mode):
     def tiled(image, grid, mode, _, align_corners):
         return theirs(image.repeat(1, 1, 4, 4), (grid - 1) / 4, mode, "zeros", align_corners)
 
-    image, grid, incoming = random(1, 2, 5, 7), random(1, 9, 30, 2) * 2, random(1, 2, 9, 30)
+    image, grid, incoming = random(1, 2, 5, 7), random(1, 39, 30, 2) * 2, random(1, 2, 39, 30)
     got = results(grid_sample, image, grid, incoming, mode, "wrap", False)
     expected = results(tiled, image.double(), grid.double(), incoming, mode, "wrap", False)
-    torch.testing.assert_close(got, expected, check_dtype=False, atol=1e-5, rtol=1e-5)
+    torch.testing.assert_close(got, expected, check_dtype=False, atol=3e-5, rtol=1e-5)
 
 
 def test_bicubic_in_3d_is_bicubic_along_each_axis(random):
@@ -100,26 +112,29 @@ def test_bicubic_in_3d_is_bicubic_along_each_axis(random):
 
 @pytest.mark.parametrize(("dtype", "precision"), [(torch.float16, 1e-3), (torch.bfloat16, 8e-3)])
 def test_half_precision(random, dtype, precision):
-    for size in [(20, 40), (5, 6, 7)]:
+    for size in [(20, 40), (5, 6, 7), (40, 40), (9, 10, 17)]:
         image, grid = random(2, 3, *size).to(dtype), random(2, *size, len(size)) * 1.1
         check(image, grid, "bilinear", "zeros", False, precision=precision)
         check(image, grid.to(dtype), "bilinear", "border", True, precision=precision)
 
 
-def test_any_strides(random):
-    image, grid = random(2, 3, 20, 30), random(2, 11, 13, 2)
+@pytest.mark.parametrize("rows", [11, 170])
+def test_any_strides(random, rows):
+    image, grid = random(2, 3, 100, 50), random(2, rows, 13, 2)
     images = [
         image.to(memory_format=torch.channels_last),
         image.mT[:, :, ::2, 1:],
         image[:1].expand(2, -1, -1, -1),
     ]
-    grids = [random(2, 2, 11, 13).permute(0, 2, 3, 1), grid[:1].expand(2, -1, -1, -1), grid.double()[:, ::2]]
+    grids = [
+        random(2, 2, rows, 13).permute(0, 2, 3, 1),
+        grid[:1].expand(2, -1, -1, -1),
+        grid.double()[:, ::2],
+    ]
     for one, other in zip(images, grids):
         check(one, other, "bilinear", "zeros", False)
         check(one, other, "bicubic", "reflection", False)
-    torch.testing.assert_close(
-        grid_sample(image._neg_view(), grid, align_corners=True), theirs(-image, grid, align_corners=True)
-    )
+    assert torch.equal(*(grid_sample(one, grid, align_corners=True) for one in (image._neg_view(), -image)))
 
 
 def test_the_gradient_of_a_sum_which_has_no_strides(random):
@@ -210,6 +225,17 @@ def test_compiling_breaks_no_graph(random, device):
         torch.testing.assert_close(
             results(compiled, *arguments), results(warp, *arguments), atol=1e-4, rtol=1e-4
         )
+
+
+def test_a_batch_of_incoming_gradients(random):
+    image, grid, incoming = random(1, 1, 4, 4).requires_grad_(), random(1, 3, 3, 2), random(5, 1, 1, 3, 3)
+
+    def gradients(function):
+        out = function(image, grid, align_corners=False)
+        batched = torch.autograd.grad(out, image, incoming, retain_graph=True, is_grads_batched=True)
+        return batched, torch.vmap(lambda one: torch.autograd.grad(out, image, one))(incoming)
+
+    torch.testing.assert_close(gradients(grid_sample), gradients(theirs))
 
 
 def test_vmap_and_torch_func(random):

@@ -53,8 +53,8 @@ static PyObject *set_libraries(PyObject *Py_UNUSED(module), PyObject *mapping) {
 static PyMethodDef functions[] = {
     {"bind", library_bind, METH_O, NULL},
     {"set_libraries", set_libraries, METH_O, NULL},
-    {"warp", warp_forward, METH_VARARGS, NULL},
-    {"warp_backward", warp_backward, METH_VARARGS, NULL},
+    {"warp", warp_memories, METH_VARARGS, NULL},
+    {"warp_at", warp_addresses, METH_VARARGS, NULL},
     {"spline_filter", warp_spline_filter, METH_VARARGS, NULL},
     {"from_dlpack", memory_from_dlpack, METH_VARARGS, NULL},
     {0},

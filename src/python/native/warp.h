@@ -4,8 +4,8 @@
 
 #include "support.h"
 
-PyObject *warp_forward(PyObject *module, PyObject *arguments);
-PyObject *warp_backward(PyObject *module, PyObject *arguments);
+PyObject *warp_memories(PyObject *module, PyObject *arguments);
+PyObject *warp_addresses(PyObject *module, PyObject *arguments);
 PyObject *warp_spline_filter(PyObject *module, PyObject *arguments);
 
 #endif

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -16,15 +17,17 @@ if TYPE_CHECKING:
     from ._native import Memory
 
 Shape = tuple[int, ...]
+Layout = tuple[Shape, Shape, str]  # an array's shape, strides and dtype
 
 PARTS = {"complex64": "float32", "complex128": "float64"}
+BLENDED = warp.TYPES.keys() - {"float64", "bool"}  # the types that any filter can give
 
 
 class View(NamedTuple):
-    """Some of a Memory's elements, as real numbers. Strides count bytes."""
+    """Some of a Memory's elements, as real numbers. The offset and the strides count bytes."""
 
-    memory: Memory
-    address: int
+    memory: Any  # None where only the layout matters
+    offset: int
     shape: Shape
     strides: Shape
     dtype: str
@@ -33,7 +36,7 @@ class View(NamedTuple):
         """For a view of up to three axes."""
         number, size = warp.TYPES[self.dtype]
         x, y, z = (*self.strides[::-1], 0, 0, 0)[:3]
-        return self.address, number, True, x // size, y // size, z // size, channel_stride // size, 0
+        return self.offset % 2**64, number, True, x // size, y // size, z // size, channel_stride // size, 0
 
     def sizes(self) -> Shape:
         return (*(self.shape[::-1] or (1,)), 0, 0)[:3]
@@ -55,7 +58,9 @@ def read(name: str, array: Any) -> Memory:
         raise no_gradient(name)
     memory = owner.read(array)
     size = element_bytes(name, memory.dtype)
-    if memory.device == HOST and any(bytes % size for bytes in (memory.address, *memory.strides)):
+    if math.gcd(size, memory.address, *memory.strides) == size:
+        return memory
+    if memory.device == HOST:
         memory = owner.read(np.array(memory.array))  # a field of a packed record
         memory.is_readonly = True
     if any(stride % size for stride in memory.strides):
@@ -81,7 +86,7 @@ def parts_of(memory: Memory) -> list[View]:
     if memory.packed_axes == len(memory.shape):  # where an axis of size 1 may have any stride
         size = warp.TYPES[dtype][1] * len(offsets)
         strides = tuple(size * math.prod(memory.shape[axis + 1 :]) for axis in range(len(strides)))
-    return [View(memory, memory.address + offset, memory.shape, strides, dtype) for offset in offsets]
+    return [View(memory, offset, memory.shape, strides, dtype) for offset in offsets]
 
 
 def allocate(like: Memory, shape: Shape, dtype: str) -> Memory:
@@ -91,7 +96,7 @@ def allocate(like: Memory, shape: Shape, dtype: str) -> Memory:
 
 def span_of(view: View) -> tuple[int, int]:
     reaches = [stride * (size - 1) for size, stride in zip(view.shape, view.strides)]
-    begin = view.address + sum(reach for reach in reaches if reach < 0)
+    begin = view.memory.address + view.offset + sum(reach for reach in reaches if reach < 0)
     size = warp.TYPES[view.dtype][1] * (2 if view.memory.dtype in PARTS else 1)
     return begin, begin + sum(map(abs, reaches)) + size
 
@@ -108,35 +113,55 @@ class Filter(NamedTuple):
     margin: int = 0
 
 
-def sample(image: View, points: View | np.ndarray[Any, Any], out: View, filter: Filter) -> None:
+def describe(
+    image: View, points: View | np.ndarray[Any, Any], out: View, filter: Filter, on_cpu: bool
+) -> bytes:
     """`points` has an axis for the image's axes and then those of `out`, or is a matrix with the offset as
     its last column. Both are in NumPy's order, which is x last."""
-    coords, matrix, used = warp.NO_ARRAY, np.zeros((3, 4)), [image.memory, out.memory]
+    coords, matrix = warp.NO_ARRAY, np.zeros((3, 4))
     if isinstance(points, View):
         step = points.strides[0]
-        last_row = View(
-            points.memory,
-            points.address + step * (points.shape[0] - 1),
-            out.shape,
-            points.strides[1:],
-            points.dtype,
-        )
-        coords = last_row.array(-step)
-        used.append(points.memory)
+        last_row = points.offset + step * (points.shape[0] - 1)
+        coords = View(None, last_row, out.shape, points.strides[1:], points.dtype).array(-step)
     else:
         rows, columns = points.shape
         matrix[:rows, : columns - 1], matrix[:rows, 3] = points[::-1, -2::-1], points[::-1, -1]
-    desc = warp.WARP.pack(
+    return warp.WARP.pack(
         *image.array(),
         *coords,
         *out.array(),
         *image.sizes(),
         *out.sizes(),
         *(1, 1, filter.margin, filter.fill, 0),  # channels, batch, margin, fill and stream
-        *(filter.interpolation, filter.edge, warp.INDICES, warp.LIKE_SCIPY, image.memory.device == HOST),
+        *(filter.interpolation, filter.edge, warp.INDICES, warp.LIKE_SCIPY, on_cpu),
         *matrix.ravel().tolist(),
     )
-    native.warp(desc, tuple(used))
+
+
+def sample(image: View, points: View | np.ndarray[Any, Any], out: View, filter: Filter) -> None:
+    used = (image, out, points) if isinstance(points, View) else (image, out)
+    desc = describe(image, points, out, filter, image.memory.device == HOST)
+    native.warp(desc, tuple(view.memory for view in used))
+
+
+@functools.lru_cache(256)
+def describe_whole(image: Layout, coords: Layout, filter: Filter, on_cpu: bool) -> bytes | None:
+    """For a new result of the image's dtype. None unless one call on the arrays as they are gives that."""
+    (shape, _, dtype), (points, _, coords_dtype) = image, coords
+    if dtype not in BLENDED or "float" not in coords_dtype or len(points) > 4 or 0 in (*shape, *points):
+        return None
+    out = points[1:], arrays.packed_strides(points[1:], warp.TYPES[dtype][1]), dtype
+    return describe(View(None, 0, *image), View(None, 0, *coords), View(None, 0, *out), filter, on_cpu)
+
+
+def sample_whole(image: Memory, coords: Memory, filter: Filter) -> Memory | None:
+    """The usual call, in a third of the time that views take."""
+    layouts = (image.shape, image.strides, image.dtype), (coords.shape, coords.strides, coords.dtype)
+    if not (desc := describe_whole(*layouts, filter, image.device == HOST)):
+        return None
+    out = allocate(image, coords.shape[1:], image.dtype)
+    native.warp(desc, (image, out, coords))
+    return out
 
 
 def copy(source: View, target: View) -> None:
@@ -150,7 +175,7 @@ def copy(source: View, target: View) -> None:
             *(
                 View(
                     view.memory,
-                    view.address + index * view.strides[0],
+                    view.offset + index * view.strides[0],
                     view.shape[1:],
                     view.strides[1:],
                     view.dtype,

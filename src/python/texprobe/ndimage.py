@@ -7,7 +7,6 @@ coordinates and matrices keep float64's precision. Mistakes raise the exceptions
 
 from __future__ import annotations
 
-import math
 import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -58,9 +57,16 @@ def map_coordinates(
         raise RuntimeError("input and output rank must be > 0: coordinates need an axis for the points.")
     if coords.shape[0] != len(image.shape):
         raise RuntimeError(
-            f"invalid shape for coordinate array: {coords.shape}. Its first axis must be {len(image.shape)} long."
+            f"invalid shape for coordinate array: {coords.shape}. Its first axis must be "
+            f"{len(image.shape)} long."
         )
     check_device("coordinates", coords, image)
+    if output is None and not (prefilter and order == 3):
+        whole = views.sample_whole(
+            image, coords, Filter(filter.interpolation, filter.edge, complex(cval).real)
+        )
+        if whole:
+            return whole.array
     result = Result(output, image, coords.shape[1:], coords)
     return interpolate(image, points_of(coords), result, filter, cval, prefilter)
 
@@ -127,7 +133,7 @@ def read_image(input: Any) -> Memory:
         raise NotImplementedError(
             f"input has the shape {image.shape}, and at most 3 axes are supported. Loop over the others."
         )
-    if image.device == arrays.ANY_GPU and math.prod(image.shape):
+    if image.device == arrays.ANY_GPU and 0 not in image.shape:
         raise ValueError(
             "input is in managed or mapped memory, which names no GPU to work on. Copy it to one."
         )
@@ -196,9 +202,9 @@ class Result:
 
     def parts(self) -> list[tuple[View, View]]:
         """Each part of the image with its part of the result, or none if the result is empty."""
-        if not math.prod(self.memory.shape):
+        if 0 in self.memory.shape:
             return []
-        if not math.prod(self.image.shape):
+        if 0 in self.image.shape:
             raise ValueError(f"input has the shape {self.image.shape}, with nothing to sample.")
         return [
             (part, out.flattened() or out)
@@ -210,7 +216,7 @@ class Result:
             return self.memory.array
         if self.callers.is_readonly:  # only the copy that was read is: it has another byte order or alignment
             self.output[...] = np.asarray(self.memory.array)
-        elif self.memory is not self.callers and math.prod(self.memory.shape):
+        elif self.memory is not self.callers and 0 not in self.memory.shape:
             for source, target in zip(views.parts_of(self.memory), views.parts_of(self.callers)):
                 views.copy(source, target)
         self.callers.library.changed(self.output)
@@ -225,7 +231,7 @@ def points_of(coords: Memory) -> View:
         return given._replace(
             shape=(given.shape[0], *first_row.shape), strides=(given.strides[0], *first_row.strides)
         )
-    if not math.prod(coords.shape):
+    if 0 in coords.shape:
         return given
     converted = views.allocate(coords, coords.shape, coords.dtype if "float" in coords.dtype else "float64")
     views.copy(given, views.parts_of(converted)[0])

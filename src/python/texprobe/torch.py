@@ -2,13 +2,14 @@
 
 libtexprobe gets the tensors' addresses, strides and stream, and nothing is compiled against torch, so one
 build serves every version from 2.4 on. Two operators, forward and backward, make the call known to autograd,
-torch.compile, export and vmap. A call that concerns none of those goes past them, which halves its cost.
+torch.compile, export and vmap. A call that concerns none of those goes past them, which costs far less.
 """
 
 # torch is not installed where the types are checked.
 # mypy: disable-error-code="misc"
 from __future__ import annotations
 
+import functools
 import warnings
 from typing import Any
 
@@ -20,6 +21,9 @@ from ._library import library, native
 from ._tensors import TYPES, pack_gradients, refuse_second_derivative, scratch_for
 
 __all__ = ["grid_sample"]
+
+Shape = tuple[int, ...]
+Layout = tuple[Shape, Any, Shape]  # a tensor's shape, dtype and strides
 
 if not hasattr(torch.library, "register_fake"):
     raise ImportError(f"texprobe.torch needs torch 2.4 or later, and this is {torch.__version__}. Update it.")
@@ -47,35 +51,30 @@ def grid_sample(
         raise ValueError(f"mode is {mode!r}. Use 'bilinear', 'nearest' or 'bicubic'.")
     if padding_mode not in PADDINGS:
         raise ValueError(f"padding_mode is {padding_mode!r}. Use 'zeros', 'border', 'reflection' or 'wrap'.")
-    is_compiling = torch.compiler.is_compiling()
-    if align_corners is None and not is_compiling:
+    if align_corners is None and not torch.compiler.is_compiling():
         warnings.warn(
             "align_corners is not given, and is False by default, as in torch since 1.3.0.", stacklevel=2
         )
-    check_tensors(input, grid)
-    arguments = (
-        input,
-        grid,
-        MODES[mode],
-        PADDINGS[padding_mode],
-        bool(align_corners),
-        result_dtype(input, grid, mode),
-    )
-    if is_compiling:
+    if not isinstance(input, torch.Tensor) or not isinstance(grid, torch.Tensor):
+        raise TypeError(
+            f"input and grid must be tensors, and are {type(input).__name__} and {type(grid).__name__}."
+        )
+    dtype = torch.float32 if input.dtype is grid.dtype is torch.float32 else result_dtype(input, grid, mode)
+    arguments = input, grid, MODES[mode], PADDINGS[padding_mode], bool(align_corners), dtype
+    if torch.compiler.is_compiling():
         return torch.ops.texprobe.grid_sample(*arguments)
     if torch._C._are_functorch_transforms_active():
         return Transformable.apply(*arguments)
     if TORCH.forward_mode._current_level >= 0:
         refuse_tangents(input, grid)
-    return forward(*arguments) if is_unobserved(input, grid) else torch.ops.texprobe.grid_sample(*arguments)
+    if not (is_plain(input) and is_plain(grid)) or is_traced():
+        return torch.ops.texprobe.grid_sample(*arguments)
+    if (input.requires_grad or grid.requires_grad) and torch.is_grad_enabled():
+        return Direct.apply(*arguments)
+    return forward(*arguments)
 
 
-def check_tensors(input: Any, grid: Any) -> None:
-    if not isinstance(input, torch.Tensor) or not isinstance(grid, torch.Tensor):
-        raise TypeError(
-            f"input and grid must be tensors, and are {type(input).__name__} and {type(grid).__name__}."
-        )
-    image, points = input.shape, grid.shape
+def check_shapes(image: Shape, points: Shape) -> None:
     rank = len(image)
     if rank not in (4, 5) or len(points) != rank or points[-1] != rank - 2 or points[0] != image[0]:
         raise RuntimeError(
@@ -86,6 +85,9 @@ def check_tensors(input: Any, grid: Any) -> None:
         raise RuntimeError(
             f"input has the shape {tuple(image)}, with no texel to sample. Pass non-empty images."
         )
+
+
+def check_devices(input: Any, grid: Any) -> None:
     if input.device != grid.device:
         raise RuntimeError(f"input is on {input.device} and grid on {grid.device}. Move both to one device.")
 
@@ -114,49 +116,49 @@ def refuse_tangents(*tensors: Any) -> None:
         raise NotImplementedError("texprobe's grid_sample has no forward-mode derivative. Use backward mode.")
 
 
-def is_unobserved(input: Any, grid: Any) -> bool:
-    """Whether the tensors are plain memory, and nothing in torch needs to hear of the call."""
-    return (
-        type(input) in PLAIN
-        and type(grid) in PLAIN
-        and (input.is_cuda or input.is_cpu)
-        and not ((input.requires_grad or grid.requires_grad) and torch.is_grad_enabled())
-        and not (input.is_neg() or grid.is_neg())
-        and not torch._C._len_torch_dispatch_stack()
-        and not torch._C._get_tracing_state()
-    )
+def is_plain(tensor: Any) -> bool:
+    """Whether its values are just what lies in its memory."""
+    return type(tensor) in PLAIN and (tensor.is_cuda or tensor.is_cpu) and not tensor.is_neg()
 
 
-def image_array(tensor: Any) -> warp.Array:
-    if tensor is None:
-        return warp.NO_ARRAY
-    strides = tensor.stride()
+def is_traced() -> bool:
+    """Whether something in torch needs to hear of each operator."""
+    return bool(torch._C._len_torch_dispatch_stack() or torch._C._get_tracing_state())
+
+
+def image_array(address: int, dtype: Any, strides: Shape) -> warp.Array:
     z = strides[2] if len(strides) == 5 else 0
-    return tensor.data_ptr(), TYPES[tensor.dtype], True, strides[-1], strides[-2], z, strides[1], strides[0]
+    return address, TYPES[dtype], True, strides[-1], strides[-2], z, strides[1], strides[0]
 
 
-def grid_array(tensor: Any) -> warp.Array:
-    if tensor is None:
-        return warp.NO_ARRAY
-    strides = tensor.stride()
+def grid_array(address: int, dtype: Any, strides: Shape) -> warp.Array:
     z = strides[1] if len(strides) == 5 else 0
-    return tensor.data_ptr(), TYPES[tensor.dtype], True, strides[-2], strides[-3], z, strides[-1], strides[0]
+    return address, TYPES[dtype], True, strides[-2], strides[-3], z, strides[-1], strides[0]
 
 
-def describe(input: Any, grid: Any, out: Any, interpolation: int, edge: int, align_corners: bool) -> bytes:
-    """A tp_warp_desc."""
+def result_shape(image: Shape, points: Shape) -> Shape:
+    check_shapes(image, points)
+    return image[0], image[1], *tuple(points)[1:-1]
+
+
+@functools.lru_cache(256)
+def describe(
+    image: Layout, grid: Layout, out: Layout, options: tuple[int, int, bool], on_cpu: bool
+) -> tuple[bytes, Shape, Shape]:
+    """A tp_warp_desc but for its addresses and stream, and the shape and strides of `out`, which is packed
+    unless it has its own. Remembering this takes a third off a small call."""
     library()
-    image, points, on_cpu = input.shape, out.shape, input.is_cpu
-    is_volume = len(image) == 5
-    return warp.WARP.pack(
-        *image_array(input),
-        *grid_array(grid),
-        *image_array(out),
-        *(image[-1], image[-2], image[2] if is_volume else 0),
-        *(points[-1], points[-2], points[2] if is_volume else 0),
-        *(image[1], image[0], 0),  # channels, batch and margin
-        0.0,
-        0 if on_cpu else TORCH.raw_stream(input.get_device()),
+    (interpolation, edge, align_corners), shape = options, result_shape(image[0], grid[0])
+    if out[0] not in ((), shape):
+        raise RuntimeError(f"the incoming gradient has the shape {tuple(out[0])}, and the result {shape}.")
+    strides = out[2] or arrays.packed_strides(shape, 1)
+    desc = warp.WARP.pack(
+        *image_array(0, *image[1:]),
+        *grid_array(0, *grid[1:]),
+        *image_array(0, out[1], strides),
+        *(*image[0][:1:-1], 0)[:3],
+        *(*shape[:1:-1], 0)[:3],
+        *(shape[1], shape[0], 0, 0.0, 0),  # channels, batch, margin, fill and stream
         interpolation,
         warp.MIRROR_CENTERS if align_corners and edge == warp.MIRROR else edge,
         warp.SIGNED_CENTERS if align_corners else warp.SIGNED,
@@ -164,17 +166,32 @@ def describe(input: Any, grid: Any, out: Any, interpolation: int, edge: int, ali
         on_cpu,
         *warp.NO_MATRIX,
     )
+    return desc, shape, strides
 
 
 def allocate(input: Any, grid: Any, interpolation: int, edge: int, align_corners: bool, dtype: Any) -> Any:
-    image, points = input.shape, grid.shape
-    return input.new_empty((image[0], image[1], *tuple(points)[1:-1]), dtype=dtype)
+    check_devices(input, grid)
+    return input.new_empty(result_shape(input.shape, grid.shape), dtype=dtype)
 
 
 def forward(input: Any, grid: Any, interpolation: int, edge: int, align_corners: bool, dtype: Any) -> Any:
-    out = allocate(input, grid, interpolation, edge, align_corners, dtype)
-    if out.numel():
-        native.warp(describe(input, grid, out, interpolation, edge, align_corners), ())
+    device = input.get_device()
+    if device != grid.get_device():
+        check_devices(input, grid)
+    desc, shape, strides = describe(
+        (input.shape, input.dtype, input.stride()),
+        (grid.shape, grid.dtype, grid.stride()),
+        ((), dtype, ()),
+        (interpolation, edge, align_corners),
+        device < 0,
+    )
+    if device >= 0 and TORCH.raw_empty and torch._C._cuda_getDevice() == device:
+        out = TORCH.raw_empty(shape, strides, dtype)
+    else:
+        out = input.new_empty(shape, dtype=dtype)
+    if 0 not in shape:
+        stream = 0 if device < 0 else TORCH.raw_stream(device)
+        native.warp_at(desc, input.data_ptr(), grid.data_ptr(), out.data_ptr(), stream)
     return out
 
 
@@ -184,7 +201,7 @@ def allocate_gradients(incoming: Any, input: Any, grid: Any, *options: Any) -> t
     return input.new_empty(input.shape if needs_input else 0), grid.new_empty(grid.shape if needs_grid else 0)
 
 
-def backward(
+def gradients(
     incoming: Any,
     input: Any,
     grid: Any,
@@ -198,13 +215,24 @@ def backward(
     by_grid = grid.new_empty(grid.shape) if needs_grid else None
     if incoming.numel():
         incoming = incoming.float() if incoming.dtype == torch.float64 else incoming
-        scratch = scratch_for(by_input)
-        desc = describe(input, grid, incoming, interpolation, edge, align_corners)
-        native.warp_backward(desc, pack_gradients(image_array(by_input), grid_array(by_grid), scratch))
+        layouts = ((tensor.shape, tensor.dtype, tensor.stride()) for tensor in (input, grid, incoming))
+        desc, *_ = describe(*layouts, (interpolation, edge, align_corners), input.is_cpu)
+        by_texel, by_coords = (
+            warp.NO_ARRAY if tensor is None else array(tensor.data_ptr(), tensor.dtype, tensor.stride())
+            for array, tensor in ((image_array, by_input), (grid_array, by_grid))
+        )
+        scratch, stream = scratch_for(by_input), 0 if input.is_cpu else TORCH.raw_stream(input.get_device())
+        addresses = input.data_ptr(), grid.data_ptr(), incoming.data_ptr()
+        native.warp_at(desc, *addresses, stream, pack_gradients(by_texel, by_coords, scratch))
     elif by_grid is not None:
         by_grid.zero_()
+    return None if by_input is None else by_input.to(input.dtype), by_grid
+
+
+def backward(incoming: Any, input: Any, grid: Any, *options: Any) -> tuple[Any, Any]:
+    by_input, by_grid = gradients(incoming, input, grid, *options)
     return (
-        input.new_empty(0) if by_input is None else by_input.to(input.dtype),
+        input.new_empty(0) if by_input is None else by_input,
         grid.new_empty(0) if by_grid is None else by_grid,
     )
 
@@ -219,6 +247,25 @@ def differentiate(ctx: Any, incoming: Any, operator: Any = None) -> tuple[Any, .
     operator = operator or torch.ops.texprobe.grid_sample_backward
     by_input, by_grid = operator(incoming, *ctx.saved_tensors, *ctx.options, *needs)
     return by_input if needs[0] else None, by_grid if needs[1] else None, None, None, None, None
+
+
+class Direct(torch.autograd.Function):
+    """Autograd for plain tensors, at a fraction of the cost of the operators."""
+
+    @staticmethod
+    def forward(ctx: Any, *arguments: Any) -> Any:
+        save(ctx, arguments, None)
+        return forward(*arguments)
+
+    @staticmethod
+    def backward(ctx: Any, incoming: Any) -> tuple[Any, ...]:
+        # With gradients enabled a second derivative may follow, which the operator refuses.
+        if torch.compiler.is_compiling() or torch.is_grad_enabled() or is_traced():
+            return differentiate(ctx, incoming)
+        if torch._C._are_functorch_transforms_active():
+            return differentiate(ctx, incoming, TransformableBackward.apply)
+        has_memory = is_plain(incoming) and torch._C._has_storage(incoming) and not incoming._is_zerotensor()
+        return differentiate(ctx, incoming, gradients if has_memory else None)
 
 
 def over_batches(operator: Any, tensor_count: int) -> Any:
