@@ -55,8 +55,9 @@ class Row:
             f"{share:.0%}" if share else "",
             f"{self.error:.0e}" if self.error else "",
         ]
+        others = ", ".join(f"{name} {time:.3f}" for name, time in self.peers.items())
         missed = " MISSED" if lead < self.least_lead or share < self.least_share else ""
-        return "| " + " | ".join([*cells, f"{peer} {self.peers[peer]:.3f}", f"{lead:.2f}"]) + " |" + missed
+        return "| " + " | ".join([*cells, others, f"{lead:.2f}"]) + " |" + missed
 
 
 def milliseconds(method: Method) -> float:
@@ -96,11 +97,11 @@ def indices_of(grid: Any, shape: Shape) -> Any:
 
 
 def torch_paths(run: Callable[[Any, bool], Any], has_cudnn: bool) -> dict[str, float]:
-    paths = {"torch": False, "torch (cuDNN)": True} if has_cudnn else {"torch": False}
-    return {
-        name: milliseconds(lambda corners=corners: run(torch_sample, corners))
-        for name, corners in paths.items()
-    }  # type: ignore[misc]
+    """torch hands a call to cuDNN only with align_corners."""
+    times = {"torch": milliseconds(lambda: run(torch_sample, False))}
+    if has_cudnn:
+        times["cuDNN"] = milliseconds(lambda: run(torch_sample, True))
+    return times
 
 
 def some(array: Any, axis: int) -> Any:
@@ -124,7 +125,7 @@ def forward(
     out = grid_sample(image, grid, mode, padding, False)
     exact = torch_sample(image.double(), some(grid, 1).double(), mode, padding, False)
     peers = torch_paths(run, grid.dim() == 4 and (mode, padding) == ("bilinear", "zeros"))
-    floor = (image.nbytes + grid.nbytes + out.nbytes) / rate
+    floor = (image.nbytes + grid.nbytes + out.nbytes) / rate if rate else None
     return Row(
         work,
         milliseconds(lambda: run(grid_sample, False)),
@@ -208,6 +209,31 @@ def large(shape: Shape, rate: float) -> Iterator[Row]:
     yield backward(f"linear and back by both, {name}, random points", images, grid, True)
 
 
+def networks() -> Iterator[Row]:
+    """Shapes that neural networks sample."""
+
+    def flow(batch: int, *shape: int) -> Any:
+        jitter = torch.rand(batch, *shape, len(shape), device="cuda") - 0.5
+        return turned(shape, 0.02) + jitter / (2 * shape[0])
+
+    def anywhere(*shape: int) -> Any:
+        return torch.rand(*shape, 2, device="cuda") * 2 - 1
+
+    cases = {
+        "a flow on 8 x 64 x 128^2": ((8, 64, 128, 128), flow(8, 128, 128)),
+        "a flow on 160 x 192 x 224": ((1, 1, 160, 192, 224), flow(1, 160, 192, 224)),
+        "9^2 windows in 28,160 x 55 x 128": (
+            (28160, 1, 55, 128),
+            anywhere(28160, 1, 1) + turned((9, 9), 0) * 0.08,
+        ),
+        "80,000 points in 16 x 32 x 100 x 150": ((16, 32, 100, 150), anywhere(16, 20000, 4)),
+    }
+    for name, (shape, grid) in cases.items():
+        images = noise(*shape)
+        yield forward(f"linear, {name}", images, grid, 0)
+        yield backward(f"linear and back by both, {name}", images, grid, True)
+
+
 def small(rate: float) -> Iterator[Row]:
     images, grid = noise(64, 3, 256, 256), turned((256, 256), 0.1).repeat(64, 1, 1, 1)
     yield forward("linear, 64 x 3 x 256^2", images, grid, rate, least_lead=1.5)
@@ -289,6 +315,32 @@ def draw(points: dict[str, tuple[float, float]], title: str, path: Path) -> None
     figure.savefig(path, metadata={"Date": None})
 
 
+def scratch_memory() -> dict[str, float]:
+    """The most memory that a call holds besides its results, over the image's size."""
+    image, grid = torch.rand(1, 1, *VOLUME, device="cuda"), turned(VOLUME, 0.5)
+    indices, incoming = torch.as_tensor(indices_of(grid, VOLUME)), torch.rand_like(image)
+    out = grid_sample(image.requires_grad_(), grid, align_corners=False)
+
+    def deterministic() -> Any:
+        torch.use_deterministic_algorithms(True)
+        try:
+            return torch.autograd.grad(out, image, incoming, retain_graph=True)
+        finally:
+            torch.use_deterministic_algorithms(False)
+
+    def share(method: Method) -> float:
+        torch.cuda.reset_peak_memory_stats()
+        _kept = method()
+        return float((torch.cuda.max_memory_allocated() - torch.cuda.memory_allocated()) / image.nbytes)
+
+    return {
+        "linear": share(lambda: grid_sample(image.detach(), grid, align_corners=False)),
+        "back": share(lambda: torch.autograd.grad(out, image, incoming, retain_graph=True)),
+        "back, deterministic": share(deterministic),
+        "order 3": share(lambda: ndimage.map_coordinates(image.detach()[0, 0], indices, mode="nearest")),
+    }
+
+
 def copy_rate() -> float:
     """Bytes read and written in a millisecond."""
     source = torch.rand(1 << 28, device="cuda")
@@ -305,14 +357,19 @@ def main() -> None:
     options = parser.parse_args()
     rate, gpu, rows = copy_rate(), torch.cuda.get_device_name(), []
     print(f"{gpu}: copies {rate / 1e6:.0f} GB/s. torch {torch.__version__}, CuPy {cupy.__version__}\n")
-    print("| work | ms | floor / time | error | fastest peer, ms | lead |")
+    print("| work | ms | floor / time | error | peers, ms | lead |")
     print("| --- | ---: | ---: | ---: | --- | ---: |")
-    for row in itertools.chain(small(rate), large(PLANE, rate), large(VOLUME, rate)):
+    for row in itertools.chain(small(rate), large(PLANE, rate), large(VOLUME, rate), networks()):
         print(row.line(), flush=True)
         rows.append(asdict(row))
-    points = filters_on_a_wave()
+    points, scratch = filters_on_a_wave(), scratch_memory()
+    print(
+        "\nScratch memory over the image:",
+        ", ".join(f"{name} {share:.2f}" for name, share in scratch.items()),
+    )
     if options.json:
-        options.json.write_text(json.dumps({"gpu": gpu, "rows": rows, "wave": points}, indent=1))
+        figures = {"gpu": gpu, "rows": rows, "wave": points, "scratch": scratch}
+        options.json.write_text(json.dumps(figures, indent=1))
     if options.chart:
         draw(points, f"8192 x 8192 samples of a wave, on {gpu}", options.chart)
 

@@ -24,18 +24,17 @@ from texprobe import ndimage
 def widened(function: Callable[..., Any], given: dict[str, Any]) -> Any:
     output = given.get("output", np.float64 if function is ndimage.spline_filter else None)
     image = np.asarray(given["input"])
-    wide = np.dtype(
-        image.dtype
-        if output is None
-        else getattr(output, "dtype", output)
+    wide = (
+        output.dtype
         if isinstance(output, np.ndarray)
-        else output
+        else np.dtype(image.dtype if output is None else output)
     )
     if wide.name not in ("float64", "complex128"):
         return function(**given)
-    if isinstance(output, np.ndarray) and function is ndimage.affine_transform:
-        given = {"output_shape": output.shape, **given}
-    result = function(**{**given, "output": np.complex64 if image.dtype.kind == "c" else np.float32})
+    narrow = np.complex64 if image.dtype.kind == "c" else np.float32
+    result = function(
+        **{**given, "output": output.real.astype(narrow) if isinstance(output, np.ndarray) else narrow}
+    )
     if not isinstance(output, np.ndarray):
         return result.astype(np.promote_types(wide, result.dtype))
     output[...] = result
@@ -83,7 +82,7 @@ def main() -> None:
     parser.add_argument("--widen", action="store_true", help="give float64 results, computed in float32")
     options, for_pytest = parser.parse_known_args()
     counter = Counter(options.widen)
-    quiet = ["-q", "--tb=no", "-rN", "-p", "no:cacheprovider"]
+    quiet = ["-q", "--tb=no", "-rN", "--disable-warnings", "-p", "no:cacheprovider"]
     pytest.main([*quiet, *for_pytest, "--pyargs", "scipy.ndimage.tests.test_interpolation"], [counter])
     print(f"SciPy {scipy.__version__}: {counter.outcomes.total()} tests reach texprobe")
     for outcome, count in counter.outcomes.most_common():
