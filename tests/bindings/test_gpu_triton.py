@@ -10,6 +10,8 @@ if not torch.cuda.is_available():
     pytest.skip("there is no GPU", allow_module_level=True)
 
 WARPS = [1, 4, 32]
+# torch.compile follows a kernel's plain names, and not a module's attributes.
+linear2D_float, fetch, surf2DAdd_int = device.linear2D_float, device.tex2D_float, device.surf2DAdd_int
 
 
 def counters(height, width):
@@ -96,3 +98,72 @@ def test_handles_work_however_triton_specializes_them():
     for number, texture in enumerate(textures):
         first_texel[(1,)](texture.handle, out[number:])
     assert out.tolist() == list(range(len(out)))
+
+
+@triton.jit
+def first_texels(textures, out):
+    for at in tl.static_range(len(textures)):
+        tl.store(out + at, device.tex1D_int(textures[at], 0.5))
+
+
+def test_handles_may_come_in_a_tuple():
+    out = torch.empty(3, dtype=torch.int32, device="cuda")
+    textures = [texprobe.Texture(np.int32([number]), "1d") for number in (5, 6, 7)]
+    first_texels[(1,)](tuple(texture.handle for texture in textures), out)
+    assert out.tolist() == [5, 6, 7]
+
+
+@triton.jit
+def add_product(surface, a, b, depth, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
+    y, x, k = tl.arange(0, ROWS)[:, None], tl.arange(0, COLUMNS)[None, :], tl.arange(0, 32)
+    total = tl.zeros((ROWS, COLUMNS), tl.float32)
+    for at in range(0, depth, 32):
+        left, right = tl.load(a + y * depth + at + k[None, :]), tl.load(b + (at + k[:, None]) * COLUMNS + x)
+        total = tl.dot(left, right, total)
+    device.surf2DAdd_int(total.to(tl.int32), surface, 4 * x, y)
+
+
+def test_a_write_fits_beside_a_product_that_takes_just_48_kib():
+    a, b = (torch.randint(0, 4, shape, device="cuda").half() for shape in ((64, 256), (256, 128)))
+    shared = set()
+    for stages in (4, 5):  # GPUs before sm_90 keep one stage fewer
+        with counters(64, 128) as texture:
+            shared.add(
+                add_product[(1,)](texture.surface, a, b, 256, 64, 128, num_stages=stages).metadata.shared
+            )
+            assert (texture.download() == (a.float() @ b.float()).cpu().numpy()).all()
+    assert 48 * 1024 in shared
+
+
+@triton.jit
+def add_rows(texture, surface, rows, count):
+    i = tl.arange(0, 128)
+    for at in tl.range(count, num_stages=3):
+        row = tl.load(rows + 128 * device.tex1D_int(texture, at + 0.5) + i)
+        device.surf2DAdd_int(row, surface, 4 * i, 0)
+
+
+def test_a_pipelined_loop_may_fetch_and_write():
+    rows, chosen = torch.randint(0, 99, (8, 128), dtype=torch.int32, device="cuda"), [3, 1, 4, 1, 5]
+    with texprobe.Texture(np.int32(chosen), "1d") as texture, counters(1, 128) as sums:
+        add_rows[(1,)](texture.handle, sums.surface, rows, len(chosen))
+        assert sums.download()[0].tolist() == rows[chosen].sum(0).tolist()
+
+
+@triton.jit
+def sample_and_count(texture, surface, x, out):
+    i = tl.arange(0, 4)
+    tl.store(out + i, linear2D_float(texture, tl.load(x + i), 0.5) + fetch(texture, 0.5, 0.5))
+    surf2DAdd_int(1, surface, 4 * i, 0)
+
+
+def test_a_kernel_runs_under_torch_compile():
+    @torch.compile(fullgraph=True)
+    def sample(texture, surface, x):
+        out = torch.empty_like(x)
+        sample_and_count[(1,)](texture, surface, x + 0.5, out)
+        return out
+
+    with texprobe.Texture(np.float32([[10, 20]]), gather=True) as texture, counters(1, 4) as counts:
+        got = sample(int(texture.handle), int(counts.surface), torch.arange(4, device="cuda") / 4)
+        assert (got.tolist(), counts.download().tolist()) == ([20, 22.5, 25, 27.5], [[1] * 4])

@@ -12,11 +12,10 @@ import inspect
 from pathlib import Path
 from typing import Any, Callable
 
-import numpy as np
 import triton.language as tl
-from triton.runtime.jit import ConstexprFunction, JITFunction
+from triton.runtime.jit import ConstexprFunction
 
-from . import device, filter
+from . import _triton_launch, device, filter
 from ._body import kind_of, lowering_for, result_kinds
 from ._triton_body import TritonBody
 from ._wrapper import DeviceFunction
@@ -36,12 +35,17 @@ def _back_end_text() -> bytes:
     return b"".join(path.read_bytes() for path in sorted([*folder.glob("*triton*.py"), folder / "_body.py"]))
 
 
+def _stand_in() -> None:
+    """Triton wants a Python function behind each of its own."""
+
+
 class _BlockFunction(ConstexprFunction):  # type: ignore[misc]
     """Triton calls a ConstexprFunction as it calls its own builtins, while it compiles. Unlike a builtin, one
     is part of a kernel's key in the cache on disk, so a probe that has changed is compiled again."""
 
     def __init__(self, function: DeviceFunction) -> None:
-        super().__init__(for_blocks)
+        super().__init__(_stand_in)
+        self.origin = function.__module__
         self.declared = inspect.signature(function.declaration)
         self.lowering = function.lowering
         self.__name__ = self.__qualname__ = function.declaration.__name__
@@ -57,6 +61,17 @@ class _BlockFunction(ConstexprFunction):  # type: ignore[misc]
     def cache_key(self) -> str:
         text = f"{self.__name__}{self.declared}{self.lowering}"
         return hashlib.sha256(text.encode() + _back_end_text()).hexdigest()
+
+    @property
+    def src(self) -> str:
+        """torch.compile copies a kernel into a module of its own, with this text after a decorator for each
+        function that it calls. So the text gives the decorator something to take, and then imports us."""
+        return (
+            f"def _stand_in(): ...  # {self.cache_key}\n"
+            f"from {__name__} import for_blocks as _for_blocks\n"
+            f"from {self.origin} import {self.__name__} as _stand_in\n"
+            f"{self.__name__} = _stand_in = _for_blocks(_stand_in)\n"
+        )
 
     def __call__(self, *arguments: Any, _semantic: Any = None, **keywords: Any) -> Any:
         if _semantic is None:
@@ -101,19 +116,4 @@ def __dir__() -> list[str]:
     return __all__
 
 
-def _accepting_handles(run: Callable[..., Any]) -> Callable[..., Any]:
-    """Texture.handle is a numpy.uint64. Triton refuses one, and has no way to register a type."""
-
-    @functools.wraps(run)
-    def run_with_handles(kernel: Any, *arguments: Any, **keywords: Any) -> Any:
-        if np.uint64 in map(type, arguments) or np.uint64 in map(type, keywords.values()):
-            arguments = tuple(int(value) if type(value) is np.uint64 else value for value in arguments)
-            keywords = {
-                name: int(value) if type(value) is np.uint64 else value for name, value in keywords.items()
-            }
-        return run(kernel, *arguments, **keywords)
-
-    return run_with_handles
-
-
-JITFunction.run = _accepting_handles(JITFunction.run)
+_triton_launch.install()
