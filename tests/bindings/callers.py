@@ -102,15 +102,6 @@ class Kernel:
         result = Type.parse(wrapper["result"]) if wrapper["results"] else None
         self.calls.append(Call(wrapper, case, arguments, result, self.take(len(wrapper["results"]))))
 
-    def add_each_case(self, wrapper):
-        """With the selector as a constant, and left out if it has a default."""
-        cases = wrapper.get("selector", {}).get("cases", [None])
-        for case, value in enumerate(cases):
-            self.add(wrapper, case, value)
-        for parameter in wrapper["parameters"]:
-            if "default" in parameter:
-                self.add(wrapper, cases.index(parameter["default"]), "default")
-
 
 def is_available(wrapper, arch):
     if "only_on" in wrapper:
@@ -285,7 +276,7 @@ def ptx_source(kernel):
 
 
 def cuda_kernel(kernel, calls_wrappers=False, specifier="__global__"):
-    """Unless it calls the wrappers, it calls the probe file's own functions, and texprobe has no part in it."""
+    """Unless it calls the wrappers, it calls the probe file's own functions, without texprobe."""
     lines = []
 
     def slot(type, offset, name):

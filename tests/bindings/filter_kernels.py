@@ -44,6 +44,9 @@ FORMS = list(
         Form, itertools.product(("linear", "cubic"), AXES, ("", "Deriv"), (1, 2, 4), (False, True))
     )
 )
+# test_filters.py compares every form on the CPU. These have all the arithmetic, and each size of result.
+GPU_FORMS = [form for form in FORMS if (bool(form.derivative), form.channels) in ((False, 1), (True, 4))]
+CARRIED_FORMS = [form for form in GPU_FORMS if form.shape == "2DLayered"]
 
 
 def c_body(form):

@@ -3,8 +3,10 @@
 from unittest import mock
 
 import callers
+import filter_kernels
 import numpy as np
 import pytest
+import texprobe.filter
 import toolchains
 
 pytest.importorskip("numba_cuda_mlir")
@@ -66,10 +68,18 @@ def to_ptx(function, *parameters, cc=(7, 5)):
     return ptx.replace(ptx.split(".entry ")[1].split("(")[0], function.__name__)
 
 
-def kernels_ptx(kernels, device):
-    """As one module."""
-    first, *others = (to_ptx(function_of(kernel, device), types.int64) for kernel in kernels)
+def as_one_module(first, *others):
     return first + "".join(ptx[ptx.index(".visible .entry") :] for ptx in others)
+
+
+def kernels_ptx(kernels, device):
+    return as_one_module(*(to_ptx(function_of(kernel, device), types.int64) for kernel in kernels))
+
+
+def filters_ptx(forms):
+    scope, vector = {"cuda": cuda, "filters": texprobe.filter, "__name__": __name__}, types.float32[::1]
+    exec("".join(filter_kernels.python_source(form, is_triton=False) for form in forms), scope)
+    return as_one_module(*(to_ptx(scope[form.name], types.uint64, vector, vector) for form in forms))
 
 
 def example_source():

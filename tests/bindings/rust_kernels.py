@@ -3,6 +3,7 @@
 conda-forge has Rust's source but not its nvptx64 target, so `core` is compiled here, once for a build folder.
 """
 
+import fcntl
 import functools
 import os
 import re
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import callers
 import pytest
-from toolchains import ARCH, BINDINGS, BUILD, run_program
+from toolchains import ARCH, BINDINGS, KEPT, run_program
 
 TARGET = "nvptx64-nvidia-cuda"
 # The probes' names that the manual's rules change.
@@ -46,15 +47,17 @@ def sysroot():
     core = installed / "lib/rustlib/src/rust/library/core/src/lib.rs"
     if not core.exists():
         pytest.skip(f"Rust has neither the target {TARGET} nor rust-src")
-    root = BUILD / "bindings" / "-".join(run_tool("rustc", "--version").stdout.split()[:2])
+    root = KEPT / "-".join(run_tool("rustc", "--version").stdout.split()[:2])
     libraries = root / "lib/rustlib" / TARGET / "lib"
-    if not (libraries / "libcompiler_builtins.rlib").exists():
-        flags = ["--edition=2024", "--crate-type=rlib", f"--target={TARGET}", "--cap-lints=allow", "-O"]
-        flags += ["--out-dir", libraries, "--sysroot", root]
-        libraries.mkdir(parents=True, exist_ok=True)
-        run_tool("rustc", *flags, "--crate-name=core", core)
-        empty = "#![feature(compiler_builtins)]\n#![compiler_builtins]\n#![no_std]\n"
-        run_tool("rustc", *flags, "--crate-name=compiler_builtins", "-", input=empty)
+    libraries.mkdir(parents=True, exist_ok=True)
+    with (root / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # tests run side by side
+        if not (libraries / "libcompiler_builtins.rlib").exists():
+            flags = ["--edition=2024", "--crate-type=rlib", f"--target={TARGET}", "--cap-lints=allow", "-O"]
+            flags += ["--out-dir", libraries, "--sysroot", root]
+            run_tool("rustc", *flags, "--crate-name=core", core)
+            empty = "#![feature(compiler_builtins)]\n#![compiler_builtins]\n#![no_std]\n"
+            run_tool("rustc", *flags, "--crate-name=compiler_builtins", "-", input=empty)
     return root
 
 

@@ -3,12 +3,10 @@
 import importlib
 import io
 import json
-import os
 import re
 import runpy
 import shutil
 import sys
-from pathlib import Path
 
 import callers
 import numpy as np
@@ -48,22 +46,8 @@ def cupy():
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    """The path of something that toolchains.py writes."""
-    carried = os.environ.get("TEXPROBE_KERNELS")
-    folder = Path(carried) if carried else tmp_path_factory.mktemp("kernels")
-
-    def path(name):
-        if not carried:
-            what, _, language = name.removesuffix(".ptx").partition(".")
-            if what != "example" and not (BUILD / "texprobe").exists():
-                pytest.skip("texprobe is not built")
-            if language:
-                getattr(toolchains, f"write_{what.rstrip('s')}_kernels")(folder, language)
-            else:
-                toolchains.generate_from_probes(folder / name)
-        return folder / name
-
-    return path
+    folder = tmp_path_factory.mktemp("kernels")
+    return lambda name: toolchains.kernels_at(name, folder)
 
 
 @pytest.fixture(scope="module")
@@ -115,6 +99,28 @@ def test_example_from(language, run, built, from_c):
     assert bits(run(PROGRAMS / "example_ptx_host", built(f"example.{language}.ptx")).stdout) == from_c
 
 
+def fetches_and_calls(cubin):
+    if not shutil.which(disassembler := toolchains.cuda_tool("nvdisasm")):
+        pytest.skip("nvdisasm is not installed")
+    return re.findall(r"\b(TEX|CALL|RET)\b", toolchains.run_program(disassembler, "-c", cubin).stdout)
+
+
+@pytest.mark.parametrize("language", ["llvm", "julia", "rust", "mlir"])
+def test_no_call_is_left_in_the_machine_code(language, built, tmp_path):
+    toolchains.assemble(built(f"example.{language}.ptx").read_text(), tmp_path)
+    assert fetches_and_calls(tmp_path / "module.cubin") == ["TEX"]
+
+
+def test_triton_leaves_no_call_in_the_machine_code(tmp_path):
+    from triton_kernels import load_module
+
+    torch = pytest.importorskip("torch")
+    arrays = [torch.empty(1, device="cuda")] * 3
+    sample = load_module(EXAMPLES / "python_triton.py").sample
+    (tmp_path / "sample.cubin").write_bytes(sample.warmup(3, *arrays, 256, 128, grid=(2,)).asm["cubin"])
+    assert fetches_and_calls(tmp_path / "sample.cubin") == ["TEX"]
+
+
 @pytest.mark.parametrize("library", ["numba", "cupy", "triton"])
 def test_example_for(library, run, from_c):
     pytest.importorskip({"numba": "numba_cuda"}.get(library, library))
@@ -122,16 +128,11 @@ def test_example_for(library, run, from_c):
 
 
 def test_example_from_mlir(built, cupy, from_c):
-    """numba-cuda-mlir passes an array as two addresses, an offset, its sizes, and its strides in elements."""
-
-    def parts(array):
-        return array, array, *map(np.int64, (0, *array.shape, *(stride // 4 for stride in array.strides)))
-
     pixels = np.arange(8 * 64 * 64 * 4, dtype=np.float32).reshape(8, 64, 64, 4)
     steps, texels = cupy.arange(256, dtype=np.float32), cupy.zeros((256, 4), np.float32)
     sample = cupy.RawModule(path=str(built("example.mlir.ptx"))).get_function("sample")
     with texprobe.Texture(pixels, "2d_layered", filter="linear") as texture:
-        sample((1,), (256,), (texture.handle, *parts(0.23 * steps), *parts(0.11 * steps), *parts(texels)))
+        sample((1,), (256,), toolchains.mlir_arguments(texture.handle, 0.23 * steps, 0.11 * steps, texels))
         assert bits(texels.get()) == from_c
 
 

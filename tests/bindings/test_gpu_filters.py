@@ -6,16 +6,12 @@ import pytest
 import texprobe
 import texprobe.filter
 import toolchains
-from filter_kernels import AXES, COUNT, SIZE
+from filter_kernels import AXES, CARRIED_FORMS, COUNT, GPU_FORMS, SIZE
 
 cupy = pytest.importorskip("cupy")
 if not cupy.is_available():
     pytest.skip("there is no GPU", allow_module_level=True)
 
-# test_filters.py compares every form on the CPU. These have all the arithmetic, and each size of result.
-FORMS = [
-    form for form in filter_kernels.FORMS if (bool(form.derivative), form.channels) in ((False, 1), (True, 4))
-]
 KINDS = {"1D": "1d", "1DLayered": "1d_layered", "2D": "2d", "3D": "3d"}
 
 
@@ -26,46 +22,59 @@ def texture_for(form):
     return texprobe.Texture(texels, KINDS.get(form.shape, "2d_layered"), gather=form.shape == "2D", **reading)
 
 
-def from_c(form, folder):
+@pytest.fixture(scope="module")
+def check(request, run, tmp_path_factory):
+    """Compares a kernel with the header's. nvcc compiles the forms of the chosen tests at once."""
+    forms = {item.callspec.params["form"] for item in request.session.items if item.module is request.module}
+    folder = tmp_path_factory.mktemp("header")
     source = filter_kernels.c_source(
-        [form], 'extern "C" __global__', "in += 4 * threadIdx.x, out += 16 * threadIdx.x;"
+        forms, 'extern "C" __global__', "in += 4 * threadIdx.x, out += 16 * threadIdx.x;"
     )
     (folder / "filter.cu").write_text("#include <texprobe/filter.h>\n" + source)
     includes = [f"-I{toolchains.ROOT}/{part}/include" for part in ("generated", "src/runtime")]
-    toolchains.run_program(
-        toolchains.cuda_tool("nvcc"), "-ptx", f"-arch={toolchains.ARCH}", *includes, "filter.cu", cwd=folder
-    )
-    kernel = cupy.RawModule(path=str(folder / "filter.ptx")).get_function(form.name)
-    return lambda *arguments: kernel((1,), (COUNT,), arguments)
+    run(toolchains.cuda_tool("nvcc"), "-ptx", f"-arch={toolchains.ARCH}", *includes, "filter.cu", cwd=folder)
+    header = cupy.RawModule(path=str(folder / "filter.ptx"))
+
+    def compare(form, launch):
+        rows = cupy.array(filter_kernels.rows_for(form).ravel())
+        got, wanted = cupy.zeros((2, 16 * COUNT), np.float32)
+        with texture_for(form) as texture:
+            launch(texture.handle, rows, got)
+            header.get_function(form.name)((1,), (COUNT,), (texture.handle, rows, wanted))
+            got, wanted = filter_kernels.bits(got.get()), filter_kernels.bits(wanted.get())
+        assert len(set(wanted)) > COUNT // 4
+        np.testing.assert_array_equal(got, wanted)
+
+    return compare
 
 
-def from_numba(form, folder):
+@pytest.mark.parametrize("form", GPU_FORMS, ids=lambda form: form.name)
+def test_numba_gives_the_headers_bits(form, check):
     from numba_kernels import cuda
 
     scope = {"cuda": cuda, "filters": texprobe.filter, "__name__": __name__}
     exec(filter_kernels.python_source(form, is_triton=False), scope)
-    return cuda.jit(scope[form.name])[1, COUNT]
+    check(form, cuda.jit(scope[form.name])[1, COUNT])
 
 
-def from_triton(form, folder):
+@pytest.mark.parametrize("form", GPU_FORMS, ids=lambda form: form.name)
+def test_triton_gives_the_headers_bits(form, check, tmp_path):
     from triton_kernels import device, load_module
 
     torch = pytest.importorskip("torch")
-    module = load_module(
-        folder / "kernel.py", filter_kernels.python_source(form, is_triton=True), filters=device
+    source = filter_kernels.python_source(form, is_triton=True)
+    kernel = getattr(load_module(tmp_path / "kernel.py", source, filters=device), form.name)[(COUNT // 32,)]
+    check(form, lambda texture, *arrays: kernel(texture, *map(torch.from_dlpack, arrays), num_warps=1))
+
+
+@pytest.fixture(scope="module")
+def from_mlir(tmp_path_factory):
+    return cupy.RawModule(
+        path=str(toolchains.kernels_at("filters.mlir.ptx", tmp_path_factory.mktemp("mlir")))
     )
-    kernel = getattr(module, form.name)[(COUNT // 32,)]
-    return lambda texture, *arrays: kernel(texture, *map(torch.from_dlpack, arrays), num_warps=1)
 
 
-@pytest.mark.parametrize("compiler", [from_numba, from_triton], ids=["numba", "triton"])
-@pytest.mark.parametrize("form", FORMS, ids=lambda form: form.name)
-def test_the_bits_are_the_headers(form, compiler, tmp_path):
-    rows, results = cupy.array(filter_kernels.rows_for(form).ravel()), []
-    with texture_for(form) as texture:
-        for launcher in (compiler, from_c):
-            out = cupy.zeros(16 * COUNT, np.float32)
-            launcher(form, tmp_path)(texture.handle, rows, out)
-            results.append(filter_kernels.bits(out.get()))
-    assert len(set(results[1])) > COUNT // 4
-    np.testing.assert_array_equal(*results)
+@pytest.mark.parametrize("form", CARRIED_FORMS, ids=lambda form: form.name)
+def test_mlir_gives_the_headers_bits(form, from_mlir, check):
+    kernel = from_mlir.get_function(form.name)
+    check(form, lambda *arguments: kernel((1,), (COUNT,), toolchains.mlir_arguments(*arguments)))

@@ -1,7 +1,6 @@
-import itertools
 import re
 
-import callers
+import covering
 import dataflow
 import pytest
 import toolchains
@@ -27,14 +26,8 @@ show_kernel(blend, Tuple{{UInt64,UInt64,Int,Int,Int}})
 
 @pytest.fixture(scope="module")
 def kernels(catalog):
-    """A call of every method. Julia has none for schar, which is char's Int8."""
-    wrappers = [wrapper for wrapper in catalog["wrappers"] if wrapper.get("element") != "schar"]
-    found = []
-    for _, group in itertools.groupby(wrappers, lambda wrapper: (wrapper["function"], wrapper.get("sparse"))):
-        found.append(callers.Kernel(f"kernel{len(found)}", []))
-        for wrapper in group:
-            found[-1].add_each_case(wrapper)
-    return found
+    """Julia has no method for schar, which is char's Int8."""
+    return covering.every_wrapper(catalog, without=["schar"])
 
 
 @pytest.fixture(scope="module")
@@ -59,12 +52,10 @@ def test_every_method_is_the_catalogs_instruction_on_the_catalogs_operands(kerne
 
 
 def test_no_method_is_left_out(kernels, printed):
-    called = {
-        (call.wrapper["name"], any(argument.constant == "default" for argument in call.arguments))
-        for kernel in kernels
-        for call in kernel.calls
-    }
-    assert f"methods {len(called)}\n" in printed
+    """Julia makes a second method of one that has a default."""
+    called = {call.wrapper["name"]: call.wrapper for kernel in kernels for call in kernel.calls}
+    defaults = sum("default" in each for wrapper in called.values() for each in wrapper["parameters"])
+    assert f"methods {len(called) + defaults}\n" in printed
 
 
 def test_every_method_assembles(ptx, tmp_path):

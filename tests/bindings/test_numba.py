@@ -1,12 +1,10 @@
 """Set TEXPROBE_EXHAUSTIVE=1 to compile every device function, and not one element type of each call."""
 
-import itertools
-import os
 import pickle
 import re
 import runpy
 
-import callers
+import covering
 import dataflow
 import pytest
 import toolchains
@@ -16,17 +14,8 @@ from texprobe import device
 VECTOR = types.float32[::1]
 
 
-def test_functions_are_the_catalogs_instructions_on_the_catalogs_operands(catalog, tmp_path):
-    groups = itertools.groupby(
-        catalog["wrappers"], lambda wrapper: (wrapper["function"], wrapper.get("sparse"))
-    )
-    wrappers = catalog["wrappers"]
-    if not os.environ.get("TEXPROBE_EXHAUSTIVE"):
-        wrappers = [group[7 * index % len(group)] for index, group in enumerate(list(g) for _, g in groups)]
-    for start in range(0, len(wrappers), 8):
-        kernel = callers.Kernel(f"kernel{start}", [])
-        for wrapper in wrappers[start : start + 8]:
-            kernel.add_each_case(wrapper)
+def test_functions_are_the_catalogs_instructions_on_the_catalogs_operands(catalog):
+    for kernel in covering.every_function(catalog, stride=7):
         dataflow.check_kernel(to_ptx(function_of(kernel, device), types.int64), kernel, catalog)
 
 

@@ -1,11 +1,9 @@
 """test_numba.py's checks, under numba-cuda-mlir. TEXPROBE_EXHAUSTIVE=1 compiles every device function."""
 
-import itertools
-import os
 import re
 import sys
 
-import callers
+import covering
 import dataflow
 import pytest
 import texprobe.filter
@@ -21,14 +19,7 @@ def instructions(ptx):
 
 
 def test_functions_are_the_catalogs_instructions_on_the_catalogs_operands(catalog):
-    wrappers = catalog["wrappers"]
-    if not os.environ.get("TEXPROBE_EXHAUSTIVE"):
-        groups = itertools.groupby(wrappers, lambda wrapper: (wrapper["function"], wrapper.get("sparse")))
-        wrappers = [group[11 * index % len(group)] for index, group in enumerate(list(g) for _, g in groups)]
-    for start in range(0, len(wrappers), 8):
-        kernel = callers.Kernel(f"kernel{start}", [])
-        for wrapper in wrappers[start : start + 8]:
-            kernel.add_each_case(wrapper)
+    for kernel in covering.every_function(catalog, stride=11):
         dataflow.check_kernel(to_ptx(function_of(kernel, device), types.int64), kernel, catalog)
 
 

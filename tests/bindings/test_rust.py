@@ -1,8 +1,7 @@
-import itertools
 import re
 import shutil
 
-import callers
+import covering
 import dataflow
 import pytest
 import rust_kernels
@@ -19,12 +18,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def kernels(catalog):
-    found = []
-    for _, group in itertools.groupby(catalog["wrappers"], lambda w: (w["function"], w.get("sparse"))):
-        found.append(callers.Kernel(f"kernel{len(found)}", []))
-        for wrapper in group:
-            found[-1].add_each_case(wrapper)
-    return found
+    return covering.every_wrapper(catalog)
 
 
 @pytest.fixture(scope="module")
@@ -37,9 +31,6 @@ def instructions(ptx):
 
 
 def test_every_function_is_the_catalogs_instruction_on_the_catalogs_operands(kernels, ptx, catalog):
-    assert len({call.wrapper["name"] for kernel in kernels for call in kernel.calls}) == len(
-        catalog["wrappers"]
-    )
     for kernel in kernels:
         dataflow.check_kernel(ptx, kernel, catalog)
 
@@ -78,8 +69,8 @@ def test_a_type_that_does_not_exist_is_answered_with_those_that_do(folder):
     assert re.search(r"use one of i8, .*\[f32; 4\]", said)
 
 
-@pytest.mark.parametrize("target", [rust_kernels.TARGET, None], ids=["gpu", "host"])
-def test_the_crate_is_clean_under_clippy_and_documented(target, tmp_path):
+def test_the_crate_is_clean_under_clippy_and_documented(tmp_path):
+    """For the host. test_probes.py checks it for the GPU, with a user's functions added."""
     crate = shutil.copytree(BINDINGS / "rust", tmp_path / "texprobe")
     assert "dependencies" not in (crate / "Cargo.toml").read_text()
-    cargo(crate, "clippy", "--", "-Dwarnings", "-Dmissing-docs", target=target)
+    cargo(crate, "clippy", "--", "-Dwarnings", "-Dmissing-docs", target=None)

@@ -1,10 +1,10 @@
 """What Triton compiles the functions to. test_gpu_triton.py has what only a GPU shows."""
 
-import itertools
+import contextlib
 import re
 import types
 
-import callers
+import covering
 import dataflow
 import numpy as np
 import pytest
@@ -32,12 +32,7 @@ def compile_lines(tmp_path):
 
 
 def test_every_function_is_the_catalogs_instruction_and_assembles(catalog, tmp_path):
-    for (name, sparse), group in itertools.groupby(
-        catalog["wrappers"], lambda w: (w["function"], "sparse" in w)
-    ):
-        kernel = callers.Kernel(name + "_sparse" * sparse, [])
-        for wrapper in group:
-            kernel.add_each_case(wrapper)
+    for kernel in covering.every_wrapper(catalog):
         module = load_module(
             tmp_path / f"{kernel.name}.py", triton_kernels.triton_source(kernel), device=device
         )
@@ -138,15 +133,50 @@ def test_an_asm_with_a_result_may_only_read(text, reason):
     assert reason in found if reason else found is None
 
 
-def test_a_launch_takes_a_textures_handle(monkeypatch, tmp_path):
-    """As far as the compiled kernel, with a stand-in for the driver."""
-    target = triton_kernels.GPUTarget("cuda", 80, 32)
-    driver = types.SimpleNamespace(
-        get_current_device=lambda: 0, get_current_stream=lambda _: 0, get_current_target=lambda: target
-    )
-    monkeypatch.setattr(triton.runtime.driver, "_active", driver)
+@pytest.fixture
+def warm_up(monkeypatch, tmp_path):
+    """Launches as far as the compiled kernel, with a stand-in for the driver."""
     monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
-    source = "@triton.jit\ndef kernel(a, b):\n    device.surf1Dwrite_int(device.texWidth(a), b, 0)"
-    kernel = load_module(tmp_path / "kernel.py", source, device=device).kernel
-    compiled = kernel.warmup(np.uint64(3), b=np.uint64(2**63 + 3), grid=(1,), enable_fp_fusion=True)
-    assert list(compiled.src.signature.values()) == ["i32", "u64"]
+
+    def compile_kernel(source, *arguments, arch=80, **keywords):
+        target = triton_kernels.GPUTarget("cuda", arch, 32)
+        driver = types.SimpleNamespace(
+            get_current_device=lambda: 0, get_current_stream=lambda _: 0, get_current_target=lambda: target
+        )
+        monkeypatch.setattr(triton.runtime.driver, "_active", driver)
+        kernel = load_module(tmp_path / "kernel.py", f"@triton.jit\n{source}", device=device).kernel
+        return kernel.warmup(*arguments, grid=(1,), enable_fp_fusion=True, **keywords)
+
+    return compile_kernel
+
+
+def test_a_launch_takes_a_textures_handle(warm_up):
+    source = (
+        "def kernel(a, b, c):\n    device.surf1Dwrite_int(device.texWidth(a), b, device.texWidth(c[1][0]))"
+    )
+    compiled = warm_up(source, np.uint64(3), b=np.uint64(2**63 + 3), c=(0.5, (np.uint64(2**40),)))
+    assert list(compiled.src.signature.values()) == ["i32", "u64", ("fp32", ("i64",))]
+
+
+@pytest.mark.parametrize("is_in_the_loop", [True, False])
+def test_a_write_from_specialized_warps_is_refused(is_in_the_loop, warm_up):
+    source = f"""def kernel(surface, matrix, count):
+    tiles = tl.make_tensor_descriptor(matrix, [4096, 64], [64, 1], [64, 64])
+    total = tl.zeros((64, 64), tl.float32)
+    for at in tl.range(count, warp_specialize=True):
+        total = tl.dot(tiles.load([64 * at, 0]), tiles.load([64 * at + 64, 0]), total)
+    {"    " * is_in_the_loop}device.surf1DAdd_int(total.to(tl.int32), surface, 0)"""
+    compiled = warm_up(source, 3, triton.MockTensor(tl.float16), 7, arch=100)
+    assert "ttg.warp_specialize" in compiled.asm["ttgir"]
+    refusal = pytest.raises(TypeError, match="kernel writes to a surface from specialized warps")
+    with refusal if is_in_the_loop else contextlib.nullcontext():
+        triton.knobs.runtime.kernel_load_start_hook(None, None, "kernel", compiled.metadata_group, "")
+
+
+def test_a_copy_of_a_functions_source_is_the_function(tmp_path):
+    """As torch.compile copies it."""
+    for function in (device.tex2D_float, device.cubic2D_float):
+        copy = load_module(
+            tmp_path / f"{function.__name__}.py", f"@triton.constexpr_function\n{function.src}"
+        )
+        assert getattr(copy, function.__name__).cache_key == function.cache_key

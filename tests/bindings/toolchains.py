@@ -1,5 +1,5 @@
-"""Compiles each language to PTX. As a program, writes to a folder the kernels that test_gpu.py needs, for a
-GPU machine that lacks those compilers: set TEXPROBE_KERNELS there to a copy of that folder."""
+"""Compiles each language to PTX. As a program, writes to a folder the kernels that the GPU tests need, for a
+machine that lacks those compilers. scripts/gpu_tests.py packs that folder, as TEXPROBE_KERNELS."""
 
 import importlib
 import json
@@ -9,10 +9,12 @@ import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import callers
+import filter_kernels
 from conftest import BUILD, ROOT, run_program
 
 HERE = Path(__file__).resolve().parent
@@ -20,6 +22,9 @@ BINDINGS = ROOT / "generated/bindings"
 EXAMPLES = ROOT / "docs/examples"
 PROBES = ("class", "conversions")
 ARCH = "sm_75"
+# What a compiler keeps between runs. The dot keeps it out of the pack for a GPU machine.
+KEPT = BUILD / "bindings/.kept"
+CARRIED = os.environ.get("TEXPROBE_KERNELS")
 
 
 def llvm_tool(name):
@@ -59,7 +64,7 @@ def julia(script, bindings=BINDINGS):
     """Runs a script with the package loaded, and returns what it prints."""
     program = os.environ.get("JULIA") or shutil.which("julia") or pytest.skip("Julia is not installed")
     prelude = (HERE / "prelude.jl").read_text()
-    depot = {"JULIA_DEPOT_PATH": f"{BUILD}/bindings/depot{os.pathsep}"}
+    depot = {"JULIA_DEPOT_PATH": f"{KEPT}/julia{os.pathsep}"}
     flags = ["--startup-file=no", "--depwarn=error", f"--project={bindings}/julia"]
     done = run_program(program, *flags, "-O1", "-", input=prelude + script, env=depot)
     assert "warning" not in done.stderr.lower()
@@ -107,6 +112,15 @@ def probes_package(bindings):
         return importlib.import_module("texprobe_device")
 
 
+def mlir_arguments(handle, *arrays):
+    """numba-cuda-mlir passes an array as two addresses, an offset, its sizes, and its strides in elements."""
+    arguments = [handle]
+    for array in arrays:
+        strides = (stride // array.itemsize for stride in array.strides)
+        arguments += [array, array, *map(np.int64, (0, *array.shape, *strides))]
+    return tuple(arguments)
+
+
 def write_example_kernels(folder, language):
     if language == "llvm":
         ptx = llc(link((EXAMPLES / "llvm_kernel.ll").read_text(), BINDINGS / "llvm/layered.ll"))
@@ -122,7 +136,8 @@ def write_example_kernels(folder, language):
 
 
 def write_probe_kernels(folder, language):
-    catalog, bindings = generate_from_probes(folder / "probes"), folder / "probes/bindings"
+    probes = kernels_at("probes", folder)
+    catalog, bindings = json.loads((probes / "catalog.json").read_text()), probes / "bindings"
     kernels = [callers.probe_kernel(catalog, family) for family in PROBES]
     if language == "julia":
         ptx = julia_to_ptx(julia(julia_kernels(kernels), bindings))
@@ -136,9 +151,39 @@ def write_probe_kernels(folder, language):
     (folder / f"probes.{language}.ptx").write_text(ptx)
 
 
+def write_filter_kernels(folder, language):
+    (folder / f"filters.{language}.ptx").write_text(
+        compiler_of("numba_mlir").filters_ptx(filter_kernels.CARRIED_FORMS)
+    )
+
+
+WRITERS = {"example": write_example_kernels, "probes": write_probe_kernels, "filters": write_filter_kernels}
+
+
+def kernels_at(name, scratch):
+    """The path of "probes", or of a module such as "example.rust.ptx": as it was carried, or made now."""
+    if CARRIED:
+        path = Path(CARRIED, name)
+        return path if path.exists() else pytest.skip(f"the machine that made the pack could not make {name}")
+    what, _, language = name.removesuffix(".ptx").partition(".")
+    if what == "probes" and not (BUILD / "texprobe").exists():
+        pytest.skip("texprobe is not built")
+    if language:
+        WRITERS[what](scratch, language)
+    elif not (scratch / name).exists():
+        generate_from_probes(scratch / name)
+    return scratch / name
+
+
 if __name__ == "__main__":
-    target = Path(sys.argv[1]).resolve()
+    target, CARRIED = Path(sys.argv[1]).resolve(), None
     target.mkdir(parents=True, exist_ok=True)
-    for each in ("llvm", "julia", "rust", "mlir"):
-        write_example_kernels(target, each)
-        write_probe_kernels(target, each)
+    modules = [
+        f"{what}.{each}" for each in ("llvm", "julia", "rust", "mlir") for what in ("example", "probes")
+    ]
+    for module in (*modules, "filters.mlir"):
+        try:
+            kernels_at(f"{module}.ptx", target)
+        except pytest.skip.Exception as reason:
+            print(f"no {module}.ptx: {reason}", file=sys.stderr)
+    shutil.rmtree(target / "rust", ignore_errors=True)
