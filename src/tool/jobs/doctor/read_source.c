@@ -1,5 +1,6 @@
 /* One pass over a file's tokens. A name is judged by the two tokens before it and by looking ahead, and the
  * branches of each #if are followed far enough to skip those that this toolkit cannot take. */
+#include "jobs/doctor/libraries.h"
 #include "jobs/doctor/readers.h"
 
 /* An #if whose #endif has not come yet. */
@@ -20,6 +21,7 @@ typedef struct {
     Lexer lexer;
     Token previous, before_previous;
     Conditional open[DEEPEST];
+    int braces;               /* that are open */
     size_t depth;             /* may pass DEEPEST; the deeper ones are read as if taken */
     bool lacks_warp_barriers; /* the file has shared memory, and no __syncwarp */
     size_t skipped_depth;     /* of the outermost that is skipped, or 0 */
@@ -86,6 +88,24 @@ static bool has_throw_list(Lexer lexer) {
     return false;
 }
 
+/* The usual guards test the toolkit's version, or whether __CUDA_ARCH__ is defined. */
+static bool is_guarded(const Reader *reader) {
+    for (size_t at = 0; at < reader->depth && at < DEEPEST; at++) {
+        const char *line = reader->open[at].start;
+        size_t size = strcspn(line, "\n");
+        if (reader->open[at].tests_version || (memmem(line, size, "def", strlen("def")) &&
+                                               memmem(line, size, "__CUDA_ARCH__", strlen("__CUDA_ARCH__"))))
+            return true;
+    }
+    return false;
+}
+
+static bool defines_for_double(const Reader *reader) {
+    Lexer lexer = reader->lexer;
+    return reader->braces <= 0 && token_is(reader->previous, "double") && token_is(next_token(&lexer), "(") &&
+           token_is(next_token(&lexer), "double") && !is_guarded(reader);
+}
+
 static bool matches(const Reader *reader, const Entry *entry) {
     const Removal *removal = entry->removal;
     bool is_plain = !is_member(reader) && !is_in_namespace(reader, NULL);
@@ -103,6 +123,7 @@ static bool matches(const Reader *reader, const Entry *entry) {
     case FORM_STRING:
         return read_arguments(reader->lexer, removal->most, &argument) && argument.kind == TOKEN_STRING;
     case FORM_THROW_LIST: return has_throw_list(reader->lexer);
+    case FORM_OWN_DOUBLE: return defines_for_double(reader);
     case FORM_QUALIFIED: return is_in_namespace(reader, entry->name);
     default: return false;
     }
@@ -115,20 +136,58 @@ static bool hints_at_warp_in_step(const Reader *reader, Token name) {
            reader->previous.kind == TOKEN_NAME && is_being_defined(reader);
 }
 
+/* Programs give such names to their own helpers too, as in cublasCheck, so any declaration counts. */
+static void read_library_name(Reader *reader, Token name) {
+    Sightings *sightings = reader->sightings;
+    const char *text = copy_bytes(sightings->arena, name.start, name.size);
+    Token previous = reader->previous, next = peek_token(reader->lexer);
+    bool is_type = ends_with(text, "_t"), is_call = token_is(next, "(");
+    bool is_declared =
+        is_type
+            ? token_is(next, ";") || token_is(next, "{") || token_is(next, "=") ||
+                  token_is(previous, "define") || token_is(previous, "*")
+            : is_being_defined(reader) ||
+                  (!is_call && previous.kind == TOKEN_NAME && !token_is(reader->before_previous, "define")) ||
+                  token_is(previous, "*") || token_is(previous, "&") || token_is(previous, ">");
+    if (is_declared)
+        note_present(sightings, text);
+    else if ((is_type || is_call) && !is_member(reader) && !is_in_namespace(reader, NULL))
+        sight(sightings, removal_with_id("library-name"), text, name.start);
+}
+
 static void read_name(Reader *reader, Token name) {
     Sightings *sightings = reader->sightings;
     if (reader->lacks_warp_barriers && !reader->skipped_depth && hints_at_warp_in_step(reader, name))
         sight(sightings, removal_with_id("warp-in-step"), "a warp without __syncwarp", name.start);
+    if (has_library_prefix(name) && !reader->skipped_depth && !find_entry(sightings, name, NULL))
+        read_library_name(reader, name);
     for (const Entry *entry = NULL; (entry = find_entry(sightings, name, entry));) {
         Form form = entry->removal->form;
         if (reader->skipped_depth) {
             if (form == FORM_TEMPLATE && matches(reader, entry))
                 reader->open[reader->skipped_depth - 1].hides_references = true;
         } else if ((form == FORM_NAME || form == FORM_DEVICE_CALL) && is_being_defined(reader)) {
-            note_own_name(sightings, entry->name);
+            note_present(sightings, entry->name);
         } else if (matches(reader, entry)) {
-            sight(sightings, entry->removal, entry->name, name.start);
+            sight(sightings, entry->removal,
+                  form == FORM_OWN_DOUBLE ? format(sightings->arena, "%s(double)", entry->name) : entry->name,
+                  name.start);
         }
+    }
+}
+
+/* Inline PTX is the one kind of string that is read. */
+static void read_string(Reader *reader, Token string) {
+    static const char *const instructions[] = {"shfl.up.",  "shfl.down.", "shfl.bfly.", "shfl.idx.",
+                                               "vote.all.", "vote.any.",  "vote.uni.",  "vote.ballot."};
+    if (reader->skipped_depth || !memchr(string.start, '.', string.size) ||
+        memmem(string.start, string.size, ".sync", strlen(".sync")))
+        return;
+    for (size_t index = 0; index < COUNT(instructions); index++) {
+        const char *found =
+            memmem(string.start, string.size, instructions[index], strlen(instructions[index]));
+        if (found)
+            sight(reader->sightings, removal_with_id("warp-ptx"), *found == 's' ? "shfl" : "vote", found);
     }
 }
 
@@ -138,6 +197,10 @@ static void read_include(Reader *reader) {
     path++;
     Token header = {.start = path, .size = (unsigned)strcspn(path, ">\"\n")};
     reader->sightings->has[NEEDS_THRUST] |= starts_with(path, "thrust/") || starts_with(path, "cub/");
+    if (token_is(header, "cuda_fp16.h")) { /* then the tree was written for today's halves */
+        note_present(reader->sightings, "__float2half_rn");
+        note_present(reader->sightings, "__half2float");
+    }
     const Entry *entry = find_entry(reader->sightings, header, NULL);
     if (entry && entry->removal->form == FORM_HEADER)
         sight(reader->sightings, entry->removal, entry->name, path);
@@ -204,11 +267,15 @@ void read_source(Sightings *sightings) {
         Token token = next_token(&reader.lexer);
         if (token.kind == TOKEN_NAME) {
             read_name(&reader, token);
+        } else if (token.kind == TOKEN_STRING) {
+            read_string(&reader, token);
         } else if (token.kind == TOKEN_END) {
             reader.lexer.in_directive = false;
         } else if (*token.start == '#' && !reader.lexer.in_directive) {
             reader.lexer.in_directive = true;
             read_directive(&reader);
+        } else if (!reader.skipped_depth) {
+            reader.braces += (*token.start == '{') - (*token.start == '}');
         }
         reader.before_previous = reader.previous;
         reader.previous = token;

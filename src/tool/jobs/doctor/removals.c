@@ -72,12 +72,18 @@ const Removal removals[] = {
             "A string names the kernel, which compiles and then fails. Drop the quotes.", 1, 1),
     BY_EDIT("attributes-by-name", 5, FORM_STRING, "cudaFuncGetAttributes",
             "A string names the kernel, which compiles and then fails. Drop the quotes.", 2, 2),
-    BY_EDIT("launch-by-steps", 10, FORM_NAME, "cudaConfigureCall cudaSetupArgument",
+    BY_EDIT("launch-by-steps", 10, FORM_NAME, "cudaConfigureCall cudaSetupArgument cudaLaunch",
             "Launch with <<<>>> or cudaLaunchKernel."),
     BY_EDIT("multi-device", 13, FORM_NAME,
             "cudaLaunchCooperativeKernelMultiDevice cudaLaunchParams cudaDevAttrCooperativeMultiDeviceLaunch "
             "this_multi_grid multi_grid_group",
             "Make one cooperative launch for each device."),
+    BY_EDIT("own-overload", 0, FORM_OWN_DOUBLE, "atomicAdd __shfl __shfl_up __shfl_down __shfl_xor",
+            "The toolkit now defines this for double too. Delete the project's definition."),
+    BY_EDIT(
+        "warp-ptx", 13, FORM_OTHER, "",
+        "From sm_70 on, ptxas refuses these without .sync. Write shfl.sync or vote.sync, with a mask such "
+        "as 0xffffffff as the last operand. If it is an old copy of CUB, use the toolkit's."),
     BY_EDIT("dont-care", 12, FORM_NAME, "cudaDevicePropDontCare", "Zero the struct, and set what matters."),
     BY_EDIT("profiler", 12, FORM_NAME, "cudaProfilerInitialize cudaOutputMode_t cudaKeyValuePair cudaCSV",
             "Delete the call; Nsight takes its settings on the command line."),
@@ -108,6 +114,14 @@ const Removal removals[] = {
             "cusparseScsrgemm cusparseDcsrgemm cusparseScsr2csc cusparseDcsr2csc cusparseCreateHybMat "
             "cusparseSolveAnalysisInfo_t",
             "Move to cuSPARSE's generic calls, such as cusparseSpMV, cusparseSpMM and cusparseSpSV."),
+    BY_EDIT(
+        "library-name", 0, FORM_OTHER, "",
+        "Neither this toolkit nor the tree declares these. Unless an #if leaves them out, move to the calls "
+        "that replaced them, which the library's release notes name."),
+    BY_EDIT("npp-library", 9, FORM_FLAG, "-lnpp -lnppi",
+            "NPP is now many libraries. Link -lnppc and those that the program calls, such as -lnppist."),
+    BY_EDIT("device-blas", 10, FORM_FLAG, "-lcublas_device",
+            "Kernels can no longer call cuBLAS. Drop the flag, and move any such call to the host."),
     BY_EDIT("thrust-identity", 13, FORM_QUALIFIED, "thrust::identity",
             "Use cuda::std::identity, without <T>."),
     BY_EDIT("cub-operator", 13, FORM_QUALIFIED, "cub::Sum cub::Max cub::Min cub::Equality",
@@ -145,6 +159,12 @@ const Removal removals[] = {
     NOTE("throw-list", 11, FORM_THROW_LIST, "throw",
          "C++17, the default of today's nvcc and gcc, refuses a list of exceptions. Delete it, or pass "
          "-std=c++14."),
+    NOTE("not-text", 0, FORM_OTHER, "",
+         "It is binary or UTF-16, so it was not checked. If the build compiles it, save it as UTF-8."),
+    NOTE(
+        "half-bits", 9, FORM_DEVICE_CALL, "__float2half_rn __half2float",
+        "These no longer hold a half in an unsigned short, and with cuda_fp16.h such code is silently wrong. "
+        "Include it, and convert with __half_as_ushort and __ushort_as_half."),
     NOTE("emulation", 4, FORM_FLAG, "-deviceemu", "nvcc refuses it, so leave the option that sets it off."),
 };
 const size_t removal_count = COUNT(removals);
@@ -164,7 +184,7 @@ const char *removal_describe(Arena *arena, const Removal *removal) {
 const char *explain_removed_name(Arena *arena, const char *name) {
     for (const Removal *removal = removals; removal < removals + removal_count; removal++) {
         if (removal->form == FORM_ARGUMENTS || removal->form == FORM_STRING ||
-            removal->form == FORM_THROW_LIST)
+            removal->form == FORM_THROW_LIST || removal->form == FORM_OWN_DOUBLE)
             continue; /* the name remains */
         if (!strings_contain(split(arena, removal->names, " "), name)) continue;
         return format(arena, "%s: %s%s", name, removal_describe(arena, removal),

@@ -22,6 +22,7 @@ typedef enum {
     FORM_STRING,      /* a call that has a string for argument `most`, counted from 1 */
     FORM_QUALIFIED,   /* the name is written SPACE::NAME */
     FORM_THROW_LIST,  /* ) throw(TYPE) { */
+    FORM_OWN_DOUBLE,  /* the tree defines NAME(double ...) at global scope, for every toolkit and GPU */
     FORM_HEADER,      /* #include <NAME> */
     FORM_FLAG,        /* in a build file */
     FORM_OTHER,       /* found by code of its own */

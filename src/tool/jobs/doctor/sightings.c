@@ -54,6 +54,6 @@ void sight(Sightings *sightings, const Removal *removal, const char *name, const
              (Sighting){removal, name, sightings->file, at ? line_of(sightings, at) : 0});
 }
 
-void note_own_name(Sightings *sightings, const char *name) {
-    if (!strings_contain(sightings->own_names, name)) list_add(sightings->arena, &sightings->own_names, name);
+void note_present(Sightings *sightings, const char *name) {
+    name_set_add(sightings->arena, &sightings->present, name);
 }

@@ -5,6 +5,7 @@
 
 #include "jobs/doctor/condition.h"
 #include "jobs/doctor/removals.h"
+#include "util/name_set.h"
 
 typedef struct {
     const Removal *removal;
@@ -30,7 +31,7 @@ typedef struct {
 
     LIST(Sighting) seen;
     bool has[NEEDS_COUNT];
-    Strings own_names; /* the removed functions and headers that the tree supplies itself */
+    NameSet present; /* names that are no obstacle, mostly because the tree supplies them itself */
 
     /* The file that is being read. Lines are counted only as far as a sighting needs. */
     const char *file, *text, *counted;
@@ -47,6 +48,6 @@ const Entry *find_entry(const Sightings *sightings, Token word, const Entry *pre
 void sightings_start_file(Sightings *sightings, const char *file, const char *text);
 /* `at` points into the file's text, or is NULL for the whole file. */
 void sight(Sightings *sightings, const Removal *removal, const char *name, const char *at);
-void note_own_name(Sightings *sightings, const char *name);
+void note_present(Sightings *sightings, const char *name);
 
 #endif

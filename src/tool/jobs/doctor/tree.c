@@ -1,5 +1,6 @@
 #include "jobs/doctor/tree.h"
 
+#include "jobs/doctor/libraries.h"
 #include "jobs/doctor/readers.h"
 #include "toolchain/process.h"
 #include "util/file.h"
@@ -38,6 +39,12 @@ static bool is_old_object(const char *name, Text contents) {
            !mentions(contents, "tp_legacy_") && !starts_with(name, "libcudart");
 }
 
+/* To gcc a carriage return alone ends a line too. */
+static void end_lines_with_newlines(char *text) {
+    for (; text && (text = strchr(text, '\r')); text++)
+        if (text[1] != '\n') *text = '\n';
+}
+
 /* Gives whether it was a source or build file. */
 static bool read_file(Sightings *sightings, const char *path, Kind kind) {
     Arena scratch = {0};
@@ -45,6 +52,7 @@ static bool read_file(Sightings *sightings, const char *path, Kind kind) {
     Error error;
     bool is_read = file_read(&scratch, path, LIMIT_IR_BYTES, &contents, &error);
     bool is_text = is_read && kind != KIND_OBJECT && strlen(text_string(&contents)) == contents.size;
+    if (is_text) end_lines_with_newlines(contents.bytes);
     sightings_start_file(sightings, format(sightings->arena, "%s", path), skip_bom(text_string(&contents)));
     if (!is_read && kind != KIND_OBJECT)
         sight(sightings, removal_with_id("unreadable"), "a file", NULL);
@@ -52,13 +60,15 @@ static bool read_file(Sightings *sightings, const char *path, Kind kind) {
         sight(sightings, removal_with_id("old-object"), "compiled code", NULL);
     else if (is_text)
         (kind == KIND_SOURCE ? read_source : read_build_file)(sightings);
+    else if (kind == KIND_SOURCE && *path_name(path) != '.') /* macOS leaves a binary ._NAME beside files */
+        sight(sightings, removal_with_id("not-text"), "a source with zero bytes", NULL);
     arena_free(&scratch);
     return is_text;
 }
 
 static void note_own_header(Sightings *sightings, const char *name) {
     const Entry *entry = find_entry(sightings, (Token){.start = name, .size = (unsigned)strlen(name)}, NULL);
-    if (entry && entry->removal->form == FORM_HEADER) note_own_name(sightings, entry->name);
+    if (entry && entry->removal->form == FORM_HEADER) note_present(sightings, entry->name);
 }
 
 /* A tree with its own copy of Thrust or CUB has the names that the copy has. */
@@ -71,7 +81,7 @@ static void note_own_library(Sightings *sightings, const char *folder) {
     for (const Removal *removal = removals; removal < removals + removal_count; removal++) {
         if (removal->form != FORM_QUALIFIED || !starts_with(removal->names, name)) continue;
         Strings names = split(arena, removal->names, " ");
-        FOR_EACH(own, names) note_own_name(sightings, *own);
+        FOR_EACH(own, names) note_present(sightings, *own);
     }
 }
 
@@ -123,7 +133,7 @@ static Obstacle gather(const Sightings *sightings, const Removal *removal) {
     Obstacle obstacle = {.removal = removal};
     if (!sightings->has[removal->needs]) return obstacle;
     FOR_EACH(sighting, sightings->seen) {
-        if (sighting->removal != removal || strings_contain(sightings->own_names, sighting->name)) continue;
+        if (sighting->removal != removal || name_set_find(&sightings->present, sighting->name)) continue;
         if (!strings_contain(obstacle.names, sighting->name))
             list_add(sightings->arena, &obstacle.names, sighting->name);
         const Sighting *last =
@@ -142,6 +152,10 @@ bool examine_tree(Arena *arena, const char *path, const Toolkit *toolkit, TreeRe
     Sightings *sightings = sightings_new(arena, version, oldest_architecture(arena, toolkit, version.major));
     *report = (TreeReport){0};
     if (!walk(sightings, path, &report->file_count, error)) return false;
+    Strings folders = {0};
+    list_add(arena, &folders, toolkit->include);
+    FOR_EACH(folder, toolkit->more_includes) list_add(arena, &folders, *folder);
+    strike_out_library_names(sightings, folders);
     for (Remedy remedy = REMEDY_EDIT; remedy <= REMEDY_NOTE; remedy++) {
         for (const Removal *removal = removals; removal < removals + removal_count; removal++) {
             Obstacle obstacle = removal->remedy == remedy ? gather(sightings, removal) : (Obstacle){0};

@@ -79,10 +79,18 @@ void *grow() throw(std::bad_alloc) {} // => throw-list
 volatile __shared__ int sums[32]; // => warp-in-step
 __device__ int warpScan(int *sums) { // => warp-in-step
     asm volatile("exit;"); return warpScan(sums); }
+#if __CUDA_ARCH__ < 600
+__device__ double atomicAdd(double *sum, double x) { // => own-overload
+    asm("{ .reg .pred p;"
+        "shfl.up.b32 r|p, r, 1, 0; }"); // => warp-ptx
+    return __half2float(bits); } // => half-bits
+#endif
 """,
+    "own.cuh": "__device__ double __shfl_xor(double x, int lane) {} // => own-overload",
     "Makefile.inc": """ARCH = -gencode arch=compute_35,code=sm_35 # => architecture
 FLAGS = -Xptxas "-abi=no -v" # => no-abi
 FLAGS += --std=c++11 # => thrust-dialect
+LIBS = -lnppi -lnppc -lcublas_device # => npp-library => device-blas
 """,
     "CMakeLists.txt": """set(CMAKE_CUDA_ARCHITECTURES 86 30) # => architecture
 if(CUDA_VERSION VERSION_GREATER_EQUAL "12.0") # => build-guard
@@ -105,6 +113,12 @@ int a = cudaThreadExit() + cuCtxCreate(&context, NULL, 0, 0) + cudaMemcpyToSymbo
 #include "cutil_math.h"
 void stop() throw() { if (failed) throw(error); }
 __device__ void warpSum() { volatile __shared__ int sum; __syncwarp(); }
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
+__device__ double atomicAdd(double *sum, double x) { asm("vote.any.sync.pred p, p, -1;"); }
+#endif
+namespace mine { __device__ double atomicAdd(double *sum, double x); }
+#include <cuda_fp16.h>
+float h = __half2float(half);
 #if 0
 #if 1
 int b = cudaThreadSynchronize();
@@ -128,7 +142,7 @@ texture<float> image;
     "Makefile": "# -arch=sm_20\nARCH = -arch=sm_90 prism_20 sm_20_intrinsics.h -std=c++11\n",
     "notes.txt": "cudaBindTexture\n",
     ".git/a.cu": "texture<float> image;\n",
-    "binary.cu": b"\0texture<float> image;\n",
+    "._kernel.cu": b"\0texture<float> image;\n",
     "new.o": b"\0__cudaRegisterTexture\0tp_legacy_anchor",
 }
 
@@ -163,8 +177,39 @@ def test_an_object_of_an_old_compiler_is_named(examine):
     assert places(report) == {("lib/kernels.a", None, "old-object")}
 
 
+def test_carriage_returns_end_lines_and_what_is_not_text_is_named(examine):
+    source = "// old\rtexture<float> image;\r"
+    report = examine({"mac.cu": source, "wide.cu": source.encode("utf-16")}, "--json")
+    assert places(report) == {("mac.cu", 2, "reference"), ("wide.cu", None, "not-text")}
+
+
 def test_a_tree_with_its_own_thrust_has_its_names(examine):
     examine({"a.cu": "thrust::identity<int> same;", "include/thrust/version.h": ""}, status=0)
+
+
+def test_a_librarys_names_are_held_against_the_toolkits_headers(examine, toolkit_copy):
+    for header in toolkit_copy.path.glob("include/cu[sd][pn]*.h"):
+        header.unlink()
+    (toolkit_copy.path / "include/cusparse.h").write_text(
+        "int cusparseSpMV(cusparseHandle_t); // cusparseXgone"
+    )
+    files = {
+        "a.cu": """const cusparseHybMat_t matrix; // => library-name
+int a = cusparseCheck(cusparseXgone(matrix)); // => library-name
+#define MULTIPLY cusparseShybmv(matrix) // => library-name
+int b = cusparseScsrmv(matrix); // => cusparse
+int c = cusparseSpMV(cusparseHandle_t(cusparseHandle)) + cudnnNotInstalled();
+cusparseOwn_t d = cusparseText(cusparseLoaded()) + mine::cusparseOther() + plan.cusparseRun();
+#if CUDART_VERSION < 11000
+int e = cusparseDestroyHybMat(matrix);
+#endif
+""",
+        "own.h": """#define cusparseCheck(call) call
+typedef struct {} cusparseOwn_t;
+const char *cusparseText(int); static Function cusparseLoaded;
+""",
+    }
+    assert places(examine(files, "--json", "--cuda-path", toolkit_copy.path)) == marked(files)
 
 
 def test_broken_files_and_circles_of_links_end(examine, tmp_path):
