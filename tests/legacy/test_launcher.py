@@ -8,6 +8,8 @@ import subprocess
 
 import pytest
 
+CMAKE_MINIMUM = "CMAKE_POLICY_VERSION_MINIMUM"
+
 
 @pytest.fixture(scope="module")
 def nvcc(cuda_home):
@@ -74,9 +76,11 @@ def test_dead_architectures_are_raised(run, launcher, nvcc, oldest, tmp_path, wi
 
 
 @pytest.mark.parametrize(
-    "flags", [["-Xptxas", "-abi=no -v"], ["--ptxas-options=-v,-abi=no", "-Xptxas=-abi=no"]]
+    "flags",
+    [["-Xptxas", "-abi=no -v"], ["--ptxas-options=-v,-abi=no", "-Xptxas=-abi=no"], ["-optf", "flags.rsp"]],
 )
 def test_the_abi_flag_reaches_neither_ptxas_nor_the_driver(run, launcher, nvcc, tmp_path, flags):
+    (tmp_path / "flags.rsp").write_text("-Xptxas -v,-abi=no")
     steps = run(launcher, "-q", nvcc, "-dryrun", "-c", *flags, "a.cu", cwd=tmp_path).stderr
     assert "-abi" not in steps and re.search(r"ptxas .* -v ", steps)
 
@@ -112,6 +116,20 @@ def test_the_lost_fields_come_once_by_any_way_to_the_struct(run, launcher, nvcc,
         run(launcher, "c++", "-fsyntax-only", f"-I{cuda_home}/include", source, cwd=tmp_path)
 
 
+def test_a_precompiled_header_is_still_used(run, launcher, cuda_home, tmp_path):
+    (tmp_path / "all.h").write_text("#include <cuda_runtime_api.h>\n")
+    (tmp_path / "a.c").write_text("int rate(struct cudaDeviceProp *device) { return device->clockRate; }\n")
+    run(launcher, "gcc", f"-I{cuda_home}/include", "all.h", cwd=tmp_path)
+    (tmp_path / "all.h").write_text("#error\n")
+    run(launcher, "gcc", f"-I{cuda_home}/include", "-include", "all.h", "-c", "a.c", cwd=tmp_path)
+
+
+def test_a_link_by_gfortran_gets_the_library(run, launcher):
+    if not shutil.which("gfortran"):
+        pytest.skip("no gfortran")
+    assert "libtexprobe_legacy.a" in run(launcher, "-q", "gfortran", "-###", "/dev/null", "-lcudart").stderr
+
+
 def test_nvtx_needs_no_library(run, launcher, cuda_home, tmp_path):
     if not (cuda_home / "include/nvtx3").exists():
         pytest.skip("this toolkit has no NVTX")
@@ -119,6 +137,18 @@ def test_nvtx_needs_no_library(run, launcher, cuda_home, tmp_path):
     libraries = next(cuda_home.glob("**/libcudart_static.a")).parent
     flags = [f"-I{cuda_home}/include", f"-L{libraries}", "-lnvToolsExt", "-lcudart"]
     run(launcher, "cc", "a.c", *flags, cwd=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("version", "given", "seen"),
+    [("4.1", {}, "3.5\n"), ("4.1", {CMAKE_MINIMUM: "3.9"}, "3.9\n"), ("3.25", {}, "")],
+)
+def test_cmake_4_is_told_to_take_old_projects(run, launcher, tmp_path, version, given, seen):
+    (tmp_path / f"share/cmake-{version}").mkdir(parents=True)
+    (tmp_path / "bin").mkdir()
+    cmake = shutil.copy(shutil.which("printenv"), tmp_path / "bin/cmake")
+    done = run(launcher, cmake, CMAKE_MINIMUM, env=given, status=None)
+    assert (done.stdout, "before 3.5" in done.stderr) == (seen, seen == "3.5\n")
 
 
 def test_it_works_from_a_folder_with_a_space_and_inside_itself(run, launcher, build, nvcc, tmp_path):

@@ -1,6 +1,6 @@
 # texprobe-legacy, and the library that it puts into the processes of a build. Neither links CUDA or LLVM.
 
-add_library(texprobe_legacy_preload MODULE architectures.c host.c preload.c words.c)
+add_library(texprobe_legacy_preload MODULE architectures.c host.c oldest.c preload.c words.c)
 add_executable(texprobe-legacy main.c words.c)
 foreach(target texprobe_legacy_preload texprobe-legacy)
   # A sanitizer's library cannot be loaded into other people's programs, and these two free nothing.

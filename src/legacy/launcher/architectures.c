@@ -4,14 +4,9 @@
 #include "compilers.h"
 
 #include <ctype.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { VOLTA = 70 };
 
@@ -53,31 +48,13 @@ static int count_below(const char *text, int limit) {
     return count;
 }
 
-/* 0 if nvcc cannot say. Those that cannot, before CUDA 11.1, have references and need nothing from us. */
-static int ask_oldest(const char *nvcc) {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) return 0;
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    pid_t child = 0;
-    char *argv[] = {(char *)nvcc, "--list-gpu-arch", NULL}, *environment[] = {NULL};
-    int failure = posix_spawn(&child, nvcc, &actions, NULL, argv, environment);
-    close(ends[1]);
-
-    int oldest = 0;
-    FILE *list = fdopen(ends[0], "r");
-    for (char line[64]; list && fgets(line, sizeof line, list);) {
-        const char *digits = next_number(line);
-        if (digits && (!oldest || number_at(digits) < oldest)) oldest = number_at(digits);
-    }
-    if (list) fclose(list);
-    if (!failure) waitpid(child, NULL, 0);
-    return oldest;
+static bool may_need_change(Words words) {
+    for (size_t at = 0; at < words.count; at++)
+        if (strstr(words.items[at], "-abi=no") || read_option(words, &at) != OPTION_NONE) return true;
+    return false;
 }
 
-/* Takes in each options file that names an architecture. nvcc reads the others by its own rules. */
+/* Takes in each options file that may need a change. nvcc reads the others by its own rules. */
 static Words read_options_files(Words arguments) {
     static const char *const names[] = {"-optf", "--options-file"};
     Words all = {0};
@@ -86,9 +63,8 @@ static Words read_options_files(Words arguments) {
         if (!paths) words_add(&all, arguments.items[at]);
         for (char *rest = paths ? format("%s", paths) : NULL, *path; (path = strsep(&rest, ","));) {
             Words words = words_read(path);
-            size_t word = 0;
-            while (word < words.count && read_option(words, &word) == OPTION_NONE) word++;
-            words_add_all(&all, word < words.count ? words : (Words){(const char *[]){names[0], path}, 2});
+            words_add_all(&all,
+                          may_need_change(words) ? words : (Words){(const char *[]){names[0], path}, 2});
         }
     }
     return all;
@@ -123,8 +99,7 @@ static int choose_target(const Raise *raise, const char *names) {
     return has_live || raise->wanted < raise->oldest ? raise->oldest : raise->wanted;
 }
 
-Words raise_architectures(const char *nvcc, Words arguments, int wanted, Words *changes) {
-    Words words = read_options_files(arguments);
+static Words raise_architectures(const char *nvcc, Words words, int wanted, Words *changes) {
     const char *pair = ""; /* -arch and -code belong together */
     bool has_any = false, lists_code = false;
     for (size_t at = 0; at < words.count; at++) {
@@ -133,16 +108,16 @@ Words raise_architectures(const char *nvcc, Words arguments, int wanted, Words *
         lists_code |= option == OPTION_CODE || option == OPTION_GENCODE;
         if (option == OPTION_ARCH || option == OPTION_CODE) pair = format("%s %s", pair, words.items[at]);
     }
-    if (!has_any) return arguments;
+    if (!has_any) return words;
 
-    Raise raise = {.oldest = ask_oldest(nvcc), .wanted = wanted, .changes = changes};
+    Raise raise = {.oldest = oldest_architecture(nvcc), .wanted = wanted, .changes = changes};
     for (size_t at = 0; at < words.count; at++) {
         Option option = read_option(words, &at);
         if (option == OPTION_NONE) continue;
         int target = choose_target(&raise, option == OPTION_GENCODE ? words.items[at] : pair);
         words.items[at] = raise_names(&raise, words.items[at], target);
     }
-    if (!raise.raised_to) return arguments;
+    if (!raise.raised_to) return words;
 
     /* Machine code runs on one generation, and PTX on all later ones. These outputs hold only one of them. */
     static const char *const single[] = {"-cubin",    "--cubin",    "-ptx", "--ptx",
@@ -157,7 +132,7 @@ Words raise_architectures(const char *nvcc, Words arguments, int wanted, Words *
 
 /* It saved a register or two on the first GPUs, and changed no result. Hiding it from ptxas alone would not
  * do: nvcc stores these options beside the PTX, and the driver then refuses to compile that. */
-Words drop_abi_flag(Words arguments, Words *changes) {
+static Words drop_abi_flag(Words arguments, Words *changes) {
     static const char *const names[] = {"-Xptxas", "--ptxas-options"};
     Words kept = {0};
     for (size_t at = 0; at < arguments.count; at++) {
@@ -174,4 +149,8 @@ Words drop_abi_flag(Words arguments, Words *changes) {
         if (others) words_add_all(&kept, (Words){(const char *[]){names[0], others}, 2});
     }
     return kept;
+}
+
+Words change_for_nvcc(const char *nvcc, Words arguments, int wanted, Words *changes) {
+    return raise_architectures(nvcc, drop_abi_flag(read_options_files(arguments), changes), wanted, changes);
 }

@@ -89,16 +89,17 @@ static bool has_restored_source(Words words) {
 
 /* Our folder goes first, to come before the toolkit's, and the prefix's goes last, to hide nothing.
  * properties.h has only macros. It is there for a file that first meets CUDA's types through another header.
+ * It follows the build's own -include, since only the first can be a precompiled header.
  */
 static Words add_header(const char *include, Words arguments, Words seen) {
     Words words = {0};
     words_add(&words, "-DTEXPROBE_LEGACY");
     words_add(&words, format("-I%s/texprobe/removed", include));
+    words_add_all(&words, arguments);
     if (!has_restored_source(seen)) {
         words_add(&words, "-include");
         words_add(&words, format("%s/texprobe/legacy/properties.h", include));
     }
-    words_add_all(&words, arguments);
     words_add(&words, "-idirafter");
     words_add(&words, include);
     return words;

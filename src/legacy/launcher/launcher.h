@@ -2,9 +2,10 @@
  *
  * Old builds name their compilers by absolute paths, in CMake caches and in scripts, so no PATH or variable
  * reaches them all. Instead main.c has the dynamic loader put a small library into every process of the
- * build. In all but a compiler it does nothing. In a compiler, preload.c starts the same program again with
- * other arguments: architectures.c has the changes for nvcc, and host.c those for gcc and clang. nvcc runs
- * the host compiler to preprocess and to link, so that is also how CUDA files get the header and the library.
+ * build. In all but a compiler and CMake it does nothing. In a compiler, preload.c starts the same program
+ * again with other arguments: architectures.c has the changes for nvcc, and host.c those for gcc and clang.
+ * nvcc runs the host compiler to preprocess and to link, so that is also how CUDA files get the header and
+ * the library.
  *
  * These variables are how the launcher tells the library what to do. */
 #ifndef TEXPROBE_LEGACY_LAUNCHER_H

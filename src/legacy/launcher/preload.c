@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@
 
 /* True for g++ and x86_64-linux-gnu-gcc-12, and false for cc1, gcc-ar and clang-tidy. */
 static bool is_host_compiler(const char *name) {
-    static const char *const compilers[] = {"gcc", "g++", "cc", "c++", "clang", "clang++"};
+    static const char *const compilers[] = {"gcc", "g++", "cc", "c++", "clang", "clang++", "gfortran"};
     const char *end = name + strlen(name);
     const char *version = strrchr(name, '-');
     if (version && version[1 + strspn(version + 1, "0123456789.")] == '\0') end = version;
@@ -55,15 +56,30 @@ static Words change_arguments(const char *program, Words arguments, Words *chang
     if (!include || !library || starts_with(arguments.items[0], "-cc1"))
         return arguments; /* clang runs itself */
     if (ends_with(program, "/nvcc"))
-        return raise_architectures(program, drop_abi_flag(arguments, changes),
-                                   wanted ? (int)strtol(wanted, NULL, 10) : 0, changes);
+        return change_for_nvcc(program, arguments, wanted ? (int)strtol(wanted, NULL, 10) : 0, changes);
     return add_header_and_library(include, library, arguments, changes);
+}
+
+/* CMake 4 refuses a project that asks for a version before 3.5, as most old ones do, unless this variable is
+ * set. Its version is in the name of its data folder, and the options here configure nothing. */
+static void allow_old_cmake_projects(const char *program, const char *option) {
+    static const char variable[] = "CMAKE_POLICY_VERSION_MINIMUM";
+    static const char *const other_work[] = {"--build", "--install", "--version", "-E", "-P", NULL};
+    if (getenv(variable) || words_have_any((Words){&option, 1}, other_work)) return;
+    glob_t found;
+    const char *data = format("%.*s../share/cmake-[4-9]*", (int)(basename(program) - program), program);
+    if (glob(data, 0, NULL, &found) != 0) return;
+    globfree(&found);
+    setenv(variable, "3.5", 1);
+    const char *change = "let CMake take projects that ask for a version before 3.5";
+    write_journal((Words){&change, 1});
 }
 
 /* glibc passes the program's arguments to a constructor. */
 __attribute__((constructor)) static void change_compiler(int argc, char **argv) {
     char program[PATH_MAX] = "";
     if (argc < 2 || readlink("/proc/self/exe", program, sizeof program - 1) < 0) return;
+    if (ends_with(program, "/cmake")) allow_old_cmake_projects(program, argv[1]);
     if (!ends_with(program, "/nvcc") && !is_host_compiler(basename(program))) return;
     if (getenv(VARIABLE_CHANGED)) {
         unsetenv(VARIABLE_CHANGED);
