@@ -8,6 +8,7 @@ import covering
 import dataflow
 import numpy as np
 import pytest
+import texprobe.device
 import toolchains
 import triton_kernels
 from texprobe import _triton_asm
@@ -39,6 +40,16 @@ def test_every_function_is_the_catalogs_instruction_and_assembles(catalog, tmp_p
         ptx = to_ptx(getattr(module, kernel.name), "i64", num_warps=1)
         dataflow.check_kernel(triton_kernels.without_claims(ptx), kernel, catalog)
         toolchains.assemble(ptx, tmp_path, "-O0")
+
+
+def test_every_case_of_every_function_is_the_catalogs_asm(catalog):
+    """The test above compiles one case of most. These tables are the numbas' too."""
+    asms = {each["id"]: re.sub(r"%(?=\d)", "$", each["asm"]) for each in catalog["instructions"]}
+    for wrapper in catalog["wrappers"]:
+        lowering, (step,) = getattr(texprobe.device, wrapper["name"][3:]).lowering, wrapper["steps"]
+        ((*keys, _),) = lowering.steps
+        assert [lowering.asms[key].text for key in keys] == [asms[name] for name in step["instructions"]]
+        assert list(lowering.selector[1:]) == wrapper.get("selector", {}).get("cases", [])
 
 
 def test_the_examples_fetch_is_inlined(tmp_path):

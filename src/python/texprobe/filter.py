@@ -94,9 +94,9 @@ def _signature(form: _Form) -> inspect.Signature:
 
 def _description(form: _Form) -> str:
     point = ", ".join(_POINTS[form.shape])
+    texture = _READS.get(form.shape, f"a {form.shape.replace('L', ' l')} texture")
     lines = {
-        "texture": _READS.get(form.shape, f"a {form.shape.replace('L', ' l')} texture")
-        + ", which returns floats",
+        "texture": f"{texture}. It must return floats",
         point: "in texels, with centres at i + 0.5",
         "layer": "the layer, from 0",
         "cubic": "CUBIC_BSPLINE, CUBIC_CATMULL_ROM or CUBIC_SHARP",
