@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -50,6 +51,8 @@ def write_callers(path: Path, calls: list[dict[str, str]]) -> None:
         parameters = [f"{kind} a{i}" for i, kind in enumerate(split_types(call["call"]))]
         arguments = ", ".join(f"a{i}" for i in range(len(parameters)))
         body = f"return {call['function']}({arguments});"
+        if re.match(r"operator (?!new|delete)", call["function"]):
+            body = f"return a0.{call['function']}();"
         lines.append(f"__device__ auto f{number}({', '.join(parameters)}) {{ {body} }}")
     path.write_text("\n".join(lines))
 

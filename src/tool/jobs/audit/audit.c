@@ -4,6 +4,7 @@
 #include "util/json.h"
 #include "util/progress.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* A message without the names that it quotes, which is then the same for each function that gets it. */
@@ -84,8 +85,23 @@ static Verdict judge(Arena *arena, const Lowering *lowering) {
     return judge_function(arena, &(Comparison){lowering->function, {"clang", "nvcc"}, {clang, nvcc}});
 }
 
+typedef struct {
+    const DeviceFunction *function;
+    Verdict verdict;
+} Judged;
+
+/* By harm. Then shorter names come first, since a family is known by its first few and those are the ones in
+ * use: sqrtf before norm3df. Then as the headers have them. */
+static int compare_judged(const void *left, const void *right) {
+    const Judged *a = left, *b = right;
+    if (a->verdict.harm != b->verdict.harm) return a->verdict.harm < b->verdict.harm ? -1 : 1;
+    size_t a_size = strlen(a->function->name), b_size = strlen(b->function->name);
+    if (a_size != b_size) return a_size < b_size ? -1 : 1;
+    return (a->function > b->function) - (a->function < b->function);
+}
+
 static void judge_all(Arena *arena, Lowerings lowerings, Audit *audit) {
-    Verdict *verdicts = arena_new(arena, Verdict, lowerings.count);
+    LIST(Judged) judged = {arena_new(arena, Judged, lowerings.count + 1), .capacity = lowerings.count + 1};
     for (size_t i = 0; i < lowerings.count; i++) {
         const Lowering *lowering = &lowerings.items[i];
         const char *refusal = lowering->by[COMPILER_NVCC].failure;
@@ -93,13 +109,13 @@ static void judge_all(Arena *arena, Lowerings lowerings, Audit *audit) {
         if (refusal)
             omit(arena, audit, lowering->function,
                  format(arena, "nvcc refuses it for %s: %s", lowering->arch, without_names(arena, refusal)));
-        verdicts[i] = refusal ? (Verdict){.harm = HARM_NONE} : judge(arena, lowering);
+        Verdict verdict = refusal ? (Verdict){.harm = HARM_NONE} : judge(arena, lowering);
         audit->answered += !refusal;
-        audit->agreeing += !refusal && verdicts[i].harm == HARM_NONE;
+        audit->agreeing += !refusal && verdict.harm == HARM_NONE;
+        if (verdict.harm != HARM_NONE) list_add(arena, &judged, (Judged){lowering->function, verdict});
     }
-    for (Harm harm = 0; harm < HARM_NONE; harm++)
-        for (size_t i = 0; i < lowerings.count; i++)
-            if (verdicts[i].harm == harm) add_verdict(arena, audit, lowerings.items[i].function, verdicts[i]);
+    qsort(judged.items, judged.count, sizeof *judged.items, compare_judged);
+    FOR_EACH(at, judged) add_verdict(arena, audit, at->function, at->verdict);
 }
 
 static bool refuse_pattern(Arena *arena, const DeviceLibrary *library, const char *pattern, Error *error) {

@@ -3,6 +3,7 @@
 #include "jobs/doctor/removals.h"
 #include "jobs/lookup/device_overload.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* With those that are left out. */
@@ -20,7 +21,10 @@ static bool parse_device_call(Arena *arena, const char *text, Query *query, Erro
     if (!starts_with(text, "operator") || is_identifier(copy_bytes(arena, text, size)))
         return query_parse(arena, text, query, error);
     bool is_parsed = query_parse(arena, format(arena, "operator%s", text + size), query, error);
-    query->name = replace_all(arena, copy_bytes(arena, text, size), " ", "");
+    Strings words =
+        split(arena, copy_bytes(arena, text + strlen("operator"), size - strlen("operator")), " ");
+    bool is_named = words.count && (isalpha((unsigned char)*words.items[0]) || *words.items[0] == '_');
+    query->name = format(arena, "operator%s%s", is_named ? " " : "", join(arena, words, is_named ? " " : ""));
     return is_parsed;
 }
 
@@ -36,7 +40,8 @@ static LookupStatus find_call(Arena *arena, const DeviceLibrary *library, const 
             continue;
         DeviceFunctions overloads = named(arena, library, query->name);
         /* A constructor, as in half(x), is an argument's type rather than the call that is meant. */
-        if (overloads.count && !overloads.items[0]->left_out && !starts_with(query->name, "make_"))
+        if (overloads.count && !overloads.items[0]->left_out && overloads.items[0]->form == FORM_FUNCTION &&
+            !starts_with(query->name, "make_"))
             return LOOKUP_FOUND;
     }
     return LOOKUP_UNKNOWN_NAME;

@@ -7,18 +7,15 @@
  * a compiler fails, those functions are dropped and the build starts again. */
 #include "survey/device/build.h"
 
-#include "ptx/reader.h"
+#include "survey/device/blame.h"
 #include "toolchain/cache.h"
 #include "toolchain/scratch.h"
 #include "util/archive.h"
 #include "util/file.h"
 #include "util/limits.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define PREFIX "texprobe_"
 
 typedef enum { STAGE_FRONT_END, STAGE_BACK_END, STAGE_PTXAS, STAGE_DONE } Stage;
 
@@ -30,7 +27,7 @@ typedef struct {
 } Progress;
 
 const char *build_symbol(Arena *arena, size_t index, ProbeKind kind) {
-    return format(arena, PREFIX "%zu_%s", index, kind == PROBE_CALL ? "call" : "sequence");
+    return format(arena, PROBE_PREFIX "%zu_%s", index, kind == PROBE_CALL ? "call" : "sequence");
 }
 
 static Text source_of(Arena *arena, const ProbeBuild *build) {
@@ -39,7 +36,7 @@ static Text source_of(Arena *arena, const ProbeBuild *build) {
     for (size_t i = 0; i < build->functions.count; i++) {
         const DeviceFunction *function = build->functions.items[i];
         if (build->failures.items[i]) continue;
-        text_add(&source, "#line 1 \"" PREFIX "%zu_\"\n", i);
+        text_add(&source, "#line 1 \"" PROBE_PREFIX "%zu_\"\n", i);
         ProbeKind last = build->for_audit && has_sequence(function) ? PROBE_SEQUENCE : PROBE_CALL;
         for (ProbeKind kind = PROBE_CALL; kind <= last; kind++)
             text_add(&source, "%s\n", probe_text(arena, function, kind, build_symbol(arena, i, kind)));
@@ -108,59 +105,6 @@ static Job next_job(Arena *arena, const Toolchain *toolchain, const Progress *pr
     return job;
 }
 
-/* Gives `reason` to the function whose probe `text` names. Returns whether that is news. */
-static bool blame(ProbeBuild *build, const char *text, const char *reason) {
-    const char *name = strstr(text, PREFIX);
-    if (!name || !isdigit((unsigned char)name[strlen(PREFIX)])) return false;
-    size_t index = strtoul(name + strlen(PREFIX), NULL, 10);
-    if (index >= build->failures.count || build->failures.items[index]) return false;
-    build->failures.items[index] = reason;
-    return true;
-}
-
-/* The words after "error:", "error #20011-D:" or "error   :"; NULL if the line is no error. */
-static const char *error_words(const char *line) {
-    for (const char *at = strstr(line, "error"); at; at = strstr(at + 1, "error")) {
-        const char *colon = at + strlen("error") + strspn(at + strlen("error"), " #0123456789-D");
-        if (*colon == ':') return colon + 1 + strspn(colon + 1, " ");
-    }
-    return NULL;
-}
-
-/* An error inside a header is followed by notes that lead back to the probe. */
-static bool blame_compile_errors(Arena *arena, ProbeBuild *build, const Job *job) {
-    Strings lines = split(arena, text_string(&job->errors), "\n");
-    const char *reason = NULL;
-    bool is_blamed = false;
-    FOR_EACH(line, lines) {
-        if (error_words(*line)) reason = error_words(*line);
-        if (reason && !starts_with(*line, "In file included")) is_blamed |= blame(build, *line, reason);
-    }
-    return is_blamed;
-}
-
-static size_t offset_of_line(const char *text, unsigned long line) {
-    const char *at = text;
-    for (; line > 1 && strchr(at, '\n'); line--) at = strchr(at, '\n') + 1;
-    return (size_t)(at - text);
-}
-
-static bool blame_ptxas_errors(Arena *arena, ProbeBuild *build, const Job *job) {
-    PtxModule module = ptx_read_module(arena, build->ptx);
-    Strings lines = split(arena, text_string(&job->errors), "\n");
-    bool is_blamed = false;
-    FOR_EACH(line, lines) {
-        const char *number = strstr(*line, ", line "), *words = error_words(*line);
-        if (!number || !words) continue;
-        size_t offset = offset_of_line(build->ptx, strtoul(number + strlen(", line "), NULL, 10));
-        FOR_EACH(function, module.functions) {
-            if (function->start <= offset && offset < function->end)
-                is_blamed |= blame(build, function->name, format(arena, "ptxas: %s", words));
-        }
-    }
-    return is_blamed;
-}
-
 static bool has_survivors(const ProbeBuild *build) {
     return strings_contain(build->failures, NULL);
 }
@@ -168,12 +112,13 @@ static bool has_survivors(const ProbeBuild *build) {
 static bool take_failure(Arena *arena, Progress *progress, const Job *job, Error *error) {
     ProbeBuild *build = progress->build;
     bool is_ptxas = progress->stage == STAGE_PTXAS;
-    if (!(is_ptxas ? blame_ptxas_errors : blame_compile_errors)(arena, build, job))
+    const char *errors = text_string(&job->errors);
+    if (!(is_ptxas ? blame_ptxas_errors(arena, build->failures, build->ptx, errors)
+                   : blame_compile_errors(arena, build->failures, errors)))
         return fail(error,
                     "%s cannot compile the toolkit's headers for %s. `texprobe doctor` checks the "
                     "toolchain.\n%.3000s",
-                    is_ptxas ? "ptxas" : compiler_names[build->compiler], build->arch,
-                    text_string(&job->errors));
+                    is_ptxas ? "ptxas" : compiler_names[build->compiler], build->arch, errors);
     progress->stage = is_ptxas || !has_survivors(build) ? STAGE_DONE : STAGE_FRONT_END;
     return true;
 }

@@ -130,6 +130,14 @@ static void read_types(Arena *arena, CXCursor cursor, DeviceFunction *function) 
                      read_device_type(arena, clang_getCursorType(*parameter), policy),
                      !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(*parameter))});
     }
+    if (function->form != FORM_FUNCTION) {
+        DeviceType class =
+            read_device_type(arena, clang_getCursorType(clang_getCursorSemanticParent(cursor)), policy);
+        if (function->form == FORM_CONSTRUCTOR)
+            function->result = class;
+        else
+            list_add(arena, &function->parameters, (DeviceParameter){"object", .type = class});
+    }
     clang_PrintingPolicy_dispose(policy);
 }
 
@@ -153,18 +161,33 @@ static const char *qualified_name(Arena *arena, CXCursor cursor) {
     return name;
 }
 
+static CallForm form_of(CXCursor cursor) {
+    if (cursor.kind == CXCursor_ConversionFunction) return FORM_CONVERSION;
+    bool converts = cursor.kind == CXCursor_Constructor && clang_Cursor_getNumArguments(cursor) > 0;
+    return converts ? FORM_CONSTRUCTOR : FORM_FUNCTION;
+}
+
+static const char *name_of_call(Arena *arena, CXCursor cursor) {
+    switch (form_of(cursor)) {
+    case FORM_CONSTRUCTOR: return qualified_name(arena, clang_getCursorSemanticParent(cursor));
+    case FORM_CONVERSION: return take_string(arena, clang_getCursorSpelling(cursor));
+    default: return qualified_name(arena, cursor);
+    }
+}
+
 static const char *why_left_out(CXCursor cursor) {
     if (cursor.kind == CXCursor_FunctionTemplate || clang_Cursor_getNumTemplateArguments(cursor) > 0)
         return "it is a template";
-    if (cursor.kind != CXCursor_FunctionDecl) return "it is a member of a class";
+    if (cursor.kind != CXCursor_FunctionDecl && form_of(cursor) == FORM_FUNCTION)
+        return "it is a member of a class, and no conversion";
     return clang_Cursor_isVariadic(cursor) ? "it takes any number of arguments" : NULL;
 }
 
 static void add_function(Reader *reader, CXCursor cursor, const char *path) {
     Arena *arena = reader->arena;
     const char *header = name_set_find(&reader->header_of, path);
-    DeviceFunction function = {.name = qualified_name(arena, cursor),
-
+    DeviceFunction function = {.name = name_of_call(arena, cursor),
+                               .form = form_of(cursor),
                                .file = path + strlen(reader->include),
                                .header = header && *header ? header : NULL,
                                .left_out = why_left_out(cursor)};
@@ -251,6 +274,7 @@ static void archive_declarations(Archive *archive, Declarations *declarations) {
     archive_length(archive, &declarations->functions);
     FOR_EACH(function, declarations->functions) {
         archive_string(archive, &function->name);
+        archive_plain(archive, &function->form);
         archive_type(archive, &function->result);
         archive_length(archive, &function->parameters);
         FOR_EACH(parameter, function->parameters) {

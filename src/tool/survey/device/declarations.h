@@ -35,8 +35,15 @@ typedef struct {
     bool has_default;
 } DeviceParameter;
 
+typedef enum {
+    FORM_FUNCTION,
+    FORM_CONSTRUCTOR, /* named as its class is, and so called as a function is */
+    FORM_CONVERSION,  /* "operator float", whose one parameter is the object */
+} CallForm;
+
 typedef struct {
     const char *name; /* with its namespace: "nvcuda::wmma::mma_sync" */
+    CallForm form;
     DeviceType result;
     LIST(DeviceParameter) parameters;
     const char *file;     /* that declares it, from the include folder */

@@ -41,7 +41,9 @@ const char *probe_text(Arena *arena, const DeviceFunction *function, ProbeKind k
         list_add(arena, &parameters, format(arena, "%s %s", at->type.canonical, name));
     }
     /* The name has no leading "::", since the headers make some of these functions macros. */
-    const char *call = format(arena, "%s(%s)", function->name, join(arena, arguments, ", "));
+    const char *call = function->form == FORM_CONVERSION
+                           ? format(arena, "%s.%s()", join(arena, arguments, ""), function->name)
+                           : format(arena, "%s(%s)", function->name, join(arena, arguments, ", "));
     if (kind == PROBE_SEQUENCE) strings_add(arena, &parameters, "void *results", "char *watched", NULL);
     return format(
         arena, "extern \"C\" __device__ %s %s(%s) { %s }",

@@ -3,4 +3,3 @@ texprobe_check_test(call SOURCES test_call.c ../../fuzz/call.c LIBRARIES texprob
 foreach(name names intrinsics)
   texprobe_pytest(inspect_${name} test_inspect_${name}.py LABELS cli)
 endforeach()
-texprobe_pytest(inspect_device test_inspect_device.py LABELS cli)

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { STACK_ADDRESS = 0x100000, STACK_BYTES = 32768, MOST_REGISTERS = 32768, MOST_STEPS = 20000 };
+enum { STACK_ADDRESS = 0x100000, STACK_BYTES = 32768, MOST_STEPS = 20000 };
 
 typedef struct {
     Program *program;

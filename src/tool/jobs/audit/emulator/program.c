@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Of a longer array only the start is backed, and a run that reads further does not finish. */
+enum { MOST_ELEMENTS = 65536 };
+
 /* A declared name, or a run of them such as %r<9>. Inline asm declares the same names again and again, each
  * time in a block of its own. */
 typedef struct {
@@ -29,13 +32,19 @@ static unsigned bits_of(const char *type) {
     return decode_type(type, &decoded) ? decoded.bits * decoded.lanes : 128;
 }
 
+static size_t at_most(size_t value, size_t limit) {
+    return value < limit ? value : limit;
+}
+
 static size_t bytes_of(const PtxVariable *variable) {
-    return (variable->length ? variable->length : 1) * variable->lanes * ((bits_of(variable->type) + 7) / 8);
+    return at_most(variable->length ? variable->length : 1, MOST_ELEMENTS) * at_most(variable->lanes, 8) *
+           ((bits_of(variable->type) + 7) / 8);
 }
 
 static void declare(Decoder *decoder, PtxVariables variables) {
     Arena *arena = decoder->program->arena;
     FOR_EACH(variable, variables) {
+        variable->run = at_most(variable->run, MOST_REGISTERS + 1);
         list_add(arena, &decoder->scope,
                  (Declared){*variable, decoder->routine->registers.count, decoder->depth});
         Register one = equal(variable->space, "reg")
@@ -160,6 +169,7 @@ static Decoded read_step(Decoder *decoder, const PtxStatement *statement) {
     step.guard = statement->guard ? read_term(decoder, statement->guard, (LaneType){0}) : (Term){.number = 1};
     step.guard.is_negated = statement->is_negated;
     step.callee = ptx_callee(statement);
+    if (step.op == OP_call && !step.callee) step.op = OP_UNKNOWN;
     LaneType source = step.types[step.types[1].bits ? 1 : 0];
     FOR_EACH(operand, statement->operands) {
         if (*operand != step.callee) list_add(arena, &step.operands, read_operand(decoder, *operand, source));

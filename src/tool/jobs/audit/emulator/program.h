@@ -87,7 +87,7 @@ typedef struct {
     size_t result_count, parameter_count;
 } Routine;
 
-enum { CONSTANTS_ADDRESS = 0x1000000 };
+enum { CONSTANTS_ADDRESS = 0x1000000, MOST_REGISTERS = 32768 };
 
 /* Start with the first three fields. */
 typedef struct {

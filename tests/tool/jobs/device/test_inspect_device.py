@@ -13,6 +13,11 @@ static inline __device__ unsigned __shiny(unsigned x) {
 }
 static inline __device__ void __pause() { __syncthreads(); }
 template <class T> __device__ T __generic(T x);
+struct __fixed {
+    int bits;
+    __device__ __fixed(int x) : bits(x >> 3) {}
+    __device__ operator long long() const { return 5ll * bits; }
+};
 """
 
 
@@ -33,7 +38,7 @@ def test_a_bare_name_lists_its_overloads(inspect):
         ("__shfl_down_sync(~0u, short, 1)", "int"),
         ("float other = __shfl_down_sync(mask, sum, offset);", "float"),
         ("sum += 2 * __shfl_down_sync(mask, 1ull, 1); // add", "unsigned long long"),
-        ("__shfl_down_sync<nv_bfloat16>", "__nv_bfloat16"),
+        ("__shfl_down_sync<half>", "__half"),
     ],
 )
 def test_argument_types_pick_one(inspect, typed, chosen):
@@ -93,6 +98,12 @@ def test_an_added_function_appears_and_leads_back(texprobe, inspect, small_toolk
     listed = json.loads(texprobe("list", "bar.s", "--json", *toolkit).stdout)["calls"]
     assert [entry["call"] for entry in listed] == ["__pause()"]
     assert "__pause()" in texprobe("inspect", listed[0]["llvm"][0], "--cuda-path", toolkit[1]).stdout
+    calls = {
+        entry["call"]: entry
+        for entry in json.loads(texprobe("list", "--all", "--json", *toolkit).stdout)["calls"]
+    }
+    assert calls["__fixed(int)"]["opcodes"] == ["shr.s32"]
+    assert inspect("operator  long long(__fixed)", *toolkit)["opcodes"] == ["mul.wide.s32"]
     assert "it is a template" in texprobe("inspect", "__generic", *toolkit, status=2).stderr
 
     small_toolkit(ADDED.replace("bfind.u32", "brev.b32"))
