@@ -3,6 +3,7 @@
 #include "cli/answer.h"
 #include "cli/table.h"
 #include "jobs/inspect/file.h"
+#include "jobs/inspect/filter.h"
 #include "jobs/inspect/input.h"
 #include "jobs/lookup/name.h"
 #include "util/progress.h"
@@ -41,6 +42,7 @@ static bool add_file(Arena *arena, const Arguments *arguments, const char *path,
                            arguments->level,
                            arguments->compiler,
                            arguments->build,
+                           arguments->kernel,
                            arguments->flags,
                            arguments->sass,
                            arguments->settings};

@@ -5,7 +5,6 @@
 #include "toolchain/llvm/demangle.h"
 #include "util/name_set.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static Place outermost(const PtxPlace *place) {
@@ -85,45 +84,29 @@ void borrow_lines(Arena *arena, const PtxModule *module, FileReport *report) {
     }
 }
 
-/* An instruction's line is its address in a comment, any guard, and the opcode. NULL for any other line. */
-static const char *sass_opcode(Arena *arena, const char *line) {
-    line += strspn(line, " \t");
-    if (!starts_with(line, "/*") || !isxdigit((unsigned char)line[2]) || !strstr(line, "*/")) return NULL;
-    Strings words = split(arena, strstr(line, "*/") + 2, " \t;{");
-    FOR_EACH(word, words) {
-        if (**word != '@') return isupper((unsigned char)**word) ? *word : NULL;
+/* The reader takes anything, so a file that was cut short shows only in a last function that does not end. */
+static bool is_whole_ptx(const PtxModule *module, const char *text) {
+    if (!module->functions.count) return true;
+    const PtxFunction *last = &module->functions.items[module->functions.count - 1];
+    if (!last->is_defined) return strchr(text + last->start, ';');
+    int depth = 0;
+    for (const char *at = text + last->start; at < text + last->end; at++) {
+        if (starts_with(at, "//"))
+            at += strcspn(at, "\n") - 1;
+        else
+            depth += (*at == '{') - (*at == '}');
     }
-    return NULL;
+    return depth <= 0;
 }
 
-static const char *after(const char *line, const char *label) {
-    line += strspn(line, " \t");
-    return starts_with(line, label) ? line + strlen(label) : NULL;
-}
-
-void add_sass_functions(Arena *arena, const char *listing, FileReport *report) {
-    Strings lines = split(arena, listing, "\r\n");
-    NameSet kernels = {0};
-    FOR_EACH(line, lines) {
-        if (strstr(*line, " STO_ENTRY ")) name_set_add(arena, &kernels, strrchr(*line, ' ') + 1);
-    }
-    const char *arch = NULL;
-    for (size_t i = 0; i < lines.count; i++) {
-        if (after(lines.items[i], "code for ")) arch = after(lines.items[i], "code for ");
-        const char *symbol = after(lines.items[i], "Function : ");
-        if (!symbol) continue;
-        Uses uses = {0};
-        for (; i + 1 < lines.count && !after(lines.items[i + 1], "....") &&
-               !after(lines.items[i + 1], "Function : ");
-             i++) {
-            const char *opcode = sass_opcode(arena, lines.items[i + 1]);
-            if (opcode) list_add(arena, &uses, plain_use(USE_SASS, opcode, (Place){0}));
-        }
-        list_add(arena, &report->functions,
-                 (FunctionReport){.name = demangle(arena, symbol),
-                                  .symbol = symbol,
-                                  .is_kernel = name_set_find(&kernels, symbol),
-                                  .arch = arch,
-                                  .uses = tally_uses(arena, uses)});
-    }
+bool read_ptx_file(Arena *arena, const char *path, const char *text, FileReport *report, Error *error) {
+    PtxModule module = ptx_read_module(arena, text);
+    if (!module.version || !module.target)
+        return fail(error, "%s is not a whole module of PTX: it has no %s. It may be truncated.", path,
+                    module.version ? ".target" : ".version");
+    if (!is_whole_ptx(&module, text))
+        return fail(error, "%s is truncated: its last function does not end. Write it again.", path);
+    report->arch = module.target;
+    add_ptx_functions(arena, &module, report);
+    return true;
 }

@@ -1,11 +1,13 @@
-/* Reports on code that is already compiled: PTX, and machine code as cuobjdump prints it. Results live in the
- * arena. */
+/* Reports on PTX. Results live in the arena. */
 #ifndef TEXPROBE_JOBS_INSPECT_ASSEMBLY_H
 #define TEXPROBE_JOBS_INSPECT_ASSEMBLY_H
 
 #include "jobs/inspect/report.h"
 #include "ptx/reader.h"
+#include "util/error.h"
 
+/* Fails, with the cause, if the text is not a whole module. */
+bool read_ptx_file(Arena *arena, const char *path, const char *text, FileReport *report, Error *error);
 /* Adds each function that the module defines. */
 void add_ptx_functions(Arena *arena, const PtxModule *module, FileReport *report);
 /* Gives the functions the places that they have in `module`, the same source with line information. The
@@ -13,7 +15,5 @@ void add_ptx_functions(Arena *arena, const PtxModule *module, FileReport *report
 void borrow_lines(Arena *arena, const PtxModule *module, FileReport *report);
 /* The opcodes of one function, without its calls. */
 Tallies tally_opcodes(Arena *arena, const PtxFunction *function);
-/* `listing` is from cuobjdump -sass -symbols. */
-void add_sass_functions(Arena *arena, const char *listing, FileReport *report);
 
 #endif

@@ -1,125 +1,138 @@
+/* A binary is read in two passes. The first is quick, and gives all its PTX and the names of the functions
+ * that have machine code. The second disassembles, which takes minutes for a large library, so it is run only
+ * if that code is wanted, and only for the GPU and the functions that are. */
 #include "jobs/inspect/binary.h"
 
-#include "jobs/inspect/assembly.h"
+#include "jobs/inspect/container.h"
+#include "jobs/inspect/filter.h"
+#include "jobs/inspect/listing.h"
 #include "toolchain/scratch.h"
 #include "util/file.h"
+#include "util/limits.h"
+#include "util/name_set.h"
 
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* `toolkit` may be NULL. cuobjdump looks for nvdisasm by itself, and is told where. */
-static bool dump(Arena *arena, const Toolkit *toolkit, const char *path, Text contents, bool wants_sass,
-                 Job *job, Error *error) {
+typedef struct {
+    Arena *arena;
+    const Toolkit *toolkit; /* or NULL */
+    const char *path;
+    Text contents; /* needed only if the path cannot be read again */
+} Binary;
+
+/* cuobjdump looks for nvdisasm by itself, and is told where. `flags` are separated by spaces. */
+static bool dump(const Binary *binary, const char *flags, BinaryListing *listing, Error *error) {
+    Arena *arena = binary->arena;
     const char *program, *disassembler;
-    if (!find_binary_tool(arena, toolkit, "cuobjdump", &program, error) ||
-        (wants_sass && !find_binary_tool(arena, toolkit, "nvdisasm", &disassembler, error)))
+    Strings words = split(arena, flags, " ");
+    bool wants_sass = strings_contain(words, "-sass");
+    if (!find_binary_tool(arena, binary->toolkit, "cuobjdump", &program, error) ||
+        (wants_sass && !find_binary_tool(arena, binary->toolkit, "nvdisasm", &disassembler, error)))
         return false;
     if (wants_sass) setenv("NVDISASM_PATH", path_parent(arena, disassembler), 1);
-    *job = (Job){.input = is_rereadable(path) ? (Text){0} : contents};
-    strings_add(arena, &job->argv, program, "-all", wants_sass ? "-sass" : "-ptx",
-                wants_sass ? "-symbols" : NULL, NULL);
-    list_add(arena, &job->argv, input_argument(arena, path));
+    Job job = {.input = is_rereadable(binary->path) ? (Text){0} : binary->contents};
+    strings_add(arena, &job.argv, program, "-all", "-symbols", NULL);
+    FOR_EACH(word, words) list_add(arena, &job.argv, *word);
+    list_add(arena, &job.argv, input_argument(arena, binary->path));
     Scratch scratch;
     if (!scratch_open(arena, &scratch, error)) return false;
-    bool ran = run_jobs(arena, job, 1, 1, "reading the device code", error);
+    bool ran = run_jobs(arena, &job, 1, 1, "reading the device code", error);
     scratch_close(&scratch);
-    return ran;
+    if (!ran)
+        return wants_sass &&
+               fail(error, "%s\n--arch and --kernel leave less to disassemble.", error->message);
+    if (job.status && strstr(text_string(&job.errors), "does not contain device code"))
+        return refuse_host_only(binary->path, error);
+    if (job.status)
+        return fail(error,
+                    "%s cannot read %s. It may be truncated or damaged, or from a newer CUDA than that "
+                    "cuobjdump.\n%.1000s",
+                    program, binary->path, text_string(&job.errors));
+    *listing = listing_read(arena, text_string(&job.output));
+    return true;
 }
 
-/* The sizes that an ELF file or a fatbin gives for itself; 0 for an archive. */
-static size_t promised_size(Text contents) {
-    struct {
-        uint32_t magic;
-        uint16_t version, header_size;
-        uint64_t size;
-    } fatbin;
-    Elf64_Ehdr elf;
-    if (starts_with(contents.bytes, "!<")) return 0;
-    if (contents.size < sizeof elf) return sizeof elf;
-    memcpy(&elf, contents.bytes, sizeof elf);
-    memcpy(&fatbin, contents.bytes, sizeof fatbin);
-    if (!starts_with(contents.bytes, ELFMAG)) return fatbin.header_size + fatbin.size;
-    if (elf.e_ident[EI_CLASS] != ELFCLASS64) return 0;
-    size_t sections = elf.e_shoff + (size_t)elf.e_shnum * elf.e_shentsize,
-           segments = elf.e_phoff + (size_t)elf.e_phnum * elf.e_phentsize;
-    return sections > segments ? sections : segments;
-}
-
-static bool is_cubin(Text contents) {
-    Elf64_Half machine;
-    memcpy(&machine, contents.bytes + offsetof(Elf64_Ehdr, e_machine), sizeof machine);
-    return starts_with(contents.bytes, ELFMAG) && machine == EM_CUDA;
-}
-
-static bool refuse_host_only(const char *path, Error *error) {
-    return fail(error,
-                "%s has no device code. If it loads its kernels from a library or a file, inspect that.",
-                path);
-}
-
-/* Both faults can be told without cuobjdump, which says little about either. A host's file keeps its device
- * code in a section named .nv_fatbin or __nv_relfatbin. */
-static bool check_binary(const char *path, Text contents, Error *error) {
-    if (promised_size(contents) > contents.size)
-        return fail(error, "%s is truncated: it has %zu of at least %zu bytes. Build or copy it again.", path,
-                    contents.size, promised_size(contents));
-    bool is_for_host = starts_with(contents.bytes, "!<arch>") ||
-                       (starts_with(contents.bytes, ELFMAG) && !is_cubin(contents));
-    return !is_for_host || memmem(contents.bytes, contents.size, ".nv_fatbin", strlen(".nv_fatbin")) ||
-           memmem(contents.bytes, contents.size, "__nv_relfatbin", strlen("__nv_relfatbin")) ||
-           refuse_host_only(path, error);
-}
-
-/* cuobjdump prints each module of PTX after a header of its own. */
-static void add_ptx_modules(Arena *arena, char *listing, FileReport *report) {
-    for (char *start = strstr(listing, "\n.version "), *end; start;
-         start = end ? strstr(end + 1, "\n.version ") : NULL) {
-        end = strstr(start, "\nFatbin ");
-        char *member =
-            strstr(copy_bytes(arena, start, end ? (size_t)(end - start) : strlen(start)), "\nmember ");
-        size_t size = end ? (size_t)(end - start) : strlen(start);
-        PtxModule module =
-            ptx_read_module(arena, copy_bytes(arena, start, member ? size - strlen(member) : size));
-        add_ptx_functions(arena, &module, report);
-    }
-}
-
-static Strings architectures_of(Arena *arena, const FileReport *report) {
+static Strings architectures_of(Arena *arena, FunctionReports functions) {
     Strings found = {0};
-    FOR_EACH(function, report->functions) {
+    FOR_EACH(function, functions) {
         if (function->arch && !strings_contain(found, function->arch))
             list_add(arena, &found, function->arch);
     }
     return found;
 }
 
-/* Adds the functions of one kind of code that are for `request`'s GPU, and notes every GPU that has some. */
-static bool read_code(Arena *arena, const FileRequest *request, const Toolkit *toolkit, const Input *input,
-                      bool wants_sass, Strings *architectures, FileReport *report, Error *error) {
-    Job job;
-    if (!dump(arena, toolkit, request->path, input->contents, wants_sass, &job, error)) return false;
-    if (job.status && strstr(text_string(&job.errors), "does not contain device code"))
-        return refuse_host_only(request->path, error);
-    if (job.status)
-        return fail(error,
-                    "cuobjdump cannot read %s. It may be truncated or damaged, or from a newer CUDA than "
-                    "that cuobjdump.\n%.1000s",
-                    request->path, text_string(&job.errors));
-    FileReport all = {0};
-    if (wants_sass)
-        add_sass_functions(arena, text_string(&job.output), &all);
-    else if (job.output.bytes)
-        add_ptx_modules(arena, job.output.bytes, &all);
-    Strings found = architectures_of(arena, &all);
-    FOR_EACH(arch, found)
-    list_add(arena, architectures, format(arena, "%s (%s)", *arch, wants_sass ? "machine code" : "PTX"));
-    FOR_EACH(function, all.functions) {
-        if (!request->settings.arch || equal(function->arch, request->settings.arch))
-            list_add(arena, &report->functions, *function);
+/* Either may be NULL. The symbols of a lone cubin do not say which GPU they are for, and so fit any. */
+static FunctionReports chosen(Arena *arena, FunctionReports functions, const char *arch,
+                              const char *pattern) {
+    FileReport kept = {0};
+    FOR_EACH(function, functions) {
+        if (!arch || !function->arch || equal(function->arch, arch))
+            list_add(arena, &kept.functions, *function);
     }
-    report->code = wants_sass ? CODE_SASS : CODE_PTX;
+    if (pattern) report_keep_functions(arena, &kept, pattern);
+    return kept.functions;
+}
+
+/* " -fun a,b"; or nothing, if that is too long for one argument. */
+static const char *function_flag(Arena *arena, FunctionReports functions) {
+    enum { MOST_BYTES = 100000 };
+    NameSet seen = {0};
+    Strings symbols = {0};
+    FOR_EACH(function, functions) {
+        if (name_set_add(arena, &seen, function->symbol)) list_add(arena, &symbols, function->symbol);
+    }
+    const char *flag = format(arena, " -fun %s", join(arena, symbols, ","));
+    return strlen(flag) < MOST_BYTES ? flag : "";
+}
+
+/* If --kernel matches nothing, the report gets the bare names, from which the caller says what there is. */
+static bool disassemble(const Binary *binary, const FileRequest *request, BinaryListing *listing,
+                        FileReport *report, Error *error) {
+    Arena *arena = binary->arena;
+    const char *arch = request->settings.arch;
+    FunctionReports wanted = chosen(arena, listing->symbols, arch, request->kernel);
+    report->code = CODE_SASS;
+    report->functions = chosen(arena, listing->symbols, arch, NULL);
+    if (!wanted.count) return true;
+    const char *named_arch = arch ? wanted.items[0].arch : NULL;
+    const char *flags = format(arena, "-sass%s%s", named_arch ? format(arena, " -arch %s", named_arch) : "",
+                               request->kernel ? function_flag(arena, wanted) : "");
+    BinaryListing code;
+    if (!dump(binary, flags, &code, error)) return false;
+    report->functions = chosen(arena, code.sass, arch, NULL);
+    if (!wanted.items[0].arch) listing->symbols = code.sass;
     return true;
+}
+
+/* A library often has PTX for only some of its kernels, and machine code for only some. */
+static void warn_of_others(Arena *arena, FunctionReports others, FileReport *report) {
+    NameSet seen = {0};
+    Strings names = {0};
+    FOR_EACH(function, report->functions) name_set_add(arena, &seen, function->symbol);
+    FOR_EACH(function, others) {
+        if (function->is_kernel && name_set_add(arena, &seen, function->symbol))
+            list_add(arena, &names, function->name);
+    }
+    if (!names.count) return;
+    const char *message = format(arena, "%s has only %s for %s. %s to see that.", report->path,
+                                 report->code == CODE_PTX ? "machine code" : "PTX", join_few(arena, names, 1),
+                                 report->code == CODE_PTX ? "Pass --sass" : "Leave out --sass");
+    list_add(arena, &report->warnings, (Warning){WARNING_NOT_SHOWN, .message = message});
+}
+
+static bool refuse_empty(Arena *arena, const FileRequest *request, const BinaryListing *listing,
+                         Error *error) {
+    Strings ptx = architectures_of(arena, listing->ptx), machine = architectures_of(arena, listing->symbols),
+            all = {0};
+    FOR_EACH(arch, ptx) list_add(arena, &all, format(arena, "%s (PTX)", *arch));
+    FOR_EACH(arch, machine) list_add(arena, &all, format(arena, "%s (machine code)", *arch));
+    if (!all.count) return refuse_host_only(request->path, error);
+    if (!machine.count && request->wants_sass)
+        return fail(error, "%s has no machine code. Leave out --sass to see its PTX.", request->path);
+    return fail(error, "%s has no %scode for %s. It has %s.", request->path,
+                request->wants_sass ? "machine " : "",
+                request->settings.arch ? request->settings.arch : "any GPU", join(arena, all, ", "));
 }
 
 bool inspect_binary(Arena *arena, const FileRequest *request, const Input *input, FileReport *report,
@@ -130,22 +143,27 @@ bool inspect_binary(Arena *arena, const FileRequest *request, const Input *input
     const Toolkit *toolkit = toolkit_find(arena, request->settings.cuda_path, &found, error) ? &found : NULL;
     if (!toolkit && request->settings.cuda_path) return false;
 
-    Strings architectures = {0};
-    bool may_have_ptx =
-        !request->wants_sass && (input->contents.size < sizeof(Elf64_Ehdr) || !is_cubin(input->contents));
-    if (may_have_ptx && !read_code(arena, request, toolkit, input, false, &architectures, report, error))
-        return false;
-    if (!report->functions.count &&
-        !read_code(arena, request, toolkit, input, true, &architectures, report, error))
-        return false;
-    if (!report->functions.count && architectures.count)
-        return fail(error, "%s has no code for %s. It has %s.", request->path, request->settings.arch,
-                    join(arena, architectures, ", "));
-    if (!report->functions.count && request->wants_sass)
-        return fail(error, "%s has no machine code. Leave out --sass to see any PTX that it has.",
-                    request->path);
-    if (!report->functions.count) return refuse_host_only(request->path, error);
-    report->arch = join(arena, architectures_of(arena, report), ", ");
+    Binary binary = {arena, toolkit, request->path, input->contents};
+    BinaryListing listing;
+    if (!dump(&binary, "-ptx", &listing, error)) return false;
+    const char *arch = request->settings.arch;
+    FunctionReports ptx = chosen(arena, listing.ptx, arch, request->kernel),
+                    machine = chosen(arena, listing.symbols, arch, request->kernel);
+    report->functions = chosen(arena, listing.ptx, arch, NULL);
+    bool shows_sass = request->wants_sass || !report->functions.count || (!ptx.count && machine.count);
+    if (shows_sass && !disassemble(&binary, request, &listing, report, error)) return false;
+    if (!report->functions.count) return refuse_empty(arena, request, &listing, error);
+    warn_of_others(arena, shows_sass ? ptx : machine, report);
+    report->arch = join(arena, architectures_of(arena, report->functions), ", ");
+    return true;
+}
+
+bool report_cubin(Arena *arena, const Toolkit *toolkit, Text cubin, FileReport *report, Error *error) {
+    BinaryListing listing;
+    if (!dump(&(Binary){arena, toolkit, "-", cubin}, "-sass", &listing, error))
+        return fail(error, "the machine code of %s cannot be shown: %s", report->path, error->message);
+    report->functions = listing.sass;
+    report->code = CODE_SASS;
     return true;
 }
 
@@ -167,18 +185,16 @@ bool report_machine_code(Arena *arena, const Toolkit *toolkit, const char *ptx, 
                          Strings ptxas_flags, FileReport *report, Error *error) {
     Scratch scratch;
     if (!nvcc_check(arena, toolkit, error) || !scratch_open(arena, &scratch, error)) return false;
-    const char *cubin = format(arena, "%s/code.cubin", scratch.path);
+    const char *path = format(arena, "%s/code.cubin", scratch.path);
     Job job;
-    bool ok = assemble(arena, toolkit, ptx, arch, ptxas_flags, cubin, &job, error) &&
-              (job.status || dump(arena, toolkit, cubin, (Text){0}, true, &job, error));
+    Text cubin;
+    bool ok = assemble(arena, toolkit, ptx, arch, ptxas_flags, path, &job, error) &&
+              (job.status || file_read(arena, path, LIMIT_IR_BYTES, &cubin, error));
     scratch_close(&scratch);
     if (!ok) return false;
     if (job.status)
-        return fail(error, "%s cannot make machine code of %s for %s:\n%.3000s", path_name(job.argv.items[0]),
-                    report->path, arch, text_string(&job.errors));
-    report->functions = (FunctionReports){0};
-    report->code = CODE_SASS;
+        return fail(error, "ptxas cannot make machine code of %s for %s:\n%.3000s", report->path, arch,
+                    text_string(&job.errors));
     report->arch = arch;
-    add_sass_functions(arena, text_string(&job.output), report);
-    return true;
+    return report_cubin(arena, toolkit, cubin, report, error);
 }

@@ -67,18 +67,10 @@ static bool find_command(Arena *arena, const char *database, const json_t *entri
                 database, path);
 }
 
-bool add_build_flags(Arena *arena, const char *build, const char *path, Flags *flags, Error *error) {
-    const char *database = is_file(build) ? build : format(arena, "%s/" COMMANDS_FILE, build);
-    if (!is_file(database))
-        return fail(
-            error,
-            "%s has no " COMMANDS_FILE
-            ". CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and Bear for any other build.",
-            build);
-    Text text;
-    if (!file_read(arena, database, LIMIT_IR_BYTES, &text, error)) return false;
+bool add_listed_flags(Arena *arena, const char *database, const char *text, const char *path, Flags *flags,
+                      Error *error) {
     json_error_t fault;
-    json_t *entries = json_loads(skip_bom(text_string(&text)), 0, &fault);
+    json_t *entries = json_loads(skip_bom(text), 0, &fault);
     if (!json_is_array(entries)) {
         error_set(error, "%s:%d: it is not a JSON list of commands%s%s. Have the build write it again.",
                   database, entries ? 1 : fault.line, entries ? "" : ": ", entries ? "" : fault.text);
@@ -89,4 +81,17 @@ bool add_build_flags(Arena *arena, const char *build, const char *path, Flags *f
     bool is_found = find_command(arena, database, entries, path, &command, error);
     json_decref(entries);
     return is_found && flags_add(arena, flags_of(arena, &command), command.directory, flags, error);
+}
+
+bool add_build_flags(Arena *arena, const char *build, const char *path, Flags *flags, Error *error) {
+    const char *database = is_file(build) ? build : format(arena, "%s/" COMMANDS_FILE, build);
+    if (!is_file(database))
+        return fail(
+            error,
+            "%s has no " COMMANDS_FILE
+            ". CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and Bear for any other build.",
+            build);
+    Text text;
+    return file_read(arena, database, LIMIT_IR_BYTES, &text, error) &&
+           add_listed_flags(arena, database, text_string(&text), path, flags, error);
 }

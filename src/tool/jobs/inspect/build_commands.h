@@ -6,5 +6,8 @@
 
 /* Adds the flags of the first command that compiles `path`. `build` is that file, or its folder. */
 bool add_build_flags(Arena *arena, const char *build, const char *path, Flags *flags, Error *error);
+/* The same, from the text of the file `database`. */
+bool add_listed_flags(Arena *arena, const char *database, const char *text, const char *path, Flags *flags,
+                      Error *error);
 
 #endif

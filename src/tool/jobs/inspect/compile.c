@@ -97,6 +97,11 @@ static bool run_clang(Arena *arena, Strings command, const char *header, const S
     FOR_EACH(word, command) list_add(arena, &job->argv, equal(*word, "-MD") ? "-MMD" : *word);
     if (header) strings_add(arena, &job->argv, "-include-pch", header, NULL);
     strings_add(arena, &job->argv, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-", NULL);
+    if (source->preamble) {
+        strings_add(arena, &job->argv, "-include", JOB_INPUT_PATH, NULL);
+        job->input.arena = arena;
+        text_add(&job->input, "%s", source->preamble);
+    }
     add_input(arena, source, job);
     return run_jobs(arena, job, 1, 1, NULL, error);
 }
@@ -161,9 +166,9 @@ CompileStatus source_to_bitcode(Arena *arena, Toolchain *toolchain, const Source
 }
 
 static Job nvcc_command(Arena *arena, const Toolchain *toolchain, const SourceFile *source, Strings own,
-                        const char *output) {
+                        const char *action, const char *output) {
     Job job = nvcc_job(arena, &toolchain->toolkit);
-    strings_add(arena, &job.argv, "-ptx", "-arch", toolchain->arch, "-o", output, NULL);
+    strings_add(arena, &job.argv, action, "-arch", toolchain->arch, "-o", output, NULL);
     FOR_EACH(flag, source->flags.by[COMPILER_NVCC]) list_add(arena, &job.argv, *flag);
     list_add(arena, &job.argv, format(arena, "-I%s", toolchain->toolkit.include));
     FOR_EACH(folder, own) strings_add(arena, &job.argv, "-isystem", *folder, NULL);
@@ -171,23 +176,40 @@ static Job nvcc_command(Arena *arena, const Toolchain *toolchain, const SourceFi
     return job;
 }
 
-CompileStatus source_to_ptx(Arena *arena, const Toolchain *toolchain, const SourceFile *source, Text *ptx,
-                            Text *with_lines, Error *error) {
+CompileStatus source_through_nvcc(Arena *arena, const Toolchain *toolchain, const SourceFile *source,
+                                  Text *code, Text *with_lines, Error *error) {
     Strings own = {0};
     Scratch scratch;
     if (!nvcc_check(arena, &toolchain->toolkit, error) || !find_own_includes(arena, &own, error) ||
         !scratch_open(arena, &scratch, error))
         return COMPILE_FAILED;
-    const char *plain = format(arena, "%s/plain.ptx", scratch.path),
-               *lines = format(arena, "%s/lines.ptx", scratch.path);
-    Job jobs[] = {nvcc_command(arena, toolchain, source, own, plain),
-                  nvcc_command(arena, toolchain, source, own, lines)};
+    const char *plain = format(arena, "%s/plain", scratch.path),
+               *lines = format(arena, "%s/lines", scratch.path);
+    Job jobs[] = {nvcc_command(arena, toolchain, source, own, with_lines ? "-ptx" : "-cubin", plain),
+                  nvcc_command(arena, toolchain, source, own, "-ptx", lines)};
     list_add(arena, &jobs[1].argv, "-lineinfo");
-    *with_lines = (Text){0};
-    bool ran = run_jobs(arena, jobs, COUNT(jobs), toolchain->jobs, "compiling with nvcc", error) &&
-               (jobs[0].status || file_read(arena, plain, LIMIT_IR_BYTES, ptx, error)) &&
-               (jobs[1].status || file_read(arena, lines, LIMIT_IR_BYTES, with_lines, error));
+    /* nvcc 13 has ptxas check the PTX, and this copy of it need not be checked again. */
+    list_add(arena, &jobs[1].argv, "-Xptxas=--version");
+    bool needs_second = with_lines && !source->flags.has_lines;
+    bool ran = run_jobs(arena, jobs, 1 + needs_second, toolchain->jobs, "compiling with nvcc", error) &&
+               (jobs[0].status || file_read(arena, plain, LIMIT_IR_BYTES, code, error));
+    if (ran && with_lines && !jobs[0].status) *with_lines = *code;
+    ran = ran &&
+          (!needs_second || jobs[1].status || file_read(arena, lines, LIMIT_IR_BYTES, with_lines, error));
     scratch_close(&scratch);
     if (!ran) return COMPILE_FAILED;
     return jobs[0].status == 0 ? COMPILE_DONE : refuse(arena, COMPILER_NVCC, source->path, &jobs[0], error);
+}
+
+bool nvcc_macros(Arena *arena, const Toolchain *toolchain, const SourceFile *source, const char **definitions,
+                 Error *error) {
+    Scratch scratch;
+    if (!nvcc_check(arena, &toolchain->toolkit, error) || !scratch_open(arena, &scratch, error)) return false;
+    Job job = nvcc_job(arena, &toolchain->toolkit);
+    strings_add(arena, &job.argv, "-E", "-Xcompiler=-dM", "-arch", toolchain->arch, "/dev/null", NULL);
+    FOR_EACH(flag, source->flags.by[COMPILER_NVCC]) list_add(arena, &job.argv, *flag);
+    bool ran = run_jobs(arena, &job, 1, 1, NULL, error);
+    scratch_close(&scratch);
+    *definitions = text_string(&job.output);
+    return ran && (!job.status || fail(error, "nvcc cannot preprocess:\n%.1000s", text_string(&job.errors)));
 }

@@ -9,6 +9,7 @@ typedef struct {
     Text text;         /* what was read from `path`, which may be a pipe */
     const char *level; /* "-O2", for clang */
     Flags flags;
+    const char *preamble; /* for clang to read between the toolkit's headers and the file; or NULL */
 } SourceFile;
 
 typedef enum {
@@ -21,8 +22,12 @@ typedef enum {
  * `own_files` are those that it read, but for the headers of the toolkit, the system and texprobe. */
 CompileStatus source_to_bitcode(Arena *arena, Toolchain *toolchain, const SourceFile *source, Text *bitcode,
                                 Strings *own_files, Error *error);
-/* To PTX twice, side by side: as it is, and with line information, which can change the code. */
-CompileStatus source_to_ptx(Arena *arena, const Toolchain *toolchain, const SourceFile *source, Text *ptx,
-                            Text *with_lines, Error *error);
+/* To PTX twice, side by side: as it is, and with line information, which can change the code. If `with_lines`
+ * is NULL, to a cubin instead. */
+CompileStatus source_through_nvcc(Arena *arena, const Toolchain *toolchain, const SourceFile *source,
+                                  Text *code, Text *with_lines, Error *error);
+/* The macros that nvcc defines for the file's device code, as #define lines. */
+bool nvcc_macros(Arena *arena, const Toolchain *toolchain, const SourceFile *source, const char **definitions,
+                 Error *error);
 
 #endif

@@ -5,12 +5,15 @@
 #include "util/place.h"
 
 typedef struct {
-    const char *macro; /* NULL if there is none */
-    Place place;
+    Strings macros; /* each once, in the order of their first uses */
+    Place place;    /* of the first */
 } Divergence;
 
-/* The first use, outside comments and strings, of a macro that the two compilers define differently. `source`
- * is the text of the file at `path`, and `headers` are the user's own. It lives in the arena. */
+/* The uses, outside comments and strings, of macros that the two compilers define differently. `source` is
+ * the text of the file at `path`, and `headers` are the user's own. Results live in the arena. */
 Divergence find_divergence(Arena *arena, const char *path, const char *source, Strings headers);
+/* Lines that give each of `macros` the definition that it has in `definitions`, which is what a preprocessor
+ * prints with -dM, or else take it away. */
+const char *redefine_macros(Arena *arena, Strings macros, const char *definitions);
 
 #endif

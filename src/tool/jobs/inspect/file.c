@@ -5,8 +5,6 @@
 #include "jobs/inspect/module.h"
 #include "jobs/inspect/source.h"
 
-#include <string.h>
-
 static bool show_machine_code(Arena *arena, const FileRequest *request, const char *ptx, FileReport *report,
                               Error *error) {
     Toolkit toolkit;
@@ -16,32 +14,10 @@ static bool show_machine_code(Arena *arena, const FileRequest *request, const ch
                                report, error);
 }
 
-/* The reader takes anything, so a file that was cut short shows only in a last function that does not end. */
-static bool is_whole_ptx(const PtxModule *module, const char *text) {
-    if (!module->functions.count) return true;
-    const PtxFunction *last = &module->functions.items[module->functions.count - 1];
-    if (!last->is_defined) return strchr(text + last->start, ';');
-    int depth = 0;
-    for (const char *at = text + last->start; at < text + last->end; at++) {
-        if (starts_with(at, "//"))
-            at += strcspn(at, "\n") - 1;
-        else
-            depth += (*at == '{') - (*at == '}');
-    }
-    return depth <= 0;
-}
-
 static bool inspect_ptx(Arena *arena, const FileRequest *request, const char *text, FileReport *report,
                         Error *error) {
-    PtxModule module = ptx_read_module(arena, text);
-    if (!module.version || !module.target)
-        return fail(error, "%s is not a whole module of PTX: it has no %s. It may be truncated.",
-                    request->path, module.version ? ".target" : ".version");
-    if (!is_whole_ptx(&module, text))
-        return fail(error, "%s is truncated: its last function does not end. Write it again.", request->path);
-    report->arch = module.target;
-    add_ptx_functions(arena, &module, report);
-    return !request->wants_sass || show_machine_code(arena, request, text, report, error);
+    return read_ptx_file(arena, request->path, text, report, error) &&
+           (!request->wants_sass || show_machine_code(arena, request, text, report, error));
 }
 
 static bool inspect_ir(Arena *arena, const FileRequest *request, const Input *input, FileReport *report,

@@ -1,5 +1,4 @@
-/* Cuts a long report down. */
-#include "jobs/inspect/file.h"
+#include "jobs/inspect/filter.h"
 
 #include "ptx/instruction.h"
 

@@ -3,8 +3,9 @@
 #include "util/file.h"
 #include "util/limits.h"
 
-#include <ctype.h>
 #include <string.h>
+
+#define BLANKS " \t\r\n"
 
 typedef enum {
     VALUE_NONE,
@@ -21,6 +22,7 @@ typedef enum {
     FOR_NEITHER, /* about outputs, or the host's code */
     FOR_HOST_COMPILER,
     FOR_PTXAS,
+    LINKS_DEVICE_CODE,
     NAMES_ARCH,
     NAMES_MORE_FLAGS,
 } Purpose;
@@ -42,29 +44,41 @@ static const struct {
     {"-Xcompiler --compiler-options", VALUE_LIST, FOR_HOST_COMPILER},
     {"-Xptxas --ptxas-options", VALUE_LIST, FOR_PTXAS},
     {"-maxrregcount --maxrregcount", VALUE_WORD, FOR_PTXAS},
-    {"-ccbin --compiler-bindir -Xcudafe -default-stream --default-stream -diag-suppress --diag-suppress",
+    {"-ccbin --compiler-bindir -Xcudafe -default-stream --default-stream -diag-suppress --diag-suppress "
+     "-ftemplate-depth --ftemplate-depth -target-dir --target-directory -ldir --libdevice-directory "
+     "-static-global-template-stub --static-global-template-stub -device-entity-has-hidden-visibility "
+     "--device-entity-has-hidden-visibility -frandom-seed --frandom-seed",
      VALUE_WORD, FOR_NVCC},
     {"-expt-relaxed-constexpr --expt-relaxed-constexpr -extended-lambda --extended-lambda "
-     "-expt-extended-lambda --expt-extended-lambda "
-     "-forward-unknown-to-host-compiler --forward-unknown-to-host-compiler -m64",
+     "-expt-extended-lambda --expt-extended-lambda -forward-unknown-to-host-compiler "
+     "--forward-unknown-to-host-compiler -forward-unknown-opts --forward-unknown-opts -m64 --m64 -noeh "
+     "--no-exceptions -lineinfo --generate-line-info",
      VALUE_NONE, FOR_NVCC},
-    {"-ftz --ftz -prec-div --prec-div -prec-sqrt --prec-sqrt -fmad --fmad -rdc --relocatable-device-code "
-     "-dopt --dopt -Xcicc",
+    {"-ftz --ftz -prec-div --prec-div -prec-sqrt --prec-sqrt -fmad --fmad "
+     "-dopt --dopt -Xcicc -Ofc --Ofast-compile -e --entries -jtd --jump-table-density "
+     "-device-stack-protector --device-stack-protector",
      VALUE_WORD, NEEDS_NVCC},
-    {"-use_fast_math --use_fast_math -G --device-debug -dc --device-c -restrict --restrict "
-     "-keep-device-functions --keep-device-functions "
+    {"-use_fast_math --use_fast_math -G --device-debug -restrict --restrict "
+     "-keep-device-functions --keep-device-functions -ewp --extensible-whole-program "
      "-extra-device-vectorization --extra-device-vectorization",
      VALUE_NONE, NEEDS_NVCC},
+    {"-rdc --relocatable-device-code", VALUE_WORD, LINKS_DEVICE_CODE},
+    {"-dc --device-c -fgpu-rdc", VALUE_NONE, LINKS_DEVICE_CODE},
     {"-Xclang -mllvm", VALUE_WORD, FOR_CLANG},
-    {"-o --output-file -x --x -MT -MF -MQ -L -l -code --gpu-code -Xlinker -Xnvlink -Xfatbin -cudart --cudart "
-     "-t --threads -Werror --Werror "
-     "-odir --output-directory -keep-dir --keep-dir --cuda-path",
+    {"-o --output-file -x --x -MT --dependency-target-name -MF --dependency-output -MQ -L --library-path -l "
+     "--library -code --gpu-code -Xlinker --linker-options -Xnvlink --nvlink-options -Xarchive "
+     "--archive-options -Xfatbin -cudart --cudart -cudadevrt --cudadevrt -t --threads -split-compile "
+     "--split-compile -Werror --Werror -diag-error --diag-error -diag-warn --diag-warn -odir "
+     "--output-directory -keep-dir --keep-dir -compress-mode --compress-mode -time --time --optimize "
+     "-ftemplate-backtrace-limit --ftemplate-backtrace-limit -fdevice-time-trace --fdevice-time-trace "
+     "--cuda-path",
      VALUE_WORD, FOR_NEITHER},
-    {"-c --compile -dw --device-w -ptx --ptx -cubin --cubin -fatbin --fatbin -shared --shared -MD -MMD -MP "
-     "-g --debug -lineinfo "
-     "--generate-line-info -keep --keep -src-in-ptx --source-in-ptx -res-usage --resource-usage "
-     "-Wno-deprecated-gpu-targets "
-     "-allow-unsupported-compiler --allow-unsupported-compiler -fPIC -pthread -Wall -Wextra",
+    {"-c --compile -dw --device-w -ptx --ptx -cubin --cubin -fatbin --fatbin -optix-ir --optix-ir -shared "
+     "--shared -lib --lib -link --link -run --run -dlto --dlink-time-opt -MD -MMD -MP "
+     "--generate-dependencies-with-compile --generate-nonsystem-dependencies-with-compile -g --debug -pg "
+     "--profile -keep --keep -save-temps --save-temps -v --verbose -src-in-ptx --source-in-ptx -res-usage "
+     "--resource-usage -no-compress --no-compress -err-no --display-error-number -w --disable-warnings "
+     "-allow-unsupported-compiler --allow-unsupported-compiler -use-local-env --use-local-env -fPIC -pthread",
      VALUE_NONE, FOR_NEITHER},
 };
 
@@ -76,9 +90,9 @@ typedef struct {
 
 Strings split_command(Arena *arena, const char *line) {
     Strings words = {0};
-    for (const char *at = line; *(at += strspn(at, " \t\r\n"));) {
+    for (const char *at = line; *(at += strspn(at, BLANKS));) {
         Text word = {.arena = arena};
-        for (char quote = 0; *at && (quote || !isspace((unsigned char)*at)); at++) {
+        for (char quote = 0; *at && (quote || !strchr(BLANKS, *at)); at++) {
             if (*at == quote || (!quote && (*at == '"' || *at == '\''))) {
                 quote = quote ? 0 : *at;
                 continue;
@@ -138,12 +152,38 @@ static void add_for_both(Arena *arena, const char *name, const char *value, Flag
         strings_add(arena, &flags->by[compiler], name, value, NULL);
 }
 
+static bool is_one_of(Arena *arena, const char *word, const char *words) {
+    return strings_contain(split(arena, words, " "), word);
+}
+
+/* Builds often spell out a default, which changes nothing. */
+static void add_for_nvcc(Arena *arena, Flag flag, const char *value, Flags *flags) {
+    const char *name = flag.name + strspn(flag.name, "-");
+    bool is_default = is_one_of(arena, format(arena, "%s=%s", name, value),
+                                "ftz=false prec-div=true prec-sqrt=true fmad=true");
+    if (known_flags[flag.row].purpose == NEEDS_NVCC && !is_default && !flags->nvcc_only)
+        flags->nvcc_only = flag.name;
+    flags->has_lines |= is_one_of(arena, name, "lineinfo generate-line-info G device-debug");
+    strings_add(arena, &flags->by[COMPILER_NVCC], flag.name, *value ? value : NULL, NULL);
+}
+
+static void set_relocatable(Arena *arena, bool is_on, Flags *flags) {
+    list_add(arena, &flags->by[COMPILER_NVCC], is_on ? "-rdc=true" : "-rdc=false");
+    strings_add(arena, &flags->by[COMPILER_CLANG], is_on ? "-fgpu-rdc" : "-fno-gpu-rdc",
+                is_on ? "-D__CUDACC_RDC__" : "-U__CUDACC_RDC__", NULL);
+}
+
 static bool add_flag_file(Arena *arena, const char *path, const char *directory, Flags *flags, Error *error) {
+    enum { MOST_DEPTH = 4 };
     Text text;
+    if (flags->open_files == MOST_DEPTH)
+        return fail(error, "the flags in %s lead back to that file, or through too many. Take that out.",
+                    path);
     if (!file_read(arena, path, LIMIT_SOURCE_BYTES, &text, error)) return false;
-    if (strstr(text_string(&text), path_name(path)))
-        return fail(error, "the flags in %s name that file again. Take that out.", path);
-    return flags_add(arena, split_command(arena, skip_bom(text_string(&text))), directory, flags, error);
+    flags->open_files++;
+    bool ok = flags_add(arena, split_command(arena, skip_bom(text_string(&text))), directory, flags, error);
+    flags->open_files--;
+    return ok;
 }
 
 /* Of the host compiler's flags, only those for its preprocessor reach the device's code. */
@@ -164,21 +204,18 @@ static bool apply_flag(Arena *arena, Flag flag, const char *value, const char *d
     if (known_flags[flag.row].value == VALUE_PATHS &&
         (!equal(flag.name, "-include") || is_file(path_from(arena, directory, value))))
         value = path_from(arena, directory, value);
-    bool is_relocatable =
-        equal(flag.name, "-dc") || equal(flag.name, "--device-c"); /* which also asks for an object */
     switch (purpose) {
     case FOR_BOTH: add_for_both(arena, flag.name, value, flags); break;
     case NEEDS_NVCC:
-    case FOR_NVCC:
-        if (purpose == NEEDS_NVCC && !flags->nvcc_only) flags->nvcc_only = flag.name;
-        strings_add(arena, &flags->by[COMPILER_NVCC], is_relocatable ? "-rdc=true" : flag.name,
-                    *value ? value : NULL, NULL);
-        break;
+    case FOR_NVCC: add_for_nvcc(arena, flag, value, flags); break;
+    case LINKS_DEVICE_CODE: set_relocatable(arena, !equal(value, "false"), flags); break;
     case FOR_CLANG: strings_add(arena, &flags->by[COMPILER_CLANG], flag.name, value, NULL); break;
     case FOR_PTXAS: {
-        Strings words = split(
-            arena, strstr(flag.name, "maxrregcount") ? format(arena, "-maxrregcount=%s", value) : value, " ");
+        bool limits_registers = strstr(flag.name, "maxrregcount");
+        Strings words =
+            split(arena, limits_registers ? format(arena, "-maxrregcount=%s", value) : value, " ");
         FOR_EACH(word, words) list_add(arena, &flags->ptxas, *word);
+        strings_add(arena, &flags->by[COMPILER_NVCC], flag.name, value, NULL);
         break;
     }
     case NAMES_ARCH: take_arch(arena, value, flags); break;
@@ -191,6 +228,11 @@ static bool apply_flag(Arena *arena, Flag flag, const char *value, const char *d
 
 static bool is_level(const char *word) {
     return starts_with(word, "-O") && word[2] && strchr("0123sz", word[2]) && !word[3];
+}
+
+/* Both compilers run with their warnings off. -Wp, carries flags for the preprocessor. */
+static bool is_warning(const char *word) {
+    return (starts_with(word, "-W") && !starts_with(word, "-Wp,")) || starts_with(word, "--W");
 }
 
 bool flags_add(Arena *arena, Strings words, const char *directory, Flags *flags, Error *error) {
@@ -208,7 +250,7 @@ bool flags_add(Arena *arena, Strings words, const char *directory, Flags *flags,
             FOR_EACH(value, values) {
                 if (!apply_flag(arena, flag, *value, directory, flags, error)) return false;
             }
-        } else {
+        } else if (!is_warning(*at)) {
             for (Compiler compiler = 0; compiler < COMPILER_COUNT; compiler++)
                 list_add(arena, &flags->by[compiler], *at);
         }

@@ -10,6 +10,8 @@ typedef struct {
     const char *arch;      /* the newest that the flags name; or NULL */
     const char *level;     /* the last -O; or NULL */
     const char *nvcc_only; /* the first flag that changes the code in a way that clang cannot; or NULL */
+    bool has_lines;        /* nvcc will write line information */
+    unsigned open_files;   /* how many files of flags are being read, one within another */
 } Flags;
 
 /* Adds `words` to `flags`. Relative paths in them start at `directory`, unless that is NULL. A flag that this

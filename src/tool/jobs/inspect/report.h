@@ -51,6 +51,7 @@ typedef enum {
     WARNING_UNCHECKED,
     WARNING_USED_NVCC,
     WARNING_OTHER_CODE,
+    WARNING_NOT_SHOWN,
     WARNING_KIND_COUNT
 } WarningKind;
 

@@ -5,7 +5,7 @@
 const char *const use_kind_names[USE_KIND_COUNT] = {"intrinsic", "asm",       "external", "call", "indirect",
                                                     "llvm",      "libdevice", "ptx",      "sass"};
 static const char *const warning_kind_names[WARNING_KIND_COUNT] = {"lost_fetch", "unchecked", "used_nvcc",
-                                                                   "other_code"};
+                                                                   "other_code", "not_shown"};
 static const char *const code_kind_names[] = {"llvm", "ptx", "sass"};
 
 static json_t *line_to_json(Place place) {

@@ -10,6 +10,7 @@ typedef struct {
     const char *level;    /* "-O2" */
     const char *compiler; /* "clang" or "nvcc" */
     const char *build;    /* the folder of a compile_commands.json */
+    const char *kernel;   /* a pattern; functions that do not match it may be left out */
     Strings flags;        /* clang's or nvcc's */
     bool wants_sass;
     Settings settings;

@@ -5,6 +5,7 @@
 #include "jobs/inspect/build_commands.h"
 #include "jobs/inspect/compile.h"
 #include "jobs/inspect/divergence.h"
+#include "jobs/inspect/input.h"
 #include "jobs/inspect/module.h"
 #include "util/file.h"
 
@@ -41,33 +42,31 @@ static bool prepare(Inspection *inspection, Error *error) {
     return toolkit_find(arena, settings.cuda_path, &inspection->toolchain.toolkit, error);
 }
 
-static bool show_machine_code(Inspection *inspection, const char *ptx, Error *error) {
-    return report_machine_code(inspection->arena, &inspection->toolchain.toolkit, ptx,
-                               inspection->toolchain.arch, inspection->source.flags.ptxas, inspection->report,
-                               error);
+static bool run_nvcc(Inspection *inspection, Error *error) {
+    Arena *arena = inspection->arena;
+    const Toolchain *toolchain = &inspection->toolchain;
+    FileReport *report = inspection->report;
+    bool wants_sass = inspection->request->wants_sass;
+    Text code, with_lines;
+    if (source_through_nvcc(arena, toolchain, &inspection->source, &code, wants_sass ? NULL : &with_lines,
+                            error) != COMPILE_DONE)
+        return false;
+    *report = (FileReport){inspection->source.path, PTX_TRIPLE, toolchain->arch, .compiler = "nvcc",
+                           .code = CODE_PTX};
+    if (wants_sass) return report_cubin(arena, &toolchain->toolkit, code, report, error);
+    PtxModule module = ptx_read_module(arena, text_string(&code));
+    add_ptx_functions(arena, &module, report);
+    module = ptx_read_module(arena, text_string(&with_lines));
+    borrow_lines(arena, &module, report);
+    return true;
 }
 
 /* nvcc leaves out a device function that no kernel calls, which in a file without kernels is all of them. */
 static bool ask_nvcc(Inspection *inspection, Error *error) {
-    Arena *arena = inspection->arena;
-    Text ptx, with_lines;
-    if (source_to_ptx(arena, &inspection->toolchain, &inspection->source, &ptx, &with_lines, error) !=
-        COMPILE_DONE)
-        return false;
-    PtxModule module = ptx_read_module(arena, text_string(&ptx));
-    if (!module.functions.count) {
-        list_add(arena, &inspection->source.flags.by[COMPILER_NVCC], "-rdc=true");
-        if (source_to_ptx(arena, &inspection->toolchain, &inspection->source, &ptx, &with_lines, error) !=
-            COMPILE_DONE)
-            return false;
-        module = ptx_read_module(arena, text_string(&ptx));
-    }
-    *inspection->report = (FileReport){inspection->source.path, PTX_TRIPLE, inspection->toolchain.arch,
-                                       .compiler = "nvcc", .code = CODE_PTX};
-    add_ptx_functions(arena, &module, inspection->report);
-    module = ptx_read_module(arena, text_string(&with_lines));
-    borrow_lines(arena, &module, inspection->report);
-    return !inspection->request->wants_sass || show_machine_code(inspection, text_string(&ptx), error);
+    if (!run_nvcc(inspection, error)) return false;
+    if (inspection->report->functions.count) return true;
+    list_add(inspection->arena, &inspection->source.flags.by[COMPILER_NVCC], "-rdc=true");
+    return run_nvcc(inspection, error);
 }
 
 static void warn(Inspection *inspection, WarningKind kind, Place place, const char *message) {
@@ -100,6 +99,40 @@ static bool recover(Inspection *inspection, Error *error) {
     return fail(error, "%s\nnvcc does no better; --compiler nvcc shows why.", error->message);
 }
 
+/* Most files ask for the compiler only to spell a host's attribute or a pragma. So clang compiles the file
+ * again with those macros as nvcc has them, and if it writes the same bitcode they make no difference. The
+ * new definitions would come too late for a header of -include, and a pipe cannot be read beside them. */
+static bool is_same_with_nvccs_macros(Inspection *inspection, Strings macros, Text bitcode) {
+    Arena *arena = inspection->arena;
+    SourceFile source = inspection->source;
+    const char *definitions;
+    Error ignored;
+    if (!is_rereadable(source.path) || strings_contain(source.flags.by[COMPILER_CLANG], "-include") ||
+        !nvcc_macros(arena, &inspection->toolchain, &source, &definitions, &ignored))
+        return false;
+    source.preamble = format(arena, "%s%s", source.preamble ? source.preamble : "",
+                             redefine_macros(arena, macros, definitions));
+    Text again;
+    Strings files;
+    return source_to_bitcode(arena, &inspection->toolchain, &source, &again, &files, &ignored) ==
+               COMPILE_DONE &&
+           again.size == bitcode.size && !memcmp(again.bytes, bitcode.bytes, again.size);
+}
+
+/* nvcc lets the host's code call min and max, and clang has them only for the device. That is the commonest
+ * reason for it to refuse a file, and it has nothing to do with the kernels. */
+static CompileStatus run_clang(Inspection *inspection, ModuleRequest *module, Error *error) {
+    SourceFile *source = &inspection->source;
+    CompileStatus status = source_to_bitcode(inspection->arena, &inspection->toolchain, source, &module->ir,
+                                             &module->optimisation.own_files, error);
+    if (status != COMPILE_REFUSED || source->preamble || !is_rereadable(source->path) ||
+        !(strstr(error->message, "for call to 'min'") || strstr(error->message, "for call to 'max'")))
+        return status;
+    source->preamble = "template <class A, class B> auto min(A a, B b) -> decltype(a + b);\n"
+                       "template <class A, class B> auto max(A a, B b) -> decltype(a + b);\n";
+    return run_clang(inspection, module, error);
+}
+
 static bool ask_clang(Inspection *inspection, Error *error) {
     Arena *arena = inspection->arena;
     const SourceFile *source = &inspection->source;
@@ -107,16 +140,15 @@ static bool ask_clang(Inspection *inspection, Error *error) {
         source->path, INPUT_SOURCE,
         .optimisation = {inspection->toolchain.arch, source->level,
                          .libdevice = find_libdevice(arena, &inspection->toolchain.toolkit)}};
-    CompileStatus status = source_to_bitcode(arena, &inspection->toolchain, source, &module.ir,
-                                             &module.optimisation.own_files, error);
+    CompileStatus status = run_clang(inspection, &module, error);
     if (status != COMPILE_DONE) return status == COMPILE_REFUSED && recover(inspection, error);
 
     Divergence divergence =
         find_divergence(arena, source->path, text_string(&source->text), module.optimisation.own_files);
-    const char *reason =
-        divergence.macro
-            ? format(arena, "clang does not define %s as nvcc does, and may see other code", divergence.macro)
-            : NULL;
+    const char *reason = NULL;
+    if (divergence.macros.count && !is_same_with_nvccs_macros(inspection, divergence.macros, module.ir))
+        reason = format(arena, "clang does not define %s as nvcc does, and may see other code",
+                        join_few(arena, divergence.macros, 3));
     Error unanswered;
     if (reason && !inspection->request->compiler &&
         ask_nvcc_instead(inspection, divergence.place, reason, &unanswered))
@@ -132,7 +164,8 @@ static bool ask_clang(Inspection *inspection, Error *error) {
         warn(inspection, WARNING_OTHER_CODE, (Place){0},
              format(arena, "clang has no %s, so this answer is without it.", source->flags.nvcc_only));
     if (!inspection->request->wants_sass) return true;
-    return ptx ? show_machine_code(inspection, ptx, error)
+    return ptx ? report_machine_code(arena, &inspection->toolchain.toolkit, ptx, inspection->toolchain.arch,
+                                     source->flags.ptxas, inspection->report, error)
                : fail(error, "LLVM cannot write PTX for %s. Try --compiler nvcc.", source->path);
 }
 

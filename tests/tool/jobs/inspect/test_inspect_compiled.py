@@ -70,6 +70,9 @@ def built(run, binary_tools, tmp_path_factory):
     run(*nvcc, *codes, "-c", "-Xcompiler=-fPIC", "-keep", CASES / "counts.cu", "-o", "counts.o", cwd=folder)
     shutil.copy(next(folder.glob("*80*.cubin")), folder / "one.cubin")
     run("ar", "rc", "libcounts.a", "counts.o", cwd=folder)
+    (folder / "bare.cu").write_text("__global__ void bare(int *out) { *out = 1; }")
+    run(*nvcc, *codes[:2], "-c", "bare.cu", cwd=folder)
+    run("ar", "rc", "libmixed.a", "counts.o", "bare.o", cwd=folder)
     run("cc", "-shared", "counts.o", "-o", "app", cwd=folder)
     return folder
 
@@ -123,10 +126,17 @@ def test_clang_answers_if_it_is_asked_to_and_warns(inspect):
     assert [(warning["kind"], warning["line"]) for warning in report["warnings"]] == [("other_code", 3)]
 
 
-def test_a_macro_counts_in_a_header_and_not_in_a_comment(inspect, save):
+def test_a_macro_counts_only_where_it_changes_the_code(inspect, save):
     save("#ifdef __NVCC__\n#define VOLUME\n#define SCALE 1\n#endif\n", "which.h")
-    assert inspect(save("// __NVCC__\n" + GUARDED, "k.cu"))["compiler"] == "clang"
     assert counts(inspect(save('#include "which.h"\n' + GUARDED, "k.cu"), "--textures")) == {FETCH: 1}
+    for_host = """// __NVCC__
+#if __GNUC__ > 4 && !defined(__clang__)
+[[gnu::cold]]
+#endif
+int blocks(unsigned n) { return max(n / 256, 1); }
+"""
+    report = inspect(save(for_host + GUARDED, "k.cu"))
+    assert (report["compiler"], report["warnings"]) == ("clang", [])
 
 
 def test_a_flag_that_only_nvcc_has(inspect, save):
@@ -144,7 +154,7 @@ def test_compile_commands_as_cmake_writes_them(inspect, save, tmp_path, compiler
     command = (
         'ccache /opt/cuda/bin/nvcc -forward-unknown-to-host-compiler -DVOLUME -DNAME=\\"k\\" '
         '--options-file includes.rsp -O3 "--generate-code=arch=compute_86,code=[compute_86,sm_86]" '
-        "-std=c++17 -Xcompiler=-fPIC -MD -MT k.o -MF k.d -x cu -c ../k.cu -o k.o"
+        "-std=c++17 -rdc=true -lineinfo -Xcompiler=-fPIC -MD -MT k.o -MF k.d -x cu -c ../k.cu -o k.o"
     )
     entries = [{"directory": str(tmp_path / "build"), "file": "../k.cu", "command": command}]
     save("\ufeff" + json.dumps(entries), "build/compile_commands.json")
@@ -166,6 +176,13 @@ def test_bad_compile_commands(texprobe, save, tmp_path, contents, cause):
     if contents:
         save(contents, "compile_commands.json")
     assert cause in texprobe("inspect", save(GUARDED, "k.cu"), "-p", tmp_path, status=2).stderr
+
+
+def test_files_of_flags_that_name_each_other(texprobe, save, tmp_path):
+    save("-optf b.rsp", "a.rsp")
+    save("-optf a.rsp", "b.rsp")
+    done = texprobe("inspect", save(GUARDED, "k.cu"), "--", "-optf", "a.rsp", cwd=tmp_path, status=2)
+    assert "lead back to that file" in done.stderr
 
 
 def test_a_stdio_h_above_the_users_headers_does_not_hide_them(inspect, save, tmp_path):
@@ -208,12 +225,21 @@ def test_binaries(inspect, built, binary_tools, name):
     assert (names(report), counts(report)[FETCH], report["arch"]) == (["repeated", "march"], 5, "sm_90")
 
 
+def test_kernels_without_ptx_are_named_and_can_be_asked_for(texprobe, inspect, built, binary_tools):
+    operands = [built / "libmixed.a", "--cuda-path", binary_tools]
+    (warning,) = inspect(*operands)["warnings"]
+    assert "only machine code for bare(int*)" in warning["message"]
+    report = inspect(*operands, "--kernel", "bare")
+    assert (names(report), report["code"], counts(report, "sass")["STG.E"]) == (["bare"], "sass", 1)
+    assert "bare(int*)" in texprobe("inspect", *operands, "--sass", "--kernel", "april", status=2).stderr
+
+
 def test_machine_code(texprobe, inspect, run, built, binary_tools):
     listing = run(binary_tools / "bin/nvdisasm", built / "one.cubin").stdout
     expected = collections.Counter(re.findall(r"/\*\w{4}\*/ +(?:@\S+ +)?([A-Z][\w.]*)", listing))
     toolkit = ["--cuda-path", binary_tools]
     for operands in (
-        ["one.cubin"],
+        ["one.cubin", "--arch", "sm_80"],
         ["app", "--arch", "sm_80"],
         [CASES / "counts.cu", "--sass", "--arch", "sm_80"],
     ):
