@@ -12,6 +12,12 @@ enum { BLOCK_BYTES = 0 }; /* a block per allocation, so that ASan sees overruns 
 enum { BLOCK_BYTES = 64 * 1024 };
 #endif
 
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+enum { GRAIN_BYTES = 1 }; /* and no padding, so that it sees those of one byte */
+#else
+enum { GRAIN_BYTES = sizeof(max_align_t) };
+#endif
+
 typedef struct ArenaBlock {
     struct ArenaBlock *next;
     size_t used, size;
@@ -26,7 +32,7 @@ static _Noreturn void out_of_memory(void) {
 
 void *arena_alloc(Arena *arena, size_t count, size_t size) {
     if (size && count > SIZE_MAX / 2 / size) out_of_memory();
-    size_t bytes = (count * size + sizeof(max_align_t) - 1) / sizeof(max_align_t) * sizeof(max_align_t);
+    size_t bytes = (count * size + GRAIN_BYTES - 1) / GRAIN_BYTES * GRAIN_BYTES;
     ArenaBlock *block = arena->blocks;
     if (!block || block->size - block->used < bytes) {
         if (arena->is_shared) out_of_memory();

@@ -1,7 +1,20 @@
-# scripts/fuzz builds and runs these. Here they are only compiled, so that they keep up with the sources.
-if(TEXPROBE_TOOL)
-  file(GLOB targets CONFIGURE_DEPENDS *.c)
-  add_library(fuzz_targets OBJECT ${targets})
-  texprobe_target_options(fuzz_targets)
-  target_link_libraries(fuzz_targets PRIVATE texprobe_stages)
+# scripts/fuzz builds and runs these, with TEXPROBE_FUZZ. Otherwise they are only compiled, so that they keep up with
+# the sources.
+if(NOT TEXPROBE_TOOL)
+  return()
 endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  if(TEXPROBE_FUZZ)
+    add_executable(fuzz_${name} "${source}")
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer LINKER:--as-needed)
+  else()
+    add_library(fuzz_${name} OBJECT "${source}")
+  endif()
+  texprobe_target_options(fuzz_${name})
+  target_link_libraries(fuzz_${name} PRIVATE texprobe_stages)
+endforeach()
+
+target_link_options(fuzz_flags PRIVATE LINKER:--wrap=file_read)
