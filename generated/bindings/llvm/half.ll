@@ -12,7 +12,7 @@ attributes #0 = { alwaysinline nounwind }
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_grad_1d_v4_f16_f32(i64 %texture, float %x, float %dPdx, float %dPdy) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5}], {$6}, {$7};", "=h,=h,=h,=h,l,f,f,f"(i64 %texture, float %x, float %dPdx, float %dPdy)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5}], {$6}, {$7}; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,f,f,f"(i64 %texture, float %x, float %dPdx, float %dPdy)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -34,7 +34,7 @@ define { i32, i32 } @texprobe_tex_grad_1d_v2_f16x2_f32(i64 %texture, float %x, f
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_1d_v4_f16_f32(i64 %texture, float %x) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5}];", "=h,=h,=h,=h,l,f"(i64 %texture, float %x)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5}]; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,f"(i64 %texture, float %x)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -57,7 +57,7 @@ define { i32, i32 } @texprobe_tex_1d_v2_f16x2_f32(i64 %texture, float %x) #0 {
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_grad_a1d_v4_f16_f32(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.a1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7}, {$8};", "=h,=h,=h,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.a1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7}, {$8}; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %dPdx, float %dPdy)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -81,7 +81,7 @@ define { i32, i32 } @texprobe_tex_grad_a1d_v2_f16x2_f32(i64 %texture, i32 %layer
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_a1d_v4_f16_f32(i64 %texture, i32 %layer, float %x) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.a1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=h,=h,=h,=h,l,r,f"(i64 %texture, i32 %layer, float %x)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.a1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}]; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,r,f"(i64 %texture, i32 %layer, float %x)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -104,7 +104,7 @@ define { i32, i32 } @texprobe_tex_a1d_v2_f16x2_f32(i64 %texture, i32 %layer, flo
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_level_a1d_v4_f16_f32(i64 %texture, i32 %layer, float %x, float %level) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.a1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7;", "=h,=h,=h,=h,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %level)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.a1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %level)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -127,7 +127,7 @@ define { i32, i32 } @texprobe_tex_level_a1d_v2_f16x2_f32(i64 %texture, i32 %laye
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_level_1d_v4_f16_f32(i64 %texture, float %x, float %level) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5}], $6;", "=h,=h,=h,=h,l,f,f"(i64 %texture, float %x, float %level)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.1d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5}], $6; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,f,f"(i64 %texture, float %x, float %level)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -150,7 +150,7 @@ define { i32, i32 } @texprobe_tex_level_1d_v2_f16x2_f32(i64 %texture, float %x, 
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_grad_2d_v4_f16_f32(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8}, {$9, $10};", "=h,=h,=h,=h,l,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8}, {$9, $10}; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -172,7 +172,7 @@ define { i32, i32 } @texprobe_tex_grad_2d_v2_f16x2_f32(i64 %texture, float %x, f
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_2d_v4_f16_f32(i64 %texture, float %x, float %y) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "=h,=h,=h,=h,l,f,f"(i64 %texture, float %x, float %y)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}]; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,f,f"(i64 %texture, float %x, float %y)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -195,7 +195,7 @@ define { i32, i32 } @texprobe_tex_2d_v2_f16x2_f32(i64 %texture, float %x, float 
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_grad_a2d_v4_f16_f32(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.a2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9}, {$10, $11};", "=h,=h,=h,=h,l,r,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.a2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9}, {$10, $11}; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,r,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %dPdx_x, float %dPdx_y, float %dPdy_x, float %dPdy_y)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -219,7 +219,7 @@ define { i32, i32 } @texprobe_tex_grad_a2d_v2_f16x2_f32(i64 %texture, i32 %layer
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_a2d_v4_f16_f32(i64 %texture, i32 %layer, float %x, float %y) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.a2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.a2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}]; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,r,f,f"(i64 %texture, i32 %layer, float %x, float %y)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -242,7 +242,7 @@ define { i32, i32 } @texprobe_tex_a2d_v2_f16x2_f32(i64 %texture, i32 %layer, flo
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_level_a2d_v4_f16_f32(i64 %texture, i32 %layer, float %x, float %y, float %level) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.a2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=h,=h,=h,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %level)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.a2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %level)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -265,7 +265,7 @@ define { i32, i32 } @texprobe_tex_level_a2d_v2_f16x2_f32(i64 %texture, i32 %laye
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_level_2d_v4_f16_f32(i64 %texture, float %x, float %y, float %level) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7;", "=h,=h,=h,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %level)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.2d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], $7; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %level)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -288,7 +288,7 @@ define { i32, i32 } @texprobe_tex_level_2d_v2_f16x2_f32(i64 %texture, float %x, 
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_grad_3d_v4_f16_f32(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.3d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10}, {$11, $12, $13, $13};", "=h,=h,=h,=h,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.3d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10}, {$11, $12, $13, $13}; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -310,7 +310,7 @@ define { i32, i32 } @texprobe_tex_grad_3d_v2_f16x2_f32(i64 %texture, float %x, f
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_3d_v4_f16_f32(i64 %texture, float %x, float %y, float %z) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.3d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.3d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}]; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -331,7 +331,7 @@ define { i32, i32 } @texprobe_tex_3d_v2_f16x2_f32(i64 %texture, float %x, float 
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_level_3d_v4_f16_f32(i64 %texture, float %x, float %y, float %z, float %level) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.3d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=h,=h,=h,=h,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.3d.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -354,7 +354,7 @@ define { i32, i32 } @texprobe_tex_level_3d_v2_f16x2_f32(i64 %texture, float %x, 
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_grad_cube_v4_f16_f32(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.cube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10}, {$11, $12, $13, $13};", "=h,=h,=h,=h,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.cube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10}, {$11, $12, $13, $13}; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,f,f,f,f,f,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -376,7 +376,7 @@ define { i32, i32 } @texprobe_tex_grad_cube_v2_f16x2_f32(i64 %texture, float %x,
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_cube_v4_f16_f32(i64 %texture, float %x, float %y, float %z) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.cube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}];", "=h,=h,=h,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.cube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}]; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,f,f,f"(i64 %texture, float %x, float %y, float %z)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -399,7 +399,7 @@ define { i32, i32 } @texprobe_tex_cube_v2_f16x2_f32(i64 %texture, float %x, floa
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_grad_acube_v4_f16_f32(i64 %texture, i32 %layer, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.acube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}], {$9, $10, $11, $11}, {$12, $13, $14, $14};", "=h,=h,=h,=h,l,r,f,f,f,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.grad.acube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}], {$9, $10, $11, $11}, {$12, $13, $14, $14}; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,r,f,f,f,f,f,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z, float %dPdx_x, float %dPdx_y, float %dPdx_z, float %dPdy_x, float %dPdy_y, float %dPdy_z)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -423,7 +423,7 @@ define { i32, i32 } @texprobe_tex_grad_acube_v2_f16x2_f32(i64 %texture, i32 %lay
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_acube_v4_f16_f32(i64 %texture, i32 %layer, float %x, float %y, float %z) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.acube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}];", "=h,=h,=h,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.acube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}]; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,r,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -446,7 +446,7 @@ define { i32, i32 } @texprobe_tex_acube_v2_f16x2_f32(i64 %texture, i32 %layer, f
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_level_acube_v4_f16_f32(i64 %texture, i32 %layer, float %x, float %y, float %z, float %level) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.acube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}], $9;", "=h,=h,=h,=h,l,r,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z, float %level)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.acube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}], $9; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,r,f,f,f,f"(i64 %texture, i32 %layer, float %x, float %y, float %z, float %level)
   ret { i16, i16, i16, i16 } %.0
 }
 
@@ -469,7 +469,7 @@ define { i32, i32 } @texprobe_tex_level_acube_v2_f16x2_f32(i64 %texture, i32 %la
 ; Returns the texel's x, y, z, w, as the bits of halves
 ; Needs sm_53
 define { i16, i16, i16, i16 } @texprobe_tex_level_cube_v4_f16_f32(i64 %texture, float %x, float %y, float %z, float %level) #0 {
-  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.cube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "=h,=h,=h,=h,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
+  %.0 = call { i16, i16, i16, i16 } asm sideeffect "tex.level.cube.v4.f16.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8; mov.b16 $0, $0; mov.b16 $1, $1; mov.b16 $2, $2; mov.b16 $3, $3;", "=h,=h,=h,=h,l,f,f,f,f"(i64 %texture, float %x, float %y, float %z, float %level)
   ret { i16, i16, i16, i16 } %.0
 }
 

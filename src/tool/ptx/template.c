@@ -107,9 +107,26 @@ static bool stands_alone(Arena *arena, const char *template) {
     return depth == 0;
 }
 
+/* ptxas remembers that an instruction gave a half, and if the caller stores one byte of that register it
+ * converts the number and does not take its bits. A move, which costs nothing, makes it forget. */
+static const char *moves_after(Arena *arena, const PtxInstruction *instruction) {
+    const PtxOperand *results = &instruction->operands[PTX_RESULT];
+    Text moves = {.arena = arena};
+    for (size_t i = 0; i < results->count && ptx_has_modifier(instruction->opcode, "f16"); i++)
+        text_add(&moves, " mov.b16 %s, %s;", results->items[i], results->items[i]);
+    return text_string(&moves);
+}
+
+static bool is_idle_move(Arena *arena, const char *statement) {
+    Strings words = split(arena, statement, " \t\n,");
+    return words.count == 3 && equal(words.items[0], "mov.b16") && equal(words.items[1], words.items[2]);
+}
+
 bool template_parse(Arena *arena, const char *template, PtxInstruction *instruction) {
     if (!stands_alone(arena, template)) return false;
     Strings statements = ptx_statements(arena, template);
+    while (statements.count && is_idle_move(arena, statements.items[statements.count - 1]))
+        statements.count--;
     if (statements.count == 3) return parse_sparse(arena, statements, instruction);
     Error unused;
     return statements.count == 1 && ptx_parse(arena, statements.items[0], instruction, &unused) &&
@@ -117,11 +134,13 @@ bool template_parse(Arena *arena, const char *template, PtxInstruction *instruct
 }
 
 const char *template_print(Arena *arena, const PtxInstruction *instruction) {
-    if (!instruction->operands[PTX_RESIDENT].count) return ptx_print(arena, instruction);
+    const char *moves = moves_after(arena, instruction);
+    if (!instruction->operands[PTX_RESIDENT].count)
+        return format(arena, "%s%s", ptx_print(arena, instruction), moves);
     PtxInstruction fetch = *instruction;
     fetch.operands[PTX_RESIDENT].items[0] = "p";
-    return format(arena, "{ .reg .pred p; %s selp.u16 %s, 1, 0, p; }", ptx_print(arena, &fetch),
-                  instruction->operands[PTX_RESIDENT].items[0]);
+    return format(arena, "{ .reg .pred p; %s selp.u16 %s, 1, 0, p; }%s", ptx_print(arena, &fetch),
+                  instruction->operands[PTX_RESIDENT].items[0], moves);
 }
 
 Strings template_opcodes(Arena *arena, const char *template) {

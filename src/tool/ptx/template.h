@@ -25,7 +25,8 @@ int template_operand(const char *item);
 /* Whether the template is one texture or surface instruction. A sparse fetch counts as one with the `selp`
  * that turns its predicate into 1 or 0: its PTX_RESIDENT operand is then the placeholder that `selp` sets. */
 bool template_parse(Arena *arena, const char *template, PtxInstruction *instruction);
-/* The reverse of template_parse. */
+/* The reverse of template_parse. Each half that a fetch gives is then moved to itself, against a fault of
+ * ptxas; template_parse passes over such moves. */
 const char *template_print(Arena *arena, const PtxInstruction *instruction);
 /* The opcode of each of its instructions. */
 Strings template_opcodes(Arena *arena, const char *template);

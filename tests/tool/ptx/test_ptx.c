@@ -148,6 +148,14 @@ START_TEST(a_sparse_fetch_is_one_instruction) {
     ck_assert(!template_parse(&arena, replace_all(&arena, sparse, "1, 0", "0, 1"), &parsed));
 }
 
+START_TEST(a_fetch_of_halves_moves_each_result_once) {
+    const char *moved = "tex.1d.v2.f16.f32 {%0, %1}, [%2, {%3}]; mov.b16 %0, %0; mov.b16 %1, %1;";
+    PtxInstruction parsed;
+    ck_assert(template_parse(&arena, moved, &parsed));
+    ck_assert_str_eq(template_print(&arena, &parsed), moved);
+    ck_assert(!template_parse(&arena, replace_all(&arena, moved, "%1, %1", "%1, %0"), &parsed));
+}
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, operands_get_their_roles);
     tcase_add_loop_test(tests, malformed_instructions_are_refused, 0, COUNT(malformed));
@@ -157,4 +165,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_statement_has_its_guard_operands_and_place);
     tcase_add_test(tests, templates_translate);
     tcase_add_test(tests, a_sparse_fetch_is_one_instruction);
+    tcase_add_test(tests, a_fetch_of_halves_moves_each_result_once);
 }

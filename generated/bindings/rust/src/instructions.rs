@@ -4133,7 +4133,7 @@ pub unsafe fn sust_p_3d_v2_b32_trap(r0: u64, r1: u32, r2: u32, r3: u32, r4: u32,
 pub unsafe fn tex_grad_1d_v4_f16_f32(r4: u64, r5: f32, r6: f32, r7: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.grad.1d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}], {{{6}}}, {{{7}}};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, options(nomem, nostack));
+        core::arch::asm!("tex.grad.1d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}], {{{6}}}, {{{7}}}; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4151,7 +4151,7 @@ pub unsafe fn tex_grad_1d_v2_f16x2_f32(r2: u64, r3: f32, r4: f32, r5: f32) -> (u
 pub unsafe fn tex_1d_v4_f16_f32(r4: u64, r5: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.1d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, options(nomem, nostack));
+        core::arch::asm!("tex.1d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}]; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4169,7 +4169,7 @@ pub unsafe fn tex_1d_v2_f16x2_f32(r2: u64, r3: f32) -> (u32, u32) {
 pub unsafe fn tex_grad_a1d_v4_f16_f32(r4: u64, r5: u32, r6: f32, r7: f32, r8: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.grad.a1d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}}}, {{{8}}};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, options(nomem, nostack));
+        core::arch::asm!("tex.grad.a1d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}}}, {{{8}}}; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4187,7 +4187,7 @@ pub unsafe fn tex_grad_a1d_v2_f16x2_f32(r2: u64, r3: u32, r4: f32, r5: f32, r6: 
 pub unsafe fn tex_a1d_v4_f16_f32(r4: u64, r5: u32, r6: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.a1d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, options(nomem, nostack));
+        core::arch::asm!("tex.a1d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}]; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4205,7 +4205,7 @@ pub unsafe fn tex_a1d_v2_f16x2_f32(r2: u64, r3: u32, r4: f32) -> (u32, u32) {
 pub unsafe fn tex_level_a1d_v4_f16_f32(r4: u64, r5: u32, r6: f32, r7: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.level.a1d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, options(nomem, nostack));
+        core::arch::asm!("tex.level.a1d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7}; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4223,7 +4223,7 @@ pub unsafe fn tex_level_a1d_v2_f16x2_f32(r2: u64, r3: u32, r4: f32, r5: f32) -> 
 pub unsafe fn tex_level_1d_v4_f16_f32(r4: u64, r5: f32, r6: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.level.1d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}], {6};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, options(nomem, nostack));
+        core::arch::asm!("tex.level.1d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}], {6}; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4241,7 +4241,7 @@ pub unsafe fn tex_level_1d_v2_f16x2_f32(r2: u64, r3: f32, r4: f32) -> (u32, u32)
 pub unsafe fn tex_grad_2d_v4_f16_f32(r4: u64, r5: f32, r6: f32, r7: f32, r8: f32, r9: f32, r10: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.grad.2d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}}, {{{9}, {10}}};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, in(reg32) r9, in(reg32) r10, options(nomem, nostack));
+        core::arch::asm!("tex.grad.2d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}}, {{{9}, {10}}}; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, in(reg32) r9, in(reg32) r10, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4259,7 +4259,7 @@ pub unsafe fn tex_grad_2d_v2_f16x2_f32(r2: u64, r3: f32, r4: f32, r5: f32, r6: f
 pub unsafe fn tex_2d_v4_f16_f32(r4: u64, r5: f32, r6: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.2d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, options(nomem, nostack));
+        core::arch::asm!("tex.2d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}]; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4277,7 +4277,7 @@ pub unsafe fn tex_2d_v2_f16x2_f32(r2: u64, r3: f32, r4: f32) -> (u32, u32) {
 pub unsafe fn tex_grad_a2d_v4_f16_f32(r4: u64, r5: u32, r6: f32, r7: f32, r8: f32, r9: f32, r10: f32, r11: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.grad.a2d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}], {{{8}, {9}}}, {{{10}, {11}}};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, in(reg32) r9, in(reg32) r10, in(reg32) r11, options(nomem, nostack));
+        core::arch::asm!("tex.grad.a2d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}], {{{8}, {9}}}, {{{10}, {11}}}; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, in(reg32) r9, in(reg32) r10, in(reg32) r11, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4295,7 +4295,7 @@ pub unsafe fn tex_grad_a2d_v2_f16x2_f32(r2: u64, r3: u32, r4: f32, r5: f32, r6: 
 pub unsafe fn tex_a2d_v4_f16_f32(r4: u64, r5: u32, r6: f32, r7: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.a2d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}];", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, options(nomem, nostack));
+        core::arch::asm!("tex.a2d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}]; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4313,7 +4313,7 @@ pub unsafe fn tex_a2d_v2_f16x2_f32(r2: u64, r3: u32, r4: f32, r5: f32) -> (u32, 
 pub unsafe fn tex_level_a2d_v4_f16_f32(r4: u64, r5: u32, r6: f32, r7: f32, r8: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.level.a2d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}], {8};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, options(nomem, nostack));
+        core::arch::asm!("tex.level.a2d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}], {8}; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4331,7 +4331,7 @@ pub unsafe fn tex_level_a2d_v2_f16x2_f32(r2: u64, r3: u32, r4: f32, r5: f32, r6:
 pub unsafe fn tex_level_2d_v4_f16_f32(r4: u64, r5: f32, r6: f32, r7: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.level.2d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, options(nomem, nostack));
+        core::arch::asm!("tex.level.2d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7}; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4349,7 +4349,7 @@ pub unsafe fn tex_level_2d_v2_f16x2_f32(r2: u64, r3: f32, r4: f32, r5: f32) -> (
 pub unsafe fn tex_grad_3d_v4_f16_f32(r4: u64, r5: f32, r6: f32, r7: f32, r8: f32, r9: f32, r10: f32, r11: f32, r12: f32, r13: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.grad.3d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}], {{{8}, {9}, {10}, {10}}}, {{{11}, {12}, {13}, {13}}};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, in(reg32) r9, in(reg32) r10, in(reg32) r11, in(reg32) r12, in(reg32) r13, options(nomem, nostack));
+        core::arch::asm!("tex.grad.3d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}], {{{8}, {9}, {10}, {10}}}, {{{11}, {12}, {13}, {13}}}; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, in(reg32) r9, in(reg32) r10, in(reg32) r11, in(reg32) r12, in(reg32) r13, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4367,7 +4367,7 @@ pub unsafe fn tex_grad_3d_v2_f16x2_f32(r2: u64, r3: f32, r4: f32, r5: f32, r6: f
 pub unsafe fn tex_3d_v4_f16_f32(r4: u64, r5: f32, r6: f32, r7: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.3d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}];", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, options(nomem, nostack));
+        core::arch::asm!("tex.3d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}]; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4385,7 +4385,7 @@ pub unsafe fn tex_3d_v2_f16x2_f32(r2: u64, r3: f32, r4: f32, r5: f32) -> (u32, u
 pub unsafe fn tex_level_3d_v4_f16_f32(r4: u64, r5: f32, r6: f32, r7: f32, r8: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.level.3d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}], {8};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, options(nomem, nostack));
+        core::arch::asm!("tex.level.3d.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}], {8}; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4403,7 +4403,7 @@ pub unsafe fn tex_level_3d_v2_f16x2_f32(r2: u64, r3: f32, r4: f32, r5: f32, r6: 
 pub unsafe fn tex_grad_cube_v4_f16_f32(r4: u64, r5: f32, r6: f32, r7: f32, r8: f32, r9: f32, r10: f32, r11: f32, r12: f32, r13: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.grad.cube.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}], {{{8}, {9}, {10}, {10}}}, {{{11}, {12}, {13}, {13}}};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, in(reg32) r9, in(reg32) r10, in(reg32) r11, in(reg32) r12, in(reg32) r13, options(nomem, nostack));
+        core::arch::asm!("tex.grad.cube.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}], {{{8}, {9}, {10}, {10}}}, {{{11}, {12}, {13}, {13}}}; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, in(reg32) r9, in(reg32) r10, in(reg32) r11, in(reg32) r12, in(reg32) r13, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4421,7 +4421,7 @@ pub unsafe fn tex_grad_cube_v2_f16x2_f32(r2: u64, r3: f32, r4: f32, r5: f32, r6:
 pub unsafe fn tex_cube_v4_f16_f32(r4: u64, r5: f32, r6: f32, r7: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.cube.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}];", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, options(nomem, nostack));
+        core::arch::asm!("tex.cube.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}]; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4439,7 +4439,7 @@ pub unsafe fn tex_cube_v2_f16x2_f32(r2: u64, r3: f32, r4: f32, r5: f32) -> (u32,
 pub unsafe fn tex_grad_acube_v4_f16_f32(r4: u64, r5: u32, r6: f32, r7: f32, r8: f32, r9: f32, r10: f32, r11: f32, r12: f32, r13: f32, r14: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.grad.acube.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}, {11}, {11}}}, {{{12}, {13}, {14}, {14}}};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, in(reg32) r9, in(reg32) r10, in(reg32) r11, in(reg32) r12, in(reg32) r13, in(reg32) r14, options(nomem, nostack));
+        core::arch::asm!("tex.grad.acube.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}, {11}, {11}}}, {{{12}, {13}, {14}, {14}}}; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, in(reg32) r9, in(reg32) r10, in(reg32) r11, in(reg32) r12, in(reg32) r13, in(reg32) r14, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4457,7 +4457,7 @@ pub unsafe fn tex_grad_acube_v2_f16x2_f32(r2: u64, r3: u32, r4: f32, r5: f32, r6
 pub unsafe fn tex_acube_v4_f16_f32(r4: u64, r5: u32, r6: f32, r7: f32, r8: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.acube.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, options(nomem, nostack));
+        core::arch::asm!("tex.acube.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}]; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4475,7 +4475,7 @@ pub unsafe fn tex_acube_v2_f16x2_f32(r2: u64, r3: u32, r4: f32, r5: f32, r6: f32
 pub unsafe fn tex_level_acube_v4_f16_f32(r4: u64, r5: u32, r6: f32, r7: f32, r8: f32, r9: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.level.acube.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, in(reg32) r9, options(nomem, nostack));
+        core::arch::asm!("tex.level.acube.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9}; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, in(reg32) r9, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }
@@ -4493,7 +4493,7 @@ pub unsafe fn tex_level_acube_v2_f16x2_f32(r2: u64, r3: u32, r4: f32, r5: f32, r
 pub unsafe fn tex_level_cube_v4_f16_f32(r4: u64, r5: f32, r6: f32, r7: f32, r8: f32) -> (u16, u16, u16, u16) {
     on_gpu! {
         let (r0, r1, r2, r3);
-        core::arch::asm!("tex.level.cube.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}], {8};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, options(nomem, nostack));
+        core::arch::asm!("tex.level.cube.v4.f16.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {7}}}], {8}; mov.b16 {0}, {0}; mov.b16 {1}, {1}; mov.b16 {2}, {2}; mov.b16 {3}, {3};", out(reg16) r0, out(reg16) r1, out(reg16) r2, out(reg16) r3, in(reg64) r4, in(reg32) r5, in(reg32) r6, in(reg32) r7, in(reg32) r8, options(nomem, nostack));
         (r0, r1, r2, r3)
     }
 }

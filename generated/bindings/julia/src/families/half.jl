@@ -15,7 +15,7 @@
 function tex1DGradHalf end
 @offer tex1DGradHalf
 
-@asm var"tex.grad.1d.v4.f16.f32" "tex.grad.1d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6}, {\$7};" "=h,=h,=h,=h,l,f,f,f" volatile
+@asm var"tex.grad.1d.v4.f16.f32" "tex.grad.1d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], {\$6}, {\$7}; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,f,f,f" volatile
 @inline function tex1DGradHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, dPdx::Real, dPdy::Real)
     r0, r1, r2, r3 = var"tex.grad.1d.v4.f16.f32"(texture, x, dPdx, dPdy)
     return (r0, r1, r2, r3)
@@ -39,7 +39,7 @@ end
 function tex1DHalf end
 @offer tex1DHalf
 
-@asm var"tex.1d.v4.f16.f32" "tex.1d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}];" "=h,=h,=h,=h,l,f" volatile
+@asm var"tex.1d.v4.f16.f32" "tex.1d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}]; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,f" volatile
 @inline function tex1DHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real)
     r0, r1, r2, r3 = var"tex.1d.v4.f16.f32"(texture, x)
     return (r0, r1, r2, r3)
@@ -66,7 +66,7 @@ end
 function tex1DLayeredGradHalf end
 @offer tex1DLayeredGradHalf
 
-@asm var"tex.grad.a1d.v4.f16.f32" "tex.grad.a1d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7}, {\$8};" "=h,=h,=h,=h,l,r,f,f,f" volatile
+@asm var"tex.grad.a1d.v4.f16.f32" "tex.grad.a1d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7}, {\$8}; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,r,f,f,f" volatile
 @inline function tex1DLayeredGradHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, layer::Integer, dPdx::Real, dPdy::Real)
     r0, r1, r2, r3 = var"tex.grad.a1d.v4.f16.f32"(texture, layer, x, dPdx, dPdy)
     return (r0, r1, r2, r3)
@@ -91,7 +91,7 @@ end
 function tex1DLayeredHalf end
 @offer tex1DLayeredHalf
 
-@asm var"tex.a1d.v4.f16.f32" "tex.a1d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=h,=h,=h,=h,l,r,f" volatile
+@asm var"tex.a1d.v4.f16.f32" "tex.a1d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}]; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,r,f" volatile
 @inline function tex1DLayeredHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, layer::Integer)
     r0, r1, r2, r3 = var"tex.a1d.v4.f16.f32"(texture, layer, x)
     return (r0, r1, r2, r3)
@@ -117,7 +117,7 @@ end
 function tex1DLayeredLodHalf end
 @offer tex1DLayeredLodHalf
 
-@asm var"tex.level.a1d.v4.f16.f32" "tex.level.a1d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=h,=h,=h,=h,l,r,f,f" volatile
+@asm var"tex.level.a1d.v4.f16.f32" "tex.level.a1d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,r,f,f" volatile
 @inline function tex1DLayeredLodHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, layer::Integer, level::Real)
     r0, r1, r2, r3 = var"tex.level.a1d.v4.f16.f32"(texture, layer, x, level)
     return (r0, r1, r2, r3)
@@ -142,7 +142,7 @@ end
 function tex1DLodHalf end
 @offer tex1DLodHalf
 
-@asm var"tex.level.1d.v4.f16.f32" "tex.level.1d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], \$6;" "=h,=h,=h,=h,l,f,f" volatile
+@asm var"tex.level.1d.v4.f16.f32" "tex.level.1d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5}], \$6; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,f,f" volatile
 @inline function tex1DLodHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, level::Real)
     r0, r1, r2, r3 = var"tex.level.1d.v4.f16.f32"(texture, x, level)
     return (r0, r1, r2, r3)
@@ -168,7 +168,7 @@ end
 function tex2DGradHalf end
 @offer tex2DGradHalf
 
-@asm var"tex.grad.2d.v4.f16.f32" "tex.grad.2d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8}, {\$9, \$10};" "=h,=h,=h,=h,l,f,f,f,f,f,f" volatile
+@asm var"tex.grad.2d.v4.f16.f32" "tex.grad.2d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], {\$7, \$8}, {\$9, \$10}; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,f,f,f,f,f,f" volatile
 @inline function tex2DGradHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, y::Real, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
     r0, r1, r2, r3 = var"tex.grad.2d.v4.f16.f32"(texture, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return (r0, r1, r2, r3)
@@ -192,7 +192,7 @@ end
 function tex2DHalf end
 @offer tex2DHalf
 
-@asm var"tex.2d.v4.f16.f32" "tex.2d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}];" "=h,=h,=h,=h,l,f,f" volatile
+@asm var"tex.2d.v4.f16.f32" "tex.2d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}]; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,f,f" volatile
 @inline function tex2DHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, y::Real)
     r0, r1, r2, r3 = var"tex.2d.v4.f16.f32"(texture, x, y)
     return (r0, r1, r2, r3)
@@ -219,7 +219,7 @@ end
 function tex2DLayeredGradHalf end
 @offer tex2DLayeredGradHalf
 
-@asm var"tex.grad.a2d.v4.f16.f32" "tex.grad.a2d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9}, {\$10, \$11};" "=h,=h,=h,=h,l,r,f,f,f,f,f,f" volatile
+@asm var"tex.grad.a2d.v4.f16.f32" "tex.grad.a2d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9}, {\$10, \$11}; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,r,f,f,f,f,f,f" volatile
 @inline function tex2DLayeredGradHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, y::Real, layer::Integer, dPdx::NTuple{2,Real}, dPdy::NTuple{2,Real})
     r0, r1, r2, r3 = var"tex.grad.a2d.v4.f16.f32"(texture, layer, x, y, dPdx[1], dPdx[2], dPdy[1], dPdy[2])
     return (r0, r1, r2, r3)
@@ -244,7 +244,7 @@ end
 function tex2DLayeredHalf end
 @offer tex2DLayeredHalf
 
-@asm var"tex.a2d.v4.f16.f32" "tex.a2d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=h,=h,=h,=h,l,r,f,f" volatile
+@asm var"tex.a2d.v4.f16.f32" "tex.a2d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}]; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,r,f,f" volatile
 @inline function tex2DLayeredHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, y::Real, layer::Integer)
     r0, r1, r2, r3 = var"tex.a2d.v4.f16.f32"(texture, layer, x, y)
     return (r0, r1, r2, r3)
@@ -270,7 +270,7 @@ end
 function tex2DLayeredLodHalf end
 @offer tex2DLayeredLodHalf
 
-@asm var"tex.level.a2d.v4.f16.f32" "tex.level.a2d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=h,=h,=h,=h,l,r,f,f,f" volatile
+@asm var"tex.level.a2d.v4.f16.f32" "tex.level.a2d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,r,f,f,f" volatile
 @inline function tex2DLayeredLodHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, y::Real, layer::Integer, level::Real)
     r0, r1, r2, r3 = var"tex.level.a2d.v4.f16.f32"(texture, layer, x, y, level)
     return (r0, r1, r2, r3)
@@ -295,7 +295,7 @@ end
 function tex2DLodHalf end
 @offer tex2DLodHalf
 
-@asm var"tex.level.2d.v4.f16.f32" "tex.level.2d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7;" "=h,=h,=h,=h,l,f,f,f" volatile
+@asm var"tex.level.2d.v4.f16.f32" "tex.level.2d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6}], \$7; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,f,f,f" volatile
 @inline function tex2DLodHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, y::Real, level::Real)
     r0, r1, r2, r3 = var"tex.level.2d.v4.f16.f32"(texture, x, y, level)
     return (r0, r1, r2, r3)
@@ -321,7 +321,7 @@ end
 function tex3DGradHalf end
 @offer tex3DGradHalf
 
-@asm var"tex.grad.3d.v4.f16.f32" "tex.grad.3d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13};" "=h,=h,=h,=h,l,f,f,f,f,f,f,f,f,f" volatile
+@asm var"tex.grad.3d.v4.f16.f32" "tex.grad.3d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13}; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,f,f,f,f,f,f,f,f,f" volatile
 @inline function tex3DGradHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
     r0, r1, r2, r3 = var"tex.grad.3d.v4.f16.f32"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return (r0, r1, r2, r3)
@@ -345,7 +345,7 @@ end
 function tex3DHalf end
 @offer tex3DHalf
 
-@asm var"tex.3d.v4.f16.f32" "tex.3d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=h,=h,=h,=h,l,f,f,f" volatile
+@asm var"tex.3d.v4.f16.f32" "tex.3d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}]; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,f,f,f" volatile
 @inline function tex3DHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, y::Real, z::Real)
     r0, r1, r2, r3 = var"tex.3d.v4.f16.f32"(texture, x, y, z)
     return (r0, r1, r2, r3)
@@ -370,7 +370,7 @@ end
 function tex3DLodHalf end
 @offer tex3DLodHalf
 
-@asm var"tex.level.3d.v4.f16.f32" "tex.level.3d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=h,=h,=h,=h,l,f,f,f,f" volatile
+@asm var"tex.level.3d.v4.f16.f32" "tex.level.3d.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,f,f,f,f" volatile
 @inline function tex3DLodHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, y::Real, z::Real, level::Real)
     r0, r1, r2, r3 = var"tex.level.3d.v4.f16.f32"(texture, x, y, z, level)
     return (r0, r1, r2, r3)
@@ -396,7 +396,7 @@ end
 function texCubemapGradHalf end
 @offer texCubemapGradHalf
 
-@asm var"tex.grad.cube.v4.f16.f32" "tex.grad.cube.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13};" "=h,=h,=h,=h,l,f,f,f,f,f,f,f,f,f" volatile
+@asm var"tex.grad.cube.v4.f16.f32" "tex.grad.cube.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], {\$8, \$9, \$10, \$10}, {\$11, \$12, \$13, \$13}; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,f,f,f,f,f,f,f,f,f" volatile
 @inline function texCubemapGradHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, y::Real, z::Real, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
     r0, r1, r2, r3 = var"tex.grad.cube.v4.f16.f32"(texture, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return (r0, r1, r2, r3)
@@ -420,7 +420,7 @@ end
 function texCubemapHalf end
 @offer texCubemapHalf
 
-@asm var"tex.cube.v4.f16.f32" "tex.cube.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}];" "=h,=h,=h,=h,l,f,f,f" volatile
+@asm var"tex.cube.v4.f16.f32" "tex.cube.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}]; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,f,f,f" volatile
 @inline function texCubemapHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, y::Real, z::Real)
     r0, r1, r2, r3 = var"tex.cube.v4.f16.f32"(texture, x, y, z)
     return (r0, r1, r2, r3)
@@ -447,7 +447,7 @@ end
 function texCubemapLayeredGradHalf end
 @offer texCubemapLayeredGradHalf
 
-@asm var"tex.grad.acube.v4.f16.f32" "tex.grad.acube.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}], {\$9, \$10, \$11, \$11}, {\$12, \$13, \$14, \$14};" "=h,=h,=h,=h,l,r,f,f,f,f,f,f,f,f,f" volatile
+@asm var"tex.grad.acube.v4.f16.f32" "tex.grad.acube.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}], {\$9, \$10, \$11, \$11}, {\$12, \$13, \$14, \$14}; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,r,f,f,f,f,f,f,f,f,f" volatile
 @inline function texCubemapLayeredGradHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer, dPdx::NTuple{4,Real}, dPdy::NTuple{4,Real})
     r0, r1, r2, r3 = var"tex.grad.acube.v4.f16.f32"(texture, layer, x, y, z, dPdx[1], dPdx[2], dPdx[3], dPdy[1], dPdy[2], dPdy[3])
     return (r0, r1, r2, r3)
@@ -472,7 +472,7 @@ end
 function texCubemapLayeredHalf end
 @offer texCubemapLayeredHalf
 
-@asm var"tex.acube.v4.f16.f32" "tex.acube.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}];" "=h,=h,=h,=h,l,r,f,f,f" volatile
+@asm var"tex.acube.v4.f16.f32" "tex.acube.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}]; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,r,f,f,f" volatile
 @inline function texCubemapLayeredHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer)
     r0, r1, r2, r3 = var"tex.acube.v4.f16.f32"(texture, layer, x, y, z)
     return (r0, r1, r2, r3)
@@ -498,7 +498,7 @@ end
 function texCubemapLayeredLodHalf end
 @offer texCubemapLayeredLodHalf
 
-@asm var"tex.level.acube.v4.f16.f32" "tex.level.acube.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}], \$9;" "=h,=h,=h,=h,l,r,f,f,f,f" volatile
+@asm var"tex.level.acube.v4.f16.f32" "tex.level.acube.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$8}], \$9; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,r,f,f,f,f" volatile
 @inline function texCubemapLayeredLodHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, y::Real, z::Real, layer::Integer, level::Real)
     r0, r1, r2, r3 = var"tex.level.acube.v4.f16.f32"(texture, layer, x, y, z, level)
     return (r0, r1, r2, r3)
@@ -523,7 +523,7 @@ end
 function texCubemapLodHalf end
 @offer texCubemapLodHalf
 
-@asm var"tex.level.cube.v4.f16.f32" "tex.level.cube.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8;" "=h,=h,=h,=h,l,f,f,f,f" volatile
+@asm var"tex.level.cube.v4.f16.f32" "tex.level.cube.v4.f16.f32 {\$0, \$1, \$2, \$3}, [\$4, {\$5, \$6, \$7, \$7}], \$8; mov.b16 \$0, \$0; mov.b16 \$1, \$1; mov.b16 \$2, \$2; mov.b16 \$3, \$3;" "=h,=h,=h,=h,l,f,f,f,f" volatile
 @inline function texCubemapLodHalf(::Type{NTuple{4,UInt16}}, texture::Integer, x::Real, y::Real, z::Real, level::Real)
     r0, r1, r2, r3 = var"tex.level.cube.v4.f16.f32"(texture, x, y, z, level)
     return (r0, r1, r2, r3)

@@ -14,7 +14,7 @@
  * Needs sm_53 */
 TP_INLINE ushort4 tp_tex1DGradHalf_ushort4(tp_handle texture, float x, float dPdx, float dPdy) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
+    TP_ASM volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(dPdx), "f"(dPdy));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -42,7 +42,7 @@ TP_INLINE uint2 tp_tex1DGradHalf_uint2(tp_handle texture, float x, float dPdx, f
  * Needs sm_53 */
 TP_INLINE ushort4 tp_tex1DHalf_ushort4(tp_handle texture, float x) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}];"
+    TP_ASM volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}]; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -71,7 +71,7 @@ TP_INLINE uint2 tp_tex1DHalf_uint2(tp_handle texture, float x) {
  * Needs sm_53 */
 TP_INLINE ushort4 tp_tex1DLayeredGradHalf_ushort4(tp_handle texture, float x, int layer, float dPdx, float dPdy) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
+    TP_ASM volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(dPdx), "f"(dPdy));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -101,7 +101,7 @@ TP_INLINE uint2 tp_tex1DLayeredGradHalf_uint2(tp_handle texture, float x, int la
  * Needs sm_53 */
 TP_INLINE ushort4 tp_tex1DLayeredHalf_ushort4(tp_handle texture, float x, int layer) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    TP_ASM volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}]; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -130,7 +130,7 @@ TP_INLINE uint2 tp_tex1DLayeredHalf_uint2(tp_handle texture, float x, int layer)
  * Needs sm_53 */
 TP_INLINE ushort4 tp_tex1DLayeredLodHalf_ushort4(tp_handle texture, float x, int layer, float level) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    TP_ASM volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -159,7 +159,7 @@ TP_INLINE uint2 tp_tex1DLayeredLodHalf_uint2(tp_handle texture, float x, int lay
  * Needs sm_53 */
 TP_INLINE ushort4 tp_tex1DLodHalf_ushort4(tp_handle texture, float x, float level) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+    TP_ASM volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -188,7 +188,7 @@ TP_INLINE uint2 tp_tex1DLodHalf_uint2(tp_handle texture, float x, float level) {
  * Needs sm_53 */
 TP_INLINE ushort4 tp_tex2DGradHalf_ushort4(tp_handle texture, float x, float y, float2 dPdx, float2 dPdy) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
+    TP_ASM volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -216,7 +216,7 @@ TP_INLINE uint2 tp_tex2DGradHalf_uint2(tp_handle texture, float x, float y, floa
  * Needs sm_53 */
 TP_INLINE ushort4 tp_tex2DHalf_ushort4(tp_handle texture, float x, float y) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    TP_ASM volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}]; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -245,7 +245,7 @@ TP_INLINE uint2 tp_tex2DHalf_uint2(tp_handle texture, float x, float y) {
  * Needs sm_53 */
 TP_INLINE ushort4 tp_tex2DLayeredGradHalf_ushort4(tp_handle texture, float x, float y, int layer, float2 dPdx, float2 dPdy) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
+    TP_ASM volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdy.x), "f"(dPdy.y));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -275,7 +275,7 @@ TP_INLINE uint2 tp_tex2DLayeredGradHalf_uint2(tp_handle texture, float x, float 
  * Needs sm_53 */
 TP_INLINE ushort4 tp_tex2DLayeredHalf_ushort4(tp_handle texture, float x, float y, int layer) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}]; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -304,7 +304,7 @@ TP_INLINE uint2 tp_tex2DLayeredHalf_uint2(tp_handle texture, float x, float y, i
  * Needs sm_53 */
 TP_INLINE ushort4 tp_tex2DLayeredLodHalf_ushort4(tp_handle texture, float x, float y, int layer, float level) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -333,7 +333,7 @@ TP_INLINE uint2 tp_tex2DLayeredLodHalf_uint2(tp_handle texture, float x, float y
  * Needs sm_53 */
 TP_INLINE ushort4 tp_tex2DLodHalf_ushort4(tp_handle texture, float x, float y, float level) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    TP_ASM volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -362,7 +362,7 @@ TP_INLINE uint2 tp_tex2DLodHalf_uint2(tp_handle texture, float x, float y, float
  * Needs sm_53 */
 TP_INLINE ushort4 tp_tex3DGradHalf_ushort4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
+    TP_ASM volatile("tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13}; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -390,7 +390,7 @@ TP_INLINE uint2 tp_tex3DGradHalf_uint2(tp_handle texture, float x, float y, floa
  * Needs sm_53 */
 TP_INLINE ushort4 tp_tex3DHalf_ushort4(tp_handle texture, float x, float y, float z) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}]; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -417,7 +417,7 @@ TP_INLINE uint2 tp_tex3DHalf_uint2(tp_handle texture, float x, float y, float z)
  * Needs sm_53 */
 TP_INLINE ushort4 tp_tex3DLodHalf_ushort4(tp_handle texture, float x, float y, float z, float level) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -446,7 +446,7 @@ TP_INLINE uint2 tp_tex3DLodHalf_uint2(tp_handle texture, float x, float y, float
  * Needs sm_53 */
 TP_INLINE ushort4 tp_texCubemapGradHalf_ushort4(tp_handle texture, float x, float y, float z, float4 dPdx, float4 dPdy) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13};"
+    TP_ASM volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13}; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -474,7 +474,7 @@ TP_INLINE uint2 tp_texCubemapGradHalf_uint2(tp_handle texture, float x, float y,
  * Needs sm_53 */
 TP_INLINE ushort4 tp_texCubemapHalf_ushort4(tp_handle texture, float x, float y, float z) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    TP_ASM volatile("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}]; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -503,7 +503,7 @@ TP_INLINE uint2 tp_texCubemapHalf_uint2(tp_handle texture, float x, float y, flo
  * Needs sm_53 */
 TP_INLINE ushort4 tp_texCubemapLayeredGradHalf_ushort4(tp_handle texture, float x, float y, float z, int layer, float4 dPdx, float4 dPdy) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14};"
+    TP_ASM volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14}; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(dPdx.x), "f"(dPdx.y), "f"(dPdx.z), "f"(dPdy.x), "f"(dPdy.y), "f"(dPdy.z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -533,7 +533,7 @@ TP_INLINE uint2 tp_texCubemapLayeredGradHalf_uint2(tp_handle texture, float x, f
  * Needs sm_53 */
 TP_INLINE ushort4 tp_texCubemapLayeredHalf_ushort4(tp_handle texture, float x, float y, float z, int layer) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    TP_ASM volatile("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -562,7 +562,7 @@ TP_INLINE uint2 tp_texCubemapLayeredHalf_uint2(tp_handle texture, float x, float
  * Needs sm_53 */
 TP_INLINE ushort4 tp_texCubemapLayeredLodHalf_ushort4(tp_handle texture, float x, float y, float z, int layer, float level) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    TP_ASM volatile("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "r"(layer), "f"(x), "f"(y), "f"(z), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
@@ -591,7 +591,7 @@ TP_INLINE uint2 tp_texCubemapLayeredLodHalf_uint2(tp_handle texture, float x, fl
  * Needs sm_53 */
 TP_INLINE ushort4 tp_texCubemapLodHalf_ushort4(tp_handle texture, float x, float y, float z, float level) {
     unsigned short r0, r1, r2, r3;
-    TP_ASM volatile("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    TP_ASM volatile("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8; mov.b16 %0, %0; mov.b16 %1, %1; mov.b16 %2, %2; mov.b16 %3, %3;"
            : "=h"(r0), "=h"(r1), "=h"(r2), "=h"(r3) : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
     ushort4 result = {r0, r1, r2, r3};
     return result;
