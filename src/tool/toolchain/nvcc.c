@@ -30,7 +30,8 @@ bool nvcc_architectures(Arena *arena, const Toolkit *toolkit, Strings *architect
     if (!run_jobs(arena, &job, 1, 1, NULL, error)) return false;
     *architectures = split(arena, text_string(&job.output), " \r\n");
     if (job.status || !architectures->count)
-        return fail(error, "%s lists no GPU. `texprobe doctor` checks the toolchain.", toolkit->nvcc);
+        return fail(error, "%s lists no GPU. `texprobe doctor` checks the toolchain.\n%.500s", toolkit->nvcc,
+                    text_string(&job.errors));
     qsort(architectures->items, architectures->count, sizeof(char *), compare_architectures);
     return true;
 }

@@ -2,7 +2,7 @@
 #ifndef TEXPROBE_JOBS_VERIFY_JUDGE_H
 #define TEXPROBE_JOBS_VERIFY_JUDGE_H
 
-#include "jobs/verify/verify.h"
+#include "jobs/verify/report.h"
 
 /* Each of these takes the cases of one wrapper, and adds to the report's counts and findings. A finding is
  * not counted, because the evidence may yet change its verdict. */

@@ -99,16 +99,3 @@ bool verify(Arena *arena, Toolchain *toolchain, const Request *request, Report *
     FOR_EACH(item, cases) report->case_count += item->context == CONTEXT_ALONE;
     return true;
 }
-
-void report_warn_of_unchecked(Arena *arena, const Report *report) {
-    enum { MOST_NAMES = 5 };
-    for (size_t next = 0, count; next < report->unchecked.count; next += count) {
-        const Unchecked *first = &report->unchecked.items[next];
-        Strings names = {0};
-        for (count = 0; next + count < report->unchecked.count && equal(first[count].reason, first->reason);
-             count++)
-            if (count < MOST_NAMES) list_add(arena, &names, first[count].wrapper);
-        complain("warning: unchecked against the source: %s%s. %s.", join(arena, names, ", "),
-                 count > MOST_NAMES ? format(arena, " and %zu more", count - MOST_NAMES) : "", first->reason);
-    }
-}

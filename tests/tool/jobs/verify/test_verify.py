@@ -86,8 +86,8 @@ def test_every_case_has_the_builtins_machine_code_or_shows_nvcc_wrong(report, ca
         "clang_with_wrapper": True,
     }
     assert not fault["same_machine_code"]
-    faults, manual = ((root / f"docs/{page}.md").read_text() for page in ("compiler-faults", "upgrading"))
-    assert all(line in faults for line in fault["expected"] + fault["found"])
+    manual = (root / "docs/upgrading.md").read_text()
+    assert all(line in manual for line in fault["expected"] + fault["found"])
     keys = [*result, *result["counts"], *fault, *fault["evidence"], *fault["mismatches"][0]]
     assert [key for key in keys if f"`{key}`" not in manual] == []
 
@@ -221,7 +221,10 @@ def test_user_wrappers_and_those_for_newer_gpus(texprobe, report, tmp_path):
     ]
     (tmp_path / "catalog.json").write_text(json.dumps(catalog))
     result, _ = report("--out", tmp_path, "--arch", "sm_75", status=0)
-    assert (result["counts"]["identical"], result["unchecked"]) == (4, [])
+    counts = result["counts"]
+    assert (counts["identical"] + counts["equivalent"], result["unchecked"]) == (4, []) and counts[
+        "identical"
+    ]
     assert result["unavailable"] == [future["name"], "tp_warp_sum"]
 
     catalog["provenance"]["probe_files"] = ["moved.cu"]
@@ -240,9 +243,7 @@ def test_bad_input(texprobe, output, tmp_path):
     assert "catalog.json" in message("--out", tmp_path / "nowhere")
     assert "Set TMPDIR" in message(env={"TMPDIR": tmp_path / "nowhere"})
     out = output("tp_tex1D_int")
-    assert "cannot compile for sm_90" in message(
-        "--out", out.path, env={"NVCC_APPEND_FLAGS": "--no-such-flag"}
-    )
+    assert "no-such-flag" in message("--out", out.path, env={"NVCC_APPEND_FLAGS": "--no-such-flag"})
     shutil.rmtree(out.path / "include")
     assert "device.h is missing" in message("--out", out.path)
     out.catalog["wrappers"] = []

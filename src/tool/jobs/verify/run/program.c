@@ -60,7 +60,8 @@ static bool add_declared(Arena *arena, const Declared *declared, const char *wor
     if (variable->run && !isdigit((unsigned char)*rest)) return false;
     size_t number = variable->run ? strtoul(rest, &rest, 10) : 0;
     const char *lane = *rest == '.' && rest[1] && !rest[2] ? strchr("xyzwrgba", rest[1]) : NULL;
-    if ((*rest && !lane) || (variable->run && number >= variable->run)) return false;
+    if ((*rest && *rest != '.') || (variable->run && number >= variable->run)) return false;
+    if (*rest && !lane) operand->modifiers = mix(operand->modifiers, digest_of(rest));
     for (unsigned i = 0; i < (declared->first.kind == TERM_REGISTER ? variable->lanes : 1); i++) {
         Term term = declared->first;
         term.bits += number * variable->lanes + i;
@@ -71,9 +72,11 @@ static bool add_declared(Arena *arena, const Declared *declared, const char *wor
 
 /* A word that is neither declared nor a number is the same on both sides, so a digest of it will do. */
 static void add_term(Arena *arena, const Scope *scope, const char *word, Operand *operand) {
+    bool is_negative = *word == '-' && !isdigit((unsigned char)word[1]);
+    operand->modifiers += is_negative;
     for (; scope; scope = scope->outer)
         for (size_t i = scope->variables.count; i--;)
-            if (add_declared(arena, &scope->variables.items[i], word, operand)) return;
+            if (add_declared(arena, &scope->variables.items[i], word + is_negative, operand)) return;
     bool is_float = word[0] == '0' && word[1] && strchr("fFdD", word[1]);
     char *end;
     uint64_t number = is_float ? strtoull(word + 2, &end, 16) : strtoull(word, &end, 0);
@@ -206,6 +209,11 @@ static void decode(Arena *arena, const Scope *scope, Code *code) {
                                 (has_address && !is_one_of(opcode, "ld ldmatrix tex tld4 txq suld suq"));
     code->is_access = code->is_effect || has_address || ptx_has_modifier(opcode, "sync");
     code->opcode_digest = opcode_digest(arena, opcode);
+    FOR_EACH(operand, code->operands) {
+        if (operand->modifiers)
+            code->opcode_digest =
+                mix(code->opcode_digest, mix((uint64_t)(operand - code->operands.items), operand->modifiers));
+    }
 }
 
 /* Returns the scope of the next statement. */

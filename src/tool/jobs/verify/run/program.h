@@ -17,6 +17,8 @@ typedef struct {
 typedef struct {
     LIST(Term) terms;
     bool is_address, is_sum, is_pair, is_negated; /* it has brackets, a "+", a "|" or a "!" */
+    uint64_t
+        modifiers; /* a digest of what a video instruction puts round a register, as in "-%r1.b2"; or 0 */
 } Operand;
 
 typedef LIST(Operand) Operands;

@@ -1,6 +1,7 @@
-#include "jobs/verify/verify.h"
+#include "jobs/verify/report.h"
 
 #include "util/json.h"
+#include "util/progress.h"
 
 static const char *const verdict_names[VERDICT_COUNT] = {"identical",   "equivalent", "assembled",
                                                          "unavailable", "nvcc_fault", "failed"};
@@ -60,4 +61,17 @@ json_t *report_to_json(const Report *report, const Toolchain *toolchain) {
     return json_pack("{si ss ss sI so so so so}", "format", 1, "toolkit", toolchain->toolkit.version, "arch",
                      toolchain->arch, "cases", (json_int_t)report->case_count, "counts", counts, "findings",
                      findings, "unavailable", strings_to_json(report->unavailable), "unchecked", unchecked);
+}
+
+void report_warn_of_unchecked(Arena *arena, const Report *report) {
+    enum { MOST_NAMES = 5 };
+    for (size_t next = 0, count; next < report->unchecked.count; next += count) {
+        const Unchecked *first = &report->unchecked.items[next];
+        Strings names = {0};
+        for (count = 0; next + count < report->unchecked.count && equal(first[count].reason, first->reason);
+             count++)
+            if (count < MOST_NAMES) list_add(arena, &names, first[count].wrapper);
+        complain("warning: unchecked against the source: %s%s. %s.", join(arena, names, ", "),
+                 count > MOST_NAMES ? format(arena, " and %zu more", count - MOST_NAMES) : "", first->reason);
+    }
 }
