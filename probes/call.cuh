@@ -9,6 +9,12 @@
 typedef unsigned long long tp_handle;
 typedef bool tp_bool;
 
+// Declares a call that only NVIDIA's headers have, for any arguments and any result.
+struct texprobe_lacking {
+    template <class T> __attribute__((device)) operator T() const;
+};
+#define TP_LACKING(name) template <class... T> __attribute__((device)) texprobe_lacking name(T...);
+
 #define TP_PROBE_LIST(...) , ##__VA_ARGS__
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations

@@ -18,7 +18,7 @@ function(bindings_test name add file)
 endfunction()
 
 if(TEXPROBE_TOOL)
-  foreach(name catalog_page filters halves low_level julia numba numba_mlir probes rust triton)
+  foreach(name cases catalog_page filters halves low_level julia numba numba_mlir probes rust triton)
     bindings_test(${name} cpu test_${name}.py)
   endforeach()
 endif()

@@ -288,13 +288,15 @@ def cuda_kernel(kernel, calls_wrappers=False, specifier="__global__"):
         for argument in call.arguments:
             parameter = argument.parameter
             fields = ", ".join(slot(argument.type, at, parameter["type"]) for at in argument.offsets)
-            if argument.type.is_pointer:
+            if argument.type.is_pointer and "source_type" in parameter and not calls_wrappers:
+                values.append(f"({parameter['source_type']})base[{argument.offsets[0]}]")
+            elif argument.type.is_pointer:
                 values.append(f"Anything{{base + {argument.offsets[0]}}}")
             elif argument.type.lanes:
                 values.append(f"{{{fields}}}")
             else:
                 values.append(f"{'' if calls_wrappers else parameter.get('enum', '')}({fields})")
-        name = call.wrapper["name"][0 if calls_wrappers else 3 :]
+        name = call.wrapper["name" if calls_wrappers else "source_name"]
         lines.append(f"auto r{number} = " * bool(call.result) + f"{name}({', '.join(values)});")
         for letter, at in zip("xyzw", call.offsets):
             field = f"r{number}{f'.{letter}' * bool(call.result.lanes)}"

@@ -11,12 +11,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import callers
+import random_kernels
 import toolchains
 from toolchains import BUILD, HERE, run_program
 
 FAMILIES = ("meaning", "architectures")
 LANGUAGES = ("source", "c", "llvm", "ptx", "julia", "numba")
 ARCHS = ("sm_75", "sm_90a")
+RANDOM_COUNT = 60
 
 
 class Case(NamedTuple):
@@ -50,6 +52,13 @@ CASES = [
     Case("shared_address", {}, {}),
     Case("small_enum", {"m": 1}, {"result": 1}),
     Case("eleven", {"x": 4}, {"result": 8}),
+    Case("accumulate", {"sum": 5, "x": 3}, {"sum": 11}, rounds=2),
+    Case("second", {"x": 4}, {"result": 6, "pair": 5}),
+    Case("larger_int", {"a": -1, "b": 1}, {"result": 1}),
+    Case("larger_uint", {"a": 2**32 - 1, "b": 1}, {"result": 2**32 - 1}),
+    Case("bare_names", {"x": 4}, {"result": 8}),
+    Case("parts", {"a": 0x0300, "b": 0x50000, "c": 100}, {"result": 85}),
+    Case("recent", {"x": 1}, {"result": 12}),
     Case("either", {"x": 0}, {"result": 70}, archs=("sm_75",)),
     Case("either", {"x": 0}, {"result": 80}, archs=("sm_90a",)),
     Case("total", {"x": 6}, {"result": 6}, archs=("sm_90a",)),
@@ -69,7 +78,7 @@ def generate(out):
 
 def users_of(out):
     catalog = json.loads((out / "catalog.json").read_text())
-    return {w["function"]: w for w in catalog["wrappers"] if w["origin"] == "user"}
+    return {w["name"].removeprefix("tp_"): w for w in catalog["wrappers"] if w["origin"] == "user"}
 
 
 def kernels_for(wrappers, arch, language):
@@ -128,8 +137,13 @@ def modules(out, language, arch):
     return cuda_modules(out, kernels, arch, language)
 
 
+def write_random(out):
+    assert random_kernels.write(out / "random", 0, RANDOM_COUNT, risky=False, has_guards=False) == {}
+
+
 if __name__ == "__main__":
     target = Path(sys.argv[1]).resolve() / "cases"
     generate(target)
+    write_random(target)
     for name, gpu in ((name, gpu) for name in LANGUAGES for gpu in ARCHS):
         (target / f"{name}.{gpu}.json").write_text(json.dumps(modules(target, name, gpu)))

@@ -28,16 +28,13 @@ ROUNDS_OF_ARGUMENTS = 8
 
 def generate(folder, functions):
     """Wraps what can be wrapped, in folder/out. Returns the reason for each of the other functions."""
-    argv = [BUILD / "texprobe", "generate", "--out", "out", "--only", "c,llvm,ptx", "--probe", "random.cu"]
-    options = {"cwd": folder, "env": {"XDG_CACHE_HOME": BUILD / "bindings/cache"}}
     (folder / "random.cu").write_text(random_probes.probe_file(functions))
-    done = run_program(*argv, status=None, **options)
-    refused = dict(re.findall(r"cannot wrap (\w+): (.*)", done.stderr))
-    if refused:
-        kept = {name: text for name, text in functions.items() if name not in refused}
-        (folder / "random.cu").write_text(random_probes.probe_file(kept))
-        done = run_program(*argv, status=None, **options)
-    assert done.returncode == 0 and "warning" not in done.stderr, done.stderr[-3000:]
+    argv = ["generate", "--keep-going", "--out", "out", "--only", "c,llvm,ptx", "--probe", "random.cu"]
+    done = run_program(
+        BUILD / "texprobe", *argv, cwd=folder, env={"XDG_CACHE_HOME": BUILD / "bindings/cache"}
+    )
+    refused = dict(re.findall(r"warning: no wrapper for (\w+): (.*)", done.stderr))
+    assert done.stderr.count("warning") == len(refused), done.stderr[-3000:]
     return refused
 
 
@@ -137,7 +134,7 @@ def compare(folder, arch):
 
 
 def write_all(folder, seed, count):
-    """A refusal costs a second run of its file, so the risky probes have files of their own."""
+    """Of ten files, one has probes that may do what a wrapper cannot, and one has guards."""
     reasons = collections.Counter()
     for number, first in enumerate(range(0, count, FILE_SIZE)):
         size = min(FILE_SIZE, count - first)
@@ -152,10 +149,11 @@ def run_all(folder):
     files = sorted(folder.glob("*/wrappers.json"))
     tasks = [(file.parent, arch) for file in files for arch in json.loads(file.read_text())["archs"]]
     with multiprocessing.get_context("spawn").Pool(min(len(tasks), multiprocessing.cpu_count())) as pool:
-        results = pool.starmap(compare, tasks)
-    wrong = [line for _, lines in results for line in lines]
-    print(*wrong, f"{sum(count for count, _ in results)} runs of a wrapper, {len(wrong)} disagree", sep="\n")
-    return bool(wrong)
+        results = {task: pool.apply_async(compare, task) for task in tasks}
+        for (file, arch), result in results.items():
+            count, wrong = result.get()
+            print(*wrong, f"{file}, {arch}: {count} wrappers, {len(wrong)} disagree", sep="\n", flush=True)
+    return any(result.get()[1] for result in results.values())
 
 
 if __name__ == "__main__":

@@ -100,7 +100,11 @@ class Writer:
         for i in range(pick([0, 0, 0, 1, 2, 3])):
             pointee = pointee if self.chance(0.7) else pick(POINTEES)
             qualifier = "volatile " if pointee not in VECTORS and self.chance(0.15) else ""
-            self.parameters.append(f"{qualifier}{pointee} *p{i}")
+            if self.chance(0.2):
+                self.parameters.append(f"{qualifier}{pointee} &q{i}")
+                self.lines.append(f"auto p{i} = &q{i};")
+            else:
+                self.parameters.append(f"{qualifier}{pointee} *p{i}")
             self.pointers.append(Value(f"p{i}", qualifier + pointee))
         if self.chance(0.45):
             self.selector = pick([*SELECTORS, "bool", "Way", "Kind"])
@@ -115,7 +119,8 @@ class Writer:
         if wanted in VECTORS:
             return f"{wanted}{{{', '.join(self.value(VECTORS[wanted]) for _ in range(int(wanted[-1])))}}}"
         if self.chance(0.08):
-            return f"({wanted}){pick(['1.5f', '-0.25', '3'] if wanted in ('float', 'double') else ['1', '-3', '200', '70000'])}"
+            numbers = "1.5f -0.25 3" if wanted in ("float", "double") else "1 -3 200 70000"
+            return f"({wanted}){pick(numbers.split())}"
         text, type, is_small = pick(self.values[-2:] if self.chance(0.6) else self.values)
         if type in ("float", "double") and wanted not in ("float", "double"):
             if is_small and self.chance(0.7):
@@ -148,7 +153,8 @@ class Writer:
                 tested = f"({UNSIGNED[self.selector]})m"
                 values = [f"({UNSIGNED[self.selector]}){value}" for value in values]
             elif self.risky and self.chance(0.2):
-                return f"if ({self.random.choice(['m < 2', '(char)m == 1', 'm & 1'])}) {statement()} else {statement()}"
+                test = self.random.choice(["m < 2", "(char)m == 1", "m & 1"])
+                return f"if ({test}) {statement()} else {statement()}"
         else:
             values = {"Way": ["Way::up", "Way::down"], "Kind": ["Low", "High"]}[self.selector]
         if self.chance(0.3):

@@ -1,4 +1,4 @@
-"""The functions of cases/ and random probes, without a GPU. `generate` runs each wrapper beside its source."""
+"""The functions of cases/ and random probes, without a GPU: `generate` itself checks each wrapper."""
 
 import json
 import re
@@ -43,7 +43,7 @@ def test_a_function_for_a_newer_gpu_is_in_a_module_of_its_own(out):
 @pytest.mark.parametrize("language", ["llvm", "ptx", "julia", "numba"])
 def test_each_language_takes_the_body_for_its_gpu(out, language, tmp_path):
     modules = cases.modules(out, language, "sm_75")
-    assert re.findall(r"add\.s32 [^;]*, ([78]0);", "".join(modules)) == ["70"]
+    assert set(re.findall(r"add\.s32 [^;]*, ([78]0);", "".join(modules))) == {"70"}
     for module in modules:
         toolchains.assemble(module, tmp_path)
 
@@ -57,6 +57,7 @@ def test_verify_fails_for_each_part_that_a_wrapper_loses(out, texprobe, tmp_path
         "tp_two_switches": ("meaning", "m == 2)", "m == 1)"),
         "tp_own_operand": ("meaning", '"r"(m)', '"r"(m ? 1 : 0)'),
         "tp_add_true": ("meaning", '"n"(1)', '"n"(-1)'),
+        "tp_parts": ("meaning", ".b1", ".b2"),
         "tp_streaming": ("meaning", " volatile(", "("),
         "tp_publish": ("meaning", "st.volatile", "st"),
         "tp_two_stores": ("meaning", "*a = (int)r0;", "*a = (int)r0; *b = (int)r1;"),

@@ -22,16 +22,11 @@ def cupy():
 
 
 @pytest.fixture(scope="module")
-def texprobe_is_built(build):
-    if not (build / "texprobe").exists():
-        pytest.skip("texprobe is not built")
-
-
-@pytest.fixture(scope="module")
-def out(cupy, request, tmp_path_factory):
+def out(cupy, build, tmp_path_factory):
     if CARRIED:
         return Path(CARRIED, "cases")
-    request.getfixturevalue("texprobe_is_built")
+    if not (build / "texprobe").exists():
+        pytest.skip("texprobe is not built")
     folder = tmp_path_factory.mktemp("cases")
     cases.generate(folder)
     return folder
@@ -88,6 +83,42 @@ def test_a_fetch_stays_under_its_condition(cupy, run, root, tmp_path):
     assert total.get()[0] == 100
 
 
-def test_random_wrappers_leave_the_bytes_of_their_sources(cupy, texprobe_is_built, tmp_path):
-    assert random_kernels.write(tmp_path, 0, 100, risky=False, has_guards=False) == {}
-    assert random_kernels.compare(tmp_path, "sm_75") == (100, [])
+def test_a_byte_of_a_fetched_half_is_its_bits(cupy, root):
+    source = """#include <texprobe/device/half.h>
+    extern "C" __global__ void low_byte(tp_handle texture, unsigned char *out) {
+        *out = (unsigned char)tp_tex2DHalf_ushort4(texture, 0.5f, 0.5f).x;
+    }"""
+    out = cupy.zeros(1, np.uint8)
+    kernel = cupy.RawKernel(source, "low_byte", options=(f"-I{root}/generated/include",))
+    cuda, textures = cupy.cuda.runtime, cupy.cuda.texture
+    array = textures.CUDAarray(
+        textures.ChannelFormatDescriptor(32, 0, 0, 0, cuda.cudaChannelFormatKindFloat), 1, 1
+    )
+    array.copy_from(np.uint16([[0x4255]]).view(np.float16).astype(np.float32))
+    resource = textures.ResourceDescriptor(cuda.cudaResourceTypeArray, cuArr=array)
+    kernel((1,), (1,), (textures.TextureObject(resource, textures.TextureDescriptor()), out))
+    assert out.get()[0] == 0x55
+
+
+@pytest.mark.parametrize(("flag", "wanted"), [("-DMOVE", 0), ("-UMOVE", 3)])
+def test_ptxas_converts_a_half_unless_it_is_moved(cupy, run, root, tmp_path, flag, wanted):
+    source, ptx = root / "docs/examples/faults/narrow_store.cu", tmp_path / "narrow.ptx"
+    run(toolchains.cuda_tool("nvcc"), "-ptx", "-arch=sm_75", flag, source, "-o", ptx)
+    out = cupy.ones(1, np.uint8)
+    cupy.RawModule(path=str(ptx)).get_function("low_byte")((1,), (1,), (np.float16(1.5), out))
+    assert out.get()[0] == wanted
+
+
+@pytest.mark.parametrize(("flag", "wanted"), [("-DFENCE", "7"), ("-UFENCE", "0")])
+def test_a_fetch_passes_a_grid_dependency_but_not_a_fence(cupy, run, root, tmp_path, flag, wanted):
+    if int(cupy.cuda.Device().compute_capability) < 90:
+        pytest.skip("the GPU is older than sm_90")
+    source = root / "docs/examples/faults/grid_dependency.cu"
+    run(toolchains.cuda_tool("nvcc"), "-arch=sm_90", flag, source, "-o", tmp_path / "program")
+    assert run(tmp_path / "program").stdout.strip() == wanted
+
+
+def test_random_wrappers_leave_the_bytes_of_their_sources(cupy, out):
+    if not CARRIED:
+        cases.write_random(out)
+    assert random_kernels.compare(out / "random", "sm_75") == (cases.RANDOM_COUNT, [])

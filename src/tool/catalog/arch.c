@@ -42,3 +42,10 @@ void wrapper_set_archs(Wrapper *wrapper, Strings available, Strings all) {
     wrapper->min_arch = lowest > OLDEST_ARCH ? lowest : 0;
     wrapper->only_on = available.count == from_lowest ? (Strings){0} : available;
 }
+
+int arch_ptx_version(const char *arch) {
+    static const int first_named_in[][2] = {{88, 90}, {100, 86}, {101, 86}, {103, 88}, {120, 87}, {121, 88}};
+    for (size_t i = 0; i < COUNT(first_named_in); i++)
+        if (first_named_in[i][0] == arch_number(arch)) return first_named_in[i][1];
+    return arch_number(arch) <= 90 ? OLDEST_PTX : 90;
+}

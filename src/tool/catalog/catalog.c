@@ -82,6 +82,11 @@ const char *parameter_argument(Arena *arena, const Catalog *catalog, const Param
     return name ? name : format(arena, "%" PRId64, value);
 }
 
+const char *parameter_to_source(Arena *arena, const Parameter *parameter, const char *argument) {
+    if (!parameter->source_type) return argument;
+    return format(arena, "(%s)%s%s", parameter->source_type, parameter->type.is_pointer ? "*" : "", argument);
+}
+
 Wrapper wrapper_copy(Arena *arena, const Wrapper *wrapper) {
     Wrapper copy = *wrapper;
     copy.parameters.items = NULL;

@@ -92,7 +92,7 @@ typedef struct {
     const char *name;
     Type type;
     const char *enumeration; /* the enum that the C++ call takes where the wrapper takes an int; or NULL */
-    const char *source_type; /* of a user's enum, as C++ spells it outside its namespace; or NULL */
+    const char *source_type; /* of a user's enum or reference, as C++ spells it anywhere; or NULL */
     bool has_default;        /* in the C++ call */
     int64_t default_value;
     Values stores; /* for a pointer that the wrapper writes through: each field of what it points to */
@@ -171,6 +171,8 @@ const char *parameter_enumerator(const Catalog *catalog, const Parameter *parame
 /* That name, or else the number. */
 const char *parameter_argument(Arena *arena, const Catalog *catalog, const Parameter *parameter,
                                int64_t value);
+/* The C++ that passes a wrapper's argument to the function that it was made from. */
+const char *parameter_to_source(Arena *arena, const Parameter *parameter, const char *argument);
 
 /* A copy whose parameters can be changed. It shares all else with `wrapper`. */
 Wrapper wrapper_copy(Arena *arena, const Wrapper *wrapper);

@@ -17,6 +17,8 @@ static const struct {
     {OPTION_ONLY, 0, "only", "A,B", "only these outputs, such as c,cpp or llvm, and the catalog"},
     {OPTION_CHECK, 0, "check", NULL, "write nothing; name the stale files and exit 1 if there are any"},
     {OPTION_PROBE, 0, "probe", "FILE.cu", "wrap the device functions of this file too; may be repeated"},
+    {OPTION_KEEP_GOING, 'k', "keep-going", NULL,
+     "leave out the functions of a probe file that cannot be wrapped"},
     {OPTION_CATALOG, 0, "catalog", "FILE",
      "a catalog.json, or its directory (default: the one that ships with texprobe)"},
     {OPTION_JSON, 0, "json", NULL, "print JSON"},
@@ -65,6 +67,7 @@ static bool apply(Arena *arena, Option option, const char *value, Arguments *arg
     case OPTION_OUT: arguments->out = value; break;
     case OPTION_CHECK: arguments->check = true; break;
     case OPTION_PROBE: list_add(arena, &arguments->probes, value); break;
+    case OPTION_KEEP_GOING: arguments->keep_going = true; break;
     case OPTION_CATALOG: arguments->catalog = value; break;
     case OPTION_JSON: arguments->json = true; break;
     case OPTION_CUDA_PATH: arguments->settings.cuda_path = value; break;

@@ -29,6 +29,7 @@ typedef enum {
     OPTION_KERNEL = 1 << 17,
     OPTION_TEXTURES = 1 << 18,
     OPTION_BUILD = 1 << 19,
+    OPTION_KEEP_GOING = 1 << 24,
     OPTIONS_TOOLCHAIN = OPTION_CUDA_PATH | OPTION_CLANG | OPTION_ARCH | OPTION_JOBS | OPTION_NO_CACHE,
 } Option;
 
@@ -37,7 +38,7 @@ typedef struct {
     const char *out, *catalog;             /* NULL if not given */
     const char *level;                     /* "-O2"; NULL if not given */
     const char *compiler, *kernel, *build; /* NULL if not given */
-    bool check, json, help, all, sass, textures;
+    bool check, json, help, all, sass, textures, keep_going;
     Settings settings;
 } Arguments;
 

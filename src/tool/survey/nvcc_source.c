@@ -29,11 +29,9 @@ bool preamble_make(Arena *arena, const char *directory, const char *name, const 
 
 const char *source_call(Arena *arena, const Wrapper *wrapper, Strings arguments) {
     Strings typed = {0};
-    for (size_t i = 0; i < arguments.count; i++) {
-        const char *type = wrapper->parameters.items[i].source_type;
+    for (size_t i = 0; i < arguments.count; i++)
         list_add(arena, &typed,
-                 type ? format(arena, "(%s)%s", type, arguments.items[i]) : arguments.items[i]);
-    }
+                 parameter_to_source(arena, &wrapper->parameters.items[i], arguments.items[i]));
     const char *call = format(arena, "%s(%s)", wrapper->source_name, join(arena, typed, ", "));
     return type_may_be_enum(wrapper->result) ? format(arena, "(%s)%s", wrapper->result.scalar->c_name, call)
                                              : call;

@@ -1,5 +1,7 @@
 #include "survey/probe.h"
 
+#include "survey/percent.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,25 +27,51 @@ static void add_probe(Text *source, const Call *call, size_t index) {
     text_add(source, "), %s%s(",
              type_may_be_enum(result) ? format(source->arena, "(%s)", result.scalar->c_name) : "",
              call->callee);
-    for (size_t i = 0; i < call->argument_types.count; i++) text_add(source, "%s*a%zu", i ? ", " : "", i);
+    for (size_t i = 0; i < call->argument_types.count; i++)
+        text_add(source, "%s%s", i ? ", " : "",
+                 parameter_to_source(source->arena, &call->wrapper.parameters.items[i],
+                                     format(source->arena, "*a%zu", i)));
     text_add(source, "))\n");
 }
 
-static Job batch_job(Arena *arena, Toolchain toolchain, const Batch *batch) {
+/* The batch's source and its probes, for clang to preprocess or compile. */
+static Job source_job(Arena *arena, Toolchain toolchain, const Batch *batch) {
     const Unit *unit = batch->unit;
     toolchain.arch = unit->arch;
     Job job = clang_job(arena, &toolchain, unit->headers);
     FOR_EACH(flag, unit->flags) list_add(arena, &job.argv, *flag);
-    if (unit->origin == ORIGIN_TOOLKIT)
-        strings_add(arena, &job.argv, "-ferror-limit=0", "-ftemplate-backtrace-limit=0", NULL);
-    else
-        strings_add(arena, &job.argv, "-gline-tables-only", "-fdebug-compilation-dir=.", NULL);
-    strings_add(arena, &job.argv, "-include", format(arena, "%s/call.cuh", toolchain.probes), "-w", "-O0",
-                "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-o", "-", JOB_INPUT_PATH, NULL);
+    strings_add(arena, &job.argv, "-include", format(arena, "%s/call.cuh", toolchain.probes), "-w", NULL);
+    FOR_EACH(name, batch->lacking) text_add(&job.input, "TP_LACKING(%s)\n", *name);
     text_add(&job.input, "%s", text_string(&unit->source));
     for (size_t i = 0; i < batch->count; i++)
         if (!batch->calls[i].failure) add_probe(&job.input, &batch->calls[i], i);
     return job;
+}
+
+static Job compiling(Arena *arena, Job job, Origin origin) {
+    if (origin == ORIGIN_TOOLKIT)
+        strings_add(arena, &job.argv, "-ferror-limit=0", "-ftemplate-backtrace-limit=0", NULL);
+    else
+        strings_add(arena, &job.argv, "-gline-tables-only", "-fdebug-compilation-dir=.", NULL);
+    strings_add(arena, &job.argv, "-w", "-O0", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-o",
+                "-", JOB_INPUT_PATH, NULL);
+    return job;
+}
+
+/* Runs `job` again with the percent signs of percent.h doubled. They may come from a macro or a header, so
+ * the source is preprocessed first. */
+static bool retry_with_percents(Arena *arena, Toolchain toolchain, const Batch *batch, Job *job,
+                                Error *error) {
+    Job expansion = source_job(arena, toolchain, batch);
+    strings_add(arena, &expansion.argv, "-E", JOB_INPUT_PATH, NULL);
+    if (!run_jobs(arena, &expansion, 1, 1, NULL, error)) return false;
+    if (expansion.status != 0) return true;
+    toolchain.arch = batch->unit->arch;
+    *job = compiling(arena, clang_job(arena, &toolchain, HEADERS_LEAN), batch->unit->origin);
+    job->input = percents_doubled(arena, text_string(&expansion.output));
+    if (!run_jobs(arena, job, 1, 1, "compiling probes", error)) return false;
+    job->side = expansion.side;
+    return true;
 }
 
 /* Gives each error to the probe that it, or a note under it, points at. Returns whether any was new. */
@@ -63,6 +91,20 @@ static bool blame_calls(Arena *arena, const Batch *batch, const char *diagnostic
     return blamed;
 }
 
+/* NVIDIA's headers have calls that clang's lack. Once such a call is declared, the rest of the file compiles,
+ * and nvcc is asked about the functions that make it. Returns whether any was new. */
+static bool note_lacking_calls(Arena *arena, Batch *batch, const char *diagnostics) {
+    static const char mark[] = "error: use of undeclared identifier '";
+    size_t known = batch->lacking.count;
+    for (const char *at = diagnostics; batch->unit->origin == ORIGIN_USER && (at = strstr(at, mark));) {
+        at += strlen(mark);
+        const char *name = copy_bytes(arena, at, strcspn(at, "'"));
+        if (starts_with(name, "__") && is_identifier(name) && !strings_contain(batch->lacking, name))
+            list_add(arena, &batch->lacking, name);
+    }
+    return batch->lacking.count > known;
+}
+
 static Batches make_batches(Arena *arena, size_t jobs, Unit *units, size_t unit_count) {
     Batches batches = {0};
     for (Unit *unit = units; unit < units + unit_count; unit++) {
@@ -70,7 +112,7 @@ static Batches make_batches(Arena *arena, size_t jobs, Unit *units, size_t unit_
         if (unit->origin != ORIGIN_TOOLKIT) parts = 1;
         for (size_t part = 0; part < parts; part++) {
             size_t first = unit->calls.count * part / parts, end = unit->calls.count * (part + 1) / parts;
-            list_add(arena, &batches, (Batch){unit, unit->calls.items + first, end - first, {0}});
+            list_add(arena, &batches, (Batch){unit, unit->calls.items + first, .count = end - first});
         }
     }
     return batches;
@@ -80,26 +122,33 @@ bool probe_compile(Arena *arena, const Toolchain *toolchain, Unit *units, size_t
                    Strings *dependencies, Error *error) {
     *batches = make_batches(arena, toolchain->jobs, units, unit_count);
     Job *jobs = arena_new(arena, Job, batches->count);
-    /* A round that fails takes at least one call out, so this ends. */
+    /* A round that fails declares a call or takes one out, so this ends. */
     for (;;) {
         size_t count = 0;
         FOR_EACH(batch, *batches) {
-            if (!batch->bitcode.size) jobs[count++] = batch_job(arena, *toolchain, batch);
+            if (!batch->bitcode.size)
+                jobs[count++] = compiling(arena, source_job(arena, *toolchain, batch), batch->unit->origin);
         }
         if (!count) return true;
         if (!run_jobs(arena, jobs, count, toolchain->jobs, "compiling probes", error)) return false;
 
-        const Job *job = jobs;
+        Job *job = jobs;
         FOR_EACH(batch, *batches) {
             if (batch->bitcode.size) continue;
+            if (strstr(text_string(&job->errors), "invalid % escape") &&
+                !retry_with_percents(arena, *toolchain, batch, job, error))
+                return false;
             const char *diagnostics = text_string(&job->errors);
             if (job->status == 0 && job->output.size) {
                 batch->bitcode = job->output;
                 clang_add_dependencies(arena, job, dependencies);
+            } else if (note_lacking_calls(arena, batch, diagnostics) ||
+                       blame_calls(arena, batch, diagnostics)) {
+                /* The batch goes round again. */
             } else if (batch->unit->origin != ORIGIN_TOOLKIT) {
                 batch->unit->diagnostics = diagnostics;
                 return fail(error, "clang cannot compile the probe file:\n%s", diagnostics);
-            } else if (!blame_calls(arena, batch, diagnostics)) {
+            } else {
                 return fail(
                     error,
                     "clang %s cannot compile for CUDA %s. `texprobe doctor` checks the toolchain.\n%.2000s",

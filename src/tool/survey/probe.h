@@ -9,14 +9,15 @@ typedef struct {
     Unit *unit;
     Call *calls;
     size_t count;
-    Text bitcode; /* unoptimised; it defines probe_symbol(i) for each calls[i] without a failure */
+    Strings lacking; /* the calls of CUDA's that the file makes, and clang's headers do not declare */
+    Text bitcode;    /* unoptimised; it defines probe_symbol(i) for each calls[i] without a failure */
 } Batch;
 
 typedef LIST(Batch) Batches;
 
 const char *probe_symbol(Arena *arena, size_t index);
 
-/* A toolkit call that clang rejects gets a failure, and the rest go on; an error in a probe file is an error.
+/* A call that clang rejects gets a failure, and the rest go on; an error in a probe file itself is an error.
  * The files that clang read are added to `dependencies`. */
 bool probe_compile(Arena *arena, const Toolchain *toolchain, Unit *units, size_t unit_count, Batches *batches,
                    Strings *dependencies, Error *error);

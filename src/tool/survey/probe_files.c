@@ -17,6 +17,8 @@
 #include "util/limits.h"
 #include "util/progress.h"
 
+#define NOT_COMPILED "clang cannot compile its file"
+
 typedef struct {
     const char *path;
     Reading reading;
@@ -36,6 +38,7 @@ typedef struct {
     Strings paths, archs;
     Catalog *catalog;
     Reviewer *reviewer;
+    bool keeps_going;
     LIST(ProbeSource) sources;
     LIST(Function *) functions;
     NameSet by_name;
@@ -61,6 +64,7 @@ static bool discover_sources(Survey *survey, Error *error) {
     size_t total = survey->catalog->wrappers.count;
     FOR_EACH(path, survey->paths) {
         size_t most = 0;
+        CallPointers calls = {0};
         Error later, *failure = error;
         FOR_EACH(source, survey->sources) {
             if (source->path != *path) continue;
@@ -69,9 +73,14 @@ static bool discover_sources(Survey *survey, Error *error) {
                                  survey->catalog, &source->unit, failure))
                 source->unit.calls.count = 0;
             if (source->unit.calls.count > most) most = source->unit.calls.count;
+            FOR_EACH(call, source->unit.calls) {
+                call->arch = source->reading.arch;
+                list_add(survey->arena, &calls, call);
+            }
             failure = &later;
         }
         if (!most) return false;
+        name_overloads(survey->arena, calls);
         total += most;
     }
     return total <= LIMIT_WRAPPERS ||
@@ -85,22 +94,26 @@ static void add_call(Survey *survey, const ProbeSource *source, Call *call) {
     Function *function = (Function *)name_set_find(&survey->by_name, call->wrapper.name);
     const Call *last = function ? function->calls.items[function->calls.count - 1] : NULL;
     call->archs = source->reading.archs;
-    call->arch = source->reading.arch;
     bool is_taken = last ? !equal(last->place.file, call->place.file) || equal(last->arch, call->arch)
                          : catalog_wrapper(survey->catalog, call->wrapper.name) != NULL;
     if (is_taken && !call->failure)
         call->failure = format(arena, "there is a wrapper named %s already. Give each function its own name",
                                call->wrapper.name);
-    if (!function || is_taken) {
+    /* So that it is refused once, and not for each reading. */
+    const char *key = is_taken
+                          ? format(arena, "%s:%u:%u", call->place.file, call->place.line, call->place.column)
+                          : call->wrapper.name;
+    function = (Function *)name_set_find(&survey->by_name, key);
+    if (!function) {
         function = arena_new(arena, Function, 1);
         function->is_pending = true;
-        name_set_claim(arena, &survey->by_name, call->wrapper.name, function);
+        name_set_claim(arena, &survey->by_name, key, function);
         list_add(arena, &survey->functions, function);
     }
     list_add(arena, &function->calls, call);
 }
 
-/* If clang refuses a file, the cause may be a call that only NVIDIA's headers have. */
+/* If clang refuses a file, the cause may be something that only nvcc has. */
 static bool scan_source(Survey *survey, ProbeSource *source, Error *error) {
     Arena *arena = survey->arena;
     Batches batches;
@@ -110,7 +123,7 @@ static bool scan_source(Survey *survey, ProbeSource *source, Error *error) {
     if (!source->unit.diagnostics) return false;
     FOR_EACH(call, source->unit.calls) {
         call->uses_header = !call->failure;
-        if (!call->failure) call->failure = "clang cannot compile its file";
+        if (!call->failure) call->failure = NOT_COMPILED;
     }
     return true;
 }
@@ -174,8 +187,8 @@ static bool lower_functions(Survey *survey, Error *error) {
     if (!ask_nvcc(survey, &calls, error)) return false;
     /* nvcc is asked about a call only once, so this ends. */
     do {
-        FOR_EACH(call, calls)((Function *)name_set_find(&survey->by_name, (*call)->wrapper.name))
-            ->is_pending = true;
+        FOR_EACH(call, calls)
+        ((Function *)name_set_find(&survey->by_name, (*call)->wrapper.name))->is_pending = true;
         if (!requirements_ask(arena, survey->toolchain, survey->archs, calls, error) ||
             !review_pending(survey, error))
             return false;
@@ -197,16 +210,13 @@ static bool report_refusals(const Survey *survey, Error *error) {
     FOR_EACH(source, survey->sources) {
         FOR_EACH(call, source->unit.calls) {
             const Function *function = name_set_find(&survey->by_name, call->wrapper.name);
-            if (source->unit.diagnostics && !function->is_wrapped)
-                return fail(error,
-                            "clang cannot compile the probe file. If it lacks one of CUDA's calls, move the "
-                            "function that "
-                            "makes it to a file of its own, which nvcc is then asked about.\n%s",
-                            source->unit.diagnostics);
+            if (equal(call->failure, NOT_COMPILED) && !function->is_wrapped &&
+                call == first_failure(function))
+                return fail(error, "clang cannot compile the probe file:\n%s", source->unit.diagnostics);
         }
     }
     FOR_EACH(function, survey->functions) {
-        if ((*function)->is_wrapped) continue;
+        if ((*function)->is_wrapped || survey->keeps_going) continue;
         const Call *call = first_failure(*function);
         error_set(error, "cannot wrap %s: %s.", call->callee + 2, call->failure);
         error_point_at(error, call->place);
@@ -215,7 +225,7 @@ static bool report_refusals(const Survey *survey, Error *error) {
     }
     return !count || fail(error,
                           "%zu of %zu functions cannot be wrapped, so nothing was written. Mend them, or "
-                          "make them static.",
+                          "pass --keep-going to leave them out.",
                           count, survey->functions.count);
 }
 
@@ -229,17 +239,35 @@ static const char *archs_text(const Survey *survey, Strings archs) {
     return join(survey->arena, archs, ", ");
 }
 
-static void collect(Survey *survey) {
+/* One entry for each reason why the function lacks a wrapper on some of its GPUs. */
+static void add_unlowered(Survey *survey, const Function *function) {
     Arena *arena = survey->arena;
-    Collector collector = collector_open(arena, survey->catalog);
+    Strings reasons = {0};
+    FOR_EACH(call, function->calls) {
+        if (!(*call)->failure || strings_contain(reasons, (*call)->failure)) continue;
+        list_add(arena, &reasons, (*call)->failure);
+        Strings archs = {0};
+        FOR_EACH(other, function->calls) {
+            if (!equal((*other)->failure, (*call)->failure)) continue;
+            FOR_EACH(arch, (*other)->archs) list_add(arena, &archs, *arch);
+        }
+        if (!archs.count) continue;
+        archs_sort(&archs);
+        const char *name = format(arena, "%s on %s", (*call)->callee + 2, archs_text(survey, archs));
+        list_add(arena, &survey->catalog->unlowered, (Unlowered){name, (*call)->failure});
+    }
+}
+
+static void collect(Survey *survey) {
+    Collector collector = collector_open(survey->arena, survey->catalog);
     FOR_EACH(function, survey->functions) {
-        collector_add(&collector, &(*function)->wrapper);
-        FOR_EACH(at, (*function)->calls) {
-            const Call *call = *at;
-            if (!call->failure || !call->archs.count) continue;
-            list_add(arena, &survey->catalog->unlowered,
-                     (Unlowered){format(arena, "%s on %s", call->callee + 2, archs_text(survey, call->archs)),
-                                 call->failure});
+        const Call *call = first_failure(*function);
+        if ((*function)->is_wrapped) {
+            collector_add(&collector, &(*function)->wrapper);
+            add_unlowered(survey, *function);
+        } else {
+            list_add(survey->arena, &survey->catalog->unlowered,
+                     (Unlowered){call->callee + 2, call->failure});
         }
     }
     catalog_sort(survey->catalog);
@@ -252,7 +280,8 @@ static CacheEntry open_cache(const Survey *survey) {
     const Toolkit *toolkit = &survey->toolchain->toolkit;
     Strings key = {0};
     strings_add(arena, &key, "probe files", catalog_write(arena, survey->catalog).bytes,
-                survey->reviewer ? "reviewed" : "", path_resolve(arena, "."), NULL);
+                survey->reviewer ? "reviewed" : "", survey->keeps_going ? "partial" : "",
+                path_resolve(arena, "."), NULL);
     FOR_EACH(source, survey->sources)
     strings_add(arena, &key, source->path, join(arena, source->reading.archs, ""), source->reading.text,
                 NULL);
@@ -262,14 +291,19 @@ static CacheEntry open_cache(const Survey *survey) {
     return entry;
 }
 
-bool probe_files_add(Arena *arena, Toolchain *toolchain, Strings paths, Reviewer *reviewer, Catalog *catalog,
-                     Error *error) {
+bool probe_files_add(Arena *arena, Toolchain *toolchain, ProbeFiles files, Catalog *catalog, Error *error) {
+    Strings paths = files.paths;
     if (!paths.count) return true;
     if (paths.count > LIMIT_PROBE_FILES)
         return fail(error,
                     "there are %zu probe files, and the limit is %d. Put several functions in one file.",
                     paths.count, LIMIT_PROBE_FILES);
-    Survey survey = {arena, toolchain, paths, .catalog = catalog, .reviewer = reviewer};
+    Survey survey = {arena,
+                     toolchain,
+                     paths,
+                     .catalog = catalog,
+                     .reviewer = files.reviewer,
+                     .keeps_going = files.keeps_going};
     CacheEntry started = cache_open(arena, toolchain, paths);
     if (!clang_check(arena, toolchain, error) || !archs_list(arena, toolchain, &survey.archs, error) ||
         !read_files(&survey, error))

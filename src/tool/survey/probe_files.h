@@ -20,9 +20,14 @@ typedef struct {
 typedef bool Reviewer(Arena *arena, Toolchain *toolchain, const Catalog *catalog, Strings paths,
                       Review *review, Error *error);
 
-/* `reviewer` may be NULL. If any function cannot be wrapped, it prints why for each of them, and fails. A
- * function that can be wrapped for some of its GPUs only is listed as unlowered for the others. */
-bool probe_files_add(Arena *arena, Toolchain *toolchain, Strings paths, Reviewer *reviewer, Catalog *catalog,
-                     Error *error);
+typedef struct {
+    Strings paths;
+    Reviewer *reviewer; /* may be NULL */
+    bool keeps_going;   /* a function that cannot be wrapped is listed as unlowered, and is no error */
+} ProbeFiles;
+
+/* If any function cannot be wrapped, it prints why for each of them, and fails. A function that can be
+ * wrapped for some of its GPUs only is listed as unlowered for the others. */
+bool probe_files_add(Arena *arena, Toolchain *toolchain, ProbeFiles files, Catalog *catalog, Error *error);
 
 #endif

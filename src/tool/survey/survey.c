@@ -76,7 +76,8 @@ static bool survey_toolkit(Arena *arena, Toolchain *toolchain, Catalog *catalog,
     Strings archs;
     Batches batches;
     if (!clang_check(arena, toolchain, error) || !archs_list(arena, toolchain, &archs, error)) return false;
-    *catalog = (Catalog){.provenance = {toolchain->toolkit.version, toolchain->clang_version}};
+    *catalog =
+        (Catalog){.provenance = {.toolkit = toolchain->toolkit.version, .clang = toolchain->clang_version}};
     if (!compile_units(arena, toolchain, catalog, &batches, dependencies, error)) return false;
     FOR_EACH(batch, batches) {
         if (!scan_batch(arena, batch, error)) return false;
@@ -137,5 +138,5 @@ bool survey_or_read(Arena *arena, const char *path, Settings settings, Strings p
                     "or the directory that holds bin/nvcc.",
                     path);
     return toolchain_find(arena, &settings, &toolchain, error) && survey(arena, &toolchain, catalog, error) &&
-           probe_files_add(arena, &toolchain, probe_files, NULL, catalog, error);
+           probe_files_add(arena, &toolchain, (ProbeFiles){probe_files, .keeps_going = true}, catalog, error);
 }

@@ -94,6 +94,11 @@ Strings clang_flags(Arena *arena, const Toolchain *toolchain, Headers headers) {
     else
         strings_add(arena, &flags, "-idirafter", format(arena, "%s/shims/missing", toolchain->probes),
                     "-include", format(arena, "%s/shims/sparse_gather.cuh", toolchain->probes), NULL);
+    /* clang picks its PTX by the toolkit, and stops if that lacks the GPU. Of two versions the later counts.
+     */
+    if (arch_ptx_version(toolchain->arch) > OLDEST_PTX)
+        strings_add(arena, &flags, "-Xclang", "-target-feature", "-Xclang",
+                    format(arena, "+ptx%d", arch_ptx_version(toolchain->arch)), NULL);
     /* Unless told a version that it knows, clang turns <<<>>> into a call that CUDA 10 removed. */
     strings_add(arena, &flags, "-Xclang", "-target-sdk-version=12.0", NULL);
     return flags;

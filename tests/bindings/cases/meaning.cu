@@ -111,7 +111,7 @@ __device__ int exchange(int *p, int old, int wanted) {
 }
 
 __device__ __half2 fused(__half2 a, __half2 b, __half2 c) {
-    return __hfma2(a, b, c);
+    return __hfma2(a, b, c); // NOLINT(performance-unnecessary-value-param): it is one register
 }
 
 __device__ unsigned shared_address(const void *p) {
@@ -127,10 +127,52 @@ __device__ int small_enum(Small m) {
 }
 
 __device__ int eleven(int x) {
-    int a[11];
+    int a[11], last = 10;
     for (int &each : a) each = x;
     asm("add.s32 %10, %9, %0;"
         : "+r"(a[0]), "+r"(a[1]), "+r"(a[2]), "+r"(a[3]), "+r"(a[4]), "+r"(a[5]), "+r"(a[6]), "+r"(a[7]),
           "+r"(a[8]), "+r"(a[9]), "+r"(a[10]));
-    return a[10];
+    return a[last / 2 + last % 6 + 1];
 }
+
+__device__ void accumulate(int &sum, const int &x) {
+    asm("add.s32 %0, %0, %1;" : "+r"(sum) : "r"(x));
+}
+
+__device__ int second(int (&pair)[2], int x) {
+    asm("add.s32 %0, %2, 1; add.s32 %1, %2, 2;" : "=&r"(pair[0]), "=r"(pair[1]) : "r"(x));
+    return pair[1];
+}
+
+__device__ int larger(int a, int b) {
+    asm("max.s32 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+}
+
+__device__ unsigned larger(unsigned a, unsigned b) {
+    asm("max.u32 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+}
+
+__device__ int parts(int a, int b, int c) {
+    asm("vmad.s32.s32.s32 %0, -%1.b1, %2.h1, %0;" : "+r"(c) : "r"(a), "r"(b));
+    return c;
+}
+
+// Only nvcc takes a register's name after one percent sign.
+#if !defined(__clang_analyzer__)
+__device__ int bare_names(int x) {
+    asm("{ .reg .b32 %lane, %%twice; mov.u32 %lane, %laneid;"
+        R"(add.s32 %twice, %0, %0; add.s32 %0, %%twice, %lane; })"
+        : "+r"(x));
+    return x;
+}
+#endif
+
+// clang by itself does not define the macro.
+#if __CUDACC_VER_MAJOR__ >= 11
+__device__ int recent(int x) {
+    asm("add.s32 %0, %0, 11;" : "+r"(x));
+    return x;
+}
+#endif

@@ -120,7 +120,7 @@ REFUSALS = [
         "share the name of fast_path",
     ),
     ("enum E { a }; namespace n { enum E { b }; } int NAME(E x, n::E y);", None, "another enum is named E"),
-    ("int NAME(int &x) { return x; }", None, "the type int &"),
+    ("int NAME(int *&x) { return 0; }", None, "the type int *&"),
     ("int tex2D_float(int x) { return x; }", "tex2D_", "a wrapper named tp_tex2D_float already"),
     ("int größe(int x) { return x; }", "größe", "Use ASCII"),
 ]
@@ -249,3 +249,18 @@ def test_a_wrapper_that_nvcc_contradicts_is_not_written(texprobe, tmp_path):
     )
     x, source, wrapper = (int(number, 16) for number in found.groups())
     assert (source, wrapper) == (x + 2, x + 1) and not (tmp_path / "generated").exists()
+
+
+def test_keep_going_writes_the_rest_and_nvcc_supplies_what_clang_lacks(texprobe, run, cuda_home, tmp_path):
+    if "sm_110" not in run(cuda_home / "bin/nvcc", "--list-gpu-code").stdout:
+        pytest.skip("nvcc is older than 13.0")
+    (tmp_path / "mine.cu").write_text(f"""#if __CUDA_ARCH__ >= 1100
+        __device__ float2 both(float2 a, float2 b) {{ return __fadd2_rn(a, b); }}
+        __device__ int plain(int x) {{ {MOVE} return x; }}
+        __device__ int next(int x) {{ return x + 1; }}
+        #endif""")
+    said = texprobe("generate", "--keep-going", "--only", "c", "--probe", "mine.cu", cwd=tmp_path).stderr
+    assert re.findall(r"warning: no wrapper for (\w+): its `add`", said) == ["next"]
+    assert "add.rn.f32x2" in wrapped_asm(tmp_path) and 'TP_ASM("mov.b32 %0, %0;"' in wrapped_asm(tmp_path)
+    catalog = json.loads((tmp_path / "generated/catalog.json").read_text())
+    assert [w["min_arch"] for w in catalog["wrappers"] if w["origin"] == "user"] == [110, 110]

@@ -20,10 +20,11 @@ static Status run(Arena *arena, const Arguments *arguments, Error *error) {
     OutputList chosen;
     Outputs outputs;
     Staleness stale;
+    ProbeFiles probes = {arguments->probes, review_with_nvcc, arguments->keep_going};
     if (!outputs_choose(arena, arguments->only, &chosen, error) ||
         !toolchain_find(arena, &arguments->settings, &toolchain, error) ||
         !survey(arena, &toolchain, &catalog, error) ||
-        !probe_files_add(arena, &toolchain, arguments->probes, review_with_nvcc, &catalog, error))
+        !probe_files_add(arena, &toolchain, probes, &catalog, error))
         return STATUS_TROUBLE;
     FOR_EACH(path, arguments->probes)
     list_add(arena, &catalog.provenance.probe_files, path_relative(arena, out, *path));
@@ -64,6 +65,6 @@ const Command command_generate = {
         "  texprobe generate --out wrappers --only c,cpp\n"
         "  texprobe generate --check --cuda-path /usr/local/cuda-12.9\n"
         "  texprobe generate --out wrappers --probe my_instructions.cu\n",
-    .options = OPTION_OUT | OPTION_ONLY | OPTION_CHECK | OPTION_PROBE | OPTIONS_TOOLCHAIN,
+    .options = OPTION_OUT | OPTION_ONLY | OPTION_CHECK | OPTION_PROBE | OPTION_KEEP_GOING | OPTIONS_TOOLCHAIN,
     .run = run,
 };

@@ -252,14 +252,6 @@ static void add_routine(Text *text, const Wrapper *routine) {
     text_add(text, "    ret;\n}\n");
 }
 
-/* 8.4 is the PTX of CUDA 12.4, the oldest toolkit that texprobe reads. Later GPUs need a later one. */
-static int version_for(const char *arch) {
-    static const int first_named_in[][2] = {{88, 90}, {100, 86}, {101, 86}, {103, 88}, {120, 87}, {121, 88}};
-    for (size_t i = 0; i < COUNT(first_named_in); i++)
-        if (first_named_in[i][0] == arch_number(arch)) return first_named_in[i][1];
-    return arch_number(arch) <= 90 ? 84 : 90;
-}
-
 typedef LIST(const Wrapper *) Bodies;
 
 typedef struct {
@@ -296,7 +288,7 @@ static Strings thresholds(Arena *arena, Routines routines) {
 }
 
 static void write_module(Text *text, const Module *module) {
-    int version = version_for(module->arch);
+    int version = arch_ptx_version(module->arch);
     FOR_EACH(body, module->bodies) {
         FOR_EACH(step, (*body)->steps) {
             FOR_EACH(at, step->instructions) {

@@ -60,6 +60,21 @@ static const char *tripwires(Arena *arena, Strings archs) {
     return text.bytes;
 }
 
+/* The headers that clang includes by itself are nearly all the work of preprocessing, and all that a file can
+ * learn from them is their macros. So these definitions stand in for them, less those that name the GPU. */
+static bool ask_for_macros(Arena *arena, const Toolchain *toolchain, Text *macros, Error *error) {
+    Job job = clang_job(arena, toolchain, HEADERS_FULL);
+    strings_add(arena, &job.argv, "-E", "-dM", "-w", JOB_INPUT_PATH, NULL);
+    text_add(&job.input, "\n");
+    if (!run_jobs(arena, &job, 1, 1, NULL, error)) return false;
+    Strings lines = split(arena, text_string(&job.output), "\n");
+    *macros = (Text){.arena = arena};
+    FOR_EACH(line, lines) {
+        if (!starts_with(*line, "#define __CUDA_ARCH_")) text_add(macros, "%s\n", *line);
+    }
+    return true;
+}
+
 static int distance(const char *arch, const char *wanted) {
     return 2 * abs(arch_number(arch) - arch_number(wanted)) + !equal(arch, wanted);
 }
@@ -83,13 +98,15 @@ static bool read_for_each(Arena *arena, Toolchain toolchain, Strings archs, cons
     Arena scratch = {0};
     const char *wanted = toolchain.arch;
     Job *jobs = arena_new(&scratch, Job, archs.count);
-    bool ok = true;
+    Text macros;
+    bool ok = ask_for_macros(&scratch, &toolchain, &macros, error);
     for (size_t i = 0; ok && i < archs.count; i++) {
         Unit unit;
         toolchain.arch = archs.items[i];
         ok =
             unit_open(&scratch, &toolchain, ORIGIN_USER, (Strings){.items = &path, .count = 1}, &unit, error);
-        if (ok) jobs[i] = preprocessor(&scratch, &toolchain, &unit, "");
+        unit.headers = HEADERS_LEAN;
+        if (ok) jobs[i] = preprocessor(&scratch, &toolchain, &unit, text_string(&macros));
     }
     ok = ok && run_jobs(&scratch, jobs, archs.count, toolchain.jobs, "preprocessing for each GPU", error);
     for (size_t i = 0; ok && i < archs.count; i++)

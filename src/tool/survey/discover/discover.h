@@ -43,6 +43,9 @@ bool unit_open(Arena *arena, const Toolchain *toolchain, Origin origin, Strings 
 /* Every __device__ function in the files that is neither static nor a template. */
 bool discover_probes(Arena *arena, const Toolchain *toolchain, Origin origin, Strings paths, Catalog *catalog,
                      Unit *unit, Error *error);
+/* Renames the wrappers of overloaded functions after the types in which they differ. `calls` are those of
+ * one file, for all GPUs. */
+void name_overloads(Arena *arena, CallPointers calls);
 
 /* The family of the functions in a probe file: its name, made an identifier. */
 const char *family_of_file(Arena *arena, const char *path);

@@ -2,6 +2,7 @@
 
 #include "util/file.h"
 #include "util/limits.h"
+#include "util/name_set.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -36,6 +37,51 @@ static void split_name(Arena *arena, const char *name, Wrapper *wrapper) {
     if (wrapper->is_sparse) *strrchr(function, '_') = '\0';
     wrapper->element = element;
     wrapper->function = function;
+}
+
+/* The calls of one GPU stand together, so overloads are neighbours. */
+static bool is_overloaded(CallPointers namesakes) {
+    for (size_t i = 1; i < namesakes.count; i++)
+        if (equal(namesakes.items[i - 1]->arch, namesakes.items[i]->arch)) return true;
+    return false;
+}
+
+static bool have_same_type_at(CallPointers calls, size_t index, Type type) {
+    FOR_EACH(call, calls) {
+        const Wrapper *wrapper = &(*call)->wrapper;
+        if (index >= wrapper->parameters.count || !type_equal(wrapper->parameters.items[index].type, type))
+            return false;
+    }
+    return true;
+}
+
+/* "_uint" for pick(unsigned, unsigned, int) beside pick(float, float, int). */
+static const char *overload_suffix(Arena *arena, const Wrapper *wrapper, CallPointers namesakes) {
+    Strings parts = {0};
+    for (size_t i = 0; i < wrapper->parameters.count; i++) {
+        Type type = wrapper->parameters.items[i].type;
+        const char *part = format(arena, "_%s", type_name(arena, type_pointee(type)));
+        if (!have_same_type_at(namesakes, i, type) && !strings_contain(parts, part))
+            list_add(arena, &parts, part);
+    }
+    return join(arena, parts, "");
+}
+
+void name_overloads(Arena *arena, CallPointers calls) {
+    NameSet by_callee = {0};
+    FOR_EACH(call, calls) {
+        name_set_claim(arena, &by_callee, (*call)->callee, arena_new(arena, CallPointers, 1));
+        list_add(arena, (CallPointers *)name_set_find(&by_callee, (*call)->callee), *call);
+    }
+    FOR_EACH(call, calls) {
+        const CallPointers *namesakes = name_set_find(&by_callee, (*call)->callee);
+        Wrapper *wrapper = &(*call)->wrapper;
+        if (!is_overloaded(*namesakes)) continue;
+        wrapper->element = (Type){0};
+        wrapper->is_sparse = false;
+        split_name(arena, format(arena, "%s%s", wrapper->name, overload_suffix(arena, wrapper, *namesakes)),
+                   wrapper);
+    }
 }
 
 static void collect_scope(const Search *search, CXCursor scope, const char *prefix, Calls *calls) {
@@ -98,7 +144,11 @@ bool unit_open(Arena *arena, const Toolchain *toolchain, Origin origin, Strings 
         if (!probe_file_add(&unit->source, *path, error)) return false;
         strings_add(arena, &unit->flags, "-iquote", path_parent(arena, *path), NULL);
     }
-    /* nvcc defines these for a GPU such as sm_90a, and clang does not. */
+    /* nvcc defines all these, and clang does not. Code asks them before it uses a new instruction. */
+    Strings version = split(arena, toolchain->toolkit.version, ".");
+    if (origin == ORIGIN_USER && version.count == 2)
+        strings_add(arena, &unit->flags, format(arena, "-D__CUDACC_VER_MAJOR__=%s", version.items[0]),
+                    format(arena, "-D__CUDACC_VER_MINOR__=%s", version.items[1]), NULL);
     if (arch_is_specific(unit->arch))
         strings_add(arena, &unit->flags,
                     format(arena, "-D__CUDA_ARCH_SPECIFIC__=%d0", arch_number(unit->arch)),

@@ -146,10 +146,33 @@ static bool read_enum_type(Arena *arena, CXType type, Type *result) {
     return read_type(arena, clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)), (Type){0}, result);
 }
 
+/* A wrapper takes a value for a constant reference to one. */
+static CXType passed_type(CXType type) {
+    CXType canonical = clang_getCanonicalType(type), referred = clang_getPointeeType(canonical);
+    bool is_value = canonical.kind == CXType_LValueReference && referred.kind != CXType_ConstantArray &&
+                    clang_isConstQualifiedType(referred) && !clang_isVolatileQualifiedType(referred);
+    return is_value ? referred : type;
+}
+
+/* For any other reference it takes a pointer: to the first element, if that is to an array. */
+static bool read_reference(Arena *arena, CXType canonical, Parameter *parameter) {
+    if (canonical.kind != CXType_LValueReference) return false;
+    CXType referred = clang_getPointeeType(canonical), element = referred;
+    while (element.kind == CXType_ConstantArray) element = clang_getArrayElementType(element);
+    Type *type = &parameter->type;
+    if (!read_type(arena, element, (Type){0}, type) || type->is_pointer) return false;
+    type->is_pointer = true;
+    type->points_to_const = clang_isConstQualifiedType(referred);
+    type->points_to_volatile = clang_isVolatileQualifiedType(referred);
+    parameter->source_type = take_string(arena, clang_getTypeSpelling(canonical));
+    return true;
+}
+
 static void refuse_type(Arena *arena, Call *call, CXType type) {
-    call->failure = format(
-        arena, "its signature has the type %s. Use numbers, halves, CUDA's vectors and pointers to them",
-        take_string(arena, clang_getTypeSpelling(type)));
+    call->failure = format(arena,
+                           "its signature has the type %s. Use numbers, halves, CUDA's vectors and pointers "
+                           "or references to them",
+                           take_string(arena, clang_getTypeSpelling(type)));
 }
 
 void read_signature(const Search *search, CXCursor function, Call *call) {
@@ -168,7 +191,7 @@ void read_signature(const Search *search, CXCursor function, Call *call) {
 
     Cursors cursors = cursor_parameters(arena, function);
     FOR_EACH(cursor, cursors) {
-        CXType type = clang_getCursorType(*cursor), canonical = clang_getCanonicalType(type);
+        CXType type = passed_type(clang_getCursorType(*cursor)), canonical = clang_getCanonicalType(type);
         Parameter parameter = {0};
         const char *spelling;
         if (read_enum_type(arena, canonical, &parameter.type)) {
@@ -176,7 +199,8 @@ void read_signature(const Search *search, CXCursor function, Call *call) {
                 read_enumeration(search, canonical, parameter.type.scalar->kind != SCALAR_SIGNED, call);
             spelling = take_string(arena, clang_getTypeSpelling(clang_getUnqualifiedType(canonical)));
             if (wrapper->origin == ORIGIN_USER) parameter.source_type = spelling;
-        } else if (read_type(arena, type, wrapper->element, &parameter.type)) {
+        } else if (read_reference(arena, canonical, &parameter) ||
+                   read_type(arena, type, wrapper->element, &parameter.type)) {
             spelling = type_c_name(arena, parameter.type);
         } else {
             refuse_type(arena, call, type);

@@ -17,6 +17,17 @@ static bool compare(LLVMIntPredicate predicate, const Value *left, const Value *
     }
 }
 
+/* Returns false if C gives it no result. */
+static bool divide(LLVMOpcode opcode, const Value *left, const Value *right, uint64_t *bits) {
+    int64_t dividend = value_signed(left), divisor = value_signed(right);
+    if (!divisor || (dividend == INT64_MIN && divisor == -1)) return false;
+    if (opcode == LLVMSDiv || opcode == LLVMSRem)
+        *bits = (uint64_t)(opcode == LLVMSDiv ? dividend / divisor : dividend % divisor);
+    else
+        *bits = opcode == LLVMUDiv ? left->bits / right->bits : left->bits % right->bits;
+    return true;
+}
+
 bool fold(LLVMValueRef instruction, Value left, Value right, Value *result) {
     if (right.source != SOURCE_CONSTANT || right.conversion_count) return false;
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
@@ -37,6 +48,12 @@ bool fold(LLVMValueRef instruction, Value left, Value right, Value *result) {
     case LLVMShl: bits = left.bits << right.bits % 64; break;
     case LLVMLShr: bits = left.bits >> right.bits % 64; break;
     case LLVMAShr: bits = (uint64_t)(value_signed(&left) >> right.bits % 64); break;
+    case LLVMSDiv:
+    case LLVMSRem:
+    case LLVMUDiv:
+    case LLVMURem:
+        if (!divide(opcode, &left, &right, &bits)) return false;
+        break;
     default: return false;
     }
     *result = value_constant(opcode == LLVMICmp ? MACHINE_I1 : left.machine, bits);

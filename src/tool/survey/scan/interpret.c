@@ -12,6 +12,7 @@
 #include <string.h>
 
 #define SHIM "texprobe_shim_"
+#define LACKING "texprobe_lacking" /* see probes/call.cuh */
 
 enum { MOST_DEPTH = 64, MOST_INSTRUCTIONS = 20000, MOST_FIELDS = 1024 };
 
@@ -113,6 +114,14 @@ static bool run_call(Trace *trace, LLVMValueRef call, Datum *arguments, Datum *r
         *result = datum_of((Value){0});
         if (!trace_value(trace, arguments[0], &result->value)) return false;
         if (machine != MACHINE_COUNT && value_convert(&result->value, CONVERT_BITCAST, machine)) return true;
+    }
+    if (strstr(name, LACKING) && starts_with(demangle(trace->arena, name), LACKING " ")) {
+        trace->uses_header = true;
+        const char *called = demangle(trace->arena, name) + strlen(LACKING " ");
+        return fail(
+            trace->error,
+            "it calls %.*s, which clang lacks. Check the name, and make that call in a function by itself",
+            (int)strcspn(called, "<"), called);
     }
     if (trace->depth == 1 && LLVMIsAFunction(callee) && LLVMIsDeclaration(callee))
         return fail(trace->error, "it is declared, but not defined. Give it a body, or make it static");
@@ -223,6 +232,15 @@ static bool run_operator(Trace *trace, LLVMValueRef instruction, const Datum *op
         words.items[words.count > 2 && equal(words.items[1], "=") ? 2 : 0]);
 }
 
+/* Two addresses in one object compare as their offsets do. A loop over an array asks that. */
+static bool run_comparison(Trace *trace, LLVMValueRef comparison, Datum *operands, Datum *result) {
+    if (operands[0].kind == DATUM_ADDRESS && operands[1].kind == DATUM_ADDRESS &&
+        operands[0].object == operands[1].object)
+        for (size_t i = 0; i < 2; i++)
+            operands[i] = datum_of(value_constant(MACHINE_I64, operands[i].offset));
+    return run_operator(trace, comparison, operands, result);
+}
+
 static bool run_select(Trace *trace, const Datum *operands, Datum *result) {
     Value condition;
     if (!decide(trace, operands[0], 0, &condition)) return false;
@@ -257,6 +275,7 @@ static bool run_instruction(Trace *trace, Frame *frame, LLVMValueRef instruction
     case LLVMCall: return run_call(trace, instruction, operands, result);
     case LLVMUnreachable: trace->is_undefined = true; return fail(trace->error, "it does not return");
     case LLVMRet: *result = operands[0]; return true;
+    case LLVMICmp: return run_comparison(trace, instruction, operands, result);
     case LLVMSelect: return run_select(trace, operands, result);
     case LLVMExtractValue:
         *result = operands[0];
