@@ -43,7 +43,7 @@ def time_build(folder: Path) -> bool:
         )
     make: list[str | Path] = ["make", "--always-make", "-C", folder, f"NVCC={cuda_home()}/bin/nvcc"]
     return compare(
-        "make with the launcher / without", Command([LAUNCHER, "-q", *make]), Command(make), 1.1, 15
+        "make with the launcher / without", Command([LAUNCHER, "-q", *make]), Command(make), 1.1, 9
     )
 
 

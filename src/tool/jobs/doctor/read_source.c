@@ -186,8 +186,10 @@ static void read_string(Reader *reader, Token string) {
     for (size_t index = 0; index < COUNT(instructions); index++) {
         const char *found =
             memmem(string.start, string.size, instructions[index], strlen(instructions[index]));
-        if (found)
-            sight(reader->sightings, removal_with_id("warp-ptx"), *found == 's' ? "shfl" : "vote", found);
+        const char *type = found ? found + strlen(instructions[index]) : "";
+        if (starts_with(type, "b32") || starts_with(type, "pred"))
+            sight(reader->sightings, removal_with_id("warp-ptx"),
+                  *instructions[index] == 's' ? "shfl" : "vote", found);
     }
 }
 
