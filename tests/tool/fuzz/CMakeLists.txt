@@ -18,3 +18,10 @@ foreach(source IN LISTS sources)
 endforeach()
 
 target_link_options(fuzz_flags PRIVATE LINKER:--wrap=file_read)
+
+# The launcher is built without sanitizers, so its target compiles the files anew.
+set(launcher "${PROJECT_SOURCE_DIR}/src/legacy/launcher")
+target_include_directories(fuzz_launcher PRIVATE "${launcher}")
+if(TEXPROBE_FUZZ)
+  target_sources(fuzz_launcher PRIVATE "${launcher}/architectures.c" "${launcher}/host.c" "${launcher}/words.c")
+endif()
