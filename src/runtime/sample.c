@@ -72,12 +72,12 @@ static tp_status check_input(const tp_texture *texture, const char *field, const
 static tp_status check_arrays(const tp_texture *texture, const tp_sample_desc *points) {
     const tp_texture_desc *desc = &texture->desc;
     Rows out = {points->out, points->count * result_bytes(desc), 1, 0};
+    TRY(check_out(texture, out));
     TRY(desc->shape == TP_SHAPE_BUFFER
             ? check_input(texture, "indices", points->indices, points->count, out)
             : check_input(texture, "coords", points->coords, points->count * coordinate_count(desc), out));
     if (points->layers) TRY(check_input(texture, "layers", points->layers, points->count, out));
-    if (points->lods) TRY(check_input(texture, "lods", points->lods, points->count, out));
-    return check_out(texture, out);
+    return points->lods ? check_input(texture, "lods", points->lods, points->count, out) : TP_OK;
 }
 
 static tp_status check_layer_and_lod(const tp_texture_desc *desc, int32_t layer, float lod) {

@@ -6,6 +6,7 @@ a kernel at its first launch and may wait for the device then, which is why a te
 
 import ctypes
 import gc
+import os
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -302,6 +303,22 @@ def test_a_texture_whose_context_is_gone_says_so(cupy):
         texture.download()
     texture.close()
     assert data.sum().item() == 28
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_is_told_so_and_may_drop_the_texture(cupy):
+    textures = [texprobe.Texture(cupy.array(RAMP), "1d")]
+    if not (child := os.fork()):
+        gc.disable()  # other libraries' garbage aborts in a child
+        try:
+            textures[0].download()
+        except ValueError as error:
+            textures.clear()
+            os._exit("before this process forked" not in str(error))
+        finally:
+            os._exit(2)
+    assert os.waitpid(child, 0)[1] == 0
+    assert (textures[0].download() == RAMP).all()
 
 
 def test_threads_create_sample_and_drop_beside_captures(cupy):

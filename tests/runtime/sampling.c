@@ -214,7 +214,7 @@ static void bad_arguments_are_refused(int variant) {
     REFUSED(SAMPLE(image, .count = 1, .out = memory), "coords is NULL");
     if (!on_cpu) {
         REFUSED(SAMPLE(image, .count = 1, .coords = host, .out = memory), "not device memory");
-        REFUSED(SAMPLE(image, .count = 1, .coords = memory, .out = memory + 5), "aligned to 16");
+        REFUSED(SAMPLE(image, .count = 1, .coords = memory, .out = memory + 1), "aligned to 16");
     }
     REFUSED(SAMPLE(image, .count = SIZE_MAX, .coords = memory, .out = memory), "count is");
     REFUSED(SAMPLE(image, .lods = memory), "one level");

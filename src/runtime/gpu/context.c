@@ -55,7 +55,12 @@ tp_status tp_gpu_choose_context(const tp_texture_desc *desc, Context *context) {
 
 tp_status tp_gpu_enter(const Context *context, Visit *visit) {
     unsigned long long id = 0;
-    if (DRIVER(cuCtxGetId, context->handle, &id) != cudaSuccess || id != context->id)
+    cudaError_t error = DRIVER(cuCtxGetId, context->handle, &id);
+    if (error == cudaErrorInitializationError)
+        return INVALID(
+            "the texture was made before this process forked, and CUDA does not work in the child. "
+            "Use it in the parent, or start the child afresh and create the texture there.");
+    if (error != cudaSuccess || id != context->id)
         return INVALID(
             "the texture's CUDA context was destroyed or reset, and its texels with it. Create the "
             "texture again.");
