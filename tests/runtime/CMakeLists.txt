@@ -50,6 +50,9 @@ foreach(name leaks stress)
 endforeach()
 texprobe_gpu_test(runtime_leaks test_runtime_leaks)
 texprobe_gpu_test(runtime_stress test_runtime_stress 5)
+# These wait for the GPU many times, so they start first, while the tests in Python still import their libraries.
+set_tests_properties(runtime_leaks runtime_sampling runtime_sanitized_fetches runtime_sanitized_copies
+                     runtime_sanitized_lifetimes PROPERTIES COST 30)
 
 add_subdirectory(cpu)
 add_subdirectory(filter)
