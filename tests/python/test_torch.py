@@ -26,6 +26,7 @@ def ramp(device, tensor):
 @pytest.fixture(autouse=True)
 def fresh_compiler():
     torch.compiler.reset()
+    torch._dynamo.utils.counters.clear()
 
 
 @pytest.fixture

@@ -119,7 +119,7 @@ DECODERS = {
     "bc3": ("RGBA", (3, "DXT5"), 8),
     "bc4": ("L", (4, "BC4"), 8),
     "bc5": ("RGB", (5, "BC5"), 8),
-    "bc6h": ("RGB", (6, "BC6H"), 1.01),
+    "bc6h": ("RGB", (6, "BC6H"), 1.2),  # it cuts off the fraction
     "bc7": ("RGBA", (7, "BC7"), 0.01),
 }
 

@@ -166,7 +166,7 @@ class Torch(Library):
     def __init__(self, torch: Any) -> None:
         self.torch = torch
         self.export = torch.utils.dlpack.to_dlpack
-        self.is_jit_tracing = torch.jit.is_tracing
+        self.is_jit_tracing = getattr(torch._C, "_is_tracing", torch.jit.is_tracing)
         self.may_be_watched = torch.overrides.has_torch_function_unary
         self.forward_mode = torch.autograd.forward_ad
         self.raw_stream = getattr(torch._C, "_cuda_getCurrentRawStream", self.current_stream)
@@ -194,8 +194,12 @@ class Torch(Library):
         is_current = self.raw_empty and device != HOST and self.raw_device() == device
         if not (is_current and like and type(like.array) is self.torch.Tensor):
             return super().allocate(shape, dtype, device, like)
-        array = self.raw_empty(shape, packed_strides(shape, 1), getattr(self.torch, dtype))
-        return native.from_dlpack(self, array, self.export(array), like.stream)
+        element = getattr(self.torch, dtype)
+        array, size = self.raw_empty(shape, packed_strides(shape, 1), element), element.itemsize
+        strides = packed_strides(shape, size)
+        return native.Memory(
+            self, array, array.data_ptr(), shape, strides, dtype, size, device, like.stream, False
+        )
 
     def empty(self, shape: Shape, dtype: str, device: int, like: Any) -> Any:
         if like is not None:

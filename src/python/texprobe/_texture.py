@@ -265,8 +265,8 @@ class Texture:
         in place of the texture's own filter. With it, or with a linear filter, torch gets the gradients by
         `coords` and by the tensor that the texels came from.
         """
-        number = interpolation_number(interpolation)
-        if self._texels_need_gradient() or getattr(coords, "requires_grad", False):
+        number = 0 if interpolation is None else interpolation_number(interpolation)
+        if self._texels is not None or getattr(coords, "requires_grad", False):
             return autograd().sample(self, coords, layer, lod, out, number)
         return self._sample(coords, layer, lod, out, number)
 

@@ -6,19 +6,16 @@ import functools
 import itertools
 import sys
 import weakref
-from typing import TYPE_CHECKING, Any, Callable, TypeVar, cast
-
-if TYPE_CHECKING:
-    from ._texture import Texture
+from typing import Any, Callable, TypeVar, cast
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 # An operator takes only tensors and numbers, so a graph names its texture by a key that is never used again.
-TEXTURES: weakref.WeakValueDictionary[int, Texture] = weakref.WeakValueDictionary()
+TEXTURES: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
 KEYS = itertools.count(2)  # torch would compile 0 and 1 as special cases
 
 
-def new_key(texture: Texture) -> int:
+def new_key(texture: object) -> int:
     key = next(KEYS)
     TEXTURES[key] = texture
     return key
