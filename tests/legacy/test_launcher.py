@@ -85,6 +85,11 @@ def test_the_abi_flag_reaches_neither_ptxas_nor_the_driver(run, launcher, nvcc, 
     assert "-abi" not in steps and re.search(r"ptxas .* -v ", steps)
 
 
+def test_the_risk_to_warps_is_told_to_a_build_that_names_no_architecture(run, launcher, nvcc, oldest):
+    assert ("__syncwarp" in run(launcher, nvcc, "-dryrun", "-c", "a.cu").stderr) == (oldest >= 70)
+    assert "__syncwarp" not in run(launcher, nvcc, "-dryrun", "-c", "-arch=sm_80", "a.cu").stderr
+
+
 def test_a_single_output_stays_single(run, launcher, nvcc, tmp_path):
     run(launcher, nvcc, "-dryrun", "-cubin", "-gencode=arch=compute_20,code=sm_20", "a.cu", cwd=tmp_path)
 

@@ -10,6 +10,10 @@
 
 enum { VOLTA = 70 };
 
+static const char WARP_RISK[] =
+    "left one risk: from sm_70 on, code that counts on a warp's threads running "
+    "together is wrong without __syncwarp(). `texprobe doctor DIR` lists likely places";
+
 typedef enum { OPTION_ARCH, OPTION_CODE, OPTION_GENCODE, OPTION_NONE } Option;
 
 static const char *const OPTIONS[][2] = {
@@ -82,9 +86,7 @@ static const char *raise_names(Raise *raise, const char *word, int target) {
         int number = (int)strtol(digits, &rest, 10), start = (int)(digits - word);
         if (number >= raise->oldest) continue;
         words_add(raise->changes, format("raised sm_%d, which this nvcc lacks, to sm_%d", number, target));
-        if (number < VOLTA && target >= VOLTA)
-            words_add(raise->changes, "left one risk: from sm_70 on, code that counts on a warp's threads "
-                                      "running together needs __syncwarp()");
+        if (number < VOLTA && target >= VOLTA) words_add(raise->changes, WARP_RISK);
         if (target > raise->raised_to) raise->raised_to = target;
         word = format("%.*s%d%s", start, word, target, rest);
         digits = word + start;
@@ -101,13 +103,16 @@ static int choose_target(const Raise *raise, const char *names) {
 
 static Words raise_architectures(const char *nvcc, Words words, int wanted, Words *changes) {
     const char *pair = ""; /* -arch and -code belong together */
-    bool has_any = false, lists_code = false;
+    bool has_any = false, lists_code = false, has_cuda = false;
     for (size_t at = 0; at < words.count; at++) {
         Option option = read_option(words, &at);
+        has_cuda |= ends_with(words.items[at], ".cu");
         has_any |= option != OPTION_NONE;
         lists_code |= option == OPTION_CODE || option == OPTION_GENCODE;
         if (option == OPTION_ARCH || option == OPTION_CODE) pair = format("%s %s", pair, words.items[at]);
     }
+    /* A build that names none gets nvcc's oldest, which has risen unseen. */
+    if (!has_any && has_cuda && oldest_architecture(nvcc) >= VOLTA) words_add(changes, WARP_RISK);
     if (!has_any) return words;
 
     Raise raise = {.oldest = oldest_architecture(nvcc), .wanted = wanted, .changes = changes};

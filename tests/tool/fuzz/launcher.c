@@ -53,7 +53,8 @@ static void check_nvcc(Words arguments, int wanted) {
     Words changes = {0}, again = {0};
     Words changed = change_for_nvcc("nvcc", arguments, wanted, &changes);
     if (changes.count) change_for_nvcc("nvcc", changed, wanted, &again);
-    if (again.count) abort();
+    for (size_t at = 0; at < again.count; at++)
+        if (!starts_with(again.items[at], "left one risk")) abort();
 }
 
 static void check_gcc(Words arguments) {

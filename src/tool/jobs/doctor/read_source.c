@@ -3,6 +3,8 @@
 #include "jobs/doctor/libraries.h"
 #include "jobs/doctor/readers.h"
 
+#include <stdlib.h>
+
 /* An #if whose #endif has not come yet. */
 typedef struct {
     const char *start;
@@ -24,6 +26,7 @@ typedef struct {
     int braces;               /* that are open */
     size_t depth;             /* may pass DEEPEST; the deeper ones are read as if taken */
     bool lacks_warp_barriers; /* the file has shared memory, and no __syncwarp */
+    long stride;              /* of the last `+ NUMBER]` since a __syncthreads, or 0 */
     size_t skipped_depth;     /* of the outermost that is skipped, or 0 */
 } Reader;
 
@@ -129,11 +132,25 @@ static bool matches(const Reader *reader, const Entry *entry) {
     }
 }
 
+static void sight_warp_in_step(Reader *reader, Token token) {
+    sight(reader->sightings, removal_with_id("warp-in-step"), "a warp without __syncwarp", token.start);
+}
+
 /* The marks that such code tends to bear: volatile memory, and a function such as warpReduce. */
 static bool hints_at_warp_in_step(const Reader *reader, Token name) {
     if (token_is(name, "volatile")) return !token_is(peek_token(reader->lexer), "(");
     return strncasecmp(name.start, "warp", strlen("warp")) == 0 && !token_is(reader->previous, "define") &&
            reader->previous.kind == TOKEN_NAME && is_being_defined(reader);
+}
+
+/* Where it bears no mark, a reduction still shows: sums[i + 16], then sums[i + 8], with no barrier between.
+ */
+static void read_stride(Reader *reader, Token number) {
+    if (!token_is(reader->previous, "+") || !token_is(peek_token(reader->lexer), "]")) return;
+    long stride = strtol(number.start, NULL, 0);
+    if ((stride == 16 || stride == 8 || stride == 4) && reader->stride == 2 * stride)
+        sight_warp_in_step(reader, number);
+    reader->stride = stride;
 }
 
 /* Programs give such names to their own helpers too, as in cublasCheck, so any declaration counts. */
@@ -157,8 +174,10 @@ static void read_library_name(Reader *reader, Token name) {
 
 static void read_name(Reader *reader, Token name) {
     Sightings *sightings = reader->sightings;
-    if (reader->lacks_warp_barriers && !reader->skipped_depth && hints_at_warp_in_step(reader, name))
-        sight(sightings, removal_with_id("warp-in-step"), "a warp without __syncwarp", name.start);
+    if (reader->lacks_warp_barriers && !reader->skipped_depth) {
+        if (hints_at_warp_in_step(reader, name)) sight_warp_in_step(reader, name);
+        if (token_is(name, "__syncthreads")) reader->stride = 0;
+    }
     if (has_library_prefix(name) && !reader->skipped_depth && !find_entry(sightings, name, NULL))
         read_library_name(reader, name);
     for (const Entry *entry = NULL; (entry = find_entry(sightings, name, entry));) {
@@ -269,6 +288,8 @@ void read_source(Sightings *sightings) {
         Token token = next_token(&reader.lexer);
         if (token.kind == TOKEN_NAME) {
             read_name(&reader, token);
+        } else if (token.kind == TOKEN_NUMBER) {
+            if (reader.lacks_warp_barriers && !reader.skipped_depth) read_stride(&reader, token);
         } else if (token.kind == TOKEN_STRING) {
             read_string(&reader, token);
         } else if (token.kind == TOKEN_END) {

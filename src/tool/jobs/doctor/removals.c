@@ -155,7 +155,8 @@ const Removal removals[] = {
         "If the build takes its libraries from what this prints, check that it still finds -lcudart_static."),
     NOTE("warp-in-step", 13, FORM_OTHER, "",
          "If threads of a warp pass values through shared memory here, put __syncwarp() between each write "
-         "and read. Since Volta they need not run in step, and the results are silently wrong."),
+         "and read, and look for more such code nearby. Since Volta they need not run in step, and ptxas "
+         "moves a read above another thread's write. The results are silently wrong."),
     NOTE("throw-list", 11, FORM_THROW_LIST, "throw",
          "C++17, the default of today's nvcc and gcc, refuses a list of exceptions. Delete it, or pass "
          "-std=c++14."),

@@ -86,6 +86,11 @@ __device__ double atomicAdd(double *sum, double x) { // => own-overload
     return __half2float(bits); } // => half-bits
 #endif
 """,
+    "sum.cu": """__shared__ float sums[64];
+if (i < 32) sums[i] += sums[i + 32]; __syncthreads();
+if (i < 16) sums[i] += sums[i + 16];
+if (i < 8) sums[i] += sums[i + 8]; // => warp-in-step
+""",
     "own.cuh": "__device__ double __shfl_xor(double x, int lane) {} // => own-overload",
     "Makefile.inc": """ARCH = -gencode arch=compute_35,code=sm_35 # => architecture
 FLAGS = -Xptxas "-abi=no -v" # => no-abi
