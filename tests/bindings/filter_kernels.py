@@ -44,8 +44,8 @@ FORMS = list(
         Form, itertools.product(("linear", "cubic"), AXES, ("", "Deriv"), (1, 2, 4), (False, True))
     )
 )
-# test_filters.py compares every form on the CPU. These have all the arithmetic, and each size of result.
-GPU_FORMS = [form for form in FORMS if (bool(form.derivative), form.channels) in ((False, 1), (True, 4))]
+# test_filters.py compares every form on the CPU. These two of each filter and shape have all the arithmetic.
+GPU_FORMS = [form for form in FORMS if form[2:] in (("", 1, True), ("Deriv", 4, False))]
 CARRIED_FORMS = [form for form in GPU_FORMS if form.shape == "2DLayered"]
 
 

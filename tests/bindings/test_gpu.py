@@ -6,7 +6,6 @@ import json
 import re
 import runpy
 import shutil
-import sys
 
 import callers
 import numpy as np
@@ -122,9 +121,11 @@ def test_triton_leaves_no_call_in_the_machine_code(tmp_path):
 
 
 @pytest.mark.parametrize("library", ["numba", "cupy", "triton"])
-def test_example_for(library, run, from_c):
-    pytest.importorskip({"numba": "numba_cuda"}.get(library, library))
-    assert bits(run(sys.executable, EXAMPLES / f"python_{library}.py").stdout) == from_c
+def test_example_for(library, capsys, from_c):
+    for module in {"numba": ["numba_cuda"], "triton": ["triton", "torch"]}.get(library, [library]):
+        pytest.importorskip(module)
+    runpy.run_path(str(EXAMPLES / f"python_{library}.py"), run_name="__main__")
+    assert bits(capsys.readouterr().out) == from_c
 
 
 def test_example_from_mlir(built, cupy, from_c):

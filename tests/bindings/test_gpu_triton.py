@@ -11,7 +11,7 @@ if not torch.cuda.is_available():
 
 WARPS = [1, 4, 32]
 # torch.compile follows a kernel's plain names, and not a module's attributes.
-linear2D_float, fetch, surf2DAdd_int = device.linear2D_float, device.tex2D_float, device.surf2DAdd_int
+linear2D_float, tex2D_float, surf2DAdd_int = device.linear2D_float, device.tex2D_float, device.surf2DAdd_int
 
 
 def counters(height, width):
@@ -153,7 +153,7 @@ def test_a_pipelined_loop_may_fetch_and_write():
 @triton.jit
 def sample_and_count(texture, surface, x, out):
     i = tl.arange(0, 4)
-    tl.store(out + i, linear2D_float(texture, tl.load(x + i), 0.5) + fetch(texture, 0.5, 0.5))
+    tl.store(out + i, linear2D_float(texture, tl.load(x + i), 0.5) + tex2D_float(texture, 0.5, 0.5))
     surf2DAdd_int(1, surface, 4 * i, 0)
 
 

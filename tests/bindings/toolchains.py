@@ -26,6 +26,9 @@ ARCH = "sm_75"
 KEPT = BUILD / "bindings/.kept"
 CARRIED = os.environ.get("TEXPROBE_KERNELS")
 
+# numba-cuda 0.30 asks for this, which NumPy 2.5 dropped. A GPU machine's packages may not be ours to pin.
+vars(np).setdefault("row_stack", np.vstack)
+
 
 def llvm_tool(name):
     found = shutil.which(f"{name}-22")
