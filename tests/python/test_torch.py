@@ -103,6 +103,17 @@ def test_a_recording_that_would_replay_garbage_is_refused(ramp, tensor, device):
         assert ramp.sample(coords).item() == 10
 
 
+@pytest.mark.filterwarnings("ignore:.*prototype")
+def test_a_tensor_without_memory_is_refused_and_not_read_as_zeros(ramp, tensor, device):
+    freed, data = tensor([[1] * 4] * 4), tensor([[1] * 4] * 2)
+    halves = freed[:2], freed[2:]
+    freed.untyped_storage().resize_(0)  # as FSDP does to a parameter
+    for hollow in (*halves, torch.masked.masked_tensor(data, data > 0)):
+        for use in (lambda array: texprobe.Texture(array, device=device), ramp.upload):
+            with pytest.raises(ValueError, match="has a shape and no memory"):
+                use(hollow)
+
+
 def test_the_advice_for_bfloat16_works(ramp, tensor, device):
     data = coords = tensor([[1, 1]], dtype=torch.bfloat16)
     scope = {"torch": torch, "data": data, "coords": coords}

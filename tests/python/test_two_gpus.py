@@ -74,8 +74,14 @@ def test_an_interface_may_hold_numpys_integers_but_no_nonsense(asked):
     interface.update(shape=(np.int64(4),), data=(np.uint64(interface["data"][0]), False))
     texprobe.Texture(data, "1d").sample(data, out=array(1, stream=7))
     assert asked()[:2] == ["create on 1/7", "sample on 1/7"]
-    for nonsense in ({"shape": (-1,)}, {"shape": (2**62,)}, {"strides": (4, 4)}, {"mask": data}):
-        with pytest.raises(ValueError, match="which no memory has|has a mask"):
+    for nonsense in (
+        {"shape": (-1,)},
+        {"shape": (2**62,)},
+        {"strides": (4, 4)},
+        {"mask": data},
+        {"data": (0, False)},
+    ):
+        with pytest.raises(ValueError, match="which no memory has|has a mask|and no memory"):
             texprobe.Texture(SimpleNamespace(__cuda_array_interface__={**interface, **nonsense}), "1d")
 
 

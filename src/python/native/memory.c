@@ -35,6 +35,7 @@ static bool measure(Memory *memory) {
     memory->end = memory->address + (uintptr_t)memory->element_bytes;
     for (Py_ssize_t axis = rank - 1; axis >= 0; axis--)
         if (!measure_axis(memory, axis, rank - 1 - axis)) return false;
+    if (memory->count && !memory->address) return raise_error("no_address", "(O)", memory->array);
     if (!memory->count) memory->packed_axes = rank;
     if (!memory->stream) memory->stream = (uintptr_t)LEGACY_STREAM;
     return true;

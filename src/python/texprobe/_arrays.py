@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._errors import HOST, no_memory, recorded, traced
+from ._errors import HOST, no_address, no_memory, recorded, traced
 from ._library import call, native
 
 if TYPE_CHECKING:
@@ -182,6 +182,8 @@ class Torch(Library):
             return memory
         stream = self.raw_stream(array.get_device()) if array.is_cuda else 0
         try:
+            if array.storage_offset() and array.numel() and not array.untyped_storage().data_ptr():
+                raise no_address(array)  # its address would be that offset, and so pass for one
             capsule = self.export(array)
         except (BufferError, RuntimeError) as error:
             raise no_memory(error) from None

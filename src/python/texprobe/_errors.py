@@ -105,6 +105,13 @@ def no_memory(reason: Exception) -> Exception:
     )
 
 
+def no_address(array: object) -> Exception:
+    return ValueError(
+        f"an array of type {type(array).__name__} has a shape and no memory: it wraps other arrays, or its "
+        "storage was freed. Pass a plain array, such as full_tensor() gives of a DTensor."
+    )
+
+
 def not_writable(out: object) -> Exception:
     return ValueError(
         f"out, of type {type(out).__name__}, is read-only or has gaps, or is no array. Pass a writable, "
