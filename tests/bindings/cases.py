@@ -1,7 +1,7 @@
 """What the functions in cases/ must give, and kernels that call their wrappers in each language.
 
 As a program, it writes those kernels to a folder, for test_gpu_cases.py on a machine that has no LLVM or
-Julia: set TEXPROBE_KERNELS there to a copy of that folder.
+Julia. scripts/gpu_tests.py packs that folder.
 """
 
 import importlib.util
@@ -70,7 +70,7 @@ CASES = [
 def generate(out):
     """Returns the users' wrappers. The cache is kept between tests, so that only the first waits."""
     probes = [word for family in FAMILIES for word in ("--probe", HERE / f"cases/{family}.cu")]
-    cache = {"XDG_CACHE_HOME": BUILD / "bindings/cache"}
+    cache = {"XDG_CACHE_HOME": toolchains.KEPT / "cache"}
     done = run_program(BUILD / "texprobe", "generate", "--out", out, *probes, env=cache, cwd=HERE)
     assert "warning" not in done.stderr
     return users_of(out)
@@ -146,4 +146,5 @@ if __name__ == "__main__":
     generate(target)
     write_random(target)
     for name, gpu in ((name, gpu) for name in LANGUAGES for gpu in ARCHS):
-        (target / f"{name}.{gpu}.json").write_text(json.dumps(modules(target, name, gpu)))
+        with toolchains.if_compilers_allow(f"{name}.{gpu}.json"):
+            (target / f"{name}.{gpu}.json").write_text(json.dumps(modules(target, name, gpu)))

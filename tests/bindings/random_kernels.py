@@ -31,7 +31,7 @@ def generate(folder, functions):
     (folder / "random.cu").write_text(random_probes.probe_file(functions))
     argv = ["generate", "--keep-going", "--out", "out", "--only", "c,llvm,ptx", "--probe", "random.cu"]
     done = run_program(
-        BUILD / "texprobe", *argv, cwd=folder, env={"XDG_CACHE_HOME": BUILD / "bindings/cache"}
+        BUILD / "texprobe", *argv, cwd=folder, env={"XDG_CACHE_HOME": toolchains.KEPT / "cache"}
     )
     refused = dict(re.findall(r"warning: no wrapper for (\w+): (.*)", done.stderr))
     assert done.stderr.count("warning") == len(refused), done.stderr[-3000:]

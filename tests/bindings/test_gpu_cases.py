@@ -1,16 +1,13 @@
 """On a GPU: each function of cases/ gives its value in every language, and random probes agree."""
 
 import json
-import os
-from pathlib import Path
 
 import cases
 import numpy as np
 import pytest
 import random_kernels
 import toolchains
-
-CARRIED = os.environ.get("TEXPROBE_KERNELS")
+from toolchains import CARRIED
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +21,7 @@ def cupy():
 @pytest.fixture(scope="module")
 def out(cupy, build, tmp_path_factory):
     if CARRIED:
-        return Path(CARRIED, "cases")
+        return toolchains.carried("cases")
     if not (build / "texprobe").exists():
         pytest.skip("texprobe is not built")
     folder = tmp_path_factory.mktemp("cases")
@@ -46,7 +43,7 @@ def test_each_case_gives_its_value(cupy, out, language, arch, tmp_path):
     if arch == "sm_90a" and cupy.cuda.Device().compute_capability != "90":
         pytest.skip("the GPU is no sm_90")
     texts = (
-        json.loads((out / f"{language}.{arch}.json").read_text())
+        json.loads(toolchains.carried(f"cases/{language}.{arch}.json").read_text())
         if CARRIED
         else cases.modules(out, language, arch)
     )

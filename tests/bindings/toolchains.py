@@ -1,6 +1,7 @@
 """Compiles each language to PTX. As a program, writes to a folder the kernels that the GPU tests need, for a
 machine that lacks those compilers. scripts/gpu_tests.py packs that folder, as TEXPROBE_KERNELS."""
 
+import contextlib
 import importlib
 import json
 import os
@@ -99,7 +100,7 @@ def julia_example():
 def generate_from_probes(out):
     """Returns the catalog. The cache is kept between tests, so that only the first waits for clang."""
     probes = [word for name in PROBES for word in ("--probe", HERE / f"{name}.cu")]
-    cache = {"XDG_CACHE_HOME": BUILD / "bindings/cache"}
+    cache = {"XDG_CACHE_HOME": KEPT / "cache"}
     run_program(BUILD / "texprobe", "generate", "--out", out, *probes, env=cache, cwd=HERE)
     return json.loads((out / "catalog.json").read_text())
 
@@ -163,11 +164,24 @@ def write_filter_kernels(folder, language):
 WRITERS = {"example": write_example_kernels, "probes": write_probe_kernels, "filters": write_filter_kernels}
 
 
+def carried(name):
+    path = Path(CARRIED, name)
+    return path if path.exists() else pytest.skip(f"the machine that made the pack could not make {name}")
+
+
+@contextlib.contextmanager
+def if_compilers_allow(name):
+    """Outside a test, a missing compiler costs only what it would have made."""
+    try:
+        yield
+    except pytest.skip.Exception as reason:
+        print(f"left out {name}: {reason}", file=sys.stderr)
+
+
 def kernels_at(name, scratch):
     """The path of "probes", or of a module such as "example.rust.ptx": as it was carried, or made now."""
     if CARRIED:
-        path = Path(CARRIED, name)
-        return path if path.exists() else pytest.skip(f"the machine that made the pack could not make {name}")
+        return carried(name)
     what, _, language = name.removesuffix(".ptx").partition(".")
     if what == "probes" and not (BUILD / "texprobe").exists():
         pytest.skip("texprobe is not built")
@@ -185,8 +199,6 @@ if __name__ == "__main__":
         f"{what}.{each}" for each in ("llvm", "julia", "rust", "mlir") for what in ("example", "probes")
     ]
     for module in (*modules, "filters.mlir"):
-        try:
+        with if_compilers_allow(f"{module}.ptx"):
             kernels_at(f"{module}.ptx", target)
-        except pytest.skip.Exception as reason:
-            print(f"no {module}.ptx: {reason}", file=sys.stderr)
     shutil.rmtree(target / "rust", ignore_errors=True)
