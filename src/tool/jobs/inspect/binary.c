@@ -74,9 +74,11 @@ static FunctionReports chosen(Arena *arena, FunctionReports functions, const cha
     return kept.functions;
 }
 
-/* " -fun a,b"; or nothing, if that is too long for one argument. */
-static const char *function_flag(Arena *arena, FunctionReports functions) {
-    enum { MOST_BYTES = 100000 };
+/* " -fun a,b", or nothing if that would not pay: cuobjdump takes ten times as long over a function that is
+ * named as over one of a whole module, and an argument's length has a limit. */
+static const char *function_flag(Arena *arena, FunctionReports functions, size_t total) {
+    enum { MOST_BYTES = 100000, COST_OF_NAMING = 10 };
+    if (functions.count * COST_OF_NAMING > total) return "";
     NameSet seen = {0};
     Strings symbols = {0};
     FOR_EACH(function, functions) {
@@ -97,7 +99,7 @@ static bool disassemble(const Binary *binary, const FileRequest *request, Binary
     if (!wanted.count) return true;
     const char *named_arch = arch ? wanted.items[0].arch : NULL;
     const char *flags = format(arena, "-sass%s%s", named_arch ? format(arena, " -arch %s", named_arch) : "",
-                               request->kernel ? function_flag(arena, wanted) : "");
+                               function_flag(arena, wanted, report->functions.count));
     BinaryListing code;
     if (!dump(binary, flags, &code, error)) return false;
     report->functions = chosen(arena, code.sass, arch, NULL);
@@ -127,6 +129,11 @@ static bool refuse_empty(Arena *arena, const FileRequest *request, const BinaryL
             all = {0};
     FOR_EACH(arch, ptx) list_add(arena, &all, format(arena, "%s (PTX)", *arch));
     FOR_EACH(arch, machine) list_add(arena, &all, format(arena, "%s (machine code)", *arch));
+    if (!all.count && listing->has_link_time_ir)
+        return fail(error,
+                    "%s has only IR for link-time optimisation, which is NVIDIA's own. Inspect the linked "
+                    "program, or the source.",
+                    request->path);
     if (!all.count) return refuse_host_only(request->path, error);
     if (!machine.count && request->wants_sass)
         return fail(error, "%s has no machine code. Leave out --sass to see its PTX.", request->path);

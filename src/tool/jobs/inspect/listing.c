@@ -85,6 +85,7 @@ BinaryListing listing_read(Arena *arena, const char *text) {
         end = strstr(start + 1, "\nFatbin ");
         if (!end) end = start + strlen(start);
         char *section = copy_bytes(arena, start, (size_t)(end - start));
+        listing.has_link_time_ir |= starts_with(section, "\nFatbin nvvm ");
         if (starts_with(section, "\nFatbin ptx "))
             read_ptx(arena, section, &listing);
         else

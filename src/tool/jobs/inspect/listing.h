@@ -9,6 +9,7 @@ typedef struct {
     FunctionReports ptx;     /* from -ptx */
     FunctionReports sass;    /* from -sass; only with -symbols are the kernels marked */
     FunctionReports symbols; /* from -symbols: the functions that have machine code, without their uses */
+    bool has_link_time_ir;
 } BinaryListing;
 
 BinaryListing listing_read(Arena *arena, const char *text);

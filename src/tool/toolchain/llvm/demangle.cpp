@@ -14,6 +14,9 @@ namespace {
 char *readable_name(const char *symbol) {
     constexpr size_t longest = 16384; // the demanglers recurse
     if (std::strlen(symbol) >= longest) return nullptr;
+    // In relocatable code nvcc puts the file's name before the symbol of a static function.
+    if (starts_with(symbol, "__nv_static_") && std::strstr(symbol, "__Z"))
+        symbol = std::strstr(symbol, "__Z") + 1;
     if (starts_with(symbol, "_R")) return llvm::rustDemangle(symbol);
     if (!starts_with(symbol, "_Z")) return nullptr;
     // The C++ library spells names as c++filt does, but one that is older than clang does not know how it

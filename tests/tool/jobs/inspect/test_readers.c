@@ -47,7 +47,18 @@ START_TEST(a_kernel_is_known_by_its_symbol) {
 }
 END_TEST
 
+START_TEST(static_functions_and_link_time_ir) {
+    Arena arena = {0};
+    BinaryListing listing =
+        listing_read(&arena, "FUNC  GLOBAL  DEFAULT  -  __nv_static_9__a_k_cu_1__Z1fi\nFatbin nvvm code:\n");
+    ck_assert_str_eq(listing.symbols.items[0].name, "f(int)");
+    ck_assert(listing.has_link_time_ir);
+    arena_free(&arena);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_compiler_gets_its_own_flags, 0, COUNT(lines));
     tcase_add_loop_test(tests, a_kernel_is_known_by_its_symbol, 0, COUNT(symbols));
+    tcase_add_test(tests, static_functions_and_link_time_ir);
 }
