@@ -48,6 +48,9 @@ def write_callers(path: Path, calls: list[dict[str, str]]) -> None:
         f"#include <{header}>" for header in sorted({call["header"] for call in calls if call["header"]})
     ]
     for number, call in enumerate(calls):
+        if "(" not in call["call"]:
+            lines.append(f"__device__ auto f{number}() {{ return {call['call']}; }}")
+            continue
         parameters = [f"{kind} a{i}" for i, kind in enumerate(split_types(call["call"]))]
         arguments = ", ".join(f"a{i}" for i in range(len(parameters)))
         body = f"return {call['function']}({arguments});"

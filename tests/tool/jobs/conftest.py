@@ -60,6 +60,7 @@ def small_toolkit(toolkit_copy):
     def declare(text):
         (toolkit_copy.path / "include/cuda_runtime.h").unlink()
         (toolkit_copy.path / "include/cuda_runtime.h").write_text(
+            "#define __NV_DISABLE_DEVICE_FP128_FUNCTIONS__\n"
             f"#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ < 9000\n{original}\n#endif\n"
             f"#ifndef ADDED\n#define ADDED\n{text}\n#endif\n"
         )

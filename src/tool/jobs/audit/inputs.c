@@ -73,9 +73,10 @@ static uint64_t roll_integer(Dice *dice, LaneType type) {
     }
 }
 
-/* Every enum of the headers has the values 0 and 1, and what any other does need not be defined. */
+/* What a function does with a value that its enum lacks need not be defined. */
 static uint64_t roll_element(Dice *dice, Layout layout) {
-    if (layout.kind == ELEMENT_BOOL || layout.kind == ELEMENT_ENUM) return roll(dice, 2);
+    if (layout.kind == ELEMENT_BOOL || layout.kind == ELEMENT_ENUM)
+        return roll(dice, layout.values ? layout.values : 1);
     if (roll(dice, 6))
         dice->previous = (holds_floats(layout) ? roll_float : roll_integer)(dice, element_type(layout));
     return dice->previous;

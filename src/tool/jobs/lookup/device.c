@@ -32,6 +32,7 @@ static bool parse_device_call(Arena *arena, const char *text, Query *query, Erro
 static LookupStatus find_call(Arena *arena, const DeviceLibrary *library, const char *text, Query *query,
                               Error *error) {
     bool is_parsed = parse_device_call(arena, text, query, error);
+    if (query->kind == QUERY_OPCODE) *query = (Query){.name = text}; /* a field, with its capitals */
     if (query->name && named(arena, library, query->name).count)
         return is_parsed ? LOOKUP_FOUND : LOOKUP_FAILED;
     Strings parts = query_parts(arena, text);

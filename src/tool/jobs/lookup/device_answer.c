@@ -38,8 +38,10 @@ Strings llvm_lines(Arena *arena, const Lowering *lowering) {
     const Compiled *clang = &lowering->by[COMPILER_CLANG];
     if (clang->failure) return (Strings){0};
     const char *name = unqualified_name(lowering->function->name);
-    return ir_excerpt(arena, clang->build->ir, clang->probes[PROBE_CALL]->name,
-                      format(arena, "call_%s", is_identifier(name) ? name : "operator"));
+    return ir_excerpt(
+        arena, clang->build->ir, clang->probes[PROBE_CALL]->name,
+        format(arena, "call_%s",
+               starts_with(name, "operator") ? "operator" : replace_all(arena, name, ".", "_")));
 }
 
 bool has_same_opcodes(Arena *arena, const Lowering *lowering) {

@@ -9,8 +9,11 @@
 #include "ptx/instruction.h"
 #include "util/progress.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
+
+#define UPPER_CASE "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 typedef struct {
     Arena *arena;
@@ -107,7 +110,11 @@ bool inspect_name(Arena *arena, const char *catalog_path, const Settings *settin
     Question question = {arena, settings, .text = text};
     Error unparsed; /* whoever knows the name says what is wrong with the rest */
     (void)query_parse(arena, text, &question.query, &unparsed);
-    return (question.query.kind == QUERY_CALL ? answer_call : answer_instruction)(&question, answer, error);
+    /* threadIdx.x has the shape of an opcode, and nobody writes one of those in mixed case. */
+    bool is_field = question.query.kind == QUERY_OPCODE && islower((unsigned char)*text) &&
+                    strcspn(text, UPPER_CASE) < strcspn(text, ".");
+    return (question.query.kind == QUERY_CALL || is_field ? answer_call : answer_instruction)(&question,
+                                                                                              answer, error);
 }
 
 bool list_names(Arena *arena, const char *catalog_path, const Settings *settings, const char *pattern,

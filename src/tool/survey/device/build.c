@@ -30,9 +30,13 @@ const char *build_symbol(Arena *arena, size_t index, ProbeKind kind) {
     return format(arena, PROBE_PREFIX "%zu_%s", index, kind == PROBE_CALL ? "call" : "sequence");
 }
 
+/* A header goes with the last of its functions, since it may itself be what the compiler refuses. */
 static Text source_of(Arena *arena, const ProbeBuild *build) {
+    DeviceFunctions survivors = {0};
+    for (size_t i = 0; i < build->functions.count; i++)
+        if (!build->failures.items[i]) list_add(arena, &survivors, build->functions.items[i]);
     Text source = {.arena = arena};
-    text_add(&source, "%s", probe_includes(arena, build->functions));
+    text_add(&source, "%s", probe_includes(arena, survivors));
     for (size_t i = 0; i < build->functions.count; i++) {
         const DeviceFunction *function = build->functions.items[i];
         if (build->failures.items[i]) continue;

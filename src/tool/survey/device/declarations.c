@@ -19,7 +19,13 @@
 /* The headers that a program must include by itself, each after those that it builds on. The libraries, such
  * as cuRAND and CUB, are written on top of these functions, and are not among them. */
 static const char *const optional_headers[] = {
-    "cuda_fp16.h", "cuda_bf16.h", "cuda_fp[0-9].h", "cuda_*_primitives.h", "mma.h", "cuComplex.h",
+    "cuda_fp16.h",
+    "cuda_bf16.h",
+    "cuda_fp[0-9].h",
+    "cuda_*_primitives.h",
+    "mma.h",
+    "cuComplex.h",
+    "crt/device_fp128_functions.h",
 };
 
 typedef struct {
@@ -42,7 +48,8 @@ static Strings find_optional_headers(Arena *arena, const Toolkit *toolkit) {
     for (size_t i = 0; i < COUNT(optional_headers); i++) {
         Strings paths = find_paths(arena, toolkit->include, optional_headers[i]);
         /* Backwards, since cuda_fp4.h builds on cuda_fp6.h, and that on cuda_fp8.h. */
-        for (size_t j = paths.count; j-- > 0;) list_add(arena, &headers, path_name(paths.items[j]));
+        for (size_t j = paths.count; j-- > 0;)
+            list_add(arena, &headers, paths.items[j] + strlen(toolkit->include) + 1);
     }
     return headers;
 }
@@ -81,6 +88,14 @@ static unsigned size_of(CXType type) {
     return size > 0 ? (unsigned)size : 0;
 }
 
+static unsigned count_enumerators(Arena *arena, CXType type) {
+    Cursors children = cursor_children(arena, clang_getTypeDeclaration(type));
+    unsigned count = 0;
+    FOR_EACH(child, children)
+    count += child->kind == CXCursor_EnumConstantDecl && clang_getEnumConstantDeclValue(*child) == count;
+    return count;
+}
+
 /* A struct goes by its first field, since CUDA's are all vectors. Its 16-bit floats are structs of an
  * integer, so only their names tell. */
 static Layout layout_of(Arena *arena, CXType type) {
@@ -92,14 +107,16 @@ static Layout layout_of(Arena *arena, CXType type) {
     while (type.kind == CXType_Record) {
         const char *name = take_string(arena, clang_getCursorSpelling(clang_getTypeDeclaration(type)));
         if (strstr(name, "half") || strstr(name, "bfloat"))
-            return (Layout){strstr(name, "half") ? ELEMENT_FLOAT : ELEMENT_BFLOAT, 2, layout.bytes, true,
-                            layout.is_address};
+            return (Layout){strstr(name, "half") ? ELEMENT_FLOAT : ELEMENT_BFLOAT, 2, layout.bytes,
+                            .is_struct = true, .is_address = layout.is_address};
         CXType field = {0};
         clang_Type_visitFields(type, take_first_field, &field);
         type = clang_getCanonicalType(field);
     }
     layout.kind = element_kind(type);
     layout.element_bytes = size_of(type);
+    if (layout.kind == ELEMENT_BOOL) layout.values = 2;
+    if (layout.kind == ELEMENT_ENUM) layout.values = count_enumerators(arena, type);
     return layout;
 }
 
@@ -196,6 +213,32 @@ static void add_function(Reader *reader, CXCursor cursor, const char *path) {
         list_add(arena, &reader->declarations->functions, function);
 }
 
+/* A variable that the hardware fills is a constant that nothing defines. A struct gives one for each field.
+ */
+static void add_variable(Reader *reader, CXCursor cursor, const char *path) {
+    Arena *arena = reader->arena;
+    CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
+    if (clang_Cursor_getStorageClass(cursor) != CX_SC_Extern || !clang_isConstQualifiedType(type)) return;
+    Cursors parts = {0};
+    if (type.kind == CXType_Record)
+        parts = cursor_children(arena, clang_getTypeDeclaration(type));
+    else
+        list_add(arena, &parts, cursor);
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(cursor);
+    FOR_EACH(part, parts) {
+        if (part->kind != CXCursor_FieldDecl && part->kind != CXCursor_VarDecl) continue;
+        DeviceFunction variable = {qualified_name(arena, cursor), FORM_VARIABLE,
+                                   read_device_type(arena, clang_getCursorType(*part), policy),
+                                   .file = path + strlen(reader->include)};
+        if (part->kind == CXCursor_FieldDecl)
+            variable.name =
+                format(arena, "%s.%s", variable.name, take_string(arena, clang_getCursorSpelling(*part)));
+        if (name_set_add(arena, &reader->seen, variable.name))
+            list_add(arena, &reader->declarations->functions, variable);
+    }
+    clang_PrintingPolicy_dispose(policy);
+}
+
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data) {
     (void)parent;
     Reader *reader = data;
@@ -204,6 +247,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     case CXCursor_LinkageSpec:
     case CXCursor_StructDecl:
     case CXCursor_ClassDecl: return CXChildVisit_Recurse;
+    case CXCursor_VarDecl:
     case CXCursor_FunctionDecl:
     case CXCursor_FunctionTemplate:
     case CXCursor_CXXMethod:
@@ -214,8 +258,11 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     CXFile file;
     clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, NULL);
     const char *path = take_string(reader->arena, clang_getFileName(file));
-    if (starts_with(path, reader->include) && !clang_isInvalidDeclaration(cursor) &&
-        is_for_device(reader->arena, cursor))
+    if (!starts_with(path, reader->include) || clang_isInvalidDeclaration(cursor))
+        return CXChildVisit_Continue;
+    if (cursor.kind == CXCursor_VarDecl)
+        add_variable(reader, cursor, path);
+    else if (is_for_device(reader->arena, cursor))
         add_function(reader, cursor, path);
     return CXChildVisit_Continue;
 }
@@ -312,6 +359,7 @@ static const char *declared(Arena *arena, const char *type, const char *name) {
 }
 
 const char *device_signature(Arena *arena, const DeviceFunction *function) {
+    if (function->form == FORM_VARIABLE) return declared(arena, function->result.written, function->name);
     Strings parameters = {0};
     FOR_EACH(at, function->parameters) {
         const char *text = declared(arena, at->type.written, at->name);
@@ -322,6 +370,7 @@ const char *device_signature(Arena *arena, const DeviceFunction *function) {
 }
 
 const char *device_call(Arena *arena, const DeviceFunction *function) {
+    if (function->form == FORM_VARIABLE) return function->name;
     Strings types = {0};
     FOR_EACH(at, function->parameters) list_add(arena, &types, at->type.canonical);
     return format(arena, "%s(%s)", function->name, join(arena, types, ", "));

@@ -19,6 +19,7 @@ typedef enum {
 typedef struct {
     ElementKind kind;
     unsigned element_bytes, bytes;
+    unsigned values; /* of a bool or an enum: how many it has in a row from 0 */
     bool is_struct;
     bool is_address; /* a pointer or a reference; the rest is then about what it points to */
 } Layout;
@@ -39,6 +40,7 @@ typedef enum {
     FORM_FUNCTION,
     FORM_CONSTRUCTOR, /* named as its class is, and so called as a function is */
     FORM_CONVERSION,  /* "operator float", whose one parameter is the object */
+    FORM_VARIABLE,    /* "threadIdx.x", which is read and not called */
 } CallForm;
 
 typedef struct {

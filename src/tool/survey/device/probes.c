@@ -30,6 +30,15 @@ static const char *sequence_body(Arena *arena, const DeviceFunction *function, c
         call, call, call);
 }
 
+/* The name has no leading "::", since the headers make some of these functions macros. */
+static const char *call_text(Arena *arena, const DeviceFunction *function, const char *arguments) {
+    switch (function->form) {
+    case FORM_VARIABLE: return function->name;
+    case FORM_CONVERSION: return format(arena, "%s.%s()", arguments, function->name);
+    default: return format(arena, "%s(%s)", function->name, arguments);
+    }
+}
+
 const char *probe_text(Arena *arena, const DeviceFunction *function, ProbeKind kind, const char *symbol) {
     Strings parameters = {0}, arguments = {0};
     FOR_EACH(at, function->parameters) {
@@ -40,10 +49,7 @@ const char *probe_text(Arena *arena, const DeviceFunction *function, ProbeKind k
         list_add(arena, &arguments, name);
         list_add(arena, &parameters, format(arena, "%s %s", at->type.canonical, name));
     }
-    /* The name has no leading "::", since the headers make some of these functions macros. */
-    const char *call = function->form == FORM_CONVERSION
-                           ? format(arena, "%s.%s()", join(arena, arguments, ""), function->name)
-                           : format(arena, "%s(%s)", function->name, join(arena, arguments, ", "));
+    const char *call = call_text(arena, function, join(arena, arguments, ", "));
     if (kind == PROBE_SEQUENCE) strings_add(arena, &parameters, "void *results", "char *watched", NULL);
     return format(
         arena, "extern \"C\" __device__ %s %s(%s) { %s }",

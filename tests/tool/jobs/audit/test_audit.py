@@ -29,6 +29,7 @@ FAULTS = {
     "swapped": ("values", BITS, "return x - y;", "return y - x;"),
     "one_edge": ("values", BITS, VIDEO, BYTEWISE.format(254)),
     "not_a_number": ("values", FLOAT, "return x < 0 ? 0 : x;", "return fmaxf(x, 0);"),
+    "last_mode": ("values", "bool {}(Mode mode)", "return mode == THIRD;", "return false;"),
     "stale": ("effects", POINTER, load("", ".cv"), load("volatile", ".cv")),
     "narrow": ("effects", POINTER, "return atomicAdd_block(p, 1);", "return atomicAdd(p, 1);"),
     "unfenced": ("effects", POINTER, "return *p;", "__threadfence(); return *p;"),
@@ -67,7 +68,9 @@ def test_planted_faults_are_found_and_ranked(audit, small_toolkit, root):
     header = "".join(planted(name, *fault[1:]) for name, fault in FAULTS.items())
     # clang reads cuda_runtime.h before its own functions are declared, so these get a header of their own.
     toolkit = small_toolkit("template <class T> __device__ T generic(T x);")
-    (toolkit / "include/cuda_planted_primitives.h").write_text(header)
+    (toolkit / "include/cuda_planted_primitives.h").write_text(
+        "enum Mode { FIRST, SECOND, THIRD };\n" + header
+    )
     report = audit("--cuda-path", toolkit)
     assert harms(report) == {name: fault[0] for name, fault in FAULTS.items() if fault[0]}
     order = [finding["harm"] for finding in report["findings"]]

@@ -81,7 +81,12 @@ def test_a_call_that_only_nvcc_has_and_its_oldest_gpu(inspect, run, cuda_home, s
     ).returncode
 
 
+def test_a_built_in_variable(inspect):
+    assert inspect("blockIdx.y")["llvm"] == ["llvm.nvvm.read.ptx.sreg.ctaid.y"]
+
+
 def test_mistakes(texprobe):
+    assert "Did you mean gridDim.x or" in texprobe("inspect", "gridDim", status=2).stderr
     assert "Did you mean __shfl_down_sync?" in texprobe("inspect", "__shfl_dwn_sync", status=2).stderr
     assert "float var" in texprobe("inspect", "__shfl_down_sync(mask, float2, 1)", status=2).stderr
     assert 'closing ")"' in texprobe("inspect", "__shfl_down_sync(mask, 1", status=2).stderr

@@ -2,7 +2,7 @@
 #ifndef TEXPROBE_JOBS_AUDIT_EMULATOR_INTEGER_H
 #define TEXPROBE_JOBS_AUDIT_EMULATOR_INTEGER_H
 
-#include "jobs/audit/emulator/program.h"
+#include "jobs/audit/emulator/step.h"
 
 enum { MOST_INPUTS = 4 };
 

@@ -8,6 +8,7 @@
 #define TEXPROBE_JOBS_AUDIT_EMULATOR_MACHINE_H
 
 #include "jobs/audit/emulator/floating.h"
+#include "jobs/audit/emulator/program.h"
 
 enum {
     MEMORY_ADDRESS = 0x10000, /* of what pointer arguments point to */

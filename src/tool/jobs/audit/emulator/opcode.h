@@ -2,7 +2,7 @@
 #ifndef TEXPROBE_JOBS_AUDIT_EMULATOR_OPCODE_H
 #define TEXPROBE_JOBS_AUDIT_EMULATOR_OPCODE_H
 
-#include "jobs/audit/emulator/program.h"
+#include "jobs/audit/emulator/step.h"
 
 /* One modifier that the emulator does not know makes the whole instruction OP_UNKNOWN. */
 Decoded decode_opcode(Arena *arena, const char *opcode);
