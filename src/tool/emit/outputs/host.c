@@ -55,15 +55,29 @@ static bool add_flags(Arena *arena, const PtxInstruction *ptx, const char *modif
     return false;
 }
 
+static bool fetches_by_index(const PtxInstruction *ptx) {
+    return equal(ptx->operation->name, "tex") && ends_with(ptx->opcode, ".s32");
+}
+
+/* The unit knows each modifier, but not what a GPU makes of these together. No wrapper of ours has them. */
+static bool is_unmeasured(const PtxInstruction *ptx) {
+    const PtxGeometry *geometry = ptx->geometry;
+    bool has_offset = ptx->operands[PTX_OFFSET].count;
+    if (!fetches_by_index(ptx)) return has_offset && geometry->cube;
+    bool reads_buffer = geometry->dimensions == 1 && !geometry->layered;
+    return has_offset || geometry->cube || strstr(ptx->opcode, ".grad.") ||
+           (reads_buffer && ptx->operands[PTX_LEVEL].count);
+}
+
 /* "TP_CPU_TEX | TP_CPU_LEVEL | TP_CPU_2D"; NULL for an instruction that the unit does not have. */
 static const char *form_of(Arena *arena, const PtxInstruction *ptx) {
-    if (ptx->operands[PTX_SAMPLER].count || ptx->operands[PTX_COMPARE].count) return NULL;
+    if (ptx->operands[PTX_SAMPLER].count || ptx->operands[PTX_COMPARE].count || is_unmeasured(ptx))
+        return NULL;
     Strings modifiers = split(arena, ptx->opcode, "."), flags = {0};
     list_add(arena, &flags, flag(arena, ptx->operation->name));
     for (size_t i = 1; i < modifiers.count; i++)
         if (!add_flags(arena, ptx, modifiers.items[i], &flags)) return NULL;
-    if (equal(ptx->operation->name, "tex") && ends_with(ptx->opcode, ".s32"))
-        list_add(arena, &flags, flag(arena, "integer"));
+    if (fetches_by_index(ptx)) list_add(arena, &flags, flag(arena, "integer"));
     return join(arena, flags, " | ");
 }
 
