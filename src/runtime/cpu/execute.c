@@ -14,6 +14,8 @@ static bool suits(const Resource *resource, const tp_cpu_call *call) {
     if (resource->is_surface) /* a cubemap's faces are its layers */
         return geometry->axes == shape->axes && geometry->layered == (shape->layered || shape->cubemap);
     bool reads_buffer = call->form & TP_CPU_INTEGER && geometry->axes == 1 && !geometry->layered;
+    /* The compiled code leaves the upper bits of a lone offset in place, where they move the row. */
+    if (geometry->axes < shape->axes && call->offset[0]) return false;
     return reads_buffer == resource->is_buffer && texture_family(geometry) == texture_family(shape);
 }
 

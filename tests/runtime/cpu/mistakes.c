@@ -24,6 +24,7 @@ int main(int argc, char **argv) {
               none = tp_texture_surface(gone);
     tp_texture_destroy(gone);
     tp_surf2Dread_float(surface, 12, 2, TP_BOUNDARY_TRAP);
+    tp_tex1D_float(texture, 0);
     puts("before");
 
     IF("beyond") tp_surf2Dread_float(surface, 16, 2, TP_BOUNDARY_TRAP);
@@ -36,6 +37,7 @@ int main(int argc, char **argv) {
     IF("replaced") create(TP_SHAPE_2D, 0, false), tp_tex2D_float(stale, 0, 0);
     IF("surface") tp_tex2D_float(surface, 0, 0);
     IF("shape") tp_tex3D_float(texture, 0, 0, 0);
+    IF("row") tp_tex1DOffset_float4(texture, 0, -1);
     IF("buffer") tp_tex1Dfetch_float(texture, 0);
     return 0;
 }

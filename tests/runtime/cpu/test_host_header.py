@@ -65,6 +65,7 @@ def mistakes(run, includes, libraries, tmp_path_factory):
         ("replaced", "tp_tex2D_float: the texture of this handle has been destroyed"),
         ("surface", "the handle is a surface's. Pass what tp_texture_handle returns"),
         ("shape", "tp_tex3D_float: the texture's shape is TP_SHAPE_2D"),
+        ("row", "tp_tex1DOffset_float4: the texture's shape is TP_SHAPE_2D"),
         ("buffer", "tp_tex1Dfetch_float: the texture's shape is TP_SHAPE_2D"),
     ],
 )
@@ -126,6 +127,12 @@ __device__ float compared(cudaTextureObject_t image, float x, float depth) {
         : "=f"(r), "=f"(g), "=f"(b), "=f"(a) : "l"(image), "f"(x), "f"(depth));
     return r;
 }
+__device__ float shifted(cudaTextureObject_t image, int x) {
+    float r, g, b, a;
+    asm("tex.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %5}], {%5, %5};"
+        : "=f"(r), "=f"(g), "=f"(b), "=f"(a) : "l"(image), "r"(x));
+    return r;
+}
 """
 
 
@@ -150,8 +157,9 @@ def test_a_users_wrapper_runs_or_is_refused_where_it_is_called(run, texprobe, ro
     assert original in example
     build_with("tp_texel_at(tp_texture_handle(texture), 0.5F, 1.5F, 0)", 0)
     assert run(tmp_path / "program").stdout == "20\n"
-    errors = build_with("(float)tp_lane() + tp_compared(0, 0, 0)", 1).stderr
+    errors = build_with("(float)tp_lane() + tp_compared(0, 0, 0) + tp_shifted(0, 0)", 1).stderr
     assert re.findall(r"call to .(\w+). declared.*software texture unit cannot run", errors) == [
         "tp_lane",
         "tp_compared",
+        "tp_shifted",
     ]
