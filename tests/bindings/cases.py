@@ -58,6 +58,7 @@ CASES = [
     Case("larger_uint", {"a": 2**32 - 1, "b": 1}, {"result": 2**32 - 1}),
     Case("bare_names", {"x": 4}, {"result": 8}),
     Case("parts", {"a": 0x0300, "b": 0x50000, "c": 100}, {"result": 85}),
+    Case("low_byte", {"byte": 9, "x": 1.5}, {"byte": 0}),
     Case("recent", {"x": 1}, {"result": 12}),
     Case("either", {"x": 0}, {"result": 70}, archs=("sm_75",)),
     Case("either", {"x": 0}, {"result": 80}, archs=("sm_90a",)),

@@ -81,56 +81,64 @@ def write(folder, seed, count, risky, has_guards):
     return refused
 
 
-def load_modules(cupy, folder, kernels, arch):
-    """The source first. The driver compiles each for the GPU at hand, so a module for sm_75 stays one."""
+def modules_of(folder, kernels, arch, scratch):
+    """The path of each side's PTX, the source's first."""
     paths = {}
-    with tempfile.TemporaryDirectory() as scratch:
-        for side, included in {"source": "random.cu", "c": "wrappers.h"}.items():
-            text = "".join(callers.cuda_kernel(kernel, side == "c") for kernel in kernels)
-            source = Path(scratch, f"{side}.cu")
-            source.write_text(callers.cuda_prelude(folder.resolve() / included) + text)
-            paths[side] = source.with_suffix(".ptx")
-            run_program(
-                toolchains.cuda_tool("nvcc"),
-                "-w",
-                "-ptx",
-                f"-arch={arch}",
-                "-Xptxas=--version",
-                source,
-                "-o",
-                paths[side],
-            )
-        paths |= {side: folder / f"{side}.{arch}.ptx" for side in ("llvm", "ptx")}
-        modules = {side: cupy.RawModule(path=str(path)) for side, path in paths.items()}
-        for module in modules.values():
-            module.compile()
-        return modules
+    for side, included in {"source": "random.cu", "c": "wrappers.h"}.items():
+        text = "".join(callers.cuda_kernel(kernel, side == "c") for kernel in kernels)
+        source, paths[side] = Path(scratch, f"{side}.cu"), Path(scratch, f"{side}.ptx")
+        source.write_text(callers.cuda_prelude(folder.resolve() / included) + text)
+        flags = ["-w", "-ptx", f"-arch={arch}", "-Xptxas=--version"]
+        run_program(toolchains.cuda_tool("nvcc"), *flags, source, "-o", paths[side])
+    return paths | {side: folder / f"{side}.{arch}.ptx" for side in ("llvm", "ptx")}
 
 
-def compare(folder, arch):
-    """Returns how many wrappers ran, and which of them, in which language, left other bytes than the source."""
-    import cupy
+def unoptimised(cupy, paths, kernels, scratch):
+    flags = ["-O0", f"-arch=sm_{cupy.cuda.Device().compute_capability}"]
+    flags.append("--entry=" + ",".join(kernel.name for kernel in kernels))
+    cubins = {side: Path(scratch, f"{side}.cubin") for side in paths}
+    for side, path in paths.items():
+        run_program(toolchains.cuda_tool("ptxas"), *flags, path, "-o", cubins[side])
+    return cubins
 
-    kernels = kernels_of(json.loads((folder / "wrappers.json").read_text())["wrappers"])
-    random = np.random.default_rng(1)
-    slots = [[callers.random_slots(kernel, random) for _ in range(ROUNDS_OF_ARGUMENTS)] for kernel in kernels]
+
+def disagreements(cupy, paths, kernels):
+    """The name of each kernel and the side on which it leaves other bytes than the source."""
+    slots = [
+        callers.random_slots(kernel, np.random.default_rng([turn, *kernel.name.encode()]))
+        for kernel in kernels
+        for turn in range(ROUNDS_OF_ARGUMENTS)
+    ]
     ends = np.cumsum([kernel.size * ROUNDS_OF_ARGUMENTS for kernel in kernels])
-    before, after = np.concatenate([np.concatenate(rounds) for rounds in slots]), {}
-    for side, module in load_modules(cupy, folder, kernels, arch).items():
-        memory = cupy.array(before)
+    before, after = np.concatenate(slots), {}
+    for side, path in paths.items():
+        module, memory = cupy.RawModule(path=str(path)), cupy.array(before)
         for kernel, end in zip(kernels, ends):
             function = module.get_function(kernel.name)
             for i in range(ROUNDS_OF_ARGUMENTS):
                 function((1,), (1,), (np.int64(memory.data.ptr + end - (i + 1) * kernel.size),))
         after[side] = np.split(memory.get(), ends[:-1])
     assert (np.concatenate(after["source"]) != before).any()
-    wrong = [
-        f"{kernel.name} in {side} for {arch}"
+    return {
+        (kernel.name, side)
         for side, results in after.items()
         for kernel, wanted, got in zip(kernels, after["source"], results)
         if (wanted != got).any()
-    ]
-    return len(kernels), wrong
+    }
+
+
+def compare(folder, arch):
+    """Returns how many wrappers ran, those that disagree with their source, and those that do so only when
+    ptxas optimises. The driver compiles the PTX for the GPU at hand, so a module for sm_75 stays one."""
+    import cupy
+
+    kernels = kernels_of(json.loads((folder / "wrappers.json").read_text())["wrappers"])
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = modules_of(folder, kernels, arch, scratch)
+        found = disagreements(cupy, paths, kernels)
+        suspects = [kernel for kernel in kernels if any(name == kernel.name for name, _ in found)]
+        wrong = found and disagreements(cupy, unoptimised(cupy, paths, suspects, scratch), suspects)
+    return len(kernels), sorted(wrong), sorted(found - wrong)
 
 
 def write_all(folder, seed, count):
@@ -151,8 +159,10 @@ def run_all(folder):
     with multiprocessing.get_context("spawn").Pool(min(len(tasks), multiprocessing.cpu_count())) as pool:
         results = {task: pool.apply_async(compare, task) for task in tasks}
         for (file, arch), result in results.items():
-            count, wrong = result.get()
-            print(*wrong, f"{file}, {arch}: {count} wrappers, {len(wrong)} disagree", sep="\n", flush=True)
+            count, wrong, folded = result.get()
+            print(
+                f"{file}, {arch}: of {count}, wrong: {wrong}; only if ptxas optimises: {folded}", flush=True
+            )
     return any(result.get()[1] for result in results.values())
 
 

@@ -64,7 +64,8 @@ def test_each_case_gives_its_value(cupy, out, language, arch, tmp_path):
             fields_of(kernel.calls[0], slots)[name][0] = value
         memory = cupy.array(slots)
         function = cupy.RawModule(path=str(tmp_path / f"{number}.ptx")).get_function(kernel.name)
-        function((1,), (1,), (np.int64(memory.data.ptr),))
+        threads = 128 if case.function == "fence" else 1  # it is for a whole warpgroup
+        function((1,), (threads,), (np.int64(memory.data.ptr),))
         fields = fields_of(kernel.calls[0], memory.get())
         got.append((case.function, {name: fields[name][0] for name in case.wanted}))
         wanted.append((case.function, case.wanted))
@@ -97,13 +98,22 @@ def test_a_byte_of_a_fetched_half_is_its_bits(cupy, root):
     assert out.get()[0] == 0x55
 
 
-@pytest.mark.parametrize(("flag", "wanted"), [("-DMOVE", 0), ("-UMOVE", 3)])
-def test_ptxas_converts_a_half_unless_it_is_moved(cupy, run, root, tmp_path, flag, wanted):
-    source, ptx = root / "docs/examples/faults/narrow_store.cu", tmp_path / "narrow.ptx"
-    run(toolchains.cuda_tool("nvcc"), "-ptx", "-arch=sm_75", flag, source, "-o", ptx)
-    out = cupy.ones(1, np.uint8)
-    cupy.RawModule(path=str(ptx)).get_function("low_byte")((1,), (1,), (np.float16(1.5), out))
-    assert out.get()[0] == wanted
+@pytest.mark.parametrize(
+    ("name", "given", "cure", "wrong", "right"),
+    [
+        ("narrow_store", np.float16(1.5), "-DMOVE", np.uint8(3), 0),
+        ("high_half", np.uint16(5), "-Xptxas=-O0", np.float32(5), 0),
+        ("known_complement", np.int64(1), "-Xptxas=-O0", np.float32(1), 254),
+    ],
+)
+def test_the_faults_of_ptxas_and_their_cures(cupy, run, root, tmp_path, name, given, cure, wrong, right):
+    """A failure here may mean that ptxas has been mended."""
+    arch, source = f"-arch=sm_{cupy.cuda.Device().compute_capability}", f"docs/examples/faults/{name}.cu"
+    for number, (flags, wanted) in enumerate([([], wrong), ([cure], right)]):
+        cubin, out = tmp_path / f"{number}.cubin", cupy.full(1, 77, wrong.dtype)
+        run(toolchains.cuda_tool("nvcc"), "-cubin", arch, *flags, root / source, "-o", cubin)
+        cupy.RawModule(path=str(cubin)).get_function(name)((1,), (1,), (cupy.array([given]), out))
+        assert out.get()[0] == wanted
 
 
 @pytest.mark.parametrize(("flag", "wanted"), [("-DFENCE", "7"), ("-UFENCE", "0")])
@@ -118,4 +128,4 @@ def test_a_fetch_passes_a_grid_dependency_but_not_a_fence(cupy, run, root, tmp_p
 def test_random_wrappers_leave_the_bytes_of_their_sources(cupy, out):
     if not CARRIED:
         cases.write_random(out)
-    assert random_kernels.compare(out / "random", "sm_75") == (cases.RANDOM_COUNT, [])
+    assert random_kernels.compare(out / "random", "sm_75") == (cases.RANDOM_COUNT, [], [])

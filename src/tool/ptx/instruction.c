@@ -48,6 +48,10 @@ bool ptx_is_fetch(const char *text) {
     return operation && operation->has_result && !operation->is_query;
 }
 
+bool ptx_reads_carry(const char *opcode) {
+    return starts_with(opcode, "addc.") || starts_with(opcode, "subc.") || starts_with(opcode, "madc.");
+}
+
 bool ptx_has_modifier(const char *opcode, const char *modifier) {
     size_t size = strlen(modifier);
     for (const char *dot = strchr(opcode, '.'); dot; dot = strchr(dot + 1, '.'))

@@ -49,6 +49,8 @@ const PtxOperation *ptx_operation(const char *text);
 /* Whether that operation reads texels. */
 bool ptx_is_fetch(const char *text);
 bool ptx_has_modifier(const char *opcode, const char *modifier);
+/* Whether it reads the flag that an opcode with .cc has set. */
+bool ptx_reads_carry(const char *opcode);
 /* "coordinates", "gradient_x" */
 const char *ptx_role_name(PtxRole role);
 

@@ -91,10 +91,11 @@ static bool blame_calls(Arena *arena, const Batch *batch, const char *diagnostic
     return blamed;
 }
 
-/* NVIDIA's headers have calls and overloads that clang's lack. Once such a call is declared, the rest of the file compiles,
- * and nvcc is asked about the functions that make it. Returns whether any was new. */
+/* NVIDIA's headers have calls and overloads that clang's lack. Once such a call is declared, the rest of the
+ * file compiles, and nvcc is asked about the functions that make it. Returns whether any was new. */
 static bool note_lacking_calls(Arena *arena, Batch *batch, const char *diagnostics) {
-    static const char *const marks[] = {"error: use of undeclared identifier '", "error: no matching function for call to '"};
+    static const char *const marks[] = {"error: use of undeclared identifier '",
+                                        "error: no matching function for call to '"};
     size_t known = batch->lacking.count;
     for (size_t i = 0; i < COUNT(marks) && batch->unit->origin == ORIGIN_USER; i++) {
         for (const char *at = diagnostics; (at = strstr(at, marks[i]));) {

@@ -159,6 +159,12 @@ __device__ int parts(int a, int b, int c) {
     return c;
 }
 
+// Built by LLVM, the store would be of the number 3 and not of its low byte.
+__device__ void low_byte(unsigned char *byte, float x) {
+    asm("add.f32 %0, %0, %0;" : "+f"(x));
+    *byte = (unsigned char)__float_as_uint(x);
+}
+
 // Only nvcc takes a register's name after one percent sign.
 #if !defined(__clang_analyzer__)
 __device__ int bare_names(int x) {

@@ -128,7 +128,8 @@ static void add_stores(Body *body, const Parameter *parameter) {
             address = define(body, format(body->arena, "getelementptr %s, ptr %s, i32 %u",
                                           machines[value_machine(value)].llvm, address, i));
         const char *stored = operand(body, value);
-        text_add(body->text, "  store %s, ptr %s\n", stored, address);
+        text_add(body->text, "  store %s, ptr %s, align %u\n", stored, address,
+                 machines[value_machine(value)].bits / 8);
     }
 }
 

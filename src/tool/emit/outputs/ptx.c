@@ -223,8 +223,25 @@ static void add_results(Body *body, const Result *result) {
     }
 }
 
+/* Whether, in that case, it reads the carry flag before it has set it. */
+static bool takes_carry(Arena *arena, const Wrapper *routine, size_t index) {
+    FOR_EACH(step, routine->steps) {
+        Strings opcodes = template_opcodes(arena, step->instructions.items[index]->template);
+        FOR_EACH(opcode, opcodes) {
+            if (ptx_reads_carry(*opcode)) return true;
+            if (ptx_has_modifier(*opcode, "cc")) return false;
+        }
+    }
+    return false;
+}
+
 static void add_routine(Text *text, const Wrapper *routine) {
     Arena *arena = text->arena;
+    for (size_t i = 0; routine->origin == ORIGIN_USER && i < wrapper_case_count(routine); i++) {
+        if (!takes_carry(arena, routine, i)) continue;
+        text_add(text, "\n// No %s: it reads its caller's carry flag, which a call loses.\n", routine->name);
+        return;
+    }
     bool is_instruction = !routine->result.scalar;
     /* Other asm may declare registers of its own, or read a special one that has a parameter's name. */
     Body body = {text, arena, routine, .prefix = is_instruction ? "%" : "%tp_"};

@@ -127,7 +127,10 @@ static Run run_function(Trials *trials, Ram *arguments, Language language) {
     }
     Program *program = &trials->functions->programs[language];
     unsigned size = field_size(wrapper->result);
-    execute(program, program_routine(program, wrapper->name), fields.items, size, &run);
+    const Routine *routine = program_routine(program, wrapper->name);
+    if (!routine)
+        return (Run){.is_endless = true}; /* the output leaves it out, so there is nothing to compare */
+    execute(program, routine, fields.items, size, &run);
     for (unsigned i = 0; i < type_field_count(wrapper->result) && !run.has_stopped; i++)
         ram_write(&run.ram, OUT + (uint64_t)i * size, size, run.results[i]);
     return run;

@@ -5,6 +5,7 @@
 
 #include "catalog/value.h"
 #include "ptx/template.h"
+#include "survey/scan/cuts.h"
 #include "survey/scan/effect.h"
 #include "survey/scan/interpret.h"
 #include "toolchain/llvm/module.h"
@@ -219,6 +220,7 @@ static void scan_call(Scan *scan) {
     Wrapper joined;
     if (!join_cases(scan, traces, &joined)) return;
     joined.has_no_default = lacks_default;
+    cuts_protect(scan->arena, &joined);
     scan->call->wrapper = joined;
 }
 

@@ -213,6 +213,8 @@ def test_a_header_that_does_not_compile_is_one_failure(texprobe, output):
 
 def test_user_wrappers_and_those_for_newer_gpus(texprobe, report, tmp_path):
     texprobe("generate", "--out", tmp_path, "--probe", Path(__file__).with_name("user_probe.cu"))
+    module = (tmp_path / "bindings/ptx/user_probe.ptx").read_text()
+    assert "No tp_with_carry: it reads its caller's carry" in module and "addc" not in module
     catalog = json.loads((tmp_path / "catalog.json").read_text())
     future = {**catalog["wrappers"][0], "min_arch": 90}
     catalog["wrappers"] = [
@@ -222,7 +224,7 @@ def test_user_wrappers_and_those_for_newer_gpus(texprobe, report, tmp_path):
     (tmp_path / "catalog.json").write_text(json.dumps(catalog))
     result, _ = report("--out", tmp_path, "--arch", "sm_75", status=0)
     counts = result["counts"]
-    assert (counts["identical"] + counts["equivalent"], result["unchecked"]) == (4, []) and counts[
+    assert (counts["identical"] + counts["equivalent"], result["unchecked"]) == (5, []) and counts[
         "identical"
     ]
     assert result["unavailable"] == [future["name"], "tp_warp_sum"]
@@ -230,7 +232,7 @@ def test_user_wrappers_and_those_for_newer_gpus(texprobe, report, tmp_path):
     catalog["provenance"]["probe_files"] = ["moved.cu"]
     (tmp_path / "catalog.json").write_text(json.dumps(catalog))
     done = texprobe("verify", "--out", tmp_path, "--arch", "sm_75")
-    assert "4 assembled" in done.stdout and "Give it with --probe" in done.stderr
+    assert "5 assembled" in done.stdout and "Give it with --probe" in done.stderr
 
 
 def test_bad_input(texprobe, output, tmp_path):

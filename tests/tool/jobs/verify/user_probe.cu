@@ -30,6 +30,11 @@ __device__ float2 lookup_twice(cudaTextureObject_t texture, int x, float *middle
     return {h, e};
 }
 
+__device__ unsigned with_carry(unsigned x) {
+    asm volatile("addc.u32 %0, %0, 0;" : "+r"(x));
+    return x;
+}
+
 __device__ unsigned warp_sum(unsigned value) {
     unsigned sum;
     asm volatile("redux.sync.add.u32 %0, %1, 0xffffffff;" : "=r"(sum) : "r"(value));

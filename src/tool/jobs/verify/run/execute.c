@@ -124,9 +124,7 @@ static uint64_t inputs_digest(const Frame *frame, const Code *code) {
         else
             digest = mix(digest, input);
     }
-    bool takes_carry =
-        starts_with(opcode, "addc.") || starts_with(opcode, "subc.") || starts_with(opcode, "madc.");
-    return mix(mix(digest, pair), takes_carry ? frame->thread->carry : 0);
+    return mix(mix(digest, pair), ptx_reads_carry(opcode) ? frame->thread->carry : 0);
 }
 
 /* An instruction sees the bytes at its address, and an effect changes them. A texture sees nothing change. */
