@@ -4,9 +4,9 @@ As a program, it writes those kernels to a folder, for test_gpu_cases.py on a ma
 Julia. scripts/gpu_tests.py packs that folder.
 """
 
-import importlib.util
 import json
 import sys
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,8 +16,13 @@ import toolchains
 from toolchains import BUILD, HERE, run_program
 
 FAMILIES = ("meaning", "architectures")
-LANGUAGES = ("source", "c", "llvm", "ptx", "julia", "numba")
 ARCHS = ("sm_75", "sm_90a")
+TARGETS = [
+    (language, arch) for language in ("source", "c", "llvm", "ptx", "julia", "numba") for arch in ARCHS
+]
+TARGETS += [(language, "sm_75") for language in ("rust", "numba_mlir", "triton")]
+# The manual's rules refuse these.
+NOT_IN_TRITON = ("accumulate", "add", "bare_names", "exchange", "no_operands", "publish")
 RANDOM_COUNT = 60
 
 
@@ -85,7 +90,10 @@ def users_of(out):
 def kernels_for(wrappers, arch, language):
     """numba-cuda cannot compile for sm_90a, and gets sm_90."""
     arch = arch.rstrip("a") if language == "numba" else arch
-    chosen = {name: w for name, w in wrappers.items() if callers.is_available(w, arch)}
+    refused = NOT_IN_TRITON if language == "triton" else ()
+    chosen = {
+        name: w for name, w in wrappers.items() if callers.is_available(w, arch) and name not in refused
+    }
     return {name: callers.looping_kernel(wrapper, shares_pointers=True) for name, wrapper in chosen.items()}
 
 
@@ -112,16 +120,15 @@ def ptx_modules(out, kernels, arch):
     return modules
 
 
-def numba_modules(out, kernels, arch):
-    from numba_kernels import function_of, to_ptx, types
-
-    specification = importlib.util.spec_from_file_location(
-        "case_device", out / "bindings/python/texprobe_device/__init__.py"
-    )
-    device = sys.modules.setdefault("case_device", importlib.util.module_from_spec(specification))
-    specification.loader.exec_module(device)
-    capability = divmod(int(arch.removeprefix("sm_").rstrip("a")), 10)
-    return [to_ptx(function_of(kernel, device), types.int64, cc=capability) for kernel in kernels]
+def python_modules(out, kernels, arch, language):
+    device = toolchains.probes_package(out / "bindings")
+    number = int(arch.removeprefix("sm_").rstrip("a"))
+    compiler = toolchains.compiler_of(language)
+    if language == "triton":
+        functions = [compiler.probe_kernel(kernel, device, out) for kernel in kernels]
+        return [compiler.to_ptx(function, "i64", arch=number, num_warps=1) for function in functions]
+    functions = [compiler.function_of(kernel, device) for kernel in kernels]
+    return [compiler.to_ptx(function, compiler.types.int64, cc=divmod(number, 10)) for function in functions]
 
 
 def modules(out, language, arch):
@@ -133,8 +140,13 @@ def modules(out, language, arch):
     if language == "julia":
         printed = toolchains.julia(toolchains.julia_kernels(kernels), out / "bindings")
         return [toolchains.julia_to_ptx(printed, arch)]
-    if language in ("ptx", "numba"):
-        return (ptx_modules if language == "ptx" else numba_modules)(out, kernels, arch)
+    if language == "rust":
+        with tempfile.TemporaryDirectory() as crate:
+            return [toolchains.compiler_of("rust").compile_kernels(Path(crate), kernels, out / "bindings")[0]]
+    if language in ("numba", "numba_mlir", "triton"):
+        return python_modules(out, kernels, arch, language)
+    if language == "ptx":
+        return ptx_modules(out, kernels, arch)
     return cuda_modules(out, kernels, arch, language)
 
 
@@ -146,6 +158,6 @@ if __name__ == "__main__":
     target = Path(sys.argv[1]).resolve() / "cases"
     generate(target)
     write_random(target)
-    for name, gpu in ((name, gpu) for name in LANGUAGES for gpu in ARCHS):
+    for name, gpu in TARGETS:
         with toolchains.if_compilers_allow(f"{name}.{gpu}.json"):
             (target / f"{name}.{gpu}.json").write_text(json.dumps(modules(target, name, gpu)))

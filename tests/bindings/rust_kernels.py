@@ -121,6 +121,8 @@ def rust_source(kernel):
             for lane, at in enumerate(offsets):
                 path = f".{number}" * (len(results) > 1) + f"[{lane}]" * bool(type.lanes)
                 lines.append(f"    store::<{field_type(type)}>(base, {at}, got{path});")
+    if kernel.has_rounds:
+        lines = [*lines[:2], "for _ in 0..load::<i32>(base, 0) {", *lines[2:], "}"]
     return "\n".join([*lines, "}", ""])
 
 

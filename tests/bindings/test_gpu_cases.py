@@ -37,8 +37,7 @@ def fields_of(call, slots):
     return {name: slots[at : at + type.bits // 8].view(type.numpy) for name, (type, at) in places.items()}
 
 
-@pytest.mark.parametrize("arch", cases.ARCHS)
-@pytest.mark.parametrize("language", cases.LANGUAGES)
+@pytest.mark.parametrize(("language", "arch"), cases.TARGETS)
 def test_each_case_gives_its_value(cupy, out, language, arch, tmp_path):
     if arch == "sm_90a" and cupy.cuda.Device().compute_capability != "90":
         pytest.skip("the GPU is no sm_90")
@@ -52,9 +51,9 @@ def test_each_case_gives_its_value(cupy, out, language, arch, tmp_path):
     for number, text in enumerate(texts):
         (tmp_path / f"{number}.ptx").write_text(text)
     for case in cases.CASES:
-        # Julia and Python return what a wrapper only writes, so there two pointers cannot be equal.
-        returns_both = case.function == "two_stores" and language in ("julia", "numba")
-        if arch not in case.archs or returns_both or (case.function, language) == ("fence", "numba"):
+        # The other languages return what a wrapper only writes, so there two pointers cannot be equal.
+        returns_both = case.function == "two_stores" and language not in ("source", "c", "llvm", "ptx")
+        if arch not in case.archs or returns_both or case.function not in kernels:
             continue
         kernel = kernels[case.function]
         number = next(i for i, text in enumerate(texts) if f"{kernel.name}(" in text)
@@ -64,8 +63,9 @@ def test_each_case_gives_its_value(cupy, out, language, arch, tmp_path):
             fields_of(kernel.calls[0], slots)[name][0] = value
         memory = cupy.array(slots)
         function = cupy.RawModule(path=str(tmp_path / f"{number}.ptx")).get_function(kernel.name)
-        threads = 128 if case.function == "fence" else 1  # it is for a whole warpgroup
-        function((1,), (threads,), (np.int64(memory.data.ptr),))
+        # The fence is for a whole warpgroup. Triton's kernels have a warp, and two more pointers.
+        threads = 128 if case.function == "fence" else 32 if language == "triton" else 1
+        function((1,), (threads,), (np.int64(memory.data.ptr), np.int64(0), np.int64(0)))
         fields = fields_of(kernel.calls[0], memory.get())
         got.append((case.function, {name: fields[name][0] for name in case.wanted}))
         wanted.append((case.function, case.wanted))

@@ -59,6 +59,8 @@ def triton_source(kernel):
         lines.append(f"    r{number} = device.{name}{'_' * keyword.iskeyword(name)}({', '.join(arguments)})")
         fields = callers.result_fields(results, 0)
         lines += [f"    store('{t.numpy}', base, {at}, r{number}{path})" for t, at, path in fields]
+    if kernel.has_rounds:
+        lines[2:] = ["    for _ in range(load('int32', base, 0)):", *(f"    {line}" for line in lines[2:])]
     return "\n".join([*lines, ""])
 
 

@@ -5,6 +5,7 @@
 
 #include "catalog/value.h"
 #include "ptx/template.h"
+#include "toolchain/ptxas.h"
 #include "util/name_set.h"
 
 #include <stdlib.h>
@@ -12,6 +13,8 @@
 
 #define FIRST_VERSION "4.0" /* the first that has OLDEST_ARCH */
 #define NEEDS_VERSION "requires PTX ISA .version "
+
+enum { HEADER_LINES = 3 };
 
 /* One asm of a subject. */
 typedef struct {
@@ -78,7 +81,7 @@ static Subject *subject_of(Inquiry *inquiry, const Wrapper *wrapper, size_t inde
 static Text module_text(const Inquiry *inquiry, const char *version, const char *arch) {
     Text text = {.arena = inquiry->arena};
     text_add(&text, ".version %s\n.target %s\n.address_size 64 .func first() {\n", version, arch);
-    size_t line = 3;
+    size_t line = HEADER_LINES;
     FOR_EACH(at, inquiry->subjects) {
         Subject *subject = *at;
         for (size_t i = 0; i < subject->code.count; i++) {
@@ -95,19 +98,18 @@ static Text module_text(const Inquiry *inquiry, const char *version, const char 
 }
 
 /* Returns whether the error stopped ptxas, so that it has not read the rest. */
-static bool note_error(Inquiry *inquiry, size_t line, const char *kind) {
-    const char *words = strstr(kind, ": "), *version = strstr(kind, NEEDS_VERSION);
-    if (!words || starts_with(kind, "; warning") || line <= 3) return false;
+static bool note_error(Inquiry *inquiry, const PtxasError *found) {
+    const char *version = strstr(found->words, NEEDS_VERSION);
     FOR_EACH(subject, inquiry->subjects) {
         for (Piece *piece = (*subject)->pieces; piece < (*subject)->pieces + (*subject)->code.count;
              piece++) {
-            if (piece->last_line < line) continue;
-            if (!piece->error) piece->error = words + strlen(": ");
+            if (piece->last_line < found->line) continue;
+            if (!piece->error) piece->error = found->words;
             char *end;
             long major = version ? strtol(version + strlen(NEEDS_VERSION), &end, 10) : 0;
             int needed = major ? (int)(major * 10 + strtol(end + 1, NULL, 10)) : 0;
             if (needed > piece->version) piece->version = needed;
-            if (!starts_with(kind, "; fatal")) return false;
+            if (!found->is_fatal) return false;
             **subject = (Subject){(*subject)->code, (*subject)->pieces, .refusal = piece->error,
                                   .is_unreadable = true};
             return true;
@@ -127,19 +129,17 @@ static bool assemble(Inquiry *inquiry, const char *version, const char *arch, co
                     format(arena, "-arch=compute_%s", host + strlen("sm_")), "-m64", JOB_INPUT_PATH, "-o",
                     "/dev/null", NULL);
         if (!run_jobs(arena, &job, 1, 1, NULL, error)) return false;
-        Strings messages =
-            split(arena, format(arena, "%s%s", text_string(&job.errors), text_string(&job.output)), "\n");
+        PtxasErrors errors = ptxas_errors(arena, &job);
         bool has_lines = was_stopped = false;
-        FOR_EACH(message, messages) {
-            char *kind = strstr(*message, ", line ");
-            size_t line = kind ? strtoul(kind + strlen(", line "), &kind, 10) : 0;
-            has_lines |= line > 3;
-            if (line) was_stopped |= note_error(inquiry, line, kind);
+        FOR_EACH(found, errors) {
+            if (found->line <= HEADER_LINES) continue;
+            has_lines = true;
+            was_stopped |= note_error(inquiry, found);
         }
         if (job.status != 0 && !has_lines)
             return fail(error,
                         "ptxas cannot read a module for %s. `texprobe doctor` checks the toolchain.\n%.500s",
-                        arch, join(arena, messages, "\n"));
+                        arch, text_string(&job.errors));
     }
     return true;
 }
@@ -227,7 +227,7 @@ bool requirements_ask(Arena *arena, const Toolchain *toolchain, Strings all, Cal
         for (size_t i = 0; i < wrapper_case_count(&(*call)->wrapper); i++)
             list_add(arena, &in_order, subject_of(&inquiry, &(*call)->wrapper, i));
     }
-    if (!asked.count) return true;
+    if (!asked.count || !in_order.items) return true;
     if (!ask_about_itself(&inquiry, error)) return false;
     const char *const *oldest_known = all.items;
     while (oldest_known < all.items + all.count - 1 && !knows(&inquiry, *oldest_known)) oldest_known++;

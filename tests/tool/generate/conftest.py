@@ -5,6 +5,17 @@ import pytest
 
 
 @pytest.fixture(scope="session")
+def texprobe(run, build):
+    """With the cache that other tests of `generate` use too, so that only the first waits for clang."""
+
+    def call(*argv, env=None, **options):
+        cache = {"XDG_CACHE_HOME": build / "bindings/.kept/cache"}
+        return run(build / "texprobe", *argv, env=cache | (env or {}), **options)
+
+    return call
+
+
+@pytest.fixture(scope="session")
 def snapshot():
     """Every file under a folder, with its bytes."""
     return lambda folder: {

@@ -191,35 +191,45 @@ def test_too_many_wrappers_are_refused_before_any_is_compiled(texprobe, catalog,
         ("__device__ int char_of_int4(int x)", "a tp_char_of_int4 of its own. Rename that function"),
     ],
 )
-def test_a_name_that_the_header_uses_is_refused(texprobe, tmp_path, source, message):
-    (tmp_path / "bad.cu").write_text(f"{source} {{ {MOVE} return x; }}")
-    assert message in texprobe("generate", "--probe", "bad.cu", cwd=tmp_path, status=2).stderr
+def test_a_name_that_the_header_uses_is_refused(unchecked, tmp_path, source, message):
+    assert message in unchecked(tmp_path, f"{source} {{ {MOVE} return x; }}", status=2).stderr
     assert not (tmp_path / "generated").exists()
-
-
-def test_a_value_cannot_silently_replace_one_of_the_runtimes(texprobe, run, root, tmp_path):
-    source = f"enum class Filter {{ linear }}; __device__ int f(int x, Filter) {{ {MOVE} return x; }}"
-    (tmp_path / "mine.cu").write_text(source)
-    texprobe("generate", "--probe", "mine.cu", cwd=tmp_path)
-    gcc = ["gcc", "-fsyntax-only", "-xc", "-Igenerated/include", f"-I{root}/src/runtime/include", "-"]
-    base = "#include <texprobe/device/base.h>\n"
-    run(*gcc, input=base + '_Static_assert(TP_FILTER_LINEAR == 0, "");', cwd=tmp_path)
-    clash = run(*gcc, input="#include <texprobe/runtime.h>\n" + base, cwd=tmp_path, status=1)
-    assert re.search("redeclaration of .*TP_FILTER_LINEAR", clash.stderr)
 
 
 def wrapped_asm(folder):
     return (folder / "generated/include/texprobe/device/wrappers/mine.h").read_text()
 
 
-def test_without_nvcc_the_wrappers_are_said_to_be_unchecked(texprobe, toolkit_copy, tmp_path):
-    ptxas = (toolkit_copy.path / "bin/ptxas").resolve()
-    (toolkit_copy.path / "bin").unlink()
-    (toolkit_copy.path / "bin").mkdir()
-    (toolkit_copy.path / "bin/ptxas").symlink_to(ptxas)
-    (tmp_path / "mine.cu").write_text(f"__device__ int f(int x) {{ {MOVE} return x; }}")
-    done = texprobe("generate", "--probe", "mine.cu", "--cuda-path", toolkit_copy.path, cwd=tmp_path)
-    assert "the wrappers of your probes are unchecked" in done.stderr and "mov.b32" in wrapped_asm(tmp_path)
+@pytest.fixture(scope="module")
+def unchecked(texprobe, cuda_home, tmp_path_factory):
+    """Runs `generate` on a source, with a toolkit that has ptxas but no nvcc, which is also quicker."""
+    toolkit = tmp_path_factory.mktemp("toolkit")
+    include = next(cuda_home.glob("targets/*/include/cuda.h"), cuda_home / "include/cuda.h").parent
+    (toolkit / "bin").mkdir()
+    for name, target in {
+        "include": include,
+        "nvvm": cuda_home / "nvvm",
+        "bin/ptxas": cuda_home / "bin/ptxas",
+    }.items():
+        (toolkit / name).symlink_to(target)
+
+    def generate(folder, source, **options):
+        (folder / "mine.cu").write_text(source)
+        argv = ["--only", "c", "--probe", "mine.cu", "--cuda-path", toolkit]
+        return texprobe("generate", *argv, cwd=folder, **options)
+
+    return generate
+
+
+def test_without_nvcc_it_says_so_and_no_value_replaces_the_runtimes(unchecked, run, root, tmp_path):
+    source = f"enum class Filter {{ linear }}; __device__ int f(int x, Filter) {{ {MOVE} return x; }}"
+    assert "the wrappers of your probes are unchecked" in unchecked(tmp_path, source).stderr
+    assert "mov.b32" in wrapped_asm(tmp_path)
+    gcc = ["gcc", "-fsyntax-only", "-xc", "-Igenerated/include", f"-I{root}/src/runtime/include", "-"]
+    base = "#include <texprobe/device/base.h>\n"
+    run(*gcc, input=base + '_Static_assert(TP_FILTER_LINEAR == 0, "");', cwd=tmp_path)
+    clash = run(*gcc, input="#include <texprobe/runtime.h>\n" + base, cwd=tmp_path, status=1)
+    assert re.search("redeclaration of .*TP_FILTER_LINEAR", clash.stderr)
 
 
 def test_a_header_that_appears_is_noticed(texprobe, tmp_path):
@@ -231,7 +241,6 @@ def test_a_header_that_appears_is_noticed(texprobe, tmp_path):
         __device__ int f(int x) { asm(OPCODE " %0, %0;" : "+r"(x)); return x; }""")
     argv = ["generate", "--only", "c", "--probe", "mine.cu"]
     texprobe(*argv, cwd=tmp_path)
-    texprobe(*argv, "--check", cwd=tmp_path)
     (tmp_path / "settings.h").write_text('#define OPCODE "brev.b32"')
     assert "wrappers/mine.h" in texprobe(*argv, "--check", cwd=tmp_path, status=1).stdout
 

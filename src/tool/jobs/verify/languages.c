@@ -2,8 +2,8 @@
 
 #include "emit/emit.h"
 #include "toolchain/llvm/module.h"
+#include "toolchain/ptxas.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 const char *const language_names[LANGUAGE_COUNT] = {"C", "PTX", "LLVM"};
@@ -49,16 +49,13 @@ static bool assemble(Arena *arena, const Toolchain *toolchain, const char *ptx, 
                 format(arena, "-arch=compute_%s", toolchain->arch + strlen("sm_")), JOB_INPUT_PATH, "-o",
                 "/dev/null", NULL);
     if (!run_jobs(arena, &job, 1, 1, NULL, error)) return false;
-    Strings messages = split(arena, text_string(&job.errors), "\n");
-    FOR_EACH(message, messages) {
-        char *kind = strstr(*message, ", line ");
-        size_t line = kind ? strtoul(kind + strlen(", line "), &kind, 10) : 0;
-        if (!line || starts_with(kind, "; warning") || !strstr(kind, ": ")) continue;
-        size_t offset = offset_of_line(ptx, line);
+    PtxasErrors errors = ptxas_errors(arena, &job);
+    FOR_EACH(found, errors) {
+        size_t offset = offset_of_line(ptx, found->line);
         FOR_EACH(function, functions->programs[LANGUAGE_PTX].module.functions) {
             if (function->start <= offset && offset < function->end)
                 name_set_claim(arena, &functions->rejections, function->name,
-                               format(arena, "ptxas, in the PTX output%s", strstr(kind, ": ")));
+                               format(arena, "ptxas, in the PTX output: %s", found->words));
         }
     }
     return true;

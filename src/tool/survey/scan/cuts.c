@@ -20,7 +20,8 @@ static Value add_move(Arena *arena, Wrapper *wrapper, Value input) {
     return output;
 }
 
-/* The caller may cut the bits of an output, too. Those of an argument are its own affair, unless we cut them. */
+/* The caller may cut the bits of an output, too. Those of an argument are its own affair, unless we cut them.
+ */
 static void protect(Arena *arena, Wrapper *wrapper, Value *value) {
     const Conversion *end = value->conversions + value->conversion_count;
     Value bits = *value;

@@ -156,7 +156,7 @@ static bool add_case(Arena *arena, Wrapper *joined, const Wrapper *model, const 
     if (!stands_in &&
         (lowered->steps.count != model->steps.count || !wrapper_has_same_outcome(lowered, model)))
         return false;
-    for (size_t i = 0; i < model->steps.count; i++) {
+    for (size_t i = 0; i < joined->steps.count; i++) {
         const Step *step = &model->steps.items[i];
         Instruction *instruction =
             stands_in ? stand_in(arena, step, i < lowered->steps.count ? wrapper_instruction(lowered) : NULL)

@@ -211,11 +211,13 @@ def test_a_header_that_does_not_compile_is_one_failure(texprobe, output):
     assert re.search(r"refused by nvcc: texprobe/device/wrappers/fetch\.h\(\d+\): error.*retrun", text)
 
 
-def test_user_wrappers_and_those_for_newer_gpus(texprobe, report, tmp_path):
-    texprobe("generate", "--out", tmp_path, "--probe", Path(__file__).with_name("user_probe.cu"))
+def test_user_wrappers_and_those_for_newer_gpus(texprobe, report, build, tmp_path):
+    argv = ["--only", "c,ptx", "--out", tmp_path, "--probe", Path(__file__).with_name("user_probe.cu")]
+    texprobe("generate", *argv, env={"XDG_CACHE_HOME": build / "bindings/.kept/cache"})
     module = (tmp_path / "bindings/ptx/user_probe.ptx").read_text()
     assert "No tp_with_carry: it reads its caller's carry" in module and "addc" not in module
     catalog = json.loads((tmp_path / "catalog.json").read_text())
+    (tmp_path / "include/texprobe/device.h").write_text('#include "device/user_probe.h"\n')
     future = {**catalog["wrappers"][0], "min_arch": 90}
     catalog["wrappers"] = [
         future,
