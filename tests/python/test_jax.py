@@ -126,12 +126,13 @@ def test_an_upload_falls_between_two_calls_that_have_not_run_yet(device):
 
     @jax.jit
     def late(zeros):
-        return texture.sample(jax.lax.fori_loop(0, 20, lambda _, a: jnp.tanh(a @ a), zeros)[0, :1])
+        return jax.lax.fori_loop(0, 20, lambda _, a: jnp.tanh(a @ a), zeros)[0, :1]
 
     zeros, results = jnp.zeros((256, 256) if device == "cpu" else (2048, 2048)), []
+    sample = jax.jit(texture.sample)
     for value in range(4):
-        texture.upload(jnp.full(4, value, np.float32))
-        results.append(late(zeros))
+        texture.upload(np.full(4, value, np.float32))
+        results.append(sample(late(zeros)))
     assert [result.item() for result in results] == [0, 1, 2, 3]
 
 
