@@ -181,7 +181,9 @@ static void memory_that_is_mapped_read_only_is_not_written(int variant) {
     DRIVER(cuMemAddressReserve, &address, bytes, 0, 0, 0);
     DRIVER(cuMemMap, address, bytes, 0, pages, 0);
     DRIVER(cuMemSetAccess, address, bytes,
-           &(CUmemAccessDesc){{CU_MEM_LOCATION_TYPE_DEVICE, 0}, CU_MEM_ACCESS_FLAGS_PROT_READ}, 1);
+           &(CUmemAccessDesc){.location.type = CU_MEM_LOCATION_TYPE_DEVICE,
+                              .flags = CU_MEM_ACCESS_FLAGS_PROT_READ},
+           1);
     float *memory = (float *)address; /* NOLINT(performance-no-int-to-ptr) */
     tp_texture *buffer =
         make_texture((tp_texture_desc){.shape = TP_SHAPE_BUFFER, .width = 1, .device_data = memory});

@@ -235,7 +235,48 @@ static void a_graph_keeps_its_texture(int way) {
     CUDA(cudaFreeHost(pinned));
 }
 
+static void a_graph_may_allocate_the_arrays(int interpolation) {
+    enum { SIDE = 256 }; /* large enough to be copied by a kernel outside a capture */
+    float *pinned = warmed_up(), *texels, *points;
+    size_t bytes = sizeof *texels * SIDE * SIDE;
+    cudaStream_t stream = make_stream();
+    tp_texture *texture;
+    CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    CUDA(cudaMallocAsync((void **)&texels, bytes, stream));
+    CUDA(cudaMallocAsync((void **)&points, 3 * sizeof *points, stream));
+    CUDA(cudaMemsetAsync(texels, 0, bytes, stream));
+    CUDA(cudaMemsetAsync(points, 0, 3 * sizeof *points, stream));
+    CUDA(cudaMemcpyAsync(texels, pinned, sizeof *texels, cudaMemcpyDefault, stream));
+    OK(tp_texture_create_async(
+        &(tp_texture_desc){.width = SIDE, .height = SIDE, .data = texels, .stream = stream}, &texture));
+    OK(tp_sample(texture, &(tp_sample_desc){.count = 1,
+                                            .coords = points,
+                                            .out = points + 2,
+                                            .stream = stream,
+                                            .interpolation = (tp_interpolation)interpolation}));
+    OK(tp_resample(texture,
+                   &(tp_resample_desc){.width = 1, .height = 1, .out = points + 1, .stream = stream}));
+    OK(tp_texture_download(texture, &(tp_region){.width = 1, .height = 1}, points, stream));
+    CUDA(cudaMemcpyAsync(pinned + 1, points, 3 * sizeof *points, cudaMemcpyDefault, stream));
+    CUDA(cudaFreeAsync(texels, stream));
+    CUDA(cudaFreeAsync(points, stream));
+    cudaGraphExec_t graph = end_capture(stream);
+    for (int launch = 1; launch < 3; launch++) {
+        pinned[0] = (float)launch;
+        CUDA(cudaGraphLaunch(graph, stream));
+        CUDA(cudaStreamSynchronize(stream));
+        for (int i = 1; i <= 3; i++) NEAR(pinned[i], launch, 0);
+    }
+    unsigned long long handle = tp_texture_handle(texture);
+    tp_texture_destroy(texture);
+    CUDA(cudaGraphExecDestroy(graph));
+    expect_freed_soon(handle);
+    CUDA(cudaStreamDestroy(stream));
+    CUDA(cudaFreeHost(pinned));
+}
+
 void test_captures(void) {
+    RUN(a_graph_may_allocate_the_arrays, 3);
     RUN(a_capture_goes_on_and_nothing_leaks, 4 * WAYS);
     RUN(what_would_end_a_capture_is_refused, 1);
     RUN(a_graph_keeps_its_texture, WAYS);

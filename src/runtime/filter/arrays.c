@@ -78,9 +78,9 @@ tp_status tp_add_array(Arrays *arrays, const char *name, const tp_array *array, 
     return TP_OK;
 }
 
-tp_status tp_check_arrays_on(const Arrays *arrays, int device) {
+tp_status tp_check_arrays_on(const Arrays *arrays, int device, tp_stream stream) {
     for (int i = 0; i < arrays->count; i++)
-        TRY(tp_gpu_check_pointer(device, arrays->spans[i].name, arrays->spans[i].data,
+        TRY(tp_gpu_check_pointer(device, stream, arrays->spans[i].name, arrays->spans[i].data,
                                  arrays->spans[i].written));
     return TP_OK;
 }

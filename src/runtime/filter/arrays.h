@@ -32,7 +32,7 @@ tp_status tp_add_array(Arrays *arrays, const char *name, const tp_array *array, 
                        Access access);
 
 /* Whether kernels on `device` can use them all. */
-tp_status tp_check_arrays_on(const Arrays *arrays, int device);
+tp_status tp_check_arrays_on(const Arrays *arrays, int device, tp_stream stream);
 
 /* Checks that one GPU reaches them all, and enters the context in which `stream` works on it. After TP_OK,
  * call tp_gpu_leave. */

@@ -61,7 +61,7 @@ static Reader reader_for(const tp_texture *texture) {
 
 static tp_status queue(Warp *warp, const tp_texture *texture, const tp_gradients *gradients,
                        tp_stream stream) {
-    TRY(tp_check_arrays_on(&warp->arrays, texture->context.device));
+    TRY(tp_check_arrays_on(&warp->arrays, texture->context.device, stream));
     warp->job.reader = tp_can_tile(&warp->job, gradients != NULL) ? reader_for(texture) : READ_NONE;
     return tp_queue_job(warp, gradients, stream);
 }

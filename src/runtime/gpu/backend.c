@@ -32,7 +32,8 @@ static tp_status find_storage(tp_texture *texture) {
 
 static tp_status complete(tp_texture *texture) {
     if (texture->desc.device_data)
-        TRY(tp_gpu_check_pointer(texture->context.device, "device_data", texture->desc.device_data, false));
+        TRY(tp_gpu_check_pointer(texture->context.device, NULL, "device_data", texture->desc.device_data,
+                                 false));
     if (!texture->storage) TRY(find_storage(texture));
     return tp_gpu_create_object(texture);
 }
@@ -83,10 +84,10 @@ static tp_status launch_sample(const tp_texture *texture, const tp_sample_desc *
         .layer = points->layer,
         .lod = points->lod,
         .out = points->out};
-    TRY(tp_gpu_check_pointer(device, key.indexed ? "indices" : "coords", job.coords, false));
-    if (job.layers) TRY(tp_gpu_check_pointer(device, "layers", job.layers, false));
-    if (job.lods) TRY(tp_gpu_check_pointer(device, "lods", job.lods, false));
-    TRY(tp_gpu_check_pointer(device, "out", job.out, true));
+    TRY(tp_gpu_check_pointer(device, stream, key.indexed ? "indices" : "coords", job.coords, false));
+    if (job.layers) TRY(tp_gpu_check_pointer(device, stream, "layers", job.layers, false));
+    if (job.lods) TRY(tp_gpu_check_pointer(device, stream, "lods", job.lods, false));
+    TRY(tp_gpu_check_pointer(device, stream, "out", job.out, true));
     return tp_cuda(tp_launch_sample(&key, &job, stream), "launch the sampling kernel");
 }
 
@@ -98,7 +99,7 @@ static tp_status sample(const tp_texture *texture, const tp_sample_desc *points)
 
 static tp_status launch_resample(const tp_texture *texture, const ResampleJob *job, tp_stream stream) {
     FetchKey key = fetch_key(&texture->desc);
-    TRY(tp_gpu_check_pointer(texture->context.device, "out", job->out, true));
+    TRY(tp_gpu_check_pointer(texture->context.device, stream, "out", job->out, true));
     return tp_cuda(tp_launch_resample(&key, job, stream), "launch the resampling kernel");
 }
 

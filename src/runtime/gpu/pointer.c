@@ -18,10 +18,17 @@ tp_status tp_gpu_find_memory(const void *pointer, Memory *memory) {
     return TP_OK;
 }
 
-tp_status tp_gpu_check_pointer(int device, const char *field, const void *pointer, bool written) {
+bool tp_gpu_is_out_of_reach(const Memory *memory, tp_stream stream) {
+    enum cudaStreamCaptureStatus status;
+    return memory->residence == PAGEABLE &&
+           !(succeeded(cudaStreamIsCapturing(stream, &status)) && status == cudaStreamCaptureStatusActive);
+}
+
+tp_status tp_gpu_check_pointer(int device, tp_stream stream, const char *field, const void *pointer,
+                               bool written) {
     Memory memory;
     TRY(tp_gpu_find_memory(pointer, &memory));
-    if (memory.residence == PAGEABLE)
+    if (tp_gpu_is_out_of_reach(&memory, stream))
         return INVALID("%s is %p, which is not device memory. Copy the data to memory from cudaMalloc.",
                        field, pointer);
     if (memory.residence == ON_DEVICE && memory.device != device)

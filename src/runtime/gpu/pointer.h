@@ -19,8 +19,13 @@ typedef struct Memory {
 /* The driver has been loaded. Only the current context can say whether memory is read-only. */
 tp_status tp_gpu_find_memory(const void *pointer, Memory *memory);
 
+/* Whether the memory is out of reach for kernels on `stream`. What cudaMallocAsync gives during a capture is
+ * no memory until the graph runs, and the driver cannot tell it from the host's, so there all is let pass. */
+bool tp_gpu_is_out_of_reach(const Memory *memory, tp_stream stream);
+
 /* Whether kernels on `device` can read `pointer`, and write it if need be. `field` names it in the message.
- */
-tp_status tp_gpu_check_pointer(int device, const char *field, const void *pointer, bool written);
+ * `stream` is where they will be queued, or NULL if that is not known. */
+tp_status tp_gpu_check_pointer(int device, tp_stream stream, const char *field, const void *pointer,
+                               bool written);
 
 #endif

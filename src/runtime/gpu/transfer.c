@@ -7,7 +7,7 @@
 static tp_status copy_in_place(const tp_texture *texture, const CopyJob *job, tp_stream stream) {
     const tp_texture_desc *desc = &texture->desc;
     if (job->upload)
-        TRY(tp_gpu_check_pointer(texture->context.device, "device_data", desc->device_data, true));
+        TRY(tp_gpu_check_pointer(texture->context.device, stream, "device_data", desc->device_data, true));
     void *texels = (char *)desc->device_data + job->row * desc->pitch_bytes + job->x_bytes;
     void *to = job->upload ? texels : job->data, *from = job->upload ? job->data : texels;
     size_t to_pitch = job->upload ? desc->pitch_bytes : job->pitch_bytes,
