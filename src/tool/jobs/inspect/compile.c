@@ -59,9 +59,11 @@ static const char *advise(Arena *arena, const char *diagnostics) {
                           strstr(*line, "unknown type name");
         const char *removed =
             is_unknown && pieces.count > 1 ? explain_removed_name(arena, pieces.items[1]) : NULL;
-        if (removed && strstr(removed, "legacy.h"))
+        if (removed && strstr(removed, "surface references"))
             return "CUDA 12 removed texture and surface references. To inspect the file, add #include "
                    "<texprobe/legacy.h> above the declaration (see docs/legacy.md).";
+        if (removed && strstr(removed, "texprobe-legacy"))
+            return format(arena, "%s To inspect the file, put texprobe-legacy before this command.", removed);
         if (removed) return removed;
         if (strstr(*line, "file not found")) return "Name the header's folder, as in: -- -I include";
         if (strstr(*line, "unknown argument") || strstr(*line, "unsupported option"))

@@ -222,6 +222,13 @@ def test_a_texture_reference(texprobe, inspect, uses, source):
     assert uses(inspect(source("#include <texprobe/legacy.h>\n" + text)), "k(")[FETCH] == (1, [4])
 
 
+def test_another_removed_name_gets_its_own_advice(texprobe, source):
+    path = source(KERNEL.format("*out = float2int(*out);"))
+    said = texprobe("inspect", path, "--compiler", "clang", status=2).stderr
+    assert "New code calls the intrinsic" in said
+    assert "put texprobe-legacy before this command" in said
+
+
 def test_a_compile_error_points_at_the_users_line(texprobe, source):
     path = source(KERNEL.format("*out = missing + 1;"))
     done = texprobe("inspect", path, status=2)
