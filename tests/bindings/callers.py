@@ -288,7 +288,7 @@ def cuda_kernel(kernel, calls_wrappers=False, specifier="__global__"):
         for argument in call.arguments:
             parameter = argument.parameter
             fields = ", ".join(slot(argument.type, at, parameter["type"]) for at in argument.offsets)
-            if argument.type.is_pointer and "source_type" in parameter and not calls_wrappers:
+            if "&" in parameter.get("source_type", "") and not calls_wrappers:
                 values.append(f"({parameter['source_type']})base[{argument.offsets[0]}]")
             elif argument.type.is_pointer:
                 values.append(f"Anything{{base + {argument.offsets[0]}}}")

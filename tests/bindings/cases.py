@@ -22,7 +22,7 @@ TARGETS = [
 ]
 TARGETS += [(language, "sm_75") for language in ("rust", "numba_mlir", "triton")]
 # The manual's rules refuse these.
-NOT_IN_TRITON = ("accumulate", "add", "bare_names", "exchange", "no_operands", "publish")
+NOT_IN_TRITON = ("accumulate", "add", "bare_names", "count", "exchange", "no_operands", "publish")
 RANDOM_COUNT = 60
 
 
@@ -64,6 +64,7 @@ CASES = [
     Case("bare_names", {"x": 4}, {"result": 8}),
     Case("parts", {"a": 0x0300, "b": 0x50000, "c": 100}, {"result": 85}),
     Case("low_byte", {"byte": 9, "x": 1.5}, {"byte": 0}),
+    Case("count", {"counter": 3, "x": 4}, {"result": 7}),
     Case("recent", {"x": 1}, {"result": 12}),
     Case("either", {"x": 0}, {"result": 70}, archs=("sm_75",)),
     Case("either", {"x": 0}, {"result": 80}, archs=("sm_90a",)),

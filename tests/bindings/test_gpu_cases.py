@@ -53,7 +53,8 @@ def test_each_case_gives_its_value(cupy, out, language, arch, tmp_path):
     for case in cases.CASES:
         # The other languages return what a wrapper only writes, so there two pointers cannot be equal.
         returns_both = case.function == "two_stores" and language not in ("source", "c", "llvm", "ptx")
-        if arch not in case.archs or returns_both or case.function not in kernels:
+        is_refused = case.function in {"triton": cases.NOT_IN_TRITON, "numba": ["fence"]}.get(language, ())
+        if arch not in case.archs or returns_both or is_refused:
             continue
         kernel = kernels[case.function]
         number = next(i for i, text in enumerate(texts) if f"{kernel.name}(" in text)

@@ -84,7 +84,8 @@ const char *parameter_argument(Arena *arena, const Catalog *catalog, const Param
 
 const char *parameter_to_source(Arena *arena, const Parameter *parameter, const char *argument) {
     if (!parameter->source_type) return argument;
-    return format(arena, "(%s)%s%s", parameter->source_type, parameter->type.is_pointer ? "*" : "", argument);
+    bool is_reference = parameter->type.is_pointer && parameter->type.scalar->kind != SCALAR_VOID;
+    return format(arena, "(%s)%s%s", parameter->source_type, is_reference ? "*" : "", argument);
 }
 
 Wrapper wrapper_copy(Arena *arena, const Wrapper *wrapper) {

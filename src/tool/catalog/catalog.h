@@ -92,7 +92,7 @@ typedef struct {
     const char *name;
     Type type;
     const char *enumeration; /* the enum that the C++ call takes where the wrapper takes an int; or NULL */
-    const char *source_type; /* of a user's enum or reference, as C++ spells it anywhere; or NULL */
+    const char *source_type; /* a user's enum, reference or pointer to a struct, in C++; or NULL */
     bool has_default;        /* in the C++ call */
     int64_t default_value;
     Values stores; /* for a pointer that the wrapper writes through: each field of what it points to */

@@ -165,6 +165,16 @@ __device__ void low_byte(unsigned char *byte, float x) {
     *byte = (unsigned char)__float_as_uint(x);
 }
 
+struct Counter {
+    int step, total;
+};
+
+__device__ int count(Counter *counter, int x) {
+    counter->total = x;
+    asm volatile("red.add.s32 [%0+4], %1;" : : "l"(counter), "r"(counter->step) : "memory");
+    return counter->total;
+}
+
 // Only nvcc takes a register's name after one percent sign.
 #if !defined(__clang_analyzer__)
 __device__ int bare_names(int x) {

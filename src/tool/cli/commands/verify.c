@@ -31,8 +31,10 @@ static void add_disagreement(Text *text, const Finding *finding, const Toolchain
         text_add(text, "  called:   in %s, %s%s%s\n", language_names[difference->language],
                  context_names[difference->context], *difference->arguments ? ", with " : "",
                  difference->arguments);
-    add_lines(text, format(text->arena, "%s:", other), finding->expected.lines);
-    add_lines(text, "wrapper:", finding->found.lines);
+    if (finding->expected.lines.count || finding->found.lines.count) {
+        add_lines(text, format(text->arena, "%s:", other), finding->expected.lines);
+        add_lines(text, "wrapper:", finding->found.lines);
+    }
     Strings parts = {0};
     FOR_EACH(at, finding->mismatches) {
         list_add(text->arena, &parts,

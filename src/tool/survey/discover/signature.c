@@ -168,6 +168,17 @@ static bool read_reference(Arena *arena, CXType canonical, Parameter *parameter)
     return true;
 }
 
+/* A pointer to a struct of the user's, such as a barrier, becomes a pointer to void. */
+static bool read_opaque_pointer(Arena *arena, CXType canonical, Parameter *parameter) {
+    CXType pointee = clang_getPointeeType(canonical);
+    if (canonical.kind != CXType_Pointer || pointee.kind != CXType_Record) return false;
+    type_parse("void*", &parameter->type);
+    parameter->type.points_to_const = clang_isConstQualifiedType(pointee);
+    parameter->type.points_to_volatile = clang_isVolatileQualifiedType(pointee);
+    parameter->source_type = take_string(arena, clang_getTypeSpelling(clang_getUnqualifiedType(canonical)));
+    return true;
+}
+
 static void refuse_type(Arena *arena, Call *call, CXType type) {
     call->failure = format(arena,
                            "its signature has the type %s. Use numbers, halves, CUDA's vectors and pointers "
@@ -200,7 +211,8 @@ void read_signature(const Search *search, CXCursor function, Call *call) {
             spelling = take_string(arena, clang_getTypeSpelling(clang_getUnqualifiedType(canonical)));
             if (wrapper->origin == ORIGIN_USER) parameter.source_type = spelling;
         } else if (read_reference(arena, canonical, &parameter) ||
-                   read_type(arena, type, wrapper->element, &parameter.type)) {
+                   read_type(arena, type, wrapper->element, &parameter.type) ||
+                   (wrapper->origin == ORIGIN_USER && read_opaque_pointer(arena, canonical, &parameter))) {
             spelling = type_c_name(arena, parameter.type);
         } else {
             refuse_type(arena, call, type);
