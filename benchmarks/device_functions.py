@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import CLANG, ROOT, TEXPROBE, Command, clang_cuda, cuda_home, measure, report, run_once
+from measure import CLANG, ROOT, TEXPROBE, Command, clang_cuda, cuda_home, measure, report, run_once, watch
 
 KERNEL = "__global__ void k(float *out) { *out = __shfl_down_sync(~0u, *out, 1); }\n"
 FEWEST_ANSWERS = 1800
@@ -28,7 +28,8 @@ def time_a_call(work: Path, env: dict[str, str]) -> list[bool]:
                 "recipe": Command(clang_cuda(source, "-o", work / "kernel.ll")),
                 "first": Command(argv, env, lambda: shutil.rmtree(work / "cache", ignore_errors=True)),
                 "again": Command(argv, env),
-            }
+            },
+            repeats=3,
         ).values()
         name = call.split("(")[0]
         met.append(report(f"{name}, empty cache / the recipe", first.seconds, recipe.seconds, 2))
@@ -72,7 +73,7 @@ def split_types(call: str) -> list[str]:
 
 def time_audit(work: Path, env: dict[str, str]) -> list[bool]:
     shutil.rmtree(work / "cache", ignore_errors=True)
-    audit = run_once(Command(["sh", "-c", '"$0" audit; [ $? -le 1 ]', TEXPROBE], env))
+    audit = watch(Command([TEXPROBE, "audit"], env))
     found = json.loads(ask(env, "audit"))
     refused = {call for entry in found["left_out"] for call in entry["calls"]}
     missing = {call for entry in found["findings"] if entry["harm"] == "missing" for call in entry["calls"]}
@@ -106,7 +107,7 @@ def time_audit(work: Path, env: dict[str, str]) -> list[bool]:
     return [
         found["answered"] >= FEWEST_ANSWERS,
         report("audit, empty cache / both compilers", audit.seconds, seconds, 3),
-        report("audit, its largest process / 1 GiB", audit.mebibytes, 1024, 2, "MiB"),
+        report("audit, all processes / 2 GiB", audit.mebibytes, 2048, 1, "MiB"),
     ]
 
 

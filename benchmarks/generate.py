@@ -3,33 +3,12 @@
 from __future__ import annotations
 
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from cases import builtin_kernels
-from measure import TEXPROBE, Command, clang_cuda, measure, report
-
-
-def resident_mebibytes(process: int) -> float:
-    """Of a process and all its descendants, counting shared pages once for each."""
-    try:
-        pages = int(Path(f"/proc/{process}/statm").read_text().split()[1])
-        children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
-    except OSError:
-        return 0
-    return pages / 256 + sum(resident_mebibytes(int(child)) for child in children)
-
-
-def peak_mebibytes(argv: list[str | Path]) -> float:
-    peak = 0.0
-    with subprocess.Popen(argv) as process:
-        while process.poll() is None:
-            peak = max(peak, resident_mebibytes(process.pid))
-            time.sleep(0.01)
-    return peak
+from measure import TEXPROBE, Command, clang_cuda, measure, report, watch
 
 
 def main(work: Path) -> bool:
@@ -50,7 +29,11 @@ def main(work: Path) -> bool:
                 "generate, nothing changed / clang -O2", costs["warm"].seconds, costs["clang"].seconds, 0.05
             ),
             report(
-                "generate, all processes / 1 GiB", peak_mebibytes([*generate, "--no-cache"]), 1024, 1, "MiB"
+                "generate, all processes / 1 GiB",
+                watch(Command([*generate, "--no-cache"])).mebibytes,
+                1024,
+                1,
+                "MiB",
             ),
         ]
     )

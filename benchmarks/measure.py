@@ -55,6 +55,28 @@ def run_once(command: Command) -> Cost:
     return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
 
 
+def resident_mebibytes(process: int) -> float:
+    """Of a process and all its descendants, counting shared pages once for each."""
+    try:
+        pages = int(Path(f"/proc/{process}/statm").read_text().split()[1])
+        children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
+    except OSError:
+        return 0
+    return pages / 256 + sum(resident_mebibytes(int(child)) for child in children)
+
+
+def watch(command: Command) -> Cost:
+    """One run, whose memory is the peak of all its processes together. Any exit status will do."""
+    peak, start = 0.0, time.perf_counter()
+    with subprocess.Popen(
+        command.argv, stdout=subprocess.DEVNULL, env={**os.environ, **(command.env or {})}
+    ) as process:
+        while process.poll() is None:
+            peak = max(peak, resident_mebibytes(process.pid))
+            time.sleep(0.01)
+    return Cost(time.perf_counter() - start, peak)
+
+
 def take_turns(commands: Mapping[str, Command], repeats: int) -> dict[str, list[Cost]]:
     """Every run's cost. The commands take turns, so that a change in the load falls on all alike."""
     runs: dict[str, list[Cost]] = {name: [] for name in commands}
