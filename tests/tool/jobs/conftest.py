@@ -49,6 +49,15 @@ def save(tmp_path):
 
 
 @pytest.fixture
+def float_toolkit(toolkit_copy):
+    """A toolkit whose texture and surface calls take only float, so that a survey of them is short."""
+    for header in ("texture_indirect_functions.h", "surface_indirect_functions.h"):
+        text = (toolkit_copy.path / "include" / header).read_text()
+        toolkit_copy.edit(header, text, re.sub(r"template<> struct \w+_trait<(?!float>).*", "", text))
+    return toolkit_copy
+
+
+@pytest.fixture
 def small_toolkit(toolkit_copy):
     """A toolkit in which discovery finds only the functions that `declare(text)` adds, so that a run over
     all of them is short. Discovery alone reads the headers for an architecture above 9000."""

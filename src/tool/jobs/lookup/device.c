@@ -102,19 +102,14 @@ static LookupStatus answer_overloads(Arena *arena, DeviceLibrary *library, Devic
     DeviceFunctions best =
         best_overloads(arena, &library->declarations, query->arguments.count ? forms : overloads, query);
     if (!best.count) return refuse_arguments(arena, overloads, query, error);
-    Lowerings all;
-    if (!lower_functions(arena, library, sharing_headers(arena, forms, best), LOWER_MIN_ARCH, &all, error))
-        return LOOKUP_FAILED;
     *answer = (Answer){.kind = best.count == 1 ? ANSWER_DEVICE_CALL : ANSWER_DEVICE_FUNCTION};
-    Lowering refused = {.function = best.items[0]};
-    bool any_compiles = false;
-    FOR_EACH(lowering, all) {
-        if (lowering->function != best.items[answer->device_calls.count]) continue;
-        list_add(arena, &answer->device_calls, *lowering);
-        any_compiles |= has_answer(lowering);
-        refused = *lowering;
+    if (!lower_with_min_arch(arena, library, sharing_headers(arena, forms, best), best, &answer->device_calls,
+                             error))
+        return LOOKUP_FAILED;
+    FOR_EACH(lowering, answer->device_calls) {
+        if (has_answer(lowering)) return LOOKUP_FOUND;
     }
-    return any_compiles ? LOOKUP_FOUND : refuse_uncompiled(arena, &refused, error);
+    return refuse_uncompiled(arena, answer->device_calls.items, error);
 }
 
 LookupStatus look_up_device_call(Arena *arena, DeviceLibrary *library, const char *text, Answer *answer,

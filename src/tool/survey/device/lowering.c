@@ -186,18 +186,9 @@ static DeviceFunctions worth_trying(Arena *arena, Lowerings lowerings, const cha
     return functions;
 }
 
-/* Most functions work on the oldest GPU, so that is tried beside the main builds. The rest go up from there.
- */
-static bool lower_with_min_arch(Arena *arena, DeviceLibrary *library, DeviceFunctions functions,
-                                Lowerings lowerings, Error *error) {
+static bool find_min_arch(Arena *arena, DeviceLibrary *library, Strings architectures, Lowerings lowerings,
+                          Error *error) {
     Toolchain *toolchain = &library->toolchain;
-    Strings architectures;
-    if (!nvcc_architectures(arena, &toolchain->toolkit, &architectures, error)) return false;
-    ProbeBuild *oldest = arena_new(arena, ProbeBuild, 1);
-    *oldest = (ProbeBuild){COMPILER_NVCC, architectures.items[0], .functions = functions};
-    if (!lower_for(arena, library, functions, toolchain->arch, LOWER_PLAIN, oldest, lowerings.items, error))
-        return false;
-    take_min_arch(arena, oldest, true, lowerings);
     for (size_t next = 1; next < architectures.count;) {
         ProbeBuilds builds = {0};
         for (; next < architectures.count && builds.count < toolchain->jobs; next++) {
@@ -234,8 +225,30 @@ bool lower_functions(Arena *arena, DeviceLibrary *library, DeviceFunctions funct
                      Lowerings *lowerings, Error *error) {
     *lowerings = (Lowerings){arena_new(arena, Lowering, functions.count + 1), .count = functions.count};
     if (!nvcc_check(arena, &library->toolchain.toolkit, error)) return false;
-    if (mode == LOWER_MIN_ARCH)
-        return lower_with_min_arch(arena, library, functions, *lowerings, error) &&
-               lower_for_newer(arena, library, *lowerings, error);
     return lower_for(arena, library, functions, library->toolchain.arch, mode, NULL, lowerings->items, error);
+}
+
+/* Most functions work on the oldest GPU, so that is tried beside the main builds. The rest go up from there.
+ */
+bool lower_with_min_arch(Arena *arena, DeviceLibrary *library, DeviceFunctions batch, DeviceFunctions wanted,
+                         Lowerings *lowerings, Error *error) {
+    Toolchain *toolchain = &library->toolchain;
+    Strings architectures;
+    if (!nvcc_check(arena, &toolchain->toolkit, error) ||
+        !nvcc_architectures(arena, &toolchain->toolkit, &architectures, error))
+        return false;
+    Lowerings all = {arena_new(arena, Lowering, batch.count + 1), .count = batch.count};
+    ProbeBuild *oldest = arena_new(arena, ProbeBuild, 1);
+    *oldest = (ProbeBuild){COMPILER_NVCC, architectures.items[0], .functions = batch};
+    if (!lower_for(arena, library, batch, toolchain->arch, LOWER_PLAIN, oldest, all.items, error))
+        return false;
+    *lowerings = (Lowerings){0};
+    FOR_EACH(function, wanted) {
+        FOR_EACH(lowering, all) {
+            if (lowering->function == *function) list_add(arena, lowerings, *lowering);
+        }
+    }
+    take_min_arch(arena, oldest, true, *lowerings);
+    return find_min_arch(arena, library, architectures, *lowerings, error) &&
+           lower_for_newer(arena, library, *lowerings, error);
 }

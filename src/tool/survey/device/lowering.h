@@ -19,8 +19,8 @@ typedef struct {
     const char *arch;
     Compiled by[COMPILER_COUNT];
     Operations operations; /* of clang's IR */
-    /* With LOWER_MIN_ARCH: the oldest GPU for which nvcc compiles and assembles it, or NULL if there is none;
-     * and whether the toolkit knows no older one. */
+    /* From lower_with_min_arch: the oldest GPU for which nvcc compiles and assembles it, or NULL if there is
+     * none; and whether the toolkit knows no older one. */
     const char *min_arch;
     bool runs_anywhere;
 } Lowering;
@@ -31,9 +31,6 @@ typedef enum {
     LOWER_PLAIN,
     LOWER_CLANG_ONLY, /* the other compiler then has a failure */
     LOWER_NVCC_ONLY,
-    /* Also finds the oldest GPU. A function that needs a newer one than the toolchain's is lowered for that.
-     */
-    LOWER_MIN_ARCH,
     LOWER_SEQUENCES,
 } LoweringMode;
 
@@ -53,6 +50,10 @@ Strings device_function_names(Arena *arena, const DeviceLibrary *library);
 /* Gives a Lowering for each function, in their order. */
 bool lower_functions(Arena *arena, DeviceLibrary *library, DeviceFunctions functions, LoweringMode mode,
                      Lowerings *lowerings, Error *error);
+/* The same for `wanted`, with the oldest GPU of each. One that needs a newer GPU than the toolchain's is
+ * lowered for that. They are compiled as a part of `batch`, so that the cache then serves the rest of it. */
+bool lower_with_min_arch(Arena *arena, DeviceLibrary *library, DeviceFunctions batch, DeviceFunctions wanted,
+                         Lowerings *lowerings, Error *error);
 
 bool has_answer(const Lowering *lowering);
 /* The opcodes of a call, each once, without those that only pass its arguments and its result. Where there

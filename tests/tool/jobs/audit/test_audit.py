@@ -130,6 +130,7 @@ def test_a_pattern_that_matches_nothing(texprobe):
     assert "Did you mean atomicAdd?" in texprobe("audit", "atomcAdd", status=2).stderr
 
 
+@pytest.mark.usefixtures("float_toolkit")
 def test_diff_all(texprobe, small_toolkit, run, tmp_path, root):
     same = "static inline __device__ int same(int x) { return x + x; }\n"
     new = small_toolkit(

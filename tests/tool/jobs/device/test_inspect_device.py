@@ -108,7 +108,8 @@ def test_an_added_function_appears_and_leads_back(texprobe, inspect, small_toolk
         for entry in json.loads(texprobe("list", "--all", "--json", *toolkit).stdout)["calls"]
     }
     assert calls["__fixed(int)"]["opcodes"] == ["shr.s32"]
-    assert inspect("operator  long long(__fixed)", *toolkit)["opcodes"] == ["mul.wide.s32"]
+    assert calls["operator long long(__fixed)"]["opcodes"] == ["mul.wide.s32"]
+    assert "(__fixed object)" in texprobe("inspect", "operator  long long(1, 2)", *toolkit, status=2).stderr
     assert "it is a template" in texprobe("inspect", "__generic", *toolkit, status=2).stderr
 
     small_toolkit(ADDED.replace("bfind.u32", "brev.b32"))

@@ -10,6 +10,9 @@ TEXTURES = "texture_indirect_functions.h"
 
 
 def test_a_changed_toolkit_gives_exactly_its_changes(texprobe, toolkit_copy, root):
+    header = (toolkit_copy.path / "include/cuda_runtime_api.h").read_text()
+    version = re.search(r"define CUDART_VERSION +\d+", header)[0]
+    toolkit_copy.edit("cuda_runtime_api.h", version, version[:-2] + "70")  # which is no change
     toolkit_copy.edit(TEXTURES, " tex1DLod(", " tex1DLevel(")
     toolkit_copy.edit(TEXTURES, '"__itex2DLayered", ptr, obj, x, y,', '"__itex2DLayered", ptr, obj, y, x,')
     toolkit_copy.edit(TEXTURES, '"__itex3D", ptr', '"__itexCubemap", ptr')
@@ -40,14 +43,11 @@ def test_a_changed_toolkit_gives_exactly_its_changes(texprobe, toolkit_copy, roo
     shown = re.findall(r"^(?:removed|added|changed)  .*", (root / "docs/upgrading.md").read_text(), re.M)
     assert shown and set(shown) <= set(lines)
 
-
-def test_a_version_number_is_no_difference(texprobe, toolkit_copy, root):
-    header = (toolkit_copy.path / "include/cuda_runtime_api.h").read_text()
-    version = re.search(r"define CUDART_VERSION +\d+", header)[0]
-    toolkit_copy.edit("cuda_runtime_api.h", version, version[:-2] + "70")
-    result = json.loads(texprobe("diff", root / "generated/catalog.json", toolkit_copy.path, "--json").stdout)
+    result = json.loads(
+        texprobe("diff", root / "generated/catalog.json", toolkit_copy.path, "--json", status=1).stdout
+    )
     assert result["new"]["toolkit"].endswith(".7")
-    assert result["changes"] == []
+    assert len(result["changes"]) == len(lines)
 
 
 class Edit:

@@ -120,7 +120,7 @@ def test_a_table_of_opcodes_tells_their_forms_apart(texprobe):
     ]
 
 
-@pytest.mark.parametrize("typed", ["threadIdx.x", "my_own_function(x)"])
+@pytest.mark.parametrize("typed", ["settings.x", "my_own_function(x)"])
 def test_other_cuda_is_inspected_in_a_file(texprobe, typed):
     message = texprobe("inspect", typed, status=2).stderr
     assert typed.split("(")[0] in message and "inspect a .cu file" in message
@@ -199,9 +199,9 @@ def test_answers_come_from_the_catalog(inspect, texprobe, root, tmp_path):
     assert "tp_volumeLod_int4" in texprobe("list", "volume", "--catalog", other).stdout
 
 
-def test_a_toolkit_that_is_named_is_asked(inspect, toolkit_copy):
-    toolkit_copy.edit("texture_indirect_functions.h", " tex3DLod(", " tex3DLevel(")
-    answer = inspect("tex3DLevel<float>", "--cuda-path", toolkit_copy.path)
+def test_a_toolkit_that_is_named_is_asked(inspect, float_toolkit):
+    float_toolkit.edit("texture_indirect_functions.h", " tex3DLod(", " tex3DLevel(")
+    answer = inspect("tex3DLevel<float>", "--cuda-path", float_toolkit.path)
     assert answer["instructions"][0]["opcode"] == "tex.level.3d.v4.f32.f32"
 
 
