@@ -148,8 +148,15 @@ static void add_for_both(Arena *arena, const char *name, const char *value, Flag
                  format(arena, "-std=%s", replace_all(arena, value, "gnu", "c")));
         return;
     }
-    for (Compiler compiler = 0; compiler < COMPILER_COUNT; compiler++)
-        strings_add(arena, &flags->by[compiler], name, value, NULL);
+    strings_add(arena, &flags->by[COMPILER_NVCC], name, value, NULL);
+    if (!equal(name, "-D")) {
+        strings_add(arena, &flags->by[COMPILER_CLANG], name, value, NULL);
+        return;
+    }
+    /* nvcc starts another macro at each comma that is neither escaped nor in quotes. */
+    bool is_list = !strpbrk(value, "\\\"(");
+    Strings macros = split(arena, replace_all(arena, value, "\\,", ","), is_list ? "," : "");
+    FOR_EACH(macro, macros) strings_add(arena, &flags->by[COMPILER_CLANG], name, *macro, NULL);
 }
 
 static bool is_one_of(Arena *arena, const char *word, const char *words) {
@@ -250,6 +257,8 @@ bool flags_add(Arena *arena, Strings words, const char *directory, Flags *flags,
             FOR_EACH(value, values) {
                 if (!apply_flag(arena, flag, *value, directory, flags, error)) return false;
             }
+        } else if (starts_with(*at, "-Wno-")) { /* some of clang's warnings are errors until they are named */
+            list_add(arena, &flags->by[COMPILER_CLANG], *at);
         } else if (!is_warning(*at)) {
             for (Compiler compiler = 0; compiler < COMPILER_COUNT; compiler++)
                 list_add(arena, &flags->by[compiler], *at);

@@ -10,8 +10,10 @@ static const struct {
     {"-ftz=true", "", "-ftz true", "-ftz"},
     {"-dc", "-fgpu-rdc -D__CUDACC_RDC__", "-rdc=true", NULL},
     {"-rdc false", "-fno-gpu-rdc -U__CUDACC_RDC__", "-rdc=false", NULL},
-    {"-compress-mode size -save-temps -v -Wno-pedantic --Wreorder -dlto -time t.csv", "", "", NULL},
+    {"-compress-mode size -save-temps -v -Wno-return-type -Wall --Wreorder -dlto -time t.csv",
+     "-Wno-return-type", "", NULL},
     {"-maxrregcount=32 -Xptxas -O1", "", "-maxrregcount 32 -Xptxas -O1", NULL},
+    {"-DA=1,B '-DC=1\\,2'", "-D A=1 -D B -D C=1,2", "-D A=1,B -D C=1\\,2", NULL},
     {"-DA\vB", "-D A\vB", "-D A\vB", NULL},
 };
 
