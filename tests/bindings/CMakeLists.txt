@@ -21,6 +21,8 @@ if(TEXPROBE_TOOL)
   foreach(name cases catalog_page filters halves low_level julia numba numba_mlir probes rust triton)
     bindings_test(${name} cpu test_${name}.py)
   endforeach()
+  set_property(TEST bindings_julia bindings_numba_mlir bindings_probes bindings_rust bindings_triton
+               APPEND PROPERTY LABELS slow)
 endif()
 if(NOT TEXPROBE_RUNTIME OR NOT Python3_FOUND)
   return()

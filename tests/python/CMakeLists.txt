@@ -27,6 +27,7 @@ target_link_libraries(python_two_gpus PRIVATE texprobe::runtime)
 
 if(TEXPROBE_TOOL)
   python_test(package cpu test_package.py)
+  set_property(TEST python_package APPEND PROPERTY LABELS slow)
 endif()
 foreach(name texture cpu two_gpus)
   python_test(${name} cpu test_${name}.py)
