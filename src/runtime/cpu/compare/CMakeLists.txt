@@ -1,4 +1,4 @@
-add_executable(texprobe-compare answer.c arguments.c calls.cu main.c recording.c tally.c trial.c)
+add_executable(texprobe-compare answer.c arguments.c calls.cu deck.c main.c recording.c tally.c texels.c trial.c)
 texprobe_target_options(texprobe-compare)
 set_target_properties(texprobe-compare PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_include_directories(texprobe-compare PRIVATE .. ../..)

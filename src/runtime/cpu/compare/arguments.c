@@ -1,8 +1,6 @@
 /* Most arguments are ordinary. The rest lie where a rounding rule decides, or are wild. */
 #include "arguments.h"
 
-#include "layout.h"
-
 #include <texprobe/host.h>
 
 enum { WILD_ONE_IN = 40 };
@@ -49,6 +47,7 @@ static void draw_gradients(Random *random, size_t levels, Call *call) {
     for (int i = 0; i < 6; i++) {
         float *component = i < 3 ? &call->gradient_x[i] : &call->gradient_y[i - 3];
         *component = one_in(random, 5) ? 0 : random_float(random, exponent - 2, exponent);
+        if (one_in(random, 8)) *component = float_of(bits_of(*component) & (FLOAT_SIGN | FLOAT_INFINITY));
         if (one_in(random, 4 * WILD_ONE_IN)) *component = wild_float(random);
     }
 }
@@ -64,8 +63,7 @@ static void draw_fetch(Random *random, Operation operation, const tp_texture_des
             is_indexed ? draw_index(random, sizes[axis]) : random_integer(random, -reach, reach);
     }
     if (tp_find_shape(filled->shape)->cubemap) draw_direction(random, call->at);
-    if (operation == OPERATION_GRAD || operation == OPERATION_GRAD_OFFSET)
-        draw_gradients(random, filled->levels, call);
+    if (has_gradients(operation)) draw_gradients(random, filled->levels, call);
     call->layer = draw_index(random, filled->layers);
     call->level = draw_index(random, filled->levels);
     call->lod = draw_lod(random, filled->levels);
@@ -93,9 +91,10 @@ static int32_t draw_variant(Random *random, Operation operation, Call *call) {
 }
 
 /* No access traps, since that would end the GPU's context. */
-static void draw_access(Random *random, Operation operation, const tp_texture_desc *filled, Call *call) {
-    const tp_format_info *format = tp_find_format(filled->format);
-    Extent extent = tp_level_extent(filled, 0);
+static void draw_access(Random *random, const Trial *trial, Call *call) {
+    Operation operation = trial->operation;
+    const tp_format_info *format = tp_find_format(trial->desc.format);
+    Extent extent = tp_level_extent(&trial->desc, trial->surface_level);
     int32_t step = draw_variant(random, operation, call);
     size_t row =
         operation == OPERATION_FORMATTED ? extent.width : extent.width * format->block_bytes / (size_t)step;
@@ -114,11 +113,11 @@ static void draw_access(Random *random, Operation operation, const tp_texture_de
             operation == OPERATION_FORMATTED ? draw_channel(random, format) : (uint32_t)random_bits(random);
 }
 
-Call draw_call(Random *random, Operation operation, const tp_texture_desc *filled) {
+Call draw_call(Random *random, const Trial *trial) {
     Call call = {0};
-    if (operation >= OPERATION_SURFACE_SIZE)
-        draw_access(random, operation, filled, &call);
+    if (trial->operation >= OPERATION_SURFACE_SIZE)
+        draw_access(random, trial, &call);
     else
-        draw_fetch(random, operation, filled, &call);
+        draw_fetch(random, trial->operation, &trial->desc, &call);
     return call;
 }

@@ -2,9 +2,8 @@
 #ifndef TEXPROBE_COMPARE_ARGUMENTS_H
 #define TEXPROBE_COMPARE_ARGUMENTS_H
 
-#include "calls.h"
-#include "random.h"
+#include "trial.h"
 
-Call draw_call(Random *random, Operation operation, const tp_texture_desc *filled);
+Call draw_call(Random *random, const Trial *trial);
 
 #endif

@@ -45,7 +45,6 @@ template <class T> BOTH_SIDES bool keep(Answer &answer, T result) {
     return true;
 }
 
-// Not by bytes: ptxas 13.0 takes the low byte of a fetched half by converting its value.
 BOTH_SIDES bool keep(Answer &answer, ushort4 halves) {
     return keep(answer, make_uint2(halves.x | unsigned(halves.y) << 16, halves.z | unsigned(halves.w) << 16));
 }
@@ -57,12 +56,17 @@ template <class T> BOTH_SIDES T value_of(const Call &call) {
 }
 
 // clang-format off
+#define HALVES(wrapper, ...) \
+    (call.variant % 2 ? keep(answer, wrapper##_uint2(handle, __VA_ARGS__)) \
+                      : keep(answer, wrapper##_ushort4(handle, __VA_ARGS__)))
+
 #define FETCH(constant, shape, axes) \
     CASE(FETCH, constant): return keep(answer, tp_tex##shape##_uint4(handle, AT_##shape)); \
-    CASE(HALF, constant): return keep(answer, tp_tex##shape##Half_ushort4(handle, AT_##shape)); \
+    CASE(HALF, constant): return HALVES(tp_tex##shape##Half, AT_##shape); \
     CASE(LOD, constant): return keep(answer, tp_tex##shape##Lod_float4(handle, AT_##shape, call.lod)); \
-    CASE(LOD_HALF, constant): return keep(answer, tp_tex##shape##LodHalf_uint2(handle, AT_##shape, call.lod)); \
+    CASE(LOD_HALF, constant): return HALVES(tp_tex##shape##LodHalf, AT_##shape, call.lod); \
     CASE(GRAD, constant): return keep(answer, tp_tex##shape##Grad_int4(handle, AT_##shape, GRADIENTS(axes))); \
+    CASE(GRAD_HALF, constant): return HALVES(tp_tex##shape##GradHalf, AT_##shape, GRADIENTS(axes)); \
     CASE(SIZE, constant): return keep(answer, texture_size(handle, call));
 
 #define OFFSET(constant, shape, axes) \
@@ -72,11 +76,17 @@ template <class T> BOTH_SIDES T value_of(const Call &call) {
     CASE(GRAD_OFFSET, constant): \
         return keep(answer, tp_tex##shape##GradOffset_uint4(handle, AT_##shape, GRADIENTS(axes), INDEX_##axes));
 
+// A texel that is not resident would turn the first word over.
+#define RESIDENT(fetch) \
+    keep(answer, fetch); \
+    if (!is_resident) answer.words[0] = ~answer.words[0]; \
+    return true
+
 #define SPARSE(constant, shape, axes) \
-    CASE(SPARSE, constant): \
-        keep(answer, tp_tex##shape##_sparse_uint2(handle, AT_##shape, &is_resident)); \
-        answer.words[3] = is_resident; \
-        return true;
+    CASE(SPARSE, constant): RESIDENT(tp_tex##shape##_sparse_uint4(handle, AT_##shape, &is_resident)); \
+    CASE(LOD_SPARSE, constant): RESIDENT(tp_tex##shape##Lod_sparse_uint4(handle, AT_##shape, call.lod, &is_resident)); \
+    CASE(GRAD_SPARSE, constant): \
+        RESIDENT(tp_tex##shape##Grad_sparse_uint4(handle, AT_##shape, GRADIENTS(axes), &is_resident));
 
 #define INDEX(constant, shape, axes) \
     CASE(INDEX, constant): return keep(answer, tp_tex##shape##fetch_uint4(handle, INDEX_##shape)); \
@@ -147,6 +157,7 @@ BOTH_SIDES bool make_call(const Batch &batch, const Call &call, Answer &answer) 
         FLAT(FORMATTED)
         LINE(REDUCE) PLANE(REDUCE) VOLUME(REDUCE)
     CASE(GATHER, 2D): return keep(answer, tp_tex2Dgather_uint4(handle, AT_2D, call.variant));
+    CASE(GATHER_SPARSE, 2D): RESIDENT(tp_tex2Dgather_sparse_uint4(handle, AT_2D, &is_resident, call.variant));
     CASE(INDEX, 1D): return keep(answer, tp_tex2Dfetch_uint4(handle, INDEX_2D));
     CASE(INDEX_LOD, 1D): return keep(answer, tp_tex2DfetchLod_uint4(handle, INDEX_2D, call.level));
     CASE(INDEX, BUFFER): return keep(answer, tp_tex1Dfetch_uint4(handle, INDEX_1D));

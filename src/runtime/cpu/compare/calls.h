@@ -13,18 +13,23 @@ typedef enum Operation {
     OPERATION_OFFSET,
     OPERATION_HALF,
     OPERATION_SPARSE,
+    OPERATION_SAMPLE, /* tp_sample, and no wrapper */
     OPERATION_LOD,
     OPERATION_LOD_OFFSET,
     OPERATION_LOD_HALF,
-    OPERATION_SAMPLE, /* tp_sample, and no wrapper */
+    OPERATION_LOD_SPARSE,
     OPERATION_GRAD,
     OPERATION_GRAD_OFFSET,
+    OPERATION_GRAD_HALF,
+    OPERATION_GRAD_SPARSE,
     OPERATION_GATHER,
     OPERATION_GATHER_OFFSET,
+    OPERATION_GATHER_SPARSE,
+    /* From here on they ignore filters and address modes, */
     OPERATION_INDEX,
     OPERATION_INDEX_LOD,
     OPERATION_SIZE,
-    /* From here on they take a surface, */
+    /* from here on they take a surface, */
     OPERATION_SURFACE_SIZE,
     OPERATION_READ,
     /* and from here on they change it. */
@@ -34,6 +39,14 @@ typedef enum Operation {
     OPERATION_COUNT,
 } Operation;
 
+static inline bool has_gradients(Operation operation) {
+    return operation >= OPERATION_GRAD && operation <= OPERATION_GRAD_SPARSE;
+}
+
+static inline bool is_gather(Operation operation) {
+    return operation >= OPERATION_GATHER && operation <= OPERATION_GATHER_SPARSE;
+}
+
 /* Reductions of 32 bits come first. */
 enum { NARROW_REDUCTIONS = 8, REDUCTIONS = 13 };
 
@@ -42,8 +55,9 @@ typedef struct Call {
     float at[3], lod, gradient_x[3], gradient_y[3];
     int32_t index[3]; /* integer coordinates, or offsets */
     int32_t layer, level;
-    int32_t
-        variant; /* a gather's channel, the logarithm of an access's bytes or channels, or which reduction */
+    /* A gather's channel, how halves are packed, the logarithm of an access's bytes or channels, or which
+     * reduction. */
+    int32_t variant;
     int32_t boundary;
     uint32_t value[4];
 } Call;

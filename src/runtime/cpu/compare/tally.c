@@ -22,19 +22,16 @@ static const char *const kind_names[KIND_COUNT] = {"point",         "linear",   
                                                    "surface write", "reduction"};
 static const char *const group_names[SHAPE_GROUPS] = {"1D", "2D", "3D", "cubemap"};
 static const char *const operation_names[OPERATION_COUNT] = {
-    "fetch", "Offset",     "Half",           "sparse",       "Lod",   "LodOffset", "LodHalf", "tp_sample",
-    "Grad",  "GradOffset", "Gather",         "GatherOffset", "index", "fetchLod",  "size",    "surface size",
-    "read",  "write",      "writeFormatted", "reduction"};
+    "fetch",       "Offset",       "Half",         "sparse",        "tp_sample",      "Lod",
+    "LodOffset",   "LodHalf",      "Lod sparse",   "Grad",          "GradOffset",     "GradHalf",
+    "Grad sparse", "Gather",       "GatherOffset", "gather sparse", "index",          "fetchLod",
+    "size",        "surface size", "read",         "write",         "writeFormatted", "reduction"};
 
 static Kind kind_of(const Trial *trial) {
     const tp_texture_desc *desc = &trial->desc;
+    if (has_gradients(trial->operation) && desc->levels > 1) return KIND_GRADIENTS;
+    if (is_gather(trial->operation)) return KIND_GATHER;
     switch (trial->operation) {
-    case OPERATION_GRAD:
-    case OPERATION_GRAD_OFFSET:
-        if (desc->levels > 1) return KIND_GRADIENTS;
-        break;
-    case OPERATION_GATHER:
-    case OPERATION_GATHER_OFFSET: return KIND_GATHER;
     case OPERATION_INDEX:
     case OPERATION_INDEX_LOD: return KIND_INDEX;
     case OPERATION_SIZE:
@@ -52,7 +49,8 @@ static Kind kind_of(const Trial *trial) {
 /* Infinite where the answers are no finite floats, and so have no distance. */
 static double error_of(const Trial *trial, const Answer *gpu, const Answer *cpu) {
     if (trial->operation >= OPERATION_SIZE || tp_fetched_kind(&trial->desc) != TP_KIND_FLOAT) return INFINITY;
-    bool has_halves = trial->operation == OPERATION_HALF || trial->operation == OPERATION_LOD_HALF;
+    bool has_halves = trial->operation == OPERATION_HALF || trial->operation == OPERATION_LOD_HALF ||
+                      trial->operation == OPERATION_GRAD_HALF;
     double largest = 0;
     for (int i = 0; i < 4; i++) {
         uint32_t theirs =
@@ -70,13 +68,17 @@ void print_trial(const Trial *trial, uint64_t number) {
     const tp_texture_desc *desc = &trial->desc;
     printf("trial %" PRIu64
            ": %s on %s %s%s%s, %zu x %zu x %zu, %zu layers, %zu levels; filters %d %d, address %d %d %d%s%s, "
-           "lod %+g in %g to %g\n",
+           "lod %+g in %g to %g",
            number, operation_names[trial->operation % OPERATION_COUNT], tp_find_shape(desc->shape)->name,
            tp_find_format(desc->format)->name, desc->normalized_values ? " normalized_values" : "",
            desc->srgb ? " srgb" : "", desc->width, desc->height, desc->depth, desc->layers, desc->levels,
            desc->filter, desc->mipmap_filter, desc->address[0], desc->address[1], desc->address[2],
            desc->normalized_coords ? " normalized_coords" : "", desc->seamless ? " seamless" : "",
            desc->lod_bias, desc->min_lod, desc->max_lod);
+    if (trial->wrapper_shape != desc->shape)
+        printf("; read as %s", tp_find_shape(trial->wrapper_shape)->name);
+    if (trial->surface_level) printf("; at level %zu", trial->surface_level);
+    putchar('\n');
 }
 
 static void print_floats(const char *name, const float values[3]) {

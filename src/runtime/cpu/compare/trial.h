@@ -2,9 +2,8 @@
 #ifndef TEXPROBE_COMPARE_TRIAL_H
 #define TEXPROBE_COMPARE_TRIAL_H
 
-#include "calls.h"
+#include "deck.h"
 #include "layout.h"
-#include "random.h"
 
 /* All that a run's trials follow from. */
 typedef struct Plan {
@@ -13,18 +12,18 @@ typedef struct Plan {
 
 typedef struct Trial {
     Operation operation;
-    tp_texture_desc desc;  /* with every size, and no pointer */
+    tp_shape wrapper_shape; /* nearly always the texture's */
+    tp_texture_desc desc;   /* with every size, and no pointer */
+    size_t surface_level;
     unsigned char *texels; /* every level, packed */
-    double largest_texel;  /* a bound on the finite ones, to measure errors against */
+    size_t texel_bytes;
+    double largest_texel; /* a bound on the finite ones, to measure errors against */
     size_t count;
     Call *calls;
 } Trial;
 
 /* The caller frees it with trial_free. */
-Trial trial_draw(const Plan *plan, uint64_t number);
+Trial trial_draw(const Plan *plan, const Deck *deck, uint64_t number);
 void trial_free(Trial *trial);
-
-/* Zeroed. Ends the program if there is no memory. */
-void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 
 #endif
