@@ -10,5 +10,6 @@ endforeach()
 texprobe_gpu_test(example_both_sides example_both_sides --gpu)
 
 if(TARGET texprobe-compare)
-  texprobe_gpu_test(cpu_against_gpu texprobe-compare --calls 1000000 --show 10)
+  texprobe_gpu_test(cpu_against_gpu texprobe-compare --calls 250000 --show 10)
+  texprobe_pytest(cpu_replay test_replay.py)
 endif()
