@@ -26,7 +26,8 @@ static int major_axis(const float vector[3]) {
  * cube. */
 CubePoint tp_cpu_cube_point(const float direction[3]) {
     float scale = float_of(tp_cpu_reciprocal(bits_of(direction[major_axis(direction)]) & ~FLOAT_SIGN));
-    CubePoint point = {{direction[0] * scale, direction[1] * scale, direction[2] * scale}, 0};
+    CubePoint point;
+    for (int axis = 0; axis < 3; axis++) point.at[axis] = (float)(widen(direction[axis]) * scale);
     int major = major_axis(point.at);
     point.face = 2 * major + (point.at[major] < 0);
     for (int axis = 0; axis < 3; axis++)

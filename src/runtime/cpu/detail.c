@@ -120,7 +120,8 @@ static double input(float value) {
  * addition. */
 static void find_neighbour(const tp_cpu_call *call, const unsigned *gradient, float neighbour[3]) {
     for (int axis = 0; axis < 3; axis++)
-        neighbour[axis] = float_of(call->coordinates[axis]) + (gradient ? float_of(gradient[axis]) : 0);
+        neighbour[axis] = narrow_sum(widen(float_of(call->coordinates[axis])) +
+                                     (gradient ? widen(float_of(gradient[axis])) : 0));
 }
 
 static Step difference(const float from[3], const float to[3]) {

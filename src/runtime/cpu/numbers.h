@@ -46,6 +46,21 @@ INLINE double double_of(uint64_t bits) {
     return value;
 }
 
+/* A program that was linked with -ffast-math has the processor take subnormal floats as 0, in conversions
+ * too. These two convert them by their bits. */
+INLINE double widen(float value) {
+    uint32_t bits = bits_of(value);
+    if (bits & FLOAT_INFINITY) return value;
+    return (bits & ~FLOAT_SIGN) * (bits & FLOAT_SIGN ? -0x1p-149 : 0x1p-149);
+}
+
+/* For a sum of two floats, which is exact if it is subnormal. */
+INLINE float narrow_sum(double sum) {
+    double size = __builtin_fabs(sum);
+    if (!(size < 0x1p-126)) return (float)sum;
+    return float_of((uint32_t)(size * 0x1p149) | (__builtin_signbit(sum) ? FLOAT_SIGN : 0));
+}
+
 INLINE bool is_nan(uint32_t bits) {
     return (bits & ~FLOAT_SIGN) > FLOAT_INFINITY;
 }

@@ -70,6 +70,20 @@ START_TEST(the_filter_flushes_subnormals_and_skips_texels_with_no_share) {
     ck_assert(tp_tex2Dfetch_float(pair, 0, 0) == 0x1p-130F);
 }
 
+#ifdef __SSE__
+/* As in a program that was linked with -ffast-math. */
+START_TEST(a_processor_that_flushes_subnormals_changes_nothing) {
+    enum { FLUSH_RESULTS_AND_INPUTS = 0x8040 };
+    tp_handle cube = create((tp_texture_desc){
+        .shape = TP_SHAPE_CUBEMAP, .width = 1, .height = 1, .data = (float[]){0, 1, 2, 3, 4, 5}});
+    unsigned saved = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr(saved | FLUSH_RESULTS_AND_INPUTS);
+    float face = tp_texCubemap_float(cube, -0x1p-130F, 0, 0);
+    __builtin_ia32_ldmxcsr(saved);
+    ck_assert(face == 1);
+}
+#endif
+
 /* Half of all bytes are 0, so that zeros of both signs, subnormals and whole quads of them are common. */
 static void fill_sparsely(uint64_t *seed, unsigned char *bytes, size_t count) {
     static const unsigned char usual[] = {0, 0, 0, 0, 0x80, 0x3C, 0x3F, 0xBF};
@@ -157,6 +171,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_deep_volume_keeps_one_more_bit);
     tcase_add_test(tests, a_result_has_the_precision_of_the_texels);
     tcase_add_test(tests, the_filter_flushes_subnormals_and_skips_texels_with_no_share);
+#ifdef __SSE__
+    tcase_add_test(tests, a_processor_that_flushes_subnormals_changes_nothing);
+#endif
     tcase_add_loop_test(tests, tp_sample_has_the_bits_of_the_wrappers, 0, 12);
     tcase_add_test(tests, reductions_are_atomic);
 }
