@@ -22,13 +22,24 @@ def libraries(build):
 
 
 @pytest.fixture(scope="module")
-def mistakes(run, includes, libraries, tmp_path_factory):
+def no_toolkit(run):
+    """gcc's own folders, less those into which a toolkit was installed."""
+    listing = run("gcc", "-E", "-v", "-xc", "-", input="", env={"LC_ALL": "C"}).stderr
+    folders = re.search(r"<\.\.\.> search starts here:\n(.*)End of search", listing, re.S)[1].splitlines()
+    paths = [Path(folder.strip()) for folder in folders]
+    needed = [path for path in paths if (path / "stdio.h").exists() or not (path / "vector_types.h").exists()]
+    return ["-nostdinc", *(f"-isystem{path}" for path in needed)]
+
+
+@pytest.fixture(scope="module")
+def mistakes(run, no_toolkit, includes, libraries, tmp_path_factory):
     """Built by gcc alone, with no CUDA header or library."""
     program = tmp_path_factory.mktemp("host") / "mistakes"
     run(
         "gcc",
         "-std=c99",
         *STRICT,
+        *no_toolkit,
         *includes,
         Path(__file__).with_name("mistakes.c"),
         "-o",
