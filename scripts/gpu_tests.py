@@ -3,6 +3,7 @@
 
 The machine with the GPU often cannot build the project, and its time is dear. So the tests are first packed:
 the sources, the stripped products of a build, and CTest's lists, in which every path leads into the pack.
+With them goes the PTX of the kernels that need texprobe, LLVM, Julia, Rust or numba-cuda-mlir to compile.
 That can be moved anywhere. Its `run` needs CTest and a driver, and takes CTest's options.
 """
 
@@ -29,6 +30,7 @@ export TEXPROBE_PACK PYTHON LD_LIBRARY_PATH
 # Each library would otherwise take the whole GPU, or start a worker on every core, in every test.
 export XLA_PYTHON_CLIENT_PREALLOCATE=false TORCHINDUCTOR_COMPILE_THREADS=1 OMP_NUM_THREADS=1
 export XLA_FLAGS="--xla_gpu_autotune_level=0 ${XLA_FLAGS:-}" PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
+if [ -d "$TEXPROBE_PACK/kernels" ]; then export TEXPROBE_KERNELS="$TEXPROBE_PACK/kernels"; fi
 exec ctest --test-dir "$TEXPROBE_PACK/build" -L '^gpu$' --parallel "${JOBS:-$(nproc)}" \\
     --output-on-failure --no-tests=error "$@"
 """
@@ -49,6 +51,7 @@ class Build:
             sys.exit(f"gpu_tests: {folder} is not a build folder. Run `./run build`, or pass --build.")
         self.cache = dict(re.findall(r"^(\w+):\w+=(.*)$", (self.folder / "CMakeCache.txt").read_text(), re.M))
         self.source = Path(self.cache["CMAKE_HOME_DIRECTORY"])
+        self.python = self.cache.get("Python3_EXECUTABLE") or self.cache.get("_Python3_EXECUTABLE")
         self.tests = self.list_tests("-L", "^gpu$")
         if missing := [test["name"] for test in self.tests if "command" not in test]:
             sys.exit(f"gpu_tests: {', '.join(missing)} must be built first. Run `./run build`.")
@@ -101,7 +104,7 @@ def relocated(build: Build, test_list: str) -> str:
     The lock on the GPU is dropped. A test that must have the GPU to itself says RUN_SERIAL.
     """
     places = {
-        build.cache.get("Python3_EXECUTABLE") or build.cache.get("_Python3_EXECUTABLE"): "$ENV{PYTHON}",
+        build.python: "$ENV{PYTHON}",
         build.cache["CMAKE_COMMAND"]: "cmake",
         str(build.folder): "$ENV{TEXPROBE_PACK}/build",
         str(build.source): "$ENV{TEXPROBE_PACK}/source",
@@ -126,6 +129,16 @@ def copy_into(pack: Path, build: Build, path: Path) -> None:
         output_of("strip", "--strip-unneeded", "-o", copy, path)
 
 
+def write_kernels(build: Build, folder: Path) -> None:
+    """Each of these programs names the kernels that it has no compiler for. Their tests will be skipped."""
+    if not build.python or not (build.folder / "texprobe").exists():
+        return
+    paths = {"TEXPROBE_BUILD": str(build.folder), "PYTHONPATH": str(build.folder / "bindings/python")}
+    for program in ("toolchains.py", "cases.py"):
+        command = [build.python, "-B", build.source / "tests/bindings" / program, folder]
+        subprocess.run(command, check=True, env=os.environ | paths)
+
+
 def write_pack(build: Build, pack: Path) -> None:
     for path in (*build.sources(), *build.products()):
         copy_into(pack, build, path)
@@ -139,6 +152,7 @@ def main() -> int:
     )
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parent.parent / "build")
     parser.add_argument("--pack", type=Path, help="only write the pack, as this new folder or NAME.tar.xz")
+    parser.add_argument("--quick", action="store_true", help="compile no kernels, and so skip their tests")
     parser.add_argument("options", nargs="*", help="CTest's, after --")
     arguments = parser.parse_args()
     if arguments.pack and arguments.pack.is_dir():
@@ -147,6 +161,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         pack = Path(scratch) / "texprobe-gpu-tests"
         write_pack(build, pack)
+        if not arguments.quick:
+            write_kernels(build, pack / "kernels")
         if not arguments.pack:
             return subprocess.run([pack / "run", *arguments.options], check=False).returncode
         if arguments.pack.name.endswith(".tar.xz"):
