@@ -35,6 +35,7 @@ exec ctest --test-dir "$TEXPROBE_PACK/build" -L '^gpu$' --parallel "${JOBS:-$(np
     --output-on-failure --no-tests=error "$@"
 """
 
+KERNEL_WRITERS = ("bindings/toolchains.py", "bindings/cases.py", "tool/jobs/audit/test_gpu_faults.py")
 NOT_PRODUCTS = re.compile(r"CMakeFiles|Testing|__pycache__|compile_commands\.json|\..*|.*\.(ninja|o|a)")
 
 
@@ -134,8 +135,8 @@ def write_kernels(build: Build, folder: Path) -> None:
     if not build.python or not (build.folder / "texprobe").exists():
         return
     paths = {"TEXPROBE_BUILD": str(build.folder), "PYTHONPATH": str(build.folder / "bindings/python")}
-    for program in ("toolchains.py", "cases.py"):
-        command = [build.python, "-B", build.source / "tests/bindings" / program, folder]
+    for program in KERNEL_WRITERS:
+        command = [build.python, "-B", build.source / "tests" / program, folder]
         subprocess.run(command, check=True, env=os.environ | paths)
 
 

@@ -8,6 +8,7 @@ function(bindings_test name add file)
   set(command "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/main.py" "${CMAKE_CURRENT_SOURCE_DIR}/${file}" ${ARGN})
   if(add STREQUAL "gpu")
     texprobe_gpu_test(bindings_${name} ${command})
+    set_tests_properties(bindings_${name} PROPERTIES COST 20) # the long ones start first
   else()
     add_test(NAME bindings_${name} COMMAND ${command})
     set_tests_properties(bindings_${name} PROPERTIES LABELS bindings SKIP_RETURN_CODE 77)

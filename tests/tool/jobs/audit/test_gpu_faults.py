@@ -1,7 +1,7 @@
 """On a GPU: each reproducer of a harmful finding of `audit` leaves what docs/compiler-faults.md says.
 
-A failure may mean that a compiler has been mended. For a machine with a GPU and no clang, run this file as a
-script elsewhere, with a folder for the PTX, and name that folder in TEXPROBE_FAULTS.
+A failure may mean that a compiler has been mended. As a program, this writes the PTX to a folder, for a
+machine with a GPU and no clang. scripts/gpu_tests.py packs that folder, as TEXPROBE_KERNELS.
 """
 
 import os
@@ -14,6 +14,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[4]
 CLANG = shutil.which("clang++-22")
+HAS_COMPILERS = CLANG and shutil.which("nvcc")
 COMMANDS = {
     "nvcc": ["nvcc", "-arch=sm_90", "-ptx"],
     "clang": [
@@ -42,10 +43,10 @@ def test_what_the_gpu_leaves(name, compiler, tmp_path):
     cupy = pytest.importorskip("cupy")
     if not cupy.cuda.is_available() or int(cupy.cuda.Device().compute_capability) < 90:
         pytest.skip("there is no GPU of sm_90 or later")
-    folder = Path(os.environ.get("TEXPROBE_FAULTS", tmp_path))
-    if folder == tmp_path:
-        if not CLANG or not shutil.which("nvcc"):
-            pytest.skip("there is no clang++-22 or no nvcc, and TEXPROBE_FAULTS is not set")
+    folder = Path(os.environ.get("TEXPROBE_KERNELS", tmp_path))
+    if not (folder / f"{name}.{compiler}.ptx").exists():
+        if not HAS_COMPILERS:
+            pytest.skip("there is no clang++-22 or no nvcc, and the PTX was not packed")
         compile_to(folder, name, compiler)
     dtype, start, left = FAULTS[name]
     out = cupy.array(start, dtype)
@@ -54,6 +55,9 @@ def test_what_the_gpu_leaves(name, compiler, tmp_path):
 
 
 if __name__ == "__main__":
+    if not HAS_COMPILERS:
+        print("left out audit's reproducers: there is no clang++-22 or no nvcc", file=sys.stderr)
+        sys.exit()
     for fault in FAULTS:
         for command in COMMANDS:
             compile_to(Path(sys.argv[1]), fault, command)
