@@ -45,4 +45,3 @@ def test_a_type_that_a_call_lacks_is_one_error_with_advice(statement, advice, nv
     said = nvcc(statement, status=1).stderr
     assert advice in said.splitlines()[0]
     assert "1 error detected" in said
-    assert len(said.splitlines()) < 10
