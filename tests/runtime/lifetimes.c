@@ -1,6 +1,7 @@
 /* When a texture goes: beside streams that are busy, and beside streams that are being captured. */
 #include "streams.h"
 
+#include <texprobe/warp.h>
 #include <threads.h>
 
 typedef enum Way { WAITING, ON_STREAM, LATER, WAYS } Way;
@@ -243,9 +244,9 @@ static void a_graph_may_allocate_the_arrays(int interpolation) {
     tp_texture *texture;
     CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     CUDA(cudaMallocAsync((void **)&texels, bytes, stream));
-    CUDA(cudaMallocAsync((void **)&points, 3 * sizeof *points, stream));
+    CUDA(cudaMallocAsync((void **)&points, 4 * sizeof *points, stream));
     CUDA(cudaMemsetAsync(texels, 0, bytes, stream));
-    CUDA(cudaMemsetAsync(points, 0, 3 * sizeof *points, stream));
+    CUDA(cudaMemsetAsync(points, 0, 4 * sizeof *points, stream));
     CUDA(cudaMemcpyAsync(texels, pinned, sizeof *texels, cudaMemcpyDefault, stream));
     OK(tp_texture_create_async(
         &(tp_texture_desc){.width = SIDE, .height = SIDE, .data = texels, .stream = stream}, &texture));
@@ -254,10 +255,16 @@ static void a_graph_may_allocate_the_arrays(int interpolation) {
                                             .out = points + 2,
                                             .stream = stream,
                                             .interpolation = (tp_interpolation)interpolation}));
+    OK(tp_warp(&(tp_warp_desc){.image.data = texels,
+                               .size = {SIDE, SIDE},
+                               .coords.data = points,
+                               .out.data = points + 3,
+                               .out_size = {1},
+                               .stream = stream}));
     OK(tp_resample(texture,
                    &(tp_resample_desc){.width = 1, .height = 1, .out = points + 1, .stream = stream}));
     OK(tp_texture_download(texture, &(tp_region){.width = 1, .height = 1}, points, stream));
-    CUDA(cudaMemcpyAsync(pinned + 1, points, 3 * sizeof *points, cudaMemcpyDefault, stream));
+    CUDA(cudaMemcpyAsync(pinned + 1, points, 4 * sizeof *points, cudaMemcpyDefault, stream));
     CUDA(cudaFreeAsync(texels, stream));
     CUDA(cudaFreeAsync(points, stream));
     cudaGraphExec_t graph = end_capture(stream);
@@ -265,7 +272,7 @@ static void a_graph_may_allocate_the_arrays(int interpolation) {
         pinned[0] = (float)launch;
         CUDA(cudaGraphLaunch(graph, stream));
         CUDA(cudaStreamSynchronize(stream));
-        for (int i = 1; i <= 3; i++) NEAR(pinned[i], launch, 0);
+        for (int i = 1; i <= 4; i++) NEAR(pinned[i], launch, 0);
     }
     unsigned long long handle = tp_texture_handle(texture);
     tp_texture_destroy(texture);

@@ -86,12 +86,12 @@ tp_status tp_check_arrays_on(const Arrays *arrays, int device, tp_stream stream)
 }
 
 /* Pinned and managed memory is on no GPU in particular, which leaves the choice to the thread. */
-static tp_status find_device(const Arrays *arrays, tp_texture_desc *place) {
+static tp_status find_device(const Arrays *arrays, tp_stream stream, tp_texture_desc *place) {
     const char *first = NULL;
     for (const struct Span *span = arrays->spans; span < arrays->spans + arrays->count; span++) {
         Memory memory;
         TRY(tp_gpu_find_memory(span->data, &memory));
-        if (memory.residence == PAGEABLE)
+        if (tp_gpu_is_out_of_reach(&memory, stream))
             return INVALID("%s.data is %p, which is not device memory. Copy it to the GPU, or set on_cpu.",
                            span->name, (const void *)span->data);
         if (span->written && memory.read_only)
@@ -122,7 +122,7 @@ static tp_status follow_stream(tp_stream stream, Context *context) {
 tp_status tp_enter_arrays(const Arrays *arrays, tp_stream stream, Context *context, Visit *visit) {
     tp_texture_desc place = {0};
     TRY(tp_gpu_load_driver());
-    TRY(find_device(arrays, &place));
+    TRY(find_device(arrays, stream, &place));
     TRY(tp_gpu_choose_context(&place, context));
     TRY(follow_stream(stream, context));
     if (place.has_device && context->device != place.device)
