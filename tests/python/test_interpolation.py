@@ -148,6 +148,8 @@ def test_a_gradient_that_would_be_wrong_is_refused(torch, device):
     (first,) = torch.autograd.grad(values.sum(), coords, create_graph=True)
     with pytest.raises(NotImplementedError, match="no second derivative"):
         first.sum().backward()
+    with pytest.raises(NotImplementedError, match=r"under torch\.func"):
+        torch.func.grad(lambda points: texture.sample(points, interpolation="linear").sum())(coords)
     texture.upload(data * 2)
     with pytest.raises(RuntimeError, match="uploaded to after it was sampled"):
         values.sum().backward()

@@ -53,9 +53,17 @@ PyObject *warp_spline_filter(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return call_end(&call, ok && LIBRARY_CALL(spline_filter_sized(&desc, sizeof desc)));
 }
 
+static int to_stream(PyObject *number, void **stream) {
+    *stream = PyLong_AsVoidPtr(number);
+    return *stream || !PyErr_Occurred();
+}
+
+/* To the library, no coordinates would mean a matrix. */
 static int to_address(PyObject *number, void **address) {
-    *address = PyLong_AsVoidPtr(number);
-    return *address || !PyErr_Occurred();
+    if (!to_stream(number, address)) return false;
+    if (!*address)
+        PyErr_SetString(PyExc_ValueError, "a tensor has no memory. Check whether its storage was freed.");
+    return *address != NULL;
 }
 
 PyObject *warp_addresses(PyObject *Py_UNUSED(module), PyObject *arguments) {
@@ -64,7 +72,7 @@ PyObject *warp_addresses(PyObject *Py_UNUSED(module), PyObject *arguments) {
     tp_gradients gradients;
     void *image, *coords, *out, *stream;
     if (!PyArg_ParseTuple(arguments, "OO&O&O&O&|O:warp_at", &bytes, to_address, &image, to_address, &coords,
-                          to_address, &out, to_address, &stream, &gradients_bytes) ||
+                          to_address, &out, to_stream, &stream, &gradients_bytes) ||
         !unpack(bytes, &desc, sizeof desc))
         return NULL;
     desc.image.data = image, desc.coords.data = coords, desc.out.data = out, desc.stream = stream;

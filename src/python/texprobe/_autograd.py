@@ -81,6 +81,11 @@ class Sample(torch.autograd.Function):
 def differentiable_sample(
     texture: Any, coords: Any, layer: Any, lod: Any, out: Any, interpolation: int
 ) -> Any:
+    if torch._C._are_functorch_transforms_active():
+        raise NotImplementedError(
+            "a texture's sample has no gradient under torch.func. Use torch.autograd.grad, or "
+            "texprobe.torch.grid_sample."
+        )
     texels = texture._texels
     name = "coords" if arrays.library_of(coords).needs_gradient(coords) else "data"
     has_gradient = (interpolation or texture._is_linear) and (texels is None or texels.requires_grad)
