@@ -42,23 +42,32 @@ __device__ Tile own_tile(const SplineJob &job) {
             flat};
 }
 
-// The common case, with all of a thread's reads under way at once: float32, and no fill value.
+// The common case: float32, and a plane that is not all fill. A thread reads all its texels before it stores
+// any, because a store to shared memory would make the next read wait.
 __device__ void load_floats(const SplineJob &job, const Tile &tile, float *texels) {
-    __shared__ long long offsets[2][side];
+    constexpr int rows = side / warps, columns = side / lanes;
+    __shared__ int indices[2][side];
     if (int i = int(threadIdx.y * lanes + threadIdx.x); i < 2 * side) {
         int axis = i / side, index = (axis == X ? tile.x : tile.y) + i % side - HALO;
-        int texel = source_index(&job, axis, min(index, job.extent[axis] + HALO));
-        offsets[axis][i % side] = texel < 0 ? INT64_MIN / 4 : texel * job.image.stride[axis];
+        indices[axis][i % side] = source_index(&job, axis, min(index, job.extent[axis] + HALO));
     }
     __syncthreads();
     const float *plane =
         static_cast<const float *>(job.image.data) +
         offset_of(&job.image, {0, 0, source_index(&job, Z, tile.z), tile.item}, tile.channel);
-    TP_UNROLL for (int j = 0; j < side / warps; j++) {
-        TP_UNROLL for (int i = 0; i < side / lanes; i++) {
-            int row = j * warps + int(threadIdx.y), column = i * lanes + int(threadIdx.x);
-            long long offset = offsets[X][column] + offsets[Y][row];
-            texels[row * pitch + column] = offset < INT64_MIN / 8 ? job.fill : __ldg(plane + offset);
+    const int *own_x = indices[X] + threadIdx.x, *own_y = indices[Y] + threadIdx.y;
+    float values[rows][columns];
+    TP_UNROLL for (int j = 0; j < rows; j++) {
+        const float *row = plane + max(own_y[j * warps], 0) * job.image.stride[Y];
+        TP_UNROLL for (int i = 0; i < columns; i++) {
+            values[j][i] = __ldg(row + max(own_x[i * lanes], 0) * job.image.stride[X]);
+        }
+    }
+    float *own = texels + threadIdx.y * pitch + threadIdx.x;
+    TP_UNROLL for (int j = 0; j < rows; j++) {
+        TP_UNROLL for (int i = 0; i < columns; i++) {
+            bool is_fill = (own_x[i * lanes] | own_y[j * warps]) < 0;
+            own[j * warps * pitch + i * lanes] = is_fill ? job.fill : values[j][i];
         }
     }
 }
@@ -75,7 +84,7 @@ __device__ void load_any(const SplineJob &job, const Tile &tile, float *texels) 
     }
 }
 
-__global__ __launch_bounds__(lanes *warps) void filter_planes(const __grid_constant__ SplineJob job) {
+__global__ __launch_bounds__(lanes *warps, 4) void filter_planes(const __grid_constant__ SplineJob job) {
     __shared__ float texels[side * pitch];
     Tile tile = own_tile(job);
     if (job.image.type == TP_TYPE_F32 && !tile.flat && source_index(&job, Z, tile.z) >= 0)
