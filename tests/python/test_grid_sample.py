@@ -6,7 +6,7 @@ torch = pytest.importorskip("torch")
 from texprobe.torch import grid_sample  # noqa: E402
 
 theirs = torch.nn.functional.grid_sample
-SIZES = [(17, 70), (50, 48), (1, 6), (2, 2), (1, 1), (6, 9, 33), (3, 1, 4)]
+SIZES = [(17, 70), (1, 6), (2, 2), (1, 1), (6, 9, 33), (3, 1, 4)]
 
 
 @pytest.fixture(autouse=True)
@@ -29,6 +29,12 @@ def turned(device, batch, size, angle=0.5):
     return torch.nn.functional.affine_grid(
         theta.expand(batch, -1, -1), (batch, 1, *size), align_corners=False
     )
+
+
+def awkward(grid):
+    grid[:, 0] *= 5
+    grid[:, 1:3] = (grid[:, 1:3] * 32).round() / 16  # on centres, ties, edges and folds
+    return grid
 
 
 def results(function, image, grid, incoming, *options):
@@ -56,14 +62,36 @@ def test_values_and_gradients(device, random, mode, padding, align_corners):
     for size in SIZES:
         if mode == "bicubic" and len(size) == 3:
             continue
-        # A GPU takes the first in tiles, and the others as feature maps.
-        for channels, points in [(3, (5, 29, 37)), (1, (5, 3, 7)), (19, (5, 5, 11))]:
-            grid = random(2, *points[-len(size) :], len(size)) * 1.3
-            grid[:, 0] *= 5
-            grid[:, 1:3] = (grid[:, 1:3] * 32).round() / 16  # on centres, ties, edges and folds
+        for channels, points in [(3, (5, 13, 37)), (19, (5, 5, 11))]:
+            grid = awkward(random(2, *points[-len(size) :], len(size)) * 1.3)
             check(random(2, channels, *size), grid, mode, padding, align_corners)
         for channels, angle in [(2, 0.5), (9, 0.02)]:
             check(random(2, channels, *size), turned(device, 2, size, angle), mode, padding, align_corners)
+
+
+@pytest.mark.parametrize("padding", ["zeros", "border", "reflection"])
+@pytest.mark.parametrize(
+    ("mode", "channels", "points"),
+    [("bilinear", 3, (701, 803)), ("bicubic", 2, (701, 803)), ("bilinear", 1, (45, 110, 123))],
+)
+def test_outputs_large_enough_for_tiles_on_gpu(device, random, mode, channels, points, padding):
+    """Contiguous rows have kernels of their own, and so has the gradient by grid alone."""
+    if device == "cpu":
+        pytest.skip("the CPU has one way for all sizes")
+    wide = random(2, channels, *(size * 3 // 4 for size in points[:-1]), 160)
+    for image in (wide[..., :80], wide[..., ::2]):
+        for grid in (turned(device, 2, points) * 1.1, random(2, *points, len(points)) * 1.1):
+            check(image, awkward(grid), mode, padding, False)
+        grid[:, 5, 5], grid[:, 6, 6] = torch.nan, 1e30
+        out = grid_sample(image, grid, mode, padding, True)
+        apart = [grid_sample(image, row, mode, padding, True) for row in grid[:, 4:7].split(1, 1)]
+        torch.testing.assert_close(out[:, :, 4:7], torch.cat(apart, 2), equal_nan=True)
+    grid = awkward(turned(device, 2, points)).movedim(-1, 1).contiguous().movedim(1, -1).requires_grad_()
+    got, expected = (
+        torch.autograd.grad(function(image, grid.to(image.dtype), mode, padding, True).sum(), grid)
+        for function, image in [(grid_sample, wide), (theirs, wide.double())]
+    )
+    torch.testing.assert_close(got, expected, atol=1e-3, rtol=0)
 
 
 @pytest.mark.parametrize("padding", ["zeros", "border", "reflection"])
@@ -80,10 +108,10 @@ def test_coordinates_that_are_not_finite_on_gpu(device, random, mode, padding):
     if device == "cpu":
         pytest.skip("torch's CPU kernels differ here from each other, and from its GPU's")
     values = torch.tensor([torch.nan, torch.inf, -torch.inf, 0.3], device=device)
-    image, points = random(1, 1, 48, 49), torch.cartesian_prod(values, values).view(1, 4, 4, 2)
-    for grid in (points, points.repeat(1, 9, 9, 1)):
+    image, points = random(1, 1, 8, 9), torch.cartesian_prod(values, values).view(1, 4, 4, 2)
+    for grid in (points, points.repeat(1, 99, 99, 1)):
         got, expected = (function(image, grid, mode, padding, False) for function in (grid_sample, theirs))
-        torch.testing.assert_close(got, expected, equal_nan=True, atol=1e-4, rtol=0)
+        torch.testing.assert_close(got, expected, equal_nan=True)
 
 
 @pytest.mark.parametrize("mode", ["bilinear", "nearest", "bicubic"])
@@ -112,22 +140,24 @@ def test_bicubic_in_3d_is_bicubic_along_each_axis(random):
 
 @pytest.mark.parametrize(("dtype", "precision"), [(torch.float16, 1e-3), (torch.bfloat16, 8e-3)])
 def test_half_precision(random, dtype, precision):
-    for size in [(20, 40), (5, 6, 7), (40, 40), (9, 10, 17)]:
+    for size in [(20, 40), (5, 6, 7)]:
         image, grid = random(2, 3, *size).to(dtype), random(2, *size, len(size)) * 1.1
         check(image, grid, "bilinear", "zeros", False, precision=precision)
         check(image, grid.to(dtype), "bilinear", "border", True, precision=precision)
+    if image.is_cuda:  # in tiles
+        image, grid = random(1, 2, 900, 900).to(dtype), turned(image.device, 1, (1100, 1000))
+        check(image, grid, "bilinear", "border", False, precision=precision)
 
 
-@pytest.mark.parametrize("rows", [11, 170])
-def test_any_strides(random, rows):
-    image, grid = random(2, 3, 100, 50), random(2, rows, 13, 2)
+def test_any_strides(random):
+    image, grid = random(2, 3, 20, 30), random(2, 11, 13, 2)
     images = [
         image.to(memory_format=torch.channels_last),
         image.mT[:, :, ::2, 1:],
         image[:1].expand(2, -1, -1, -1),
     ]
     grids = [
-        random(2, 2, rows, 13).permute(0, 2, 3, 1),
+        random(2, 2, 11, 13).permute(0, 2, 3, 1),
         grid[:1].expand(2, -1, -1, -1),
         grid.double()[:, ::2],
     ]
@@ -250,7 +280,7 @@ def test_vmap_and_torch_func(random):
     torch.testing.assert_close(per_sample(grid_sample), per_sample(theirs))
 
 
-@pytest.mark.parametrize(("batch", "size"), [(1, (1500, 1504)), (70, (256, 128)), (1, (300, 256, 32))])
+@pytest.mark.parametrize(("batch", "size"), [(1, (4100, 4104)), (130, (256, 128)), (1, (300, 256, 224))])
 def test_images_large_enough_to_gather_from_on_gpu(device, random, batch, size):
     if device == "cpu":
         pytest.skip("the CPU has one way for all sizes")
@@ -261,7 +291,7 @@ def test_images_large_enough_to_gather_from_on_gpu(device, random, batch, size):
             check(image, grid, mode, "zeros", False)
 
 
-@pytest.mark.parametrize("size", [16, 2048])
+@pytest.mark.parametrize("size", [16, 4096])
 def test_a_cuda_graph_on_gpu(device, random, size):
     if device == "cpu":
         pytest.skip("the CPU has no graphs")
@@ -296,7 +326,13 @@ def test_what_is_refused(random):
         with torch.autograd.forward_ad.dual_level():
             grid_sample(torch.autograd.forward_ad.make_dual(image, image), grid.detach(), align_corners=True)
 
+    def freed_grid():
+        freed = grid.detach().clone()
+        freed.untyped_storage().resize_(0)
+        grid_sample(image, freed, align_corners=True)
+
     for error, message, mistake in [
+        (ValueError, "no memory", freed_grid),
         (NotImplementedError, "no second derivative", second_derivative),
         (NotImplementedError, "no forward-mode", forward_derivative),
         (

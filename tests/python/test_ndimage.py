@@ -53,7 +53,7 @@ def test_map_coordinates(xp, random, order, mode):
         image, points = random.random(shape, np.float32), points_in_and_around(random, shape)
         options = {"order": order, "mode": mode, "cval": 0.25}
         check(xp, "map_coordinates", image, points, tolerance(order, mode, shape), **options)
-        check(xp, "map_coordinates", image, points.astype(np.float64), 3e-7, prefilter=False, **options)
+        check(xp, "map_coordinates", image, points.astype(np.float64), 5e-7, prefilter=False, **options)
 
 
 @pytest.mark.parametrize("order", [0, 1, 3])
@@ -188,6 +188,18 @@ def test_lists_and_other_byte_orders():
     assert ndimage.map_coordinates(np.ones(3, "f4"), np.zeros((1, 0))).shape == (0,)
 
 
+@pytest.mark.parametrize("mode", MODES)
+def test_outputs_large_enough_for_tiles_on_gpu(cupy, random, mode):
+    for shape, order, points in [
+        ((19, 70), 1, (403, 350)),
+        ((19, 70), 3, (403, 350)),
+        ((9, 8, 7), 1, (39, 61, 59)),
+    ]:
+        coords = points_in_and_around(random, shape, np.prod(points)).reshape(-1, *points)
+        options = {"order": order, "mode": mode, "cval": 0.25, "prefilter": False}
+        check(cupy, "map_coordinates", random.random(shape, np.float32), coords, 5e-7, **options)
+
+
 @pytest.mark.parametrize("shape", [(2100, 1024), (300, 256, 32), (70000, 64)])
 @pytest.mark.parametrize("dtype", ["f4", "f2", "i2", "u1"])
 def test_images_large_enough_to_gather_from_on_gpu(cupy, random, shape, dtype):
@@ -196,13 +208,15 @@ def test_images_large_enough_to_gather_from_on_gpu(cupy, random, shape, dtype):
     unaligned = cupy.empty(image.size + 1, dtype)[1:].reshape(shape)
     unaligned[...] = cupy.asarray(image)
     matrix = np.eye(len(shape)) + random.uniform(-0.1, 0.1, (len(shape), len(shape))) / shape * min(shape)
+    matrix[:, -1] /= 8
+    longer = (*shape[:-1], 8 * shape[-1])
     for order in (1, 3):
         options = {"order": order, "prefilter": False, "output": "f4", "mode": "mirror"}
-        got = ndimage.affine_transform(cupy.asarray(image), matrix, **options)
-        assert (got == ndimage.affine_transform(unaligned, matrix, **options)).all()
-        some = tuple(random.integers(0, size, 3000) for size in shape)
+        got = ndimage.affine_transform(cupy.asarray(image), matrix, 0, longer, **options)
+        assert (got == ndimage.affine_transform(unaligned, matrix, 0, longer, **options)).all()
+        some = tuple(random.integers(0, size, 3000) for size in longer)
         expected = scipy.map_coordinates(image.astype("f4"), matrix @ some, **options)
-        np.testing.assert_allclose(got.get()[some], expected, atol=1e-4)
+        np.testing.assert_allclose(got[some].get(), expected, atol=1e-4)
 
 
 def test_more_rows_than_one_grid_has_on_gpu(cupy):

@@ -18,6 +18,21 @@ tp_status tp_plan_filter(WarpJob *job, tp_interpolation interpolation) {
     return TP_OK;
 }
 
+/* A tap that is folded to -1 reads the fill value, and one below that leaves its point to point.h. */
+static void plan_fold(Axis *axis) {
+    if (axis->size > MAX_TILED_SIZE) return;
+    int size = axis->size;
+    const int folds[][3] = {[TP_EDGE_CLAMP] = {0, 0, size - 1},
+                            [TP_EDGE_WRAP] = {1, size, -size},
+                            [TP_EDGE_MIRROR] = {-1, -1, 2 * size - 1},
+                            [TP_EDGE_BORDER] = {0, -1, -1},
+                            [TP_EDGE_MIRROR_CENTERS] = {-1, 0, 2 * size - 2},
+                            [TP_EDGE_WRAP_CENTERS] = {0, -2, -2},
+                            [TP_EDGE_CUT] = {-1, 0, 2 * size - 2}};
+    const int *fold = folds[axis->edge];
+    axis->fold_step = fold[0], axis->fold_before = fold[1], axis->fold_after = fold[2];
+}
+
 void tp_plan_axis(WarpJob *job, int index, int size, int margin, tp_edge edge, tp_units units) {
     double length = size - 2 * margin, middle = (length - 1) / 2;
     const double scales[] = {1, 1, length, length / 2, middle}, shifts[] = {-0.5, 0, -0.5, middle, middle};
@@ -35,6 +50,7 @@ void tp_plan_axis(WarpJob *job, int index, int size, int margin, tp_edge edge, t
         .inner_count = count > 0 ? (unsigned)count : 0,
         .unfilled_reach = edge == TP_EDGE_BORDER || edge == TP_EDGE_CUT ? (unsigned)size + 2 : UINT32_MAX,
         .texel_size = 1};
+    plan_fold(&job->axis[index]);
 }
 
 static bool has_short_strides(const tp_array *array) {
@@ -61,6 +77,56 @@ bool tp_can_tile(const WarpJob *job, bool backward) {
     return has_short_strides(&job->image) && has_short_strides(&job->coords) &&
            has_short_strides(&job->out) && has_short_strides(&job->by_texel) &&
            has_short_strides(&job->by_coords);
+}
+
+/* Whether each channel of each array is within reach of a 32-bit offset, and has floats of at most `widest`.
+ */
+static bool is_compact(const Warp *warp, tp_type widest) {
+    const WarpJob *job = &warp->job;
+    const tp_array *arrays[] = {&job->image, &job->by_texel, &job->coords, &job->by_coords, &job->out};
+    for (int i = 0; i < 5; i++) {
+        const int *extent = i < 2 ? warp->image_extent : job->extent;
+        if (arrays[i]->type > widest || !has_short_strides(arrays[i]) ||
+            tp_array_span(arrays[i], (const int[]){extent[X], extent[Y], extent[Z], 1, 1}) > INT32_MAX / 2)
+            return false;
+    }
+    for (int axis = 0; axis < job->axes; axis++)
+        if (job->axis[axis].size > MAX_TILED_SIZE) return false;
+    return job->axes > 1 && job->taps > 1 && !(job->axes == 3 && job->taps == 4);
+}
+
+/* Tiles need many points in each item. A tile also takes its channels one after the other, so it takes many
+ * tiles to fill a GPU, and more when each waits for a sum by texel. */
+static bool suits_features(const WarpJob *job) {
+    double in_item = (double)job->extent[X] * job->extent[Y] * job->extent[Z];
+    double points = in_item * job->extent[ITEM];
+    if (points > INT32_MAX) return false;
+    if (in_item < 512 || points <= 1 << 17) return true;
+    if (job->by_texel.data && job->taps == 2) return job->extent[CHANNEL] >= 8 || points <= 1 << 20;
+    return job->extent[CHANNEL] >= 16 && points < 1 << 19;
+}
+
+/* Its tiles have one shape, so the output must fill most of them, and one grid must cover it. */
+static bool suits_dense(const WarpJob *job, bool backward) {
+    const int *tile = (const int[][3]){{DENSE_WIDTH, 32, 1}, {DENSE_WIDTH, 8, 4}}[job->axes == 3];
+    double filled = 1, tiles[3];
+    for (int axis = X; axis <= Z; axis++) {
+        int count = (job->extent[axis] + tile[axis] - 1) / tile[axis];
+        tiles[axis] = count;
+        filled *= job->extent[axis] / (tiles[axis] * tile[axis]);
+    }
+    return filled > 0.6 && 4 * tiles[Y] < 65535 && 4 * tiles[Z] * job->extent[ITEM] < 65535 &&
+           job->image.stride[X] == 1 && job->extent[job->axes == 3 ? CHANNEL : Z] == 1 &&
+           !(backward && job->taps == 4);
+}
+
+void tp_plan_way(Warp *warp, bool backward) {
+    WarpJob *job = &warp->job;
+    job->reader = tp_can_tile(job, backward) ? READ_LOADS : READ_NONE;
+    if (is_compact(warp, TP_TYPE_BF16) && suits_features(job))
+        job->way = WAY_FEATURES, job->reader = READ_LOADS;
+    else if (job->reader == READ_LOADS && is_compact(warp, TP_TYPE_F32) && suits_dense(job, backward))
+        job->way = WAY_DENSE;
 }
 
 static tp_status plan_by_texel(const WarpJob *job, Arrays *arrays, const tp_gradients *gradients,

@@ -18,6 +18,9 @@ void tp_plan_axis(WarpJob *job, int index, int size, int margin, tp_edge edge, t
 /* Whether tile.cuh can take the job, given a reader. */
 bool tp_can_tile(const WarpJob *job, bool backward);
 
+/* For a job on arrays: chooses its kernels, and plain loads for their reader. */
+void tp_plan_way(Warp *warp, bool backward);
+
 /* Checks the gradients, which the job has, with their strides. */
 tp_status tp_plan_gradients(Warp *warp, const tp_gradients *gradients);
 

@@ -14,12 +14,19 @@
 
 namespace {
 
+constexpr int block_threads = 256;
+
+__device__ int thread_number() {
+    return int((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x);
+}
+
 // The lowest texel of a quad.
 struct Corner {
     int x, y, z;
 };
 
 template <int value> struct Constant {
+    static constexpr int constant = value;
     __device__ constexpr operator int() const {
         return value;
     }
@@ -50,6 +57,11 @@ template <class Element, int axes> __device__ Element *texel_at(char *start, con
                             walk.x);
 }
 
+// In bytes, for an array whose channel spans less than 4 GiB.
+template <int axes> __device__ unsigned short_offset(const Walk &walk, Corner at) {
+    return unsigned(at.x) * walk.x + unsigned(at.y) * walk.y + (axes == 3 ? unsigned(at.z) * walk.z : 0);
+}
+
 template <class Element, int axes, int count>
 __device__ void load_quads(const Walk &image, const Corner (&at)[count], int channel, int item,
                            uint4 (&bits)[count]) {
@@ -69,15 +81,26 @@ struct Rows {
     bool scattered;
 };
 
+constexpr int most_apart = (SLAB_ROWS - SLAB_STEP) / 2 - 1; // from the middle of a warp's rows
+
+// The slab that starts just before row `lowest` of a channel, and where row 0 of that channel lies in it.
+struct Slab {
+    tp_handle texture;
+    int first_row;
+};
+
+__device__ Slab slab_for(const WarpJob &job, int lowest, int channel, int item) {
+    int first = channel * job.rows[CHANNEL] + item * job.rows[ITEM];
+    int slab = min(int(unsigned(first + lowest) / SLAB_STEP), job.slab_count - 1);
+    return {job.handles[slab], first - slab * SLAB_STEP};
+}
+
 // False if no slab holds all the warp's rows. One handle for each lane would take a turn for each.
 template <int axes, int count>
 __device__ bool gather_slab(const WarpJob &job, const Corner (&at)[count], Rows rows, int channel, int item,
                             uint4 (&bits)[count]) {
     if (rows.scattered) return false;
-    int first = channel * job.rows[CHANNEL] + item * job.rows[ITEM];
-    int slab = min(int(unsigned(first + rows.lowest) / SLAB_STEP), job.slab_count - 1);
-    first -= slab * SLAB_STEP;
-    tp_handle texture = job.handles[slab];
+    auto [texture, first] = slab_for(job, rows.lowest, channel, item);
     FOR(i, count) {
         int row = first + 1 + at[i].y + (axes == 3 ? at[i].z * job.rows[Z] : 0);
         bits[i] = tp_tex2Dgather_uint4(texture, float(at[i].x + 1), float(row), 0);

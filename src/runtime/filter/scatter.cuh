@@ -7,14 +7,14 @@
 #ifndef TEXPROBE_RUNTIME_FILTER_SCATTER_CUH
 #define TEXPROBE_RUNTIME_FILTER_SCATTER_CUH
 
-#include "tile.cuh"
+#include "quads.cuh"
 
 namespace {
 
-constexpr int box_capacity = 4096;
+constexpr int box_capacity = 5120;
 
-template <int axes, int taps> class Scatter {
-    using Tile = Points<axes, taps>;
+// `Tile` is Points or Dense.
+template <int axes, int taps, class Tile> class Scatter {
     static constexpr int count = Tile::count, reach = taps == 4;
 
     const Tile &points;
@@ -48,23 +48,66 @@ template <int axes, int taps> class Scatter {
 
     // Calls add(x, y, z, amount) for each tap.
     template <class Add> __device__ void for_taps(const float (&amounts)[count], Add add) const {
-        auto weight = [&](int i, int axis, int tap) {
-            tp_pair pair = points.weights(i, axis, tap);
-            return tap % 2 ? pair.second : pair.first;
-        };
         FOR(i, count)
             if (points.inner >> i & 1) {
+                float2 picked[axes];
+                if (taps == 2)
+                    FOR(a, axes) picked[a] = points.picked_weights(i, a);
+                auto weight = [&](int axis, int tap) {
+                    if (taps == 2) return tap ? picked[axis].y : picked[axis].x;
+                    tp_pair pair = points.weights(i, axis, tap);
+                    return tap % 2 ? pair.second : pair.first;
+                };
                 const int *cell = points.cell[i];
                 constexpr int rows = axes == 3 ? taps * taps : taps;
 #pragma unroll(taps == 2 ? rows : 1)
                 for (int row = 0; row < rows; row++) {
-                    float in_row = amounts[i] * weight(i, Y, row % taps);
-                    if constexpr (axes == 3) in_row *= weight(i, Z, row / taps);
+                    float in_row = amounts[i] * weight(Y, row % taps);
+                    if constexpr (axes == 3) in_row *= weight(Z, row / taps);
                     int y = cell[Y] - reach + row % taps,
                         z = axes == 3 ? cell[axes - 1] - reach + row / taps : 0;
-                    FOR(tap, taps) add(cell[X] - reach + tap, y, z, in_row * weight(i, X, tap));
+                    FOR(tap, taps) add(cell[X] - reach + tap, y, z, in_row * weight(X, tap));
                 }
             }
+    }
+
+    // Shared memory has no add for floats, and atomicAdd is a loop that waits for each step. So each amount
+    // takes its texel's sum out, and puts the new sum in. What it finds there then came in between, and is
+    // added the slow way. That lets a thread's points wait together.
+    __device__ void exchange(const int (&places)[count], int step, float (&amounts)[count]) const {
+        bool is_left = false;
+        FOR(i, count) amounts[i] += atomicExch(&box[places[i] + step], 0);
+        FOR(i, count) amounts[i] = atomicExch(&box[places[i] + step], amounts[i]);
+        FOR(i, count) is_left |= amounts[i] != 0;
+        if (is_left)
+            FOR(i, count)
+                if (amounts[i] != 0) atomicAdd(&box[places[i] + step], amounts[i]);
+    }
+
+    __device__ int place_of(int x, int y, int z) const {
+        return ((z - low[Z]) * length[Y] + y - low[Y]) * length[X] + x - low[X];
+    }
+
+    __device__ void add_linear_to_box(const float (&amounts)[count]) const {
+        int places[count];
+        FOR(i, count) {
+            const int *cell = points.cell[i];
+            places[i] = points.inner >> i & 1 ? place_of(cell[X], cell[Y], axes == 3 ? cell[axes - 1] : 0)
+                                              : int(threadIdx.x % 32);
+        }
+        FOR(tap, 1 << axes) {
+            float shares[count];
+            FOR(i, count) {
+                shares[i] = amounts[i];
+                FOR(k, axes) {
+                    int a = axes - 1 - k;
+                    float2 weights = points.picked_weights(i, a);
+                    shares[i] *= tap >> a & 1 ? weights.y : weights.x;
+                }
+                if (!(points.inner >> i & 1)) shares[i] = 0;
+            }
+            exchange(places, ((tap >> 2) * length[Y] + (tap >> 1 & 1)) * length[X] + (tap & 1), shares);
+        }
     }
 
     // For the small numbers of a box, a product of floats divides exactly.
@@ -73,26 +116,28 @@ template <int axes, int taps> class Scatter {
     }
 
   public:
-    __device__ explicit Scatter(const Tile &points) : points(points) {
+    __device__ Scatter(const Tile &points, bool is_needed) : points(points) {
         extern __shared__ float memory[]; // box_capacity of them, if there is a gradient by texel
         box = memory;
-        if (!points.job.by_texel.data) return;
+        if (!is_needed) return;
         find_box();
-        for (int at = thread_number(); at < volume; at += block_threads) box[at] = 0;
+        ROLLED for (int at = thread_number(); at < volume; at += block_threads) box[at] = 0;
     }
 
     // All the block's threads must come here.
     __device__ void add(int channel, const float (&amounts)[count]) const {
         const Walk &target = points.job.walk.by_texel;
-        char *start = start_of(target, channel, points.first.item);
+        char *start = advance(start_of(target, channel, points.item()), points.job.layer, target.z);
         auto add_to_memory = [&](int x, int y, int z, float amount) {
-            atomicAdd(texel_at<float, 3>(start, target, {x, y, z}), amount);
+            atomicAdd(texel_at<float, axes>(start, target, {x, y, z}), amount);
         };
         if (!volume) return for_taps(amounts, add_to_memory);
         __syncthreads();
-        for_taps(amounts, [&](int x, int y, int z, float amount) {
-            atomicAdd(&box[((z - low[Z]) * length[Y] + y - low[Y]) * length[X] + x - low[X]], amount);
-        });
+        if constexpr (taps == 2 && Tile::is_dense)
+            add_linear_to_box(amounts);
+        else
+            for_taps(amounts,
+                     [&](int x, int y, int z, float amount) { atomicAdd(&box[place_of(x, y, z)], amount); });
         __syncthreads();
         float per_row = __fdividef(1, float(length[X])), per_plane = __fdividef(1, float(length[Y]));
         ROLLED for (int at = thread_number(); at < volume; at += block_threads) {

@@ -5,7 +5,7 @@
 #include "types.h"
 
 /* Below this many results, making a texture takes longer than it can save. */
-enum { LEAST_RESULTS = 1 << 21 };
+enum { LEAST_RESULTS = 1 << 24 };
 
 static bool repays(const WarpJob *job) {
     double results = 1;

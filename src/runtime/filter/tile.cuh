@@ -1,26 +1,24 @@
-// The fast way: a block samples a tile of the output, and each thread a few points along x.
+// The way for most jobs: a block samples a tile of the output, and each thread a few points along x.
 //
 // Speed here is the number of reads under way, so a thread takes all its points through each step together,
-// with no branch between them: coordinates, then quads, then results. A point with a tap outside the image
-// reads a harmless cell instead, and its result is dropped. The block collects those points, and gives them
+// with no branch between them: coordinates, then quads, then results.
+//
+// An edge folds the two taps of a linear filter to one texel, to two neighbours or to the fill value. So such
+// a point still reads one quad inside the image, and each tap "picks" from that. Any other point with a tap
+// outside reads a harmless cell, and its result is dropped. The block collects those points, and gives them
 // to point.h afterwards, packed into full warps.
 #ifndef TEXPROBE_RUNTIME_FILTER_TILE_CUH
 #define TEXPROBE_RUNTIME_FILTER_TILE_CUH
 
 #include "point.h"
 #include "quads.cuh"
+#include "spot.cuh"
 
 namespace {
-
-constexpr int block_threads = 256;
 
 // As many as leave their texels in registers.
 __host__ __device__ constexpr int points_per_thread(int axes, int taps) {
     return taps == 1 ? 4 : (taps == 2 ? 4 : 2) / (axes - 1);
-}
-
-__device__ int thread_number() {
-    return int((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x);
 }
 
 // The block's first point. The grid's z counts the tiles along z of one item, and then those of the next.
@@ -43,6 +41,7 @@ __device__ bool in_output(const WarpJob &job, Point point) {
 
 template <int axes, int taps> struct Points {
     static constexpr int count = points_per_thread(axes, taps), reach = taps == 4;
+    static constexpr bool is_dense = false;
     static constexpr unsigned all = (1U << count) - 1;
 
     const WarpJob &job;
@@ -51,9 +50,16 @@ template <int axes, int taps> struct Points {
     float t[count][axes];
     Rows rows = {0, false};
 
-    // A bit for each point: it is part of the output; its taps lie inside the image; or they do, or are all
-    // fill.
+    // A bit for each point: it is part of the output; it is blended here; it is that, or all fill.
     unsigned wanted = all, inner = all, done = all;
+
+    // Two bits for each point, axis and tap.
+    enum Pick { OWN_TEXEL, OTHER_TEXEL, FILL };
+    unsigned picks = 0;
+
+    __device__ unsigned pick_of(int i, int axis, int tap) const {
+        return picks >> 2 * ((i * axes + axis) * 2 + tap) & 3;
+    }
 
     __device__ explicit Points(const WarpJob &job) : job(job), first(own_point(job, count)) {
         if (!in_output(job, point(count - 1))) {
@@ -166,8 +172,6 @@ template <int axes, int taps> struct Points {
         store(walk, channel, bytes);
     }
 
-    // A position of 8,000 has ten bits of fraction left in a float. So it only names the cell, and the
-    // fraction is computed again from the coordinate, with the cell taken off before the one rounding.
     __device__ void locate_floats() {
         float coordinates[axes][count];
         if (axes == 2 && job.walk.coords.packed) {
@@ -179,16 +183,10 @@ template <int axes, int taps> struct Points {
         } else {
             FOR(a, axes) load_floats(job.walk.coords, a, coordinates[a]);
         }
-        // Floats are whole numbers around this one, so adding it is a floor that needs no conversion. What is
-        // too large for that, or not finite, gives a cell beyond 2^22.
-        constexpr float whole = 0x1.8p23F;
         FOR(i, count)
             FOR(a, axes) {
-                float scale = job.axis[a].scale_float,
-                      shift = taps == 1 ? job.axis[a].shift_float + 0.5F : job.axis[a].shift_float;
-                float floored = __fadd_rd(__fmaf_rd(coordinates[a][i], scale, shift), whole);
-                cell[i][a] = int(__float_as_uint(floored) - __float_as_uint(whole));
-                t[i][a] = __fmaf_rn(coordinates[a][i], scale, shift - (floored - whole));
+                Spot spot = spot_of(job.axis[a], coordinates[a][i], taps == 1 ? 0.5F : 0);
+                cell[i][a] = spot.cell(), t[i][a] = spot.t;
             }
     }
 
@@ -212,28 +210,82 @@ template <int axes, int taps> struct Points {
 
     __device__ bool is_inner(int i) const {
         bool inside = true;
-        FOR(a, axes)
-            inside &= unsigned(cell[i][a]) - unsigned(job.axis[a].first_inner) < job.axis[a].inner_count;
+        FOR(a, axes) inside &= is_inner_cell(job.axis[a], cell[i][a]);
         return inside;
+    }
+
+    // Moves the cell to the quad that holds both taps along an axis. False if there is none.
+    __device__ bool fold(int i, int a) {
+        const Axis &axis = job.axis[a];
+        if (is_inner_cell(axis, cell[i][a])) return true;
+        if (is_kink(job, axis, t[i][a])) return false;
+        int texel[2] = {fold_once(axis, cell[i][a]), fold_once(axis, cell[i][a] + 1)};
+        int low = min(texel[0], texel[1]), high = max(texel[0], texel[1]);
+        if (axis.edge != TP_EDGE_BORDER && (low < 0 || high >= axis.size || high - low > 1)) return false;
+        cell[i][a] = max(high - 1, 0);
+        if (low == high) t[i][a] = 0.5F; // which gives that very texel, even an infinite one
+        FOR(tap, 2)
+            picks |= unsigned(texel[tap] < 0 ? FILL : (texel[tap] - cell[i][a]) ^ tap)
+                     << 2 * ((i * axes + a) * 2 + tap);
+        return true;
     }
 
     __device__ void classify() {
         inner = done = wanted;
         FOR(i, count) {
-            bool inside = is_inner(i), filled = false, finite = true;
+            if (is_inner(i)) continue;
+            bool filled = false, finite = true;
             FOR(a, axes) {
-                filled |= unsigned(cell[i][a]) + 2 > job.axis[a].unfilled_reach;
-                finite &= unsigned(cell[i][a]) + (1U << 21) < 1U << 22;
-                if (!inside) cell[i][a] = reach;
+                filled |= is_filled(job.axis[a], taps, cell[i][a], t[i][a]);
+                finite &= is_exact(cell[i][a]);
             }
-            if (!inside) inner &= ~(1U << i);
-            if (!inside && !(filled && finite)) done &= ~(1U << i);
+            bool folded = taps == 2 && finite && !filled;
+            if constexpr (taps == 2)
+                FOR(a, axes) folded = folded && fold(i, a);
+            if (folded) continue;
+            FOR(a, axes) cell[i][a] = reach;
+            inner &= ~(1U << i);
+            if (!(filled && finite)) done &= ~(1U << i);
         }
+    }
+
+    // Gives each tap what it has picked. A volume has two quads for each point.
+    __device__ void apply_picks(float4 (&quads)[count * (axes - 1)], float fill) const {
+        FOR(i, count) {
+            if (!(picks >> 4 * axes * i & ((1U << 4 * axes) - 1))) continue;
+            auto along = [&](int axis, float &first, float &second) {
+                unsigned one = pick_of(i, axis, 0), other = pick_of(i, axis, 1);
+                float kept = first;
+                first = one & FILL ? fill : one & OTHER_TEXEL ? second : first;
+                second = other & FILL ? fill : other & OTHER_TEXEL ? kept : second;
+            };
+            float4 *own = quads + i * (axes - 1);
+            FOR(k, axes - 1) {
+                along(X, own[k].w, own[k].z), along(X, own[k].x, own[k].y);
+                along(Y, own[k].w, own[k].x), along(Y, own[k].z, own[k].y);
+            }
+            if constexpr (axes == 3) {
+                along(Z, own[0].x, own[1].x), along(Z, own[0].y, own[1].y);
+                along(Z, own[0].z, own[1].z), along(Z, own[0].w, own[1].w);
+            }
+        }
+    }
+
+    __device__ int item() const {
+        return first.item;
+    }
+
+    // The transpose of that: the weights that the quad's own two texels get along an axis.
+    __device__ float2 picked_weights(int i, int axis) const {
+        tp_pair pair = weights(i, axis, 0);
+        if (!picks) return {pair.first, pair.second};
+        unsigned one = pick_of(i, axis, 0), other = pick_of(i, axis, 1);
+        return {(one == OWN_TEXEL ? pair.first : 0) + (other == OTHER_TEXEL ? pair.second : 0),
+                (other == OWN_TEXEL ? pair.second : 0) + (one == OTHER_TEXEL ? pair.first : 0)};
     }
 
     // The warp's rows are taken to be those around one lane's. If any lies further off, no slab holds them.
     __device__ void find_rows() {
-        constexpr int most_apart = (SLAB_ROWS - SLAB_STEP) / 2 - 1;
         int per_plane = axes == 3 ? job.rows[Z] : 0, allowed = most_apart - taps / 2 * (1 + per_plane);
         int own[count], any = 0;
         FOR(i, count) {
@@ -269,6 +321,8 @@ template <int axes, int taps> struct Points {
                                                             cell[i][axes - 1] - reach + plane + k};
                     }
         read_quads<axes>(job, corners, rows, channel, first.item, quads);
+        if constexpr (taps == 2)
+            if (picks) apply_picks(quads, job.fill[channel & 3]);
         FOR(i, count)
             FOR(k, planes) {
                 tp_filtered sum = {};
@@ -286,6 +340,7 @@ template <int axes, int taps> struct Points {
     // Call at the top of a loop. The compiler would otherwise compute every reader's addresses and all the
     // weights before it, and run out of registers.
     __device__ void forget() {
+        if (taps == 2) asm volatile("" : "+r"(picks));
         FOR(i, count) {
             FOR(a, axes) asm volatile("" : "+r"(cell[i][a]));
             if (taps > 1)

@@ -70,8 +70,9 @@ static tp_status plan(Warp *warp, const tp_warp_desc *desc, const tp_gradients *
 static tp_status queue_warp(Warp *warp, const tp_gradients *gradients, int device, tp_stream stream) {
     WarpJob *job = &warp->job;
     Slabs slabs = {0};
-    job->reader = tp_can_tile(job, gradients != NULL) ? READ_LOADS : READ_NONE;
-    if (job->reader == READ_LOADS && job->taps > 1 && (!gradients || job->by_coords.data))
+    tp_plan_way(warp, gradients != NULL);
+    if (job->reader == READ_LOADS && job->way != WAY_FEATURES && job->taps > 1 &&
+        (!gradients || job->by_coords.data))
         tp_slabs_open(&slabs, job, warp->image_extent, device, stream);
     tp_status status = tp_queue_job(warp, gradients, stream);
     tp_slabs_close(&slabs, stream);

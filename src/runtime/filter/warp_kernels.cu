@@ -1,10 +1,10 @@
-// The kernels of tp_warp and its backward pass, and how their grids cover the output.
+// The kernels of tp_warp and its backward pass that take any job, and how their grids cover the output.
 #include "exact_sum.cuh"
+#include "launch.cuh"
 #include "scatter.cuh"
+#include "tile.cuh"
 
 namespace {
-
-using Kernel = void (*)(WarpJob);
 
 template <int axes, int taps>
 __global__ __launch_bounds__(block_threads, 4) void forward_tiles(const __grid_constant__ WarpJob job) {
@@ -32,7 +32,7 @@ __global__ __launch_bounds__(block_threads, 4) void backward_tiles(const __grid_
     bool is_preloaded = job.out.type == TP_TYPE_F32; // while the coordinates are on their way too
     if (is_preloaded) points.load(job.walk.out, 0, amounts);
     points.locate();
-    Scatter<axes, taps> scatter(points);
+    Scatter<axes, taps, Points<axes, taps>> scatter(points, job.by_texel.data);
     ROLLED for (int channel = 0; channel < job.extent[CHANNEL]; channel++) {
         points.forget();
         if (channel > 0 || !is_preloaded) points.load_floats(job.walk.out, channel, amounts);
@@ -109,10 +109,6 @@ __global__ void add_sums(const __grid_constant__ WarpJob job) {
     job.sums[1 + at] = 0;
 }
 
-unsigned blocks_for(long long length, unsigned per_block) {
-    return unsigned((length + per_block - 1) / per_block);
-}
-
 // A tile is close to a square or a cube, so that it reads about as many cache lines whichever way the image
 // is turned. What a thin output has no use for goes to its other axes.
 dim3 block_for(const WarpJob &job, int points) {
@@ -133,23 +129,6 @@ dim3 block_for(const WarpJob &job, int points) {
     return {side[X] * block_threads / threads, side[Y], side[Z]};
 }
 
-Walk walk_of(const tp_array &array, int axes, unsigned block_width) {
-    const ptrdiff_t *stride = array.stride, bytes = TYPE_BYTES(array.type);
-    bool odd =
-        (stride[X] | stride[Y] | stride[Z] | stride[ITEM]) & 1 || uintptr_t(array.data) % sizeof(float2);
-    auto along = [&](int axis) { return unsigned(stride[axis] * bytes); };
-    return {static_cast<char *>(array.data),
-            stride[CHANNEL] * bytes,
-            stride[ITEM] * bytes,
-            along(X),
-            along(Y),
-            along(Z),
-            along(X) * block_width,
-            array.type,
-            array.data && array.type == TP_TYPE_F32 && stride[CHANNEL] == 1 &&
-                (axes == 2 ? !odd : stride[X] == 3)};
-}
-
 // A grid has at most 65,535 blocks along y and z, so a large output takes several.
 cudaError_t cover(Kernel kernel, WarpJob *job, int points, tp_stream stream) {
     constexpr unsigned most = 65535;
@@ -159,9 +138,7 @@ cudaError_t cover(Kernel kernel, WarpJob *job, int points, tp_stream stream) {
     unsigned planes = blocks_for(job->extent[Z], block.z), items = unsigned(job->extent[ITEM]);
     unsigned items_at_once = planes < most ? most / planes : 1;
     job->planes = planes;
-    auto walk = [&](const tp_array &array) { return walk_of(array, job->axes, block.x); };
-    job->walk = {walk(job->image), walk(job->coords), walk(job->out), walk(job->by_texel),
-                 walk(job->by_coords)};
+    plan_walks(job, block.x);
     size_t shared_bytes = job->by_texel.data && !job->sums ? box_capacity * sizeof(float) : 0;
     cudaError_t error = cudaSuccess;
     for (unsigned item = 0; item < items; item += items_at_once) {
@@ -183,6 +160,8 @@ int tp_launch_warp(WarpJob *job, bool backward, tp_stream stream) {
     static const Kernel tiled[2][2][2] = {
         {{forward_tiles<2, 2>, forward_tiles<2, 4>}, {forward_tiles<3, 2>, forward_tiles<3, 4>}},
         {{backward_tiles<2, 2>, backward_tiles<2, 4>}, {backward_tiles<3, 2>, backward_tiles<3, 4>}}};
+    if (job->way == WAY_DENSE) return tp_launch_dense(job, backward, stream);
+    if (job->way == WAY_FEATURES) return tp_launch_features(job, backward, stream);
     if (job->reader == READ_NONE) return cover(backward ? backward_points : forward_points, job, 1, stream);
     Kernel nearest = job->axes == 3 ? nearest_tiles<3> : nearest_tiles<2>;
     return cover(job->taps == 1 ? nearest : tiled[backward][job->axes == 3][job->taps == 4], job,
