@@ -3,7 +3,7 @@
 Each call goes from the caller's arrays to a new result, and has another image than the call before. A peer is
 timed on each of its paths, and the fastest is shown. The floor is the time to read each texel and point once
 and write each result, at the rate of a copy. Errors are the largest against the same filter in float64, on
-noise from 0 to 1.
+noise from 0 to 1. sampling_page.py writes the manual's page from the figures that --json saves.
 """
 
 # The peers are installed only where there is a GPU.
@@ -16,6 +16,7 @@ import itertools
 import json
 import math
 import statistics
+import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
@@ -43,21 +44,21 @@ class Row:
     peers: dict[str, float]
     floor: float | None = None
     error: float | None = None
-    least_lead: float = 0  # over the fastest peer
+    least_lead: float = 0  # over the fastest path of torch or CuPy
     least_share: float = 0  # of the floor
+    most_error: float = 1e-6
 
     def line(self) -> str:
-        peer = min(self.peers, key=self.peers.__getitem__)
-        lead, share = self.peers[peer] / self.ours, (self.floor or 0) / self.ours
+        lead, share = min(self.peers.values()) / self.ours, (self.floor or 0) / self.ours
         cells = [
-            self.work,
-            f"{self.ours:.3f}",
-            f"{share:.0%}" if share else "",
-            f"{self.error:.0e}" if self.error else "",
+            f"{self.work:68}{self.ours:8.3f}",
+            f"{share:5.0%}" if share else " " * 5,
+            f"{self.error:7.1e}" if self.error else " " * 7,
+            f"{lead:6.2f} ",
+            ", ".join(f"{name} {time:.3f}" for name, time in self.peers.items()),
         ]
-        others = ", ".join(f"{name} {time:.3f}" for name, time in self.peers.items())
-        missed = " MISSED" if lead < self.least_lead or share < self.least_share else ""
-        return "| " + " | ".join([*cells, others, f"{lead:.2f}"]) + " |" + missed
+        rival = min(time for name, time in self.peers.items() if name != "cuCIM")
+        return " ".join(cells) + " MISSED" * (rival < self.least_lead * self.ours or share < self.least_share)
 
 
 def milliseconds(method: Method) -> float:
@@ -169,8 +170,10 @@ def mapped(work: str, images: Iterator[Any], grid: Any, order: int, rate: float,
     def timed(function: Any) -> float:
         return milliseconds(lambda: function(next(arrays), indices, order=order))
 
-    exact = cupy_ndimage.map_coordinates(image.astype("f8"), some(indices, 1).astype("f8"), order=order)
-    error = float(abs(some(ndimage.map_coordinates(image, indices, order=order), 0) - exact).max())
+    wide = (cupy.asarray(torch.as_tensor(array).double()) for array in (image, some(indices, 1)))
+    exact = torch.as_tensor(cupy_ndimage.map_coordinates(*wide, order=order))
+    ours = torch.as_tensor(ndimage.map_coordinates(image, indices, order=order))
+    error = (some(ours, 0) - exact).abs().max().item()
     peers = {name: timed(function) for name, function in cupy_peers().items()}
     return Row(
         work,
@@ -178,6 +181,7 @@ def mapped(work: str, images: Iterator[Any], grid: Any, order: int, rate: float,
         peers,
         (2 * image.nbytes + indices.nbytes) / rate,
         error,
+        most_error=1e-6 if order == 1 else 3e-6,
         **targets,
     )
 
@@ -194,6 +198,7 @@ def large(shape: Shape, rate: float) -> Iterator[Row]:
     yield mapped(
         f"order 3 with its prefilter, {name}", images, grid, 3, rate, least_lead=10 if is_plane else 3
     )
+    yield mapped(f"order 3 with its prefilter, {name}, turned 0.5", images, turned(shape, 0.5), 3, rate)
     yield forward(f"nearest, {name}", images, grid, rate, "nearest")
     yield forward(
         f"linear, {name}, turned 0.5, reflected", images, turned(shape, 0.5), rate, padding="reflection"
@@ -201,6 +206,8 @@ def large(shape: Shape, rate: float) -> Iterator[Row]:
     if is_plane:
         yield forward(f"bicubic, {name}", images, grid, rate, "bicubic", least_lead=3)
         yield backward(f"bicubic and back by both, {name}", images, grid, True, mode="bicubic")
+        odd = (shape[0] - 1,) * 2
+        yield forward(f"linear, {odd[0]}^2, turned 0.5", noise(1, 1, *odd), turned(odd, 0.5), rate)
     else:
         yield forward(
             f"linear, {name}, turned a quarter from x to z", images, turned(shape, math.pi / 2, 2), rate
@@ -238,7 +245,6 @@ def small(rate: float) -> Iterator[Row]:
     images, grid = noise(64, 3, 256, 256), turned((256, 256), 0.1).repeat(64, 1, 1, 1)
     yield forward("linear, 64 x 3 x 256^2", images, grid, rate, least_lead=1.5)
     yield backward("linear and back by both, 64 x 3 x 256^2", images, grid, True)
-    yield forward("linear, 8191^2, turned 0.5", noise(1, 1, 8191, 8191), turned((8191, 8191), 0.5), rate)
     images, grid = noise(1, 1, 512, 512), torch.rand(1, 1, 1000, 2, device="cuda") * 2 - 1
     for row in (
         forward("linear, 1,000 points", images, grid, rate, least_lead=0.5),
@@ -288,33 +294,6 @@ def filters_on_a_wave() -> dict[str, tuple[float, float]]:
     }
 
 
-def draw(points: dict[str, tuple[float, float]], title: str, path: Path) -> None:
-    import matplotlib.pyplot as plot
-
-    plot.rcParams["svg.fonttype"] = "none"
-    figure, axes = plot.subplots(figsize=(7.5, 4.2), layout="constrained")
-    for name, point in points.items():
-        owner, label = name.split(" ", 1)
-        color, marker = ("#1f6feb", "o") if owner == "texprobe" else ("#6e7781", "s")
-        axes.plot(*point, marker, color=color)
-        offset = (0, -14 if owner != "texprobe" or "hardware" in label else 7)
-        axes.annotate(
-            label if owner == "texprobe" else name,
-            point,
-            offset,
-            textcoords="offset points",
-            ha="center",
-            color=color,
-            size=8,
-        )
-    axes.set(
-        xscale="log", yscale="log", xlabel="milliseconds, end to end", ylabel="largest error", title=title
-    )
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.margins(0.12)
-    figure.savefig(path, metadata={"Date": None})
-
-
 def scratch_memory() -> dict[str, float]:
     """The most memory that a call holds besides its results, over the image's size."""
     image, grid = torch.rand(1, 1, *VOLUME, device="cuda"), turned(VOLUME, 0.5)
@@ -351,27 +330,30 @@ def copy_rate() -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--json", type=Path, help="write all the figures to this file")
-    parser.add_argument(
-        "--chart", type=Path, help="draw speed against error into this SVG file; needs matplotlib"
-    )
+    parser.add_argument("--quick", action="store_true", help="only a few small images, to check the errors")
     options = parser.parse_args()
-    rate, gpu, rows = copy_rate(), torch.cuda.get_device_name(), []
-    print(f"{gpu}: copies {rate / 1e6:.0f} GB/s. torch {torch.__version__}, CuPy {cupy.__version__}\n")
-    print("| work | ms | floor / time | error | peers, ms | lead |")
-    print("| --- | ---: | ---: | ---: | --- | ---: |")
-    for row in itertools.chain(small(rate), large(PLANE, rate), large(VOLUME, rate), networks()):
+    if options.quick and options.json:
+        parser.error("--quick has too few figures for --json. Leave one out.")
+    rate, rows = copy_rate(), []
+    setting: dict[str, Any] = {
+        "gpu": torch.cuda.get_device_name(),
+        "copy_gb_per_s": round(rate / 1e6),
+        "versions": {"torch": torch.__version__.partition("+")[0], "CuPy": cupy.__version__},
+    }
+    if "cuCIM" in cupy_peers():
+        setting["versions"]["cuCIM"] = importlib.import_module("cucim").__version__
+    print(f"{setting}\n\n{'work':68}      ms floor   error   lead  peers, ms")
+    everything = itertools.chain(large(PLANE, rate), large(VOLUME, rate), small(rate), networks())
+    for row in small(rate) if options.quick else everything:
         print(row.line(), flush=True)
-        rows.append(asdict(row))
-    points, scratch = filters_on_a_wave(), scratch_memory()
-    print(
-        "\nScratch memory over the image:",
-        ", ".join(f"{name} {share:.2f}" for name, share in scratch.items()),
-    )
-    if options.json:
-        figures = {"gpu": gpu, "rows": rows, "wave": points, "scratch": scratch}
-        options.json.write_text(json.dumps(figures, indent=1))
-    if options.chart:
-        draw(points, f"8192 x 8192 samples of a wave, on {gpu}", options.chart)
+        rows.append(row)
+    if not options.quick:
+        others = {"wave": filters_on_a_wave(), "scratch": scratch_memory()}
+        print(json.dumps(others))
+        if options.json:
+            options.json.write_text(json.dumps({**setting, "rows": list(map(asdict, rows)), **others}))
+    if wrong := [row.work for row in rows if not (row.error or 0) < row.most_error]:
+        sys.exit(f"sampling_peers: the error is too large in: {'; '.join(wrong)}")
 
 
 if __name__ == "__main__":

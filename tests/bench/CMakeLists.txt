@@ -18,7 +18,7 @@ texprobe_gpu_test(bench_runtime_costs "${run_on_gpu}" $<TARGET_FILE:runtime_cost
 find_package(Python3 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
   texprobe_gpu_test(bench_peers "${run_on_gpu}" "${Python3_EXECUTABLE}"
-    "${PROJECT_SOURCE_DIR}/benchmarks/sampling_peers.py")
+    "${PROJECT_SOURCE_DIR}/benchmarks/sampling_peers.py" --quick)
   set_tests_properties(bench_peers PROPERTIES
     ENVIRONMENT_MODIFICATION "PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/bindings/python")
 endif()
