@@ -9,11 +9,12 @@ The first is a check too: `generate` holds every wrapper against its source. The
 import argparse
 import collections
 import json
-import multiprocessing
+import os
 import re
 import shutil
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 import callers
@@ -93,12 +94,11 @@ def modules_of(folder, kernels, arch, scratch):
     return paths | {side: folder / f"{side}.{arch}.ptx" for side in ("llvm", "ptx")}
 
 
-def unoptimised(cupy, paths, kernels, scratch):
-    flags = ["-O0", f"-arch=sm_{cupy.cuda.Device().compute_capability}"]
-    flags.append("--entry=" + ",".join(kernel.name for kernel in kernels))
-    cubins = {side: Path(scratch, f"{side}.cubin") for side in paths}
+def assembled(paths, gpu, *flags):
+    """ptxas compiles for the GPU at hand, and a module for sm_75 keeps the bodies for sm_75."""
+    cubins = {side: paths["source"].with_name(f"{side}{len(flags)}.cubin") for side in paths}
     for side, path in paths.items():
-        run_program(toolchains.cuda_tool("ptxas"), *flags, path, "-o", cubins[side])
+        run_program(toolchains.cuda_tool("ptxas"), f"-arch=sm_{gpu}", *flags, path, "-o", cubins[side])
     return cubins
 
 
@@ -129,15 +129,17 @@ def disagreements(cupy, paths, kernels):
 
 def compare(folder, arch):
     """Returns how many wrappers ran, those that disagree with their source, and those that do so only when
-    ptxas optimises. The driver compiles the PTX for the GPU at hand, so a module for sm_75 stays one."""
+    ptxas optimises."""
     import cupy
 
+    gpu = cupy.cuda.Device().compute_capability
     kernels = kernels_of(json.loads((folder / "wrappers.json").read_text())["wrappers"])
     with tempfile.TemporaryDirectory() as scratch:
         paths = modules_of(folder, kernels, arch, scratch)
-        found = disagreements(cupy, paths, kernels)
+        found = disagreements(cupy, assembled(paths, gpu), kernels)
         suspects = [kernel for kernel in kernels if any(name == kernel.name for name, _ in found)]
-        wrong = found and disagreements(cupy, unoptimised(cupy, paths, suspects, scratch), suspects)
+        entries = "--entry=" + ",".join(kernel.name for kernel in suspects)
+        wrong = found and disagreements(cupy, assembled(paths, gpu, "-O0", entries), suspects)
     return len(kernels), sorted(wrong), sorted(found - wrong)
 
 
@@ -156,14 +158,15 @@ def write_all(folder, seed, count):
 def run_all(folder):
     files = sorted(folder.glob("*/wrappers.json"))
     tasks = [(file.parent, arch) for file in files for arch in json.loads(file.read_text())["archs"]]
-    with multiprocessing.get_context("spawn").Pool(min(len(tasks), multiprocessing.cpu_count())) as pool:
-        results = {task: pool.apply_async(compare, task) for task in tasks}
-        for (file, arch), result in results.items():
-            count, wrong, folded = result.get()
+    # Threads, because the compilers are most of the work and many processes on one GPU crawl.
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = {pool.submit(compare, *task): task for task in tasks}
+        for result in as_completed(results):
+            (file, arch), (count, wrong, folded) = results[result], result.result()
             print(
                 f"{file}, {arch}: of {count}, wrong: {wrong}; only if ptxas optimises: {folded}", flush=True
             )
-    return any(result.get()[1] for result in results.values())
+    return any(result.result()[1] for result in results)
 
 
 if __name__ == "__main__":
