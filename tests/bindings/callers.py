@@ -289,7 +289,8 @@ def cuda_kernel(kernel, calls_wrappers=False, specifier="__global__"):
             parameter = argument.parameter
             fields = ", ".join(slot(argument.type, at, parameter["type"]) for at in argument.offsets)
             if "&" in parameter.get("source_type", "") and not calls_wrappers:
-                values.append(f"({parameter['source_type']})base[{argument.offsets[0]}]")
+                pointer = parameter["source_type"].replace("&", "*")
+                values.append(f"*({pointer})(base + {argument.offsets[0]})")
             elif argument.type.is_pointer:
                 values.append(f"Anything{{base + {argument.offsets[0]}}}")
             elif argument.type.lanes:

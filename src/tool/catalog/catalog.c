@@ -83,9 +83,12 @@ const char *parameter_argument(Arena *arena, const Catalog *catalog, const Param
 }
 
 const char *parameter_to_source(Arena *arena, const Parameter *parameter, const char *argument) {
-    if (!parameter->source_type) return argument;
-    bool is_reference = parameter->type.is_pointer && parameter->type.scalar->kind != SCALAR_VOID;
-    return format(arena, "(%s)%s%s", parameter->source_type, is_reference ? "*" : "", argument);
+    const char *type = parameter->source_type;
+    if (!type) return argument;
+    const char *mark = parameter->type.is_pointer && !ends_with(type, "*") ? strrchr(type, '&') : NULL;
+    /* A cast to a constant reference could make a copy, so it is the pointer that is cast. */
+    return mark ? format(arena, "*(%.*s*%s)%s", (int)(mark - type), type, mark + 1, argument)
+                : format(arena, "(%s)%s", type, argument);
 }
 
 Wrapper wrapper_copy(Arena *arena, const Wrapper *wrapper) {

@@ -34,11 +34,12 @@ static void add_comment(Text *text, const Catalog *catalog, const Wrapper *wrapp
     FOR_EACH(step, wrapper->steps) {
         Strings opcodes = {0}, intrinsics = {0};
         FOR_EACH(at, step->instructions) {
-            list_add(arena, &opcodes, (*at)->opcode);
+            if (*(*at)->opcode) list_add(arena, &opcodes, (*at)->opcode);
             if ((*at)->intrinsic) list_add(arena, &intrinsics, (*at)->intrinsic);
         }
         list_add(arena, &steps,
-                 format(arena, "%s, %s", abbreviate(arena, opcodes), abbreviate(arena, intrinsics)));
+                 format(arena, "%s, %s", opcodes.count ? abbreviate(arena, opcodes) : "nothing",
+                        abbreviate(arena, intrinsics)));
     }
     text_add(text, "/* %s: %s%s */\n", wrapper_call(arena, wrapper),
              c_comment(arena, join(arena, steps, "; ")),

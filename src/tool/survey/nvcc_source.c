@@ -9,7 +9,8 @@
 #define TYPES "typedef unsigned long long tp_handle; typedef bool tp_bool;\n"
 
 /* nvcc splits a path at its commas and hands it to a shell, so it is given a copy of the file, and a link to
- * the folder for the headers that lie there. */
+ * the folder for the headers that lie there. It is also given what clang has unasked: stdint.h, and constexpr
+ * functions and lambdas on both sides. */
 bool preamble_make(Arena *arena, const char *directory, const char *name, const char *path,
                    Preamble *preamble, Error *error) {
     *preamble = (Preamble){.line = TYPES};
@@ -17,13 +18,15 @@ bool preamble_make(Arena *arena, const char *directory, const char *name, const 
     Text source = {.arena = arena};
     const char *link = format(arena, "%s/%s", directory, name),
                *folder = path_resolve(arena, path_parent(arena, path));
+    text_add(&source, "#include <stdint.h>\n");
     if (!probe_file_add(&source, path, error)) return false;
     text_add(&source, TYPES);
     if (!folder || symlink(folder, link) != 0)
         return fail(error, "cannot link the folder of %s into %s: %s. Set TMPDIR to another directory.", path,
                     directory, strerror(errno));
     preamble->line = format(arena, "#include \"%s.cuh\"\n", name);
-    list_add(arena, &preamble->flags, format(arena, "-Xcompiler=-iquote%s", link));
+    strings_add(arena, &preamble->flags, format(arena, "-Xcompiler=-iquote%s", link),
+                "--expt-relaxed-constexpr", "--extended-lambda", NULL);
     return file_write(format(arena, "%s.cuh", link), source.bytes, source.size, error);
 }
 

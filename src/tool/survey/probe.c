@@ -27,10 +27,13 @@ static void add_probe(Text *source, const Call *call, size_t index) {
     text_add(source, "), %s%s(",
              type_may_be_enum(result) ? format(source->arena, "(%s)", result.scalar->c_name) : "",
              call->callee);
-    for (size_t i = 0; i < call->argument_types.count; i++)
-        text_add(source, "%s%s", i ? ", " : "",
-                 parameter_to_source(source->arena, &call->wrapper.parameters.items[i],
-                                     format(source->arena, "*a%zu", i)));
+    for (size_t i = 0; i < call->argument_types.count; i++) {
+        const char *argument = format(source->arena, "*a%zu", i);
+        /* A cast would bind a constant reference to a copy, and hide from the scan when it is read. */
+        if (!call->references.items[i])
+            argument = parameter_to_source(source->arena, &call->wrapper.parameters.items[i], argument);
+        text_add(source, "%s%s", i ? ", " : "", argument);
+    }
     text_add(source, "))\n");
 }
 

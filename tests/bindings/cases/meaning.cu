@@ -175,6 +175,23 @@ __device__ int count(Counter *counter, int x) {
     return counter->total;
 }
 
+__device__ int stepped(const Counter &counter, int x) {
+    asm("add.s32 %0, %0, %1;" : "+r"(x) : "r"(counter.step));
+    return x;
+}
+
+// `to` may be `x`, so a wrapper that took x by value would return the old one.
+__device__ int read_again(int &to, const int &x) {
+    asm("add.s32 %0, %1, 1;" : "=r"(to) : "r"(x));
+    return x;
+}
+
+__device__ int peek(const int &flag) {
+    int value;
+    asm volatile("ld.volatile.b32 %0, [%1];" : "=r"(value) : "l"(&flag));
+    return value;
+}
+
 // Only nvcc takes a register's name after one percent sign.
 #if !defined(__clang_analyzer__)
 __device__ int bare_names(int x) {

@@ -232,6 +232,21 @@ def test_without_nvcc_it_says_so_and_no_value_replaces_the_runtimes(unchecked, r
     assert re.search("redeclaration of .*TP_FILTER_LINEAR", clash.stderr)
 
 
+def test_overloads_have_names_of_their_own_and_a_reference_is_a_value_where_it_can_be(unchecked, tmp_path):
+    source = f"""enum Way {{ up }};
+        __device__ int f(int x, const int &y) {{ {MOVE} return y; }}
+        __device__ int f(const int (&v)[2]) {{ int x = v[1]; {MOVE} return x; }}
+        __device__ int f(float x) {{ asm("abs.f32 %0, %0;" : "+f"(x)); return x; }}
+        __device__ int late(const Way &way, const int2 &v) {{ int x = v.x; __syncthreads(); return way; }}"""
+    unchecked(tmp_path, source)
+    assert re.findall(r"^TP_INLINE int (.*) {", wrapped_asm(tmp_path), re.M) == [
+        "tp_f_float(float x)",
+        "tp_f_int_int(int x, int y)",
+        "tp_f_int_ptr(const int *v)",
+        "tp_late(const int *way, int2 v)",
+    ]
+
+
 def test_a_header_that_appears_is_noticed(texprobe, tmp_path):
     (tmp_path / "mine.cu").write_text("""#if __has_include("settings.h")
         #include "settings.h"
@@ -246,12 +261,15 @@ def test_a_header_that_appears_is_noticed(texprobe, tmp_path):
 
 
 def test_a_wrapper_that_nvcc_contradicts_is_not_written(texprobe, tmp_path):
+    """The last two lines are plain to clang, and would leave the file unchecked if nvcc got no help."""
     (tmp_path / "mine.cu").write_text("""#ifdef __clang__
         #define STEP "1"
         #else
         #define STEP "2"
         #endif
-        __device__ int f(int x) { asm("add.s32 %0, %0, " STEP ";" : "+r"(x)); return x; }""")
+        __device__ int f(int x) { asm("add.s32 %0, %0, " STEP ";" : "+r"(x)); return x; }
+        constexpr uint32_t twice(uint32_t x) { return 2 * x; }
+        __global__ void kernel(uint32_t *x) { *x = twice(*x); }""")
     message = texprobe("generate", "--probe", "mine.cu", cwd=tmp_path, status=2).stderr
     found = re.search(
         r"mine.cu:6:.*x = (\w+), result is (\w+) in the source and (\w+) in the C wrapper", message

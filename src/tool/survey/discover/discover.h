@@ -10,6 +10,7 @@ typedef struct {
     Wrapper wrapper;        /* its name and signature; the scan adds the rest */
     const char *callee;     /* as C++ calls it: "tex2D<float4>" */
     Strings argument_types; /* as C++ spells them */
+    Strings references;     /* for each parameter: the constant reference that it takes by value, or NULL */
     Place place;
     const char *failure; /* why it cannot be lowered, once that is known */
     bool uses_header;    /* one of its steps, or what the scan stopped at, stands in a header */

@@ -56,7 +56,7 @@ static bool have_same_type_at(CallPointers calls, size_t index, Type type) {
 }
 
 /* "_uint" for pick(unsigned, unsigned, int) beside pick(float, float, int). */
-static const char *overload_suffix(Arena *arena, const Wrapper *wrapper, CallPointers namesakes) {
+static const char *short_suffix(Arena *arena, const Wrapper *wrapper, CallPointers namesakes) {
     Strings parts = {0};
     for (size_t i = 0; i < wrapper->parameters.count; i++) {
         Type type = wrapper->parameters.items[i].type;
@@ -65,6 +65,25 @@ static const char *overload_suffix(Arena *arena, const Wrapper *wrapper, CallPoi
             list_add(arena, &parts, part);
     }
     return join(arena, parts, "");
+}
+
+/* "_float_ptr_int" for pick(const float *, int). */
+static const char *full_suffix(Arena *arena, const Wrapper *wrapper) {
+    Text suffix = {.arena = arena};
+    FOR_EACH(parameter, wrapper->parameters)
+    text_add(&suffix, "_%s%s", type_name(arena, type_pointee(parameter->type)),
+             parameter->type.is_pointer ? "_ptr" : "");
+    return text_string(&suffix);
+}
+
+static const char *overload_suffix(Arena *arena, const Wrapper *wrapper, CallPointers namesakes) {
+    const char *suffix = short_suffix(arena, wrapper, namesakes), *full = full_suffix(arena, wrapper);
+    FOR_EACH(call, namesakes) {
+        const Wrapper *other = &(*call)->wrapper;
+        if (equal(suffix, short_suffix(arena, other, namesakes)) && !equal(full, full_suffix(arena, other)))
+            return full;
+    }
+    return suffix;
 }
 
 void name_overloads(Arena *arena, CallPointers calls) {

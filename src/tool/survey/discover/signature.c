@@ -146,11 +146,16 @@ static bool read_enum_type(Arena *arena, CXType type, Type *result) {
     return read_type(arena, clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)), (Type){0}, result);
 }
 
-/* A wrapper takes a value for a constant reference to one. */
-static CXType passed_type(CXType type) {
+static bool is_own_struct(Arena *arena, CXType type) {
+    return type.kind == CXType_Record && !read_type(arena, type, (Type){0}, &(Type){0});
+}
+
+/* A wrapper takes a value for a constant reference to one, unless the scan finds that it would matter. */
+static CXType passed_type(Arena *arena, CXType type) {
     CXType canonical = clang_getCanonicalType(type), referred = clang_getPointeeType(canonical);
     bool is_value = canonical.kind == CXType_LValueReference && referred.kind != CXType_ConstantArray &&
-                    clang_isConstQualifiedType(referred) && !clang_isVolatileQualifiedType(referred);
+                    clang_isConstQualifiedType(referred) && !clang_isVolatileQualifiedType(referred) &&
+                    !is_own_struct(arena, referred);
     return is_value ? referred : type;
 }
 
@@ -168,10 +173,12 @@ static bool read_reference(Arena *arena, CXType canonical, Parameter *parameter)
     return true;
 }
 
-/* A pointer to a struct of the user's, such as a barrier, becomes a pointer to void. */
+/* A pointer or a reference to a struct of the user's, such as a barrier or a matrix's fragment, becomes a
+ * pointer to void. */
 static bool read_opaque_pointer(Arena *arena, CXType canonical, Parameter *parameter) {
     CXType pointee = clang_getPointeeType(canonical);
-    if (canonical.kind != CXType_Pointer || pointee.kind != CXType_Record) return false;
+    bool is_address = canonical.kind == CXType_Pointer || canonical.kind == CXType_LValueReference;
+    if (!is_address || pointee.kind != CXType_Record) return false;
     type_parse("void*", &parameter->type);
     parameter->type.points_to_const = clang_isConstQualifiedType(pointee);
     parameter->type.points_to_volatile = clang_isVolatileQualifiedType(pointee);
@@ -202,7 +209,8 @@ void read_signature(const Search *search, CXCursor function, Call *call) {
 
     Cursors cursors = cursor_parameters(arena, function);
     FOR_EACH(cursor, cursors) {
-        CXType type = passed_type(clang_getCursorType(*cursor)), canonical = clang_getCanonicalType(type);
+        CXType declared = clang_getCursorType(*cursor);
+        CXType type = passed_type(arena, declared), canonical = clang_getCanonicalType(type);
         Parameter parameter = {0};
         const char *spelling;
         if (read_enum_type(arena, canonical, &parameter.type)) {
@@ -222,5 +230,9 @@ void read_signature(const Search *search, CXCursor function, Call *call) {
         read_default(*cursor, &parameter);
         list_add(arena, &wrapper->parameters, parameter);
         list_add(arena, &call->argument_types, spelling);
+        list_add(arena, &call->references,
+                 clang_equalTypes(type, declared) || parameter.type.is_pointer
+                     ? NULL
+                     : take_string(arena, clang_getTypeSpelling(clang_getCanonicalType(declared))));
     }
 }

@@ -53,6 +53,10 @@ static bool take_outputs(Trace *trace, LLVMTypeRef type, const Instruction *inst
     return true;
 }
 
+static bool is_plain_load(LLVMValueRef operation) {
+    return LLVMIsALoadInst(operation) && LLVMGetOrdering(operation) == LLVMAtomicOrderingNotAtomic;
+}
+
 bool effect_step(Trace *trace, LLVMValueRef operation, const Datum *operands, Datum *result) {
     trace->uses_header |= trace->is_in_header;
     Values inputs = {0};
@@ -77,6 +81,7 @@ bool effect_step(Trace *trace, LLVMValueRef operation, const Datum *operands, Da
     Step step;
     if (!step_make(trace->arena, instruction, inputs, &step, order, trace->error)) return false;
     list_add(trace->arena, &trace->lowered.steps, step);
+    trace->has_changed_memory |= instruction.clobbers_memory && !is_plain_load(operation);
     return take_outputs(trace, LLVMTypeOf(operation), &instruction, order, result);
 }
 
@@ -86,7 +91,8 @@ static bool is_own(Datum address) {
 
 bool effect_load(Trace *trace, LLVMValueRef load, const Datum *operands, Datum *result) {
     if (!is_own(operands[0])) return effect_step(trace, load, operands, result);
-    return trace_check(trace, memory_load(&trace->memory, operands[0], LLVMTypeOf(load), result));
+    return trace_may_read(trace, operands[0]) &&
+           trace_check(trace, memory_load(&trace->memory, operands[0], LLVMTypeOf(load), result));
 }
 
 static bool collect_write(Trace *trace, Datum address, uint64_t size, bool is_plain) {
@@ -165,6 +171,7 @@ static bool copy_out(Trace *trace, LLVMValueRef call, Datum to, Datum from, uint
 }
 
 bool effect_copy(Trace *trace, LLVMValueRef call, Datum to, Datum from, uint64_t size) {
+    if (!trace_may_read(trace, from)) return false;
     if (!is_own(from) && !copy_in(trace, call, &from, size)) return false;
     if (!is_own(to) && trace->has_store_steps) return copy_out(trace, call, to, from, size);
     return collect_write(trace, to, size, !is_volatile_copy(call)) &&

@@ -143,7 +143,9 @@ static bool run_call(Trace *trace, LLVMValueRef call, Datum *arguments, Datum *r
         if (!attribute) continue;
         Datum copy = memory_allocate(&trace->memory);
         uint64_t size = LLVMABISizeOfType(trace->memory.layout, LLVMGetTypeAttributeValue(attribute));
-        if (!trace_check(trace, memory_copy(&trace->memory, copy, arguments[i], size))) return false;
+        if (!trace_may_read(trace, arguments[i]) ||
+            !trace_check(trace, memory_copy(&trace->memory, copy, arguments[i], size)))
+            return false;
         arguments[i] = copy;
     }
     return interpret_call(trace, callee, arguments, result);

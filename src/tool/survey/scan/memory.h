@@ -31,6 +31,8 @@ struct Object {
     LIST(Cell) cells;
     bool is_callers; /* a pointer parameter points to it, so its contents are unknown */
     Value pointer;   /* that parameter */
+    size_t
+        referrer; /* the parameter, counted from 1, that is a constant reference to it in the source; or 0 */
 };
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* A probe is traced once for each case of its selector (see choice.h), and the traces are then joined into
- * one wrapper. A trace may find a value that has no case yet, or that stores must be steps (see effect.h).
- * All traces so far are then out of date, and the scan starts again; it cannot find either twice. */
+ * one wrapper. A trace may find a value that has no case yet, that stores must be steps (see effect.h), or
+ * that a constant reference must be a pointer. All traces so far are then out of date, and the scan starts
+ * again; it cannot find any of these twice. */
 #include "survey/scan/scan.h"
 
 #include "catalog/value.h"
@@ -28,7 +29,7 @@ typedef struct {
 typedef LIST(Trace) Traces;
 
 /* Every argument lies behind a pointer, and so does the result: see probes/call.cuh. */
-static bool trace_probe(Trace *trace, LLVMValueRef probe) {
+static bool trace_probe(Trace *trace, LLVMValueRef probe, Strings references) {
     Wrapper *wrapper = &trace->lowered;
     LLVMContextRef context = LLVMGetValueContext(probe);
     size_t count = wrapper->parameters.count;
@@ -48,6 +49,12 @@ static bool trace_probe(Trace *trace, LLVMValueRef probe) {
             memory_store(&trace->memory, memory_field(arguments[1 + i], type, field),
                          memory_type(context, value.machine), datum);
         }
+        if (!references.items[i]) continue;
+        /* The probe binds the reference to this argument, which is the caller's once it is a pointer. */
+        if (type.is_pointer)
+            arguments[1 + i] = pointees[i];
+        else
+            arguments[1 + i].object->referrer = 1 + i;
     }
     Datum nothing;
     return interpret_call(trace, probe, arguments, &nothing) && effect_finish(trace, context, pointees) &&
@@ -65,7 +72,8 @@ static Trace trace_case(Scan *scan, int64_t assumed) {
                    .has_store_steps = scan->has_store_steps,
                    .lowered = wrapper_copy(scan->arena, &scan->call->wrapper),
                    .place = scan->call->place};
-    if (!trace_probe(&trace, scan->probe)) trace.failure = format(scan->arena, "%s", scan->error.message);
+    if (!trace_probe(&trace, scan->probe, scan->call->references))
+        trace.failure = format(scan->arena, "%s", scan->error.message);
     scan->call->uses_header |= trace.uses_header || (trace.failure && trace.is_in_header);
     trace.assumed = assumed;
     trace.memory.arena = NULL;
@@ -94,6 +102,21 @@ static bool needs_store_steps(Traces traces) {
     return has_writes && has_idle;
 }
 
+/* Returns whether a trace asked for that. */
+static bool turn_reference_to_pointer(Scan *scan, Traces traces) {
+    FOR_EACH(trace, traces) {
+        if (!trace->needs_pointer) continue;
+        Parameter *parameter = &scan->call->wrapper.parameters.items[trace->needs_pointer - 1];
+        *parameter = (Parameter){.name = parameter->name,
+                                 .type = parameter->type,
+                                 .source_type = scan->call->references.items[trace->needs_pointer - 1]};
+        parameter->type.is_pointer = parameter->type.points_to_const = true;
+        scan->choice = (Choice){scan->arena, .selector = -1};
+        return true;
+    }
+    return false;
+}
+
 /* One for each named value, and then one for all the others. */
 static Traces trace_cases(Scan *scan) {
     for (;;) {
@@ -105,7 +128,7 @@ static Traces trace_cases(Scan *scan) {
         if (named == scan->choice.named.count && choice_other(&scan->choice, &scan->call->wrapper, &other))
             list_add(scan->arena, &traces, trace_case(scan, other));
         if (scan->choice.named.count > MOST_CASES) return (Traces){0};
-        if (named != scan->choice.named.count) continue;
+        if (named != scan->choice.named.count || turn_reference_to_pointer(scan, traces)) continue;
         if (scan->has_store_steps || !needs_store_steps(traces)) return traces;
         scan->has_store_steps = true;
     }

@@ -27,15 +27,19 @@ typedef struct {
     unsigned output_count, depth, fuel;
     bool is_in_header, is_in_clangs_header; /* the instruction in hand is */
     bool uses_header;                       /* a step was */
+    bool has_changed_memory;                /* a step may have, or has let another thread do so */
 
     int64_t assumed;     /* the selector's value */
     const char *failure; /* why it stopped, if it did */
     bool needs_store_steps;
-    bool is_undefined; /* it stopped at a value that was never set, or at `unreachable` */
+    size_t needs_pointer; /* the Object.referrer for which a value will not do */
+    bool is_undefined;    /* it stopped at a value that was never set, or at `unreachable` */
 } Trace;
 
 /* A value, or the address that a pointer parameter holds, as a Value. */
 bool trace_value(Trace *trace, Datum datum, Value *value);
+/* Fails if `address` is a constant reference's, and what it refers to may have changed since the call. */
+bool trace_may_read(Trace *trace, Datum address);
 /* Each field of the value, of that type, which lies at `address`. */
 bool trace_fields(Trace *trace, LLVMContextRef context, Datum address, Type type, Values *values);
 /* Fails with `problem`, unless it is NULL. */
