@@ -69,7 +69,7 @@ template <int axes, int taps> struct Dense {
     __device__ void store(const Walk &walk, int channel, const Element (&values)[count]) const {
         char *start = start_of(walk, channel, first.item);
         FOR(i, count)
-            if (inner >> i & 1) __stwb(reinterpret_cast<Element *>(start + offset(walk, i)), values[i]);
+            if (inner >> i & 1) store_global(reinterpret_cast<Element *>(start + offset(walk, i)), values[i]);
     }
 
     // As in tile.cuh, the lanes trade values first. What this writes for other points is replaced later.
@@ -85,7 +85,7 @@ template <int axes, int taps> struct Dense {
             FOR(a, 3) own[3 * lane + a] = values[a][i];
             __syncwarp();
             FOR(k, 3)
-                if (32 * k < remaining) __stwb(row + 32 * k, own[32 * k + lane]);
+                if (32 * k < remaining) store_global(row + 32 * k, own[32 * k + lane]);
             __syncwarp();
         }
     }
@@ -125,7 +125,7 @@ template <int axes, int taps> struct Dense {
 
     // The warp's rows are taken to be those around the first point of a lane, the middle one if it has one.
     __device__ void keep_to_one_slab() {
-        unsigned lanes = __ballot_sync(~0U, inner & 1);
+        unsigned lanes = __ballot_sync(~0U, int(inner & 1));
         int middle = __shfl_sync(~0U, inner & 1 ? row_of(0) : 0,
                                  31 - __clz(int(lanes & 0x1FFFF ? lanes & 0x1FFFF : lanes)));
         int allowed = max(most_apart - taps / 2 * (1 + (axes == 3 ? job.rows[Z] : 0)), 0);
@@ -206,11 +206,11 @@ template <int axes, int taps> struct Dense {
     template <class Sample> __device__ void finish(Sample sample) const {
         __shared__ unsigned char queues[block_threads * count];
         unsigned left_over = wanted & ~inner, lane = threadIdx.x % 32;
-        if (!__any_sync(~0U, left_over)) return;
+        if (!__any_sync(~0U, left_over != 0)) return;
         unsigned char *queue = queues + thread_number() / 32 * 32 * count;
         int length = 0;
         FOR(i, count) {
-            unsigned lanes = __ballot_sync(~0U, left_over >> i & 1);
+            unsigned lanes = __ballot_sync(~0U, int(left_over >> i & 1));
             if (left_over >> i & 1)
                 queue[length + __popc(lanes & ((1U << lane) - 1))] = uint8_t(32 * i + lane);
             length += __popc(lanes);

@@ -118,6 +118,7 @@ TP_INLINE unsigned encode_float(tp_type type, float value) {
 /* Rounds halves away from zero, and saturates. NaN becomes 0. */
 TP_INLINE Bits encode_integer(tp_type type, double value) {
     Bits most = ~0ULL >> (64 - 8 * width_of(type) + IS_SIGNED(type));
+    /* NOLINTNEXTLINE(bugprone-incorrect-roundings): as SciPy rounds */
     if (value > 0) return value + 0.5 >= (double)most ? most : (Bits)(value + 0.5);
     if (!(value < 0) || !IS_SIGNED(type)) return 0;
     return 0.5 - value >= (double)most + 1 ? ~most : 0 - (Bits)(0.5 - value);

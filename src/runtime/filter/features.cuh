@@ -114,9 +114,10 @@ template <int axes, int taps, bool floats = false> struct Feature {
     __device__ void store_own(const Walk &walk, int channel, float value) const {
         char *element = own_element(walk, channel);
         if (floats || walk.type == TP_TYPE_F32)
-            __stwb(reinterpret_cast<float *>(element), value);
+            store_global(reinterpret_cast<float *>(element), value);
         else
-            __stwb(reinterpret_cast<unsigned short *>(element), uint16_t(encode_float(walk.type, value)));
+            store_global(reinterpret_cast<unsigned short *>(element),
+                         uint16_t(encode_float(walk.type, value)));
     }
 
     // `count` channels, with all their reads under way at once.

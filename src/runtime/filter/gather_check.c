@@ -1,6 +1,7 @@
 #include "gather_check.h"
 
 #include "../gpu/driver.h"
+#include "kernels.h"
 
 #include <pthread.h>
 

@@ -1,5 +1,5 @@
 // The trial of gather_check.c: gathers every quad of a texture whose texels hold their own numbers.
-#include "job.h"
+#include "kernels.h"
 
 #include <texprobe/device/gather.h>
 
@@ -18,11 +18,11 @@ __global__ void gather_all(tp_handle texture) {
 
 } // namespace
 
-int tp_find_trial_memory(void **address) {
+cudaError_t tp_find_trial_memory(void **address) {
     return cudaGetSymbolAddress(address, memory);
 }
 
-int tp_launch_trial(unsigned long long texture, tp_stream stream) {
+cudaError_t tp_launch_trial(unsigned long long texture, tp_stream stream) {
     void *arguments[] = {&texture};
     return cudaLaunchKernel(gather_all, 1, {TRIAL_SIDE - 1, TRIAL_SIDE - 1}, arguments, 0, stream);
 }

@@ -125,17 +125,6 @@ void tp_plan_fill(WarpJob *job, const double fill[4]);
 void tp_cpu_warp(const WarpJob *job, bool backward);
 void tp_cpu_spline(const SplineJob *job);
 
-/* These return a cudaError_t. */
-int tp_launch_warp(WarpJob *job, bool backward, tp_stream stream);
-int tp_launch_exact_sum(WarpJob *job, long long elements, void *scratch, size_t scratch_bytes,
-                        tp_stream stream);
-int tp_launch_spline(const SplineJob *job, tp_stream stream);
-
-/* For gather_check.c. The memory begins with the trial's count of mistakes, and has room for its texels. */
-enum { TRIAL_SIDE = 16 };
-int tp_find_trial_memory(void **address);
-int tp_launch_trial(unsigned long long texture, tp_stream stream);
-
 #ifdef __cplusplus
 }
 #endif

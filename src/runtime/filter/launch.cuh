@@ -2,6 +2,7 @@
 #ifndef TEXPROBE_RUNTIME_FILTER_LAUNCH_CUH
 #define TEXPROBE_RUNTIME_FILTER_LAUNCH_CUH
 
+#include "kernels.h"
 #include "types.h"
 
 cudaError_t tp_launch_dense(WarpJob *job, bool backward, tp_stream stream);

@@ -7,11 +7,13 @@
 #include "point.h"
 #include "spline.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `point` is declared */
 #define FOR_POINTS(point, extent)                                                                            \
     for (Point point = {0, 0, 0, 0}; point.item < (extent)[ITEM]; point.item++)                              \
         for (point.z = 0; point.z < (extent)[Z]; point.z++)                                                  \
             for (point.y = 0; point.y < (extent)[Y]; point.y++)                                              \
                 for (point.x = 0; point.x < (extent)[X]; point.x++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 TP_INLINE void add_to_texel(const WarpJob *job, long long offset, float amount) {
     ((float *)job->by_texel.data)[offset] += amount;

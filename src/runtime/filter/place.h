@@ -9,6 +9,8 @@
 
 #include "element.h"
 
+#include <float.h>
+
 /* What a point gives. Of its axes' verdicts, the greatest holds. */
 typedef enum Verdict { BLENDED, FILLED, UNDEFINED, CUT_OFF } Verdict;
 
@@ -108,7 +110,7 @@ TP_INLINE double confine_like_torch(const Axis *axis, double position, float *sl
 }
 
 TP_INLINE Verdict settle(const WarpJob *job, const Axis *axis, double *position, float *slope) {
-    if (*position - *position != 0) {
+    if (!(*position >= -DBL_MAX && *position <= DBL_MAX)) {
         *slope = 0;
         return judge_nonfinite(job, axis, position);
     }

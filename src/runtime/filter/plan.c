@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include "../gpu/driver.h"
+#include "kernels.h"
 
 /* Up to here, the sums of half sizes in tile.cuh are exact in a float. */
 enum { MAX_TILED_SIZE = 1 << 21 };
@@ -79,14 +80,13 @@ bool tp_can_tile(const WarpJob *job, bool backward) {
            has_short_strides(&job->by_coords);
 }
 
-/* Whether each channel of each array is within reach of a 32-bit offset, and has floats of at most `widest`.
- */
-static bool is_compact(const Warp *warp, tp_type widest) {
+/* Whether a 32-bit offset reaches across any channel of each array, and no type comes after `last`. */
+static bool is_compact(const Warp *warp, tp_type last) {
     const WarpJob *job = &warp->job;
     const tp_array *arrays[] = {&job->image, &job->by_texel, &job->coords, &job->by_coords, &job->out};
     for (int i = 0; i < 5; i++) {
         const int *extent = i < 2 ? warp->image_extent : job->extent;
-        if (arrays[i]->type > widest || !has_short_strides(arrays[i]) ||
+        if (arrays[i]->type > last || !has_short_strides(arrays[i]) ||
             tp_array_span(arrays[i], (const int[]){extent[X], extent[Y], extent[Z], 1, 1}) > INT32_MAX / 2)
             return false;
     }

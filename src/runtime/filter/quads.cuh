@@ -10,6 +10,7 @@
 
 #include <texprobe/device/integer.h>
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `index` is declared
 #define FOR(index, count) TP_UNROLL for (int index = 0; index < (count); index++)
 
 namespace {
@@ -46,6 +47,15 @@ template <class Read> __device__ void with_constant(int channel, Read read) {
 
 template <class Element = char> __device__ Element *advance(char *address, int count, unsigned bytes) {
     return reinterpret_cast<Element *>(address + size_t(unsigned(count)) * bytes);
+}
+
+// nvcc cannot see that a pointer in the job is to global memory. clang has no __stwb.
+template <class Element> __device__ void store_global(Element *address, Element value) {
+#ifdef __NVCC__
+    __stwb(address, value);
+#else
+    *address = value;
+#endif
 }
 
 __device__ char *start_of(const Walk &walk, int channel, int item) {

@@ -59,8 +59,8 @@ template <int axes, int taps, class Tile> class Scatter {
                     return tap % 2 ? pair.second : pair.first;
                 };
                 const int *cell = points.cell[i];
-                constexpr int rows = axes == 3 ? taps * taps : taps;
-#pragma unroll(taps == 2 ? rows : 1)
+                constexpr int rows = axes == 3 ? taps * taps : taps, at_once = taps == 2 ? rows : 1;
+#pragma unroll at_once
                 for (int row = 0; row < rows; row++) {
                     float in_row = amounts[i] * weight(Y, row % taps);
                     if constexpr (axes == 3) in_row *= weight(Z, row / taps);

@@ -1,6 +1,7 @@
 // The kernels of tp_spline_filter. The first reads the image once, and filters tiles of each plane along x
 // and y in shared memory. The second filters the result along z in place. So there is no buffer but the
 // output.
+#include "kernels.h"
 #include "spline.h"
 
 namespace {
@@ -49,6 +50,7 @@ __device__ void load_floats(const SplineJob &job, const Tile &tile, float *texel
     __shared__ int indices[2][side];
     if (int i = int(threadIdx.y * lanes + threadIdx.x); i < 2 * side) {
         int axis = i / side, index = (axis == X ? tile.x : tile.y) + i % side - HALO;
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the analyser does not know threadIdx's range
         indices[axis][i % side] = source_index(&job, axis, min(index, job.extent[axis] + HALO));
     }
     __syncthreads();
@@ -123,7 +125,7 @@ __global__ void filter_depth(const __grid_constant__ SplineJob job) {
 
 } // namespace
 
-int tp_launch_spline(const SplineJob *job, tp_stream stream) {
+cudaError_t tp_launch_spline(const SplineJob *job, tp_stream stream) {
     constexpr unsigned threads = 128;
     const int *extent = job->extent;
     size_t images = size_t(extent[CHANNEL]) * size_t(extent[ITEM]);

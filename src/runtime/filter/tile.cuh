@@ -116,7 +116,7 @@ template <int axes, int taps> struct Points {
     __device__ void store(const Walk &walk, int channel, const Element (&values)[count]) const {
         char *start = address(walk, channel);
         FOR(i, count)
-            if (done >> i & 1) __stwb(advance<Element>(start, i, walk.next), values[i]);
+            if (done >> i & 1) store_global(advance<Element>(start, i, walk.next), values[i]);
     }
 
     // Packed points of three floats. Stored lane by lane, each instruction would write a third of every
@@ -136,8 +136,8 @@ template <int axes, int taps> struct Points {
             __syncwarp();
             FOR(k, 3)
                 if (k * width + 3 * i * int(blockDim.x) < remaining)
-                    __stwb(advance<float>(start, i, walk.next) + k * width,
-                           traded[3 * thread - 2 * lane + k * width]);
+                    store_global(advance<float>(start, i, walk.next) + k * width,
+                                 traded[3 * thread - 2 * lane + k * width]);
         }
     }
 
@@ -370,7 +370,7 @@ template <int axes, int taps> struct Points {
         __syncthreads();
         ROLLED for (int next = thread_number(); next < length; next += block_threads) {
             Point origin = tile_origin(job, count);
-            uchar4 own = queue[next];
+            uchar4 own = queue[next]; // NOLINT(clang-analyzer-security.ArrayBound): one entry for each point
             sample(Point{origin.x + own.x + own.w * int(blockDim.x), origin.y + own.y, origin.z + own.z,
                          origin.item});
         }

@@ -1,6 +1,7 @@
 /* tp_warp, tp_warp_backward and tp_spline_filter: checks their arguments, and runs them on the arrays'
  * processor. */
 #include "../sized.h"
+#include "kernels.h"
 #include "plan.h"
 #include "slabs.h"
 

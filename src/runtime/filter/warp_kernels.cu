@@ -4,6 +4,8 @@
 #include "scatter.cuh"
 #include "tile.cuh"
 
+#include <algorithm>
+
 namespace {
 
 template <int axes, int taps>
@@ -142,13 +144,14 @@ cudaError_t cover(Kernel kernel, WarpJob *job, int points, tp_stream stream) {
     size_t shared_bytes = job->by_texel.data && !job->sums ? box_capacity * sizeof(float) : 0;
     cudaError_t error = cudaSuccess;
     for (unsigned item = 0; item < items; item += items_at_once) {
-        unsigned depth = planes * min(items_at_once, items - item);
+        unsigned depth = planes * std::min(items_at_once, items - item);
         for (unsigned z = 0; z < depth; z += most)
             for (unsigned y = 0; y < rows && error == cudaSuccess; y += most) {
                 job->origin[Y] = int(y), job->origin[Z] = int(z), job->origin[ITEM] = int(item);
                 void *arguments[] = {job};
-                error = cudaLaunchKernel(kernel, {columns, min(most, rows - y), min(most, depth - z)}, block,
-                                         arguments, shared_bytes, stream);
+                error =
+                    cudaLaunchKernel(kernel, {columns, std::min(most, rows - y), std::min(most, depth - z)},
+                                     block, arguments, shared_bytes, stream);
             }
     }
     return error;
@@ -156,7 +159,7 @@ cudaError_t cover(Kernel kernel, WarpJob *job, int points, tp_stream stream) {
 
 } // namespace
 
-int tp_launch_warp(WarpJob *job, bool backward, tp_stream stream) {
+cudaError_t tp_launch_warp(WarpJob *job, bool backward, tp_stream stream) {
     static const Kernel tiled[2][2][2] = {
         {{forward_tiles<2, 2>, forward_tiles<2, 4>}, {forward_tiles<3, 2>, forward_tiles<3, 4>}},
         {{backward_tiles<2, 2>, backward_tiles<2, 4>}, {backward_tiles<3, 2>, backward_tiles<3, 4>}}};
@@ -168,14 +171,14 @@ int tp_launch_warp(WarpJob *job, bool backward, tp_stream stream) {
                  points_per_thread(job->axes, job->taps), stream);
 }
 
-int tp_launch_exact_sum(WarpJob *job, long long elements, void *scratch, size_t scratch_bytes,
-                        tp_stream stream) {
-    long long window = min(elements, static_cast<long long>(scratch_bytes / sizeof(Bits)) - 1);
+cudaError_t tp_launch_exact_sum(WarpJob *job, long long elements, void *scratch, size_t scratch_bytes,
+                                tp_stream stream) {
+    long long window = std::min(elements, static_cast<long long>(scratch_bytes / sizeof(Bits)) - 1);
     job->sums = static_cast<Bits *>(scratch);
     cudaError_t error = cudaMemsetAsync(scratch, 0, size_t(window + 1) * sizeof(Bits), stream);
     if (error == cudaSuccess) error = cover(find_largest, job, 1, stream);
     for (job->first_sum = 0; job->first_sum < elements && error == cudaSuccess; job->first_sum += window) {
-        job->sum_count = min(window, elements - job->first_sum);
+        job->sum_count = std::min(window, elements - job->first_sum);
         void *arguments[] = {job};
         error = cover(backward_points, job, 1, stream);
         if (error == cudaSuccess)
