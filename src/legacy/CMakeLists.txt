@@ -12,9 +12,27 @@ set_target_properties(texprobe_legacy PROPERTIES
 target_include_directories(texprobe_legacy
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
          $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src/runtime/include>
-         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include/texprobe/removed>
-            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/texprobe/removed>)
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+# Our headers for a library that the toolkit lacks would make __has_include say that it is there.
+set(removed_folders removed)
+foreach(folder IN LISTS CUDAToolkit_INCLUDE_DIRS)
+  if(EXISTS "${folder}/cufft.h")
+    list(APPEND removed_folders removed/with_cufft)
+  endif()
+  if(EXISTS "${folder}/nvtx3")
+    list(APPEND removed_folders removed/with_nvtx)
+  endif()
+endforeach()
+list(REMOVE_DUPLICATES removed_folders)
+set(removed_flags "") # for the pkg-config file
+foreach(folder IN LISTS removed_folders)
+  target_include_directories(texprobe_legacy
+    INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include/texprobe/${folder}>
+              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/texprobe/${folder}>)
+  string(APPEND removed_flags " -I\${includedir}/texprobe/${folder}")
+endforeach()
+
 target_link_libraries(texprobe_legacy PUBLIC texprobe::device CUDA::toolkit ${CMAKE_DL_LIBS}
                       INTERFACE stdc++) # for the launch stubs that nvcc writes, in a project of C
 target_compile_definitions(texprobe_legacy INTERFACE TEXPROBE_LEGACY)

@@ -1,7 +1,9 @@
 /* A program that was moved to a later toolkit by writing the removed names itself. Each must be the one that
  * is called, so each returns a Mine. */
 #include <cuda.h>
+#if __has_include(<cufft.h>)
 #include <cufft.h>
+#endif
 
 struct Mine {
     int clockRate, computeMode;

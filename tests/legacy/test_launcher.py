@@ -135,6 +135,21 @@ def test_a_link_by_gfortran_gets_the_library(run, launcher):
     assert "libtexprobe_legacy.a" in run(launcher, "-q", "gfortran", "-###", "/dev/null", "-lcudart").stderr
 
 
+@pytest.mark.parametrize(
+    ("installed", "header"), [("cufft.h", "cufft.h"), ("nvtx3/nvToolsExt.h", "nvToolsExt.h")]
+)
+def test_a_librarys_header_is_found_only_if_the_toolkit_has_the_library(
+    run, launcher, tmp_path, installed, header
+):
+    (tmp_path / "cuda_runtime_api.h").touch()
+    source = f"#if __has_include(<{header}>)\nis_found\n#endif\n"
+    argv = [launcher, "cc", "-E", "-P", "-nostdinc", f"-I{tmp_path}", "-xc", "-"]
+    assert "is_found" not in run(*argv, input=source).stdout
+    (tmp_path / installed).parent.mkdir(exist_ok=True)
+    (tmp_path / installed).touch()
+    assert "is_found" in run(*argv, input=source).stdout
+
+
 def test_nvtx_needs_no_library(run, launcher, cuda_home, tmp_path):
     if not (cuda_home / "include/nvtx3").exists():
         pytest.skip("this toolkit has no NVTX")

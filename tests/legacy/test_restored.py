@@ -26,8 +26,8 @@ def host(run, cuda_home):
     return call
 
 
-def test_a_program_that_defines_the_names_gets_its_own(run, cuda_home, automatic, strict, tmp_path):
-    run(cuda_home / "bin/nvcc", "-c", *automatic, *strict, HERE / "own_names.cu", cwd=tmp_path)
+def test_a_program_that_defines_the_names_gets_its_own(run, launcher, cuda_home, strict, tmp_path):
+    run(launcher, cuda_home / "bin/nvcc", "-c", *strict, HERE / "own_names.cu", cwd=tmp_path)
 
 
 @pytest.mark.parametrize("language", ["c", "c++"])

@@ -46,6 +46,7 @@ static bool any_folder_has(Words folders, const char *name) {
 static Words include_folders(Words words) {
     Words folders = find_folders(words, (const char *[]){"-I", "-isystem", "-idirafter", NULL},
                                  (const char *[]){"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", NULL});
+    if (words_have_any(words, (const char *[]){"-nostdinc", NULL})) return folders;
     words_add(&folders, "/usr/local/include");
     words_add(&folders, "/usr/include");
     return folders;
@@ -87,6 +88,14 @@ static bool has_restored_source(Words words) {
     return false;
 }
 
+/* A toolkit may come without these libraries, and our headers of their names would make __has_include say
+ * that they are there. So each has a folder of its own. ../CMakeLists.txt makes the same choice. */
+static void add_library_folders(const char *include, Words folders, Words *words) {
+    if (any_folder_has(folders, "cufft.h"))
+        words_add(words, format("-I%s/texprobe/removed/with_cufft", include));
+    if (any_folder_has(folders, "nvtx3")) words_add(words, format("-I%s/texprobe/removed/with_nvtx", include));
+}
+
 /* Our folder goes first, to come before the toolkit's, and the prefix's goes last, to hide nothing.
  * properties.h has only macros. It is there for a file that first meets CUDA's types through another header.
  * It follows the build's own -include, since only the first can be a precompiled header.
@@ -95,6 +104,7 @@ static Words add_header(const char *include, Words arguments, Words seen) {
     Words words = {0};
     words_add(&words, "-DTEXPROBE_LEGACY");
     words_add(&words, format("-I%s/texprobe/removed", include));
+    add_library_folders(include, include_folders(seen), &words);
     words_add_all(&words, arguments);
     if (!has_restored_source(seen)) {
         words_add(&words, "-include");
@@ -135,7 +145,7 @@ static void add_library(const char *library, const char *runtime, Words *words) 
                   (Words){(const char *[]){"-lstdc++", "-ldl", "-lpthread", "-lrt", "-Wl,--pop-state"}, 5});
 }
 
-/* CUDA 13 has no such library, and removed/nvToolsExt.h leads to a header that needs none. */
+/* CUDA 13 has no such library, and our nvToolsExt.h leads to a header that needs none. */
 static Words drop_missing_nvtx(Words arguments, Words seen, Words *changes) {
     static const char *const flag[] = {"-lnvToolsExt", NULL};
     if (!words_have_any(arguments, flag)) return arguments;

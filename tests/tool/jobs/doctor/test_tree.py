@@ -261,6 +261,8 @@ def test_the_compiler_agrees_on_what_the_launcher_handles(run, root, build, cuda
         for number, (name, form, _) in enumerate(names)
     ]
     (tmp_path / "a.cu").write_text("#include <cuda.h>\n#include <cufft.h>\n#line 1\n" + "\n".join(uses))
-    errors = run(launcher, nvcc, "-ptx", "a.cu", cwd=tmp_path, status=1).stderr
+    # A toolkit may lack cuFFT, and then this stands in for the one of CUDA 13.
+    (tmp_path / "cufft.h").write_text("#define CUFFT_VER_MAJOR 12\nenum cufftResult { CUFFT_LAST = 0x14 };\n")
+    errors = run(launcher, nvcc, "-Xcompiler=-idirafter,.", "-ptx", "a.cu", cwd=tmp_path, status=1).stderr
     refused = {names[int(line) - 1][0] for line in re.findall(r"a\.cu\((\d+)\): error", errors)}
     assert refused == {name for name, _, remedy in names if remedy == "EDIT"}
