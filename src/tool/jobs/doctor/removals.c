@@ -150,9 +150,9 @@ const Removal removals[] = {
     NOTE("build-guard", 12, FORM_OTHER, "",
          "The build tests for CUDA 12, and may turn off what uses references. Turn that on again.",
          .needs = NEEDS_REFERENCES),
-    NOTE(
-        "dry-run", 12, FORM_FLAG, "-dryrun",
-        "If the build takes its libraries from what this prints, check that it still finds -lcudart_static."),
+    NOTE("dry-run", 12, FORM_FLAG, "-dryrun",
+         "If the build takes its libraries from what this prints, check that it still finds the runtime: "
+         "they now come before -o. If not, give the build -lcudart yourself."),
     NOTE("warp-in-step", 13, FORM_OTHER, "",
          "If threads of a warp pass values through shared memory here, put __syncwarp() between each write "
          "and read, and look for more such code nearby. Since Volta they need not run in step, and ptxas "
