@@ -134,6 +134,7 @@ def test_a_macro_counts_only_where_it_changes_the_code(inspect, save):
 [[gnu::cold]]
 #endif
 int blocks(unsigned n) { return max(n / 256, 1); }
+bool is_usable(float x) { return isfinite(x) && !signbit(x); }
 """
     report = inspect(save(for_host + GUARDED, "k.cu"))
     assert (report["compiler"], report["warnings"]) == ("clang", [])
