@@ -208,6 +208,13 @@ static bool find_in_line(Arena *arena, const Catalog *catalog, const char *line,
     return false;
 }
 
+/* For anything else, a survey of the user's toolkit would take seconds and add nothing. */
+static bool may_be_texture(Arena *arena, const Query *query) {
+    if (query->kind == QUERY_CALL) return true;
+    const char *nvvm = "llvm.nvvm.", *name = query->name;
+    return ptx_operation(starts_with(name, nvvm) ? format(arena, "%s.", name + strlen(nvvm)) : name);
+}
+
 LookupStatus look_up_in_catalog(Arena *arena, const char *catalog_path, const Settings *settings,
                                 const char *text, Answer *answer, Error *error) {
     Query query;
@@ -215,9 +222,7 @@ LookupStatus look_up_in_catalog(Arena *arena, const char *catalog_path, const Se
     bool is_parsed = query_parse(arena, text, &query, &unparsed);
     if (is_parsed && ptx_operation(format(arena, "%s.", text))) query.kind = QUERY_OPCODE;
     Catalog catalog;
-    bool may_be_texture =
-        query.kind == QUERY_CALL || ptx_operation(query.name) || starts_with(query.name, "llvm.nvvm.");
-    if (!catalog_path && may_be_texture && (settings->cuda_path || settings->clang_path)) {
+    if (!catalog_path && may_be_texture(arena, &query) && (settings->cuda_path || settings->clang_path)) {
         Toolchain toolchain;
         if (!toolchain_find(arena, settings, &toolchain, error) ||
             !survey(arena, &toolchain, &catalog, error))

@@ -58,7 +58,7 @@ def test_a_default_argument_becomes_a_constant_operand(inspect):
     [
         ("__shfl_down_sync(mask, half2, 1, 32)", "asm", "shfl.sync.down.b32"),
         ("__ldg(const float *)", "instruction", "ld.global.nc.b32"),
-        ("__expf", "libdevice", "call.uni"),
+        ("sqrtf", "libdevice", "call.uni"),
     ],
 )
 def test_the_ir_can_be_pasted(inspect, llvm, call, kind, opcode):

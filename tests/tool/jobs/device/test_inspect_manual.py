@@ -56,7 +56,7 @@ def keys_of(value):
 
 def test_every_json_key_is_documented(texprobe, inspect, root, page):
     operands = [
-        "__expf",
+        "sqrtf",
         "tex2D",
         "surf2Dread<char>",
         "tex.2d.v4.f32.f32",
