@@ -92,8 +92,11 @@ Strings clang_flags(Arena *arena, const Toolchain *toolchain, Headers headers) {
     if (headers == HEADERS_LEAN)
         strings_add(arena, &flags, "-nocudainc", "-D__CUDACC__", NULL);
     else
-        strings_add(arena, &flags, "-idirafter", format(arena, "%s/shims/missing", toolchain->probes),
-                    "-include", format(arena, "%s/shims/sparse_gather.cuh", toolchain->probes), NULL);
+        strings_add(arena, &flags, "-idirafter", format(arena, "%s/shims/missing", toolchain->probes), NULL);
+    if (headers == HEADERS_NO_TEXTURES) list_add(arena, &flags, "-D__CLANG_CUDA_TEXTURE_INTRINSICS_H__");
+    if (headers == HEADERS_FULL)
+        strings_add(arena, &flags, "-include", format(arena, "%s/shims/sparse_gather.cuh", toolchain->probes),
+                    NULL);
     /* clang picks its PTX by the toolkit, and stops if that lacks the GPU. Of two versions the later counts.
      */
     if (arch_ptx_version(toolchain->arch) > OLDEST_PTX)

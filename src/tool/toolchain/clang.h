@@ -6,6 +6,9 @@
 #include "toolchain/process.h"
 #include "toolchain/toolkit.h"
 
+/* What each texture call of the toolkit calls. It is built into nvcc, and clang has a header for it. */
+#define TEXTURE_HANDLER "__nv_tex_surf_handler"
+
 /* The options that every command which compiles takes. Zero means the default. */
 typedef struct {
     const char *cuda_path, *clang_path;
@@ -25,8 +28,9 @@ typedef struct {
 } Toolchain;
 
 typedef enum {
-    HEADERS_FULL, /* clang's CUDA wrapper and so the whole toolkit, as in any .cu file */
-    HEADERS_LEAN, /* only what the file includes itself, which saves half a second */
+    HEADERS_FULL,        /* clang's CUDA wrapper and so the whole toolkit, as in any .cu file */
+    HEADERS_NO_TEXTURES, /* the same without clang's code for texture calls, which is a third of its time */
+    HEADERS_LEAN,        /* only what the file includes itself, which saves half a second */
 } Headers;
 
 /* Fills in the defaults and finds the programs. It runs none, so that a cache hit costs no process. */

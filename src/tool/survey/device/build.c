@@ -4,7 +4,10 @@
  *     nvcc:   source -------------------front end------------------> PTX --ptxas--> checked
  *
  * Each probe's name and its #line both hold its index, so any message about one says whose fault it is. When
- * a compiler fails, those functions are dropped and the build starts again. */
+ * a compiler fails, those functions are dropped and the build starts again.
+ *
+ * For a few probes nearly all of the time goes to reading headers, so two large ones that have nothing to do
+ * with them are left out, by defining their include guards. */
 #include "survey/device/build.h"
 
 #include "survey/device/blame.h"
@@ -17,13 +20,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The Bessel functions and their kin, which C++17 adds to <cmath> for the host alone. They are a third of
+ * nvcc's time, and the toolkit cannot depend on them, since it also serves C++14. */
+#define WITHOUT_SPECIAL_FUNCTIONS "-D_GLIBCXX_BITS_SPECFUN_H"
+
 typedef enum { STAGE_FRONT_END, STAGE_BACK_END, STAGE_PTXAS, STAGE_DONE } Stage;
 
 typedef struct {
     ProbeBuild *build;
     Stage stage;
     CacheEntry entry;
-    const char *output; /* where nvcc writes */
+    bool needs_textures; /* clang gets its code for them only once it has missed it */
+    const char *output;  /* where nvcc writes */
 } Progress;
 
 const char *build_symbol(Arena *arena, size_t index, ProbeKind kind) {
@@ -54,12 +62,14 @@ static void add_libdevice(Arena *arena, const Toolchain *toolchain, Job *job) {
 }
 
 /* nvcc's code has to be relocatable, and the headers must show clang what they then show nvcc. */
-static Job clang_front_end(Arena *arena, const Toolchain *toolchain, const ProbeBuild *build) {
+static Job clang_front_end(Arena *arena, const Toolchain *toolchain, const Progress *progress) {
+    const ProbeBuild *build = progress->build;
     Toolchain for_arch = *toolchain;
     for_arch.arch = build->arch;
-    Job job = clang_job(arena, &for_arch, HEADERS_FULL);
-    strings_add(arena, &job.argv, "-w", "-O2", "-S", "-D__CUDACC_RDC__", "-ferror-limit=0",
-                "-fno-spell-checking", "-fno-caret-diagnostics", "-o", "-", JOB_INPUT_PATH, NULL);
+    Job job = clang_job(arena, &for_arch, progress->needs_textures ? HEADERS_FULL : HEADERS_NO_TEXTURES);
+    strings_add(arena, &job.argv, "-w", "-O2", "-S", "-D__CUDACC_RDC__", WITHOUT_SPECIAL_FUNCTIONS,
+                "-ferror-limit=0", "-fno-spell-checking", "-fno-caret-diagnostics", "-o", "-", JOB_INPUT_PATH,
+                NULL);
     if (build->for_audit)
         add_libdevice(arena, toolchain, &job);
     else
@@ -72,9 +82,9 @@ static Job clang_front_end(Arena *arena, const Toolchain *toolchain, const Probe
  */
 static Job nvcc_front_end(Arena *arena, const Toolchain *toolchain, const Progress *progress) {
     Job job = nvcc_job(arena, &toolchain->toolkit);
-    strings_add(arena, &job.argv, "-ptx", "-rdc=true", "-std=c++17", "-arch", progress->build->arch, "-I",
-                toolchain->toolkit.include, "-Xcudafe", "--error_limit=100000", "-Xptxas=--version", "-o",
-                progress->output, JOB_INPUT_PATH, NULL);
+    strings_add(arena, &job.argv, "-ptx", "-rdc=true", "-std=c++17", WITHOUT_SPECIAL_FUNCTIONS, "-arch",
+                progress->build->arch, "-I", toolchain->toolkit.include, "-Xcudafe", "--error_limit=100000",
+                "-Xptxas=--version", "-o", progress->output, JOB_INPUT_PATH, NULL);
     return job;
 }
 
@@ -103,7 +113,7 @@ static Job next_job(Arena *arena, const Toolchain *toolchain, const Progress *pr
     const ProbeBuild *build = progress->build;
     if (progress->stage == STAGE_BACK_END) return back_end(arena, toolchain, build);
     if (progress->stage == STAGE_PTXAS) return ptxas(arena, toolchain, build);
-    Job job = build->compiler == COMPILER_CLANG ? clang_front_end(arena, toolchain, build)
+    Job job = build->compiler == COMPILER_CLANG ? clang_front_end(arena, toolchain, progress)
                                                 : nvcc_front_end(arena, toolchain, progress);
     job.input = source_of(arena, build);
     return job;
@@ -117,6 +127,10 @@ static bool take_failure(Arena *arena, Progress *progress, const Job *job, Error
     ProbeBuild *build = progress->build;
     bool is_ptxas = progress->stage == STAGE_PTXAS;
     const char *errors = text_string(&job->errors);
+    if (!progress->needs_textures && strstr(errors, TEXTURE_HANDLER)) {
+        progress->needs_textures = true;
+        return true;
+    }
     if (!(is_ptxas ? blame_ptxas_errors(arena, build->failures, build->ptx, errors)
                    : blame_compile_errors(arena, build->failures, errors)))
         return fail(error,

@@ -10,8 +10,6 @@
 
 #include <string.h>
 
-#define HANDLER "__nv_tex_surf_handler"
-
 typedef struct {
     CXCursor cursor;
     const char *name;
@@ -39,11 +37,11 @@ static const char *read_tag(Arena *arena, CXCursor function) {
     clang_getExpansionLocation(clang_getCursorLocation(function), &file, NULL, NULL, &offset);
     const char *start = clang_getFileContents(clang_Cursor_getTranslationUnit(function), file, NULL);
     const char *end = start ? strstr(start + offset, "\n}") : NULL;
-    const char *call =
-        end ? memmem(start + offset, (size_t)(end - start - offset), HANDLER "(\"", strlen(HANDLER "(\""))
-            : NULL;
+    const char *call = end ? memmem(start + offset, (size_t)(end - start - offset), TEXTURE_HANDLER "(\"",
+                                    strlen(TEXTURE_HANDLER "(\""))
+                           : NULL;
     if (!call) return NULL;
-    call += strlen(HANDLER "(\"");
+    call += strlen(TEXTURE_HANDLER "(\"");
     return copy_bytes(arena, call, strcspn(call, "\""));
 }
 
@@ -217,7 +215,8 @@ bool discover_toolkit(Arena *arena, const Toolchain *toolchain, Catalog *catalog
         Arena scratch = {0};
         Text text;
         Error unread; /* a dangling link or a huge table, which declares no texture call */
-        if (file_read(&scratch, *path, LIMIT_SOURCE_BYTES, &text, &unread) && strstr(text.bytes, HANDLER)) {
+        if (file_read(&scratch, *path, LIMIT_SOURCE_BYTES, &text, &unread) &&
+            strstr(text.bytes, TEXTURE_HANDLER)) {
             list_add(arena, &search.paths, *path);
             text_add(&source, "#include <%s>\n", path_name(*path));
         }

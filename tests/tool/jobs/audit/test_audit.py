@@ -44,6 +44,8 @@ FAULTS = {
     "absent": ("missing", FLOAT, "__device__ float nowhere(float); return nowhere(x);", "return x;"),
     "uncached": ("speed", POINTER, "return *p;", load("", ".cs")),
     "respelled": (None, BITS, VIDEO, BYTEWISE.format(255)),
+    "named_constant": (None, BITS, "return x + 32;", "return x + warpSize;"),
+    "other_texel": ("effects", FLOAT, "return tex1D<float>(7, x);", "return tex1D<float>(7, x + 1);"),
     "rearranged": (
         None,
         BITS,
@@ -75,7 +77,7 @@ def test_planted_faults_are_found_and_ranked(audit, small_toolkit, root):
     assert harms(report) == {name: fault[0] for name, fault in FAULTS.items() if fault[0]}
     order = [finding["harm"] for finding in report["findings"]]
     assert order == sorted(order, key=["values", "effects", "precision", "missing", "speed"].index)
-    assert (report["declared"], report["answered"], report["agreeing"]) == (len(FAULTS) + 1, len(FAULTS), 2)
+    assert (report["declared"], report["answered"], report["agreeing"]) == (len(FAULTS) + 1, len(FAULTS), 3)
     assert [entry["reason"] for entry in report["left_out"]] == ["it is a template"]
 
     x, y, clang, nvcc = (int(word, 0) for word in re.findall(r"\b\d\w*", report["findings"][0]["example"]))

@@ -114,6 +114,7 @@ static Term read_term(Decoder *decoder, const char *word, LaneType type) {
     Term term = {.is_negated = *word == '!'};
     word += term.is_negated;
     if (isdigit((unsigned char)*word) || *word == '-') return (Term){.number = read_number(word, type)};
+    if (equal(word, "WARP_SZ")) return (Term){.number = 32}; /* PTX's one named constant */
     term.reg = find_register(decoder, word);
     if (!term.reg) term.number = value_of_name(decoder->program, word);
     return term;
