@@ -119,30 +119,32 @@ static bool is_same_with_nvccs_macros(Inspection *inspection, Strings macros, Te
            again.size == bitcode.size && !memcmp(again.bytes, bitcode.bytes, again.size);
 }
 
-static bool lacks_only_host_math(Arena *arena, const char *diagnostics) {
-    Strings lines = split(arena, diagnostics, "\n"),
-            names = split(arena, "min max isfinite isinf isnan signbit", " ");
+static bool lacks_only_declarations(Arena *arena, const char *diagnostics) {
+    Strings lines = split(arena, diagnostics, "\n");
     FOR_EACH(line, lines) {
-        bool is_one = false;
-        FOR_EACH(name, names) is_one |= strstr(*line, format(arena, "call to '%s'", *name)) != NULL;
-        if (strstr(*line, ": error: ") && !is_one) return false;
+        if (strstr(*line, ": error: ") && !strstr(*line, "undeclared identifier") &&
+            !strstr(*line, "no matching function") && !strstr(*line, "unknown type name"))
+            return false;
     }
     return strstr(diagnostics, ": error: ");
 }
 
-/* nvcc lets the host's code call min and max, and gives it <math.h> unasked. clang has min, max and tests
- * such as isfinite only for the device. That is the commonest reason for it to refuse a file, and it has
- * nothing to do with the kernels. */
+/* What nvcc gives every file and clang does not: these headers, and min and max for the host's code. */
+static const char nvccs_declarations[] =
+    "#include <assert.h>\n#include <math.h>\n#include <stdio.h>\n#include <time.h>\n"
+    "template <class A, class B> auto min(A a, B b) -> decltype(a + b);\n"
+    "template <class A, class B> auto max(A a, B b) -> decltype(a + b);\n";
+
+/* Their lack is the commonest reason for clang to refuse a file, and it has nothing to do with the kernels.
+ */
 static CompileStatus run_clang(Inspection *inspection, ModuleRequest *module, Error *error) {
     SourceFile *source = &inspection->source;
     CompileStatus status = source_to_bitcode(inspection->arena, &inspection->toolchain, source, &module->ir,
                                              &module->optimisation.own_files, error);
     if (status != COMPILE_REFUSED || source->preamble || !is_rereadable(source->path) ||
-        !lacks_only_host_math(inspection->arena, error->message))
+        !lacks_only_declarations(inspection->arena, error->message))
         return status;
-    source->preamble = "#include <math.h>\n"
-                       "template <class A, class B> auto min(A a, B b) -> decltype(a + b);\n"
-                       "template <class A, class B> auto max(A a, B b) -> decltype(a + b);\n";
+    source->preamble = nvccs_declarations;
     return run_clang(inspection, module, error);
 }
 

@@ -135,6 +135,7 @@ def test_a_macro_counts_only_where_it_changes_the_code(inspect, save):
 #endif
 int blocks(unsigned n) { return max(n / 256, 1); }
 bool is_usable(float x) { return isfinite(x) && !signbit(x); }
+void stamp(FILE *log) { assert(log), fprintf(log, "%ld", time(0)); }
 """
     report = inspect(save(for_host + GUARDED, "k.cu"))
     assert (report["compiler"], report["warnings"]) == ("clang", [])
