@@ -56,7 +56,7 @@ static size_t reserve(Bunch *bunch, size_t bytes) {
 }
 
 static void place_inputs(Bunch *bunch, const Trial *trial, Places *places) {
-    places->texels = reserve(bunch, trial->texel_bytes);
+    places->texels = reserve(bunch, trial->texels.bytes);
     if (trial->operation != OPERATION_SAMPLE) {
         places->calls = reserve(bunch, trial->count * sizeof(Call));
         return;
@@ -89,7 +89,7 @@ static void fill_column(char *column, const Trial *trial, size_t offset, size_t 
 }
 
 static void fill_inputs(char *host, const Trial *trial, const Places *places) {
-    memcpy(host + places->texels, trial->texels, trial->texel_bytes);
+    memcpy(host + places->texels, trial->texels.data, trial->texels.bytes);
     if (trial->operation != OPERATION_SAMPLE) {
         memcpy(host + places->calls, trial->calls, trial->count * sizeof(Call));
         return;

@@ -91,10 +91,10 @@ static int32_t draw_variant(Random *random, Operation operation, Call *call) {
 }
 
 /* No access traps, since that would end the GPU's context. */
-static void draw_access(Random *random, const Trial *trial, Call *call) {
-    Operation operation = trial->operation;
-    const tp_format_info *format = tp_find_format(trial->desc.format);
-    Extent extent = tp_level_extent(&trial->desc, trial->surface_level);
+static void draw_access(Random *random, Operation operation, const tp_texture_desc *desc, size_t level,
+                        Call *call) {
+    const tp_format_info *format = tp_find_format(desc->format);
+    Extent extent = tp_level_extent(desc, level);
     int32_t step = draw_variant(random, operation, call);
     size_t row =
         operation == OPERATION_FORMATTED ? extent.width : extent.width * format->block_bytes / (size_t)step;
@@ -113,11 +113,11 @@ static void draw_access(Random *random, const Trial *trial, Call *call) {
             operation == OPERATION_FORMATTED ? draw_channel(random, format) : (uint32_t)random_bits(random);
 }
 
-Call draw_call(Random *random, const Trial *trial) {
+Call draw_call(Random *random, Operation operation, const tp_texture_desc *desc, size_t level) {
     Call call = {0};
-    if (trial->operation >= OPERATION_SURFACE_SIZE)
-        draw_access(random, trial, &call);
+    if (operation >= OPERATION_SURFACE_SIZE)
+        draw_access(random, operation, desc, level, &call);
     else
-        draw_fetch(random, trial->operation, &trial->desc, &call);
+        draw_fetch(random, operation, desc, &call);
     return call;
 }

@@ -2,8 +2,11 @@
 #ifndef TEXPROBE_COMPARE_ARGUMENTS_H
 #define TEXPROBE_COMPARE_ARGUMENTS_H
 
-#include "trial.h"
+#include "calls.h"
+#include "layout.h"
+#include "random.h"
 
-Call draw_call(Random *random, const Trial *trial);
+/* `level` is that of the surface, if the operation has one. */
+Call draw_call(Random *random, Operation operation, const tp_texture_desc *desc, size_t level);
 
 #endif

@@ -58,7 +58,7 @@ static double error_of(const Trial *trial, const Answer *gpu, const Answer *cpu)
         uint32_t ours =
             has_halves ? half_to_float(cpu->words[i / 2] >> (i % 2 * 16) & 0xFFFF) : cpu->words[i];
         double error =
-            theirs == ours ? 0 : fabs((double)float_of(theirs) - float_of(ours)) / trial->largest_texel;
+            theirs == ours ? 0 : fabs((double)float_of(theirs) - float_of(ours)) / trial->texels.largest;
         largest = isnan(error) ? INFINITY : fmax(largest, error);
     }
     return largest;

@@ -22,12 +22,12 @@ static Exponents draw_exponents(Random *random, int32_t bias) {
     return range;
 }
 
-static void draw_floats(Random *random, size_t channel_bytes, size_t bytes, Trial *trial) {
+static void draw_floats(Random *random, size_t channel_bytes, size_t bytes, Texels *texels) {
     int fraction_bits = channel_bytes == 4 ? FLOAT_FRACTION_BITS : HALF_FRACTION_BITS;
     int32_t bias = channel_bytes == 4 ? FLOAT_BIAS : HALF_BIAS;
     uint32_t infinity = (uint32_t)(2 * bias + 1) << fraction_bits, fraction = (1U << fraction_bits) - 1;
     Exponents range = draw_exponents(random, bias);
-    trial->largest_texel =
+    texels->largest =
         2.0 * float_of((uint32_t)(larger(range.high, 1) - bias + FLOAT_BIAS) << FLOAT_FRACTION_BITS);
     for (size_t at = 0; at < bytes; at += channel_bytes) {
         uint32_t bits = (uint32_t)random_bits(random) & ~infinity;
@@ -38,7 +38,7 @@ static void draw_floats(Random *random, size_t channel_bytes, size_t bytes, Tria
         } else {
             bits |= (uint32_t)random_integer(random, range.low, range.high) << fraction_bits;
         }
-        memcpy(trial->texels + at, &bits, channel_bytes);
+        memcpy(texels->data + at, &bits, channel_bytes);
     }
 }
 
@@ -52,18 +52,17 @@ static void draw_integers(Random *random, size_t bytes, unsigned char *texels) {
         if (!one_in(random, 8)) memcpy(texels + at, &RANDOM_ITEM(random, extremes), sizeof *extremes);
 }
 
-void draw_texels(Random *random, Trial *trial) {
-    const tp_format_info *format = tp_find_format(trial->desc.format);
+Texels draw_texels(Random *random, const tp_texture_desc *desc) {
+    const tp_format_info *format = tp_find_format(desc->format);
     size_t bytes = 0;
-    for (size_t level = 0; level < trial->desc.levels; level++) bytes += tp_level_bytes(&trial->desc, level);
+    for (size_t level = 0; level < desc->levels; level++) bytes += tp_level_bytes(desc, level);
     size_t drawn = bytes < PERIOD_BYTES ? bytes : PERIOD_BYTES;
-    trial->texels = allocate(bytes + sizeof(uint64_t), 1);
-    trial->texel_bytes = bytes;
-    trial->largest_texel = 1;
+    Texels texels = {.data = allocate(bytes + sizeof(uint64_t), 1), .bytes = bytes, .largest = 1};
     if (format->kind == TP_KIND_FLOAT)
-        draw_floats(random, format->channel_bits / 8, drawn, trial);
+        draw_floats(random, format->channel_bits / 8, drawn, &texels);
     else
-        draw_integers(random, drawn, trial->texels);
+        draw_integers(random, drawn, texels.data);
     for (size_t at = drawn; at < bytes; at += drawn)
-        memcpy(trial->texels + at, trial->texels, bytes - at < drawn ? bytes - at : drawn);
+        memcpy(texels.data + at, texels.data, bytes - at < drawn ? bytes - at : drawn);
+    return texels;
 }

@@ -2,9 +2,16 @@
 #ifndef TEXPROBE_COMPARE_TEXELS_H
 #define TEXPROBE_COMPARE_TEXELS_H
 
-#include "trial.h"
+#include "layout.h"
+#include "random.h"
 
-/* Sets `texels`, `texel_bytes` and `largest_texel`, from the description. */
-void draw_texels(Random *random, Trial *trial);
+typedef struct Texels {
+    unsigned char *data; /* every level, packed */
+    size_t bytes;
+    double largest; /* a bound on the finite ones, to measure errors against */
+} Texels;
+
+/* The caller frees `data`. */
+Texels draw_texels(Random *random, const tp_texture_desc *desc);
 
 #endif

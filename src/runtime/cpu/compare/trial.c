@@ -2,7 +2,6 @@
 
 #include "allocate.h"
 #include "arguments.h"
-#include "texels.h"
 
 enum { LARGE_BYTES = 1 << 24 };
 
@@ -152,12 +151,13 @@ Trial trial_draw(const Plan *plan, const Deck *deck, uint64_t number) {
         trial.wrapper_shape = draw_wrapper_shape(&random, trial.operation, trial.desc.shape);
     if (trial.operation >= OPERATION_SURFACE_SIZE)
         trial.surface_level = (size_t)random_integer(&random, 0, (int32_t)trial.desc.levels - 1);
-    draw_texels(&random, &trial);
-    for (size_t i = 0; i < trial.count; i++) trial.calls[i] = draw_call(&random, &trial);
+    trial.texels = draw_texels(&random, &trial.desc);
+    for (size_t i = 0; i < trial.count; i++)
+        trial.calls[i] = draw_call(&random, trial.operation, &trial.desc, trial.surface_level);
     return trial;
 }
 
 void trial_free(Trial *trial) {
-    free(trial->texels);
+    free(trial->texels.data);
     free(trial->calls);
 }

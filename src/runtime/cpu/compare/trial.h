@@ -3,7 +3,7 @@
 #define TEXPROBE_COMPARE_TRIAL_H
 
 #include "deck.h"
-#include "layout.h"
+#include "texels.h"
 
 /* All that a run's trials follow from. */
 typedef struct Plan {
@@ -15,9 +15,7 @@ typedef struct Trial {
     tp_shape wrapper_shape; /* nearly always the texture's */
     tp_texture_desc desc;   /* with every size, and no pointer */
     size_t surface_level;
-    unsigned char *texels; /* every level, packed */
-    size_t texel_bytes;
-    double largest_texel; /* a bound on the finite ones, to measure errors against */
+    Texels texels;
     size_t count;
     Call *calls;
 } Trial;
