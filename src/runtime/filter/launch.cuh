@@ -5,8 +5,10 @@
 #include "kernels.h"
 #include "types.h"
 
+extern "C" {
 cudaError_t tp_launch_dense(WarpJob *job, bool backward, tp_stream stream);
 cudaError_t tp_launch_features(WarpJob *job, bool backward, tp_stream stream);
+}
 
 namespace {
 
