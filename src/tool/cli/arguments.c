@@ -16,7 +16,7 @@ static const struct {
     {OPTION_OUT, 'o', "out", "DIR", "the directory of the generated files"},
     {OPTION_ONLY, 0, "only", "A,B", "only these outputs, such as c,cpp or llvm, and the catalog"},
     {OPTION_CHECK, 0, "check", NULL, "write nothing; name the stale files and exit 1 if there are any"},
-    {OPTION_PROBE, 0, "probe", "FILE.cu", "wrap the device functions of this file too; may be repeated"},
+    {OPTION_PROBE, 0, "probe", "FILE.cu", "a file of your own device functions; may be repeated"},
     {OPTION_KEEP_GOING, 'k', "keep-going", NULL,
      "leave out the functions of a probe file that cannot be wrapped"},
     {OPTION_CATALOG, 0, "catalog", "FILE",
