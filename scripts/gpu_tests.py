@@ -26,12 +26,13 @@ RUN = """#!/bin/sh
 TEXPROBE_PACK=$(cd "$(dirname "$0")" && pwd)
 PYTHON=$(command -v "${PYTHON:-python3}")
 LD_LIBRARY_PATH=$TEXPROBE_PACK/build${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+JOBS=${JOBS:-$(OMP_NUM_THREADS= nproc)} # nproc obeys that variable
 export TEXPROBE_PACK PYTHON LD_LIBRARY_PATH
 # Each library would otherwise take the whole GPU, or start a worker on every core, in every test.
 export XLA_PYTHON_CLIENT_PREALLOCATE=false TORCHINDUCTOR_COMPILE_THREADS=1 OMP_NUM_THREADS=1
 export XLA_FLAGS="--xla_gpu_autotune_level=0 ${XLA_FLAGS:-}" PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
 if [ -d "$TEXPROBE_PACK/kernels" ]; then export TEXPROBE_KERNELS="$TEXPROBE_PACK/kernels"; fi
-exec ctest --test-dir "$TEXPROBE_PACK/build" -L '^gpu$' --parallel "${JOBS:-$(nproc)}" \\
+exec ctest --test-dir "$TEXPROBE_PACK/build" -L '^gpu$' --parallel "$JOBS" \\
     --output-on-failure --no-tests=error "$@"
 """
 

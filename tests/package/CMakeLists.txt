@@ -1,5 +1,6 @@
 texprobe_pytest(package_help test_help.py)
 texprobe_pytest(package_run test_run.py)
+texprobe_pytest(package_gpu_tests test_gpu_tests.py)
 # Other projects do not link the sanitizers' libraries.
 if(TEXPROBE_LEGACY AND TEXPROBE_INSTALL AND NOT TEXPROBE_SANITIZE)
   texprobe_pytest(package_installed test_installed.py LABELS slow)
