@@ -2,8 +2,8 @@
 
 Each call goes from the caller's arrays to a new result, and has another image than the call before. A peer is
 timed on each of its paths, and the fastest is shown. The floor is the time to read each texel and point once
-and write each result, at the rate of a copy. Errors are the largest against the same filter in float64, on
-noise from 0 to 1. sampling_page.py writes the manual's page from the figures that --json saves.
+and write each result, in each pass, at the rate of a copy. Errors are the largest against the same filter in
+float64, on noise from 0 to 1. sampling_page.py writes the manual's page from the figures that --json saves.
 """
 
 # The peers are installed only where there is a GPU.
@@ -138,7 +138,13 @@ def forward(
 
 
 def backward(
-    work: str, images: Iterator[Any], grid: Any, by_input: bool, least_lead: float = 0, mode: str = "bilinear"
+    work: str,
+    images: Iterator[Any],
+    grid: Any,
+    rate: float,
+    by_input: bool,
+    least_lead: float = 0,
+    mode: str = "bilinear",
 ) -> Row:
     grid = grid.detach().requires_grad_()
     incoming = torch.rand(*next(images).shape[:2], *grid.shape[1:-1], device="cuda")
@@ -150,7 +156,9 @@ def backward(
         )
 
     peers = torch_paths(run, grid.dim() == 4 and mode == "bilinear")
-    return Row(work, milliseconds(lambda: run(grid_sample, False)), peers, least_lead=least_lead)
+    moved = (2 + by_input) * next(images).nbytes + 3 * grid.nbytes + 2 * incoming.nbytes
+    floor = moved / rate if rate else None
+    return Row(work, milliseconds(lambda: run(grid_sample, False)), peers, floor, least_lead=least_lead)
 
 
 def cupy_peers() -> dict[str, Any]:
@@ -192,8 +200,12 @@ def large(shape: Shape, rate: float) -> Iterator[Row]:
         grid, share = turned(shape, angle), 0.85 if is_plane else 0.7
         yield forward(f"linear, {name}, {turn}", images, grid, rate, least_share=share)
         yield mapped(f"order 1, {name}, {turn}", images, grid, 1, rate, least_share=share)
-        yield backward(f"linear and back by grid, {name}, {turn}", images, grid, False, 0 if angle else 2.5)
-        yield backward(f"linear and back by both, {name}, {turn}", images, grid, True, 0 if angle else 1.5)
+        yield backward(
+            f"linear and back by grid, {name}, {turn}", images, grid, rate, False, 0 if angle else 2.5
+        )
+        yield backward(
+            f"linear and back by both, {name}, {turn}", images, grid, rate, True, 0 if angle else 1.5
+        )
     grid = turned(shape, 0)
     yield mapped(
         f"order 3 with its prefilter, {name}", images, grid, 3, rate, least_lead=10 if is_plane else 3
@@ -205,7 +217,7 @@ def large(shape: Shape, rate: float) -> Iterator[Row]:
     )
     if is_plane:
         yield forward(f"bicubic, {name}", images, grid, rate, "bicubic", least_lead=3)
-        yield backward(f"bicubic and back by both, {name}", images, grid, True, mode="bicubic")
+        yield backward(f"bicubic and back by both, {name}", images, grid, rate, True, mode="bicubic")
         odd = (shape[0] - 1,) * 2
         yield forward(f"linear, {odd[0]}^2, turned 0.5", noise(1, 1, *odd), turned(odd, 0.5), rate)
     else:
@@ -213,7 +225,7 @@ def large(shape: Shape, rate: float) -> Iterator[Row]:
             f"linear, {name}, turned a quarter from x to z", images, turned(shape, math.pi / 2, 2), rate
         )
     yield forward(f"linear, {name}, random points", images, grid.uniform_(-1, 1), rate)
-    yield backward(f"linear and back by both, {name}, random points", images, grid, True)
+    yield backward(f"linear and back by both, {name}, random points", images, grid, rate, True)
 
 
 def networks() -> Iterator[Row]:
@@ -238,17 +250,17 @@ def networks() -> Iterator[Row]:
     for name, (shape, grid) in cases.items():
         images = noise(*shape)
         yield forward(f"linear, {name}", images, grid, 0)
-        yield backward(f"linear and back by both, {name}", images, grid, True)
+        yield backward(f"linear and back by both, {name}", images, grid, 0, True)
 
 
 def small(rate: float) -> Iterator[Row]:
     images, grid = noise(64, 3, 256, 256), turned((256, 256), 0.1).repeat(64, 1, 1, 1)
     yield forward("linear, 64 x 3 x 256^2", images, grid, rate, least_lead=1.5)
-    yield backward("linear and back by both, 64 x 3 x 256^2", images, grid, True)
+    yield backward("linear and back by both, 64 x 3 x 256^2", images, grid, rate, True)
     images, grid = noise(1, 1, 512, 512), torch.rand(1, 1, 1000, 2, device="cuda") * 2 - 1
     for row in (
         forward("linear, 1,000 points", images, grid, rate, least_lead=0.5),
-        backward("linear and back by both, 1,000 points", images, grid, True),
+        backward("linear and back by both, 1,000 points", images, grid, rate, True),
         mapped("order 1, 1,000 points", images, grid, 1, rate),
     ):
         row.floor = None
