@@ -21,8 +21,8 @@ INLINE int64_t scale_position(tp_address mode, const Level *level, int axis, int
     int bits = level->normalized_bits[axis], size = level->size[axis];
     int64_t one = (int64_t)1 << bits;
     bool repeats = mode == TP_ADDRESS_WRAP || mode == TP_ADDRESS_MIRROR;
-    /* No offset leads back to the texels from 64 times their width away. */
-    return (repeats ? fixed & (2 * one - 1) : clamp(fixed, -64 * one, 64 * one)) * size >>
+    /* The limit shows only where a gather's longest offset leads back to a single texel. */
+    return (repeats ? fixed & (2 * one - 1) : clamp(fixed, -32 * one, 32 * one)) * size >>
            (bits - POSITION_BITS);
 }
 

@@ -116,7 +116,7 @@ INLINE uint32_t round_sum(Sum sum, Encoding encoding) {
     int top = bit_length(magnitude) - 1;
     int64_t exponent = sum.exponent + top + (encoding == ENCODING_SRGB ? SRGB_LOST_BITS : 0) -
                        (precision.fraction_bits + GUARD_BITS + STEP_BITS + EXPONENT_STEP);
-    int64_t below_normal = encoding == ENCODING_F32 ? 0 : larger(1 - exponent, 0);
+    int64_t below_normal = larger(1 - exponent, 0);
     int64_t doubled =
         shift_down((int64_t)(magnitude << (62 - top)), 61 - precision.fraction_bits + below_normal);
     int64_t bits = (exponent + below_normal - 1) * (1 << precision.fraction_bits) + ((doubled + 1) >> 1);

@@ -70,6 +70,24 @@ START_TEST(the_filter_flushes_subnormals_and_skips_texels_with_no_share) {
     ck_assert(tp_tex2Dfetch_float(pair, 0, 0) == 0x1p-130F);
 }
 
+START_TEST(a_sum_is_rounded_as_a_subnormal_before_it_is_flushed) {
+    tp_handle pair = linear_pair(TP_FORMAT_F32, (float[]){0x1.fffffep-126F, 0});
+    ck_assert(tp_tex1D_float(pair, 1) == 0x1p-126F);
+    ck_assert_uint_eq(tp_tex1D_uint(pair, 1.01F), 0);
+}
+
+/* The row below the border is the image's, 32 rows back from where infinity is held. */
+START_TEST(an_offset_leads_back_from_a_wild_coordinate) {
+    static float row[9134] = {7, 8};
+    tp_handle strip = create((tp_texture_desc){.width = COUNT(row),
+                                               .height = 1,
+                                               .address = {TP_ADDRESS_CLAMP, TP_ADDRESS_BORDER},
+                                               .normalized_coords = true,
+                                               .data = row});
+    float4 quad = tp_tex2DGatherOffset_float4(strip, 1.0F / 9134, INFINITY, 0, -32, 0);
+    ck_assert(quad.x == 7 && quad.y == 8 && quad.z == 0 && quad.w == 0);
+}
+
 #ifdef __SSE__
 /* As in a program that was linked with -ffast-math. */
 START_TEST(a_processor_that_flushes_subnormals_changes_nothing) {
@@ -171,6 +189,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_deep_volume_keeps_one_more_bit);
     tcase_add_test(tests, a_result_has_the_precision_of_the_texels);
     tcase_add_test(tests, the_filter_flushes_subnormals_and_skips_texels_with_no_share);
+    tcase_add_test(tests, a_sum_is_rounded_as_a_subnormal_before_it_is_flushed);
+    tcase_add_test(tests, an_offset_leads_back_from_a_wild_coordinate);
 #ifdef __SSE__
     tcase_add_test(tests, a_processor_that_flushes_subnormals_changes_nothing);
 #endif
