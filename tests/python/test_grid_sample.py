@@ -48,8 +48,10 @@ def check(image, grid, *options, precision=1e-6):
     got = results(grid_sample, image, grid, incoming, *options)
     expected = results(theirs, image.double(), grid.double(), incoming, *options)
     for name, ours, exact in zip(("values", "by input", "by grid"), got, expected):
-        # A gradient by input is a long sum in float32, and one by grid is scaled by the size.
-        scale = {"values": 1, "by input": 8, "by grid": 2}[name] * max(exact.abs().max().item(), 1)
+        # A gradient by input is a sum in float32, whose relative error grows with the root of its length,
+        # which is about its value. One by grid is scaled by the size.
+        largest = max(exact.abs().max().item(), 1)
+        scale = {"values": 1, "by input": max(8, largest**0.5), "by grid": 2}[name] * largest
         scale += max(image.shape[2:]) * (name == "by grid")
         assert ours.shape == exact.shape and ours.dtype == (grid if name == "by grid" else image).dtype
         assert (ours - exact).abs().max() <= precision * scale, (name, image.shape, options)
