@@ -9,6 +9,9 @@
 /* An offset wraps around in this many bits. */
 enum { FETCH_OFFSET_BITS = 4, GATHER_OFFSET_BITS = 6 };
 
+/* To a layered fetch by index, a texture with levels and no layers is each of this many. */
+enum { ALIASED_LAYERS = 2048 };
+
 /* Where a call reads, as far as that is the same on every level. */
 typedef struct Place {
     const Resource *texture;
@@ -112,7 +115,8 @@ static void fetch_by_index(const Resource *texture, const tp_cpu_call *call, uin
     bool clamps = call->form & TP_CPU_LEVEL;
     if (call->level >= (uint32_t)texture->level_count) return;
     const Level *level = &texture->levels[call->level];
-    if (!clamps && call->layer >= (uint32_t)texture->layers) return;
+    bool aliases_layers = !texture->shape->layered && texture->level_count > 1;
+    if (!clamps && call->layer >= (uint32_t)(aliases_layers ? ALIASED_LAYERS : texture->layers)) return;
     int32_t index[3];
     for (int axis = 0; axis < 3; axis++) {
         index[axis] = apply_address_mode(clamps ? TP_ADDRESS_CLAMP : TP_ADDRESS_BORDER, level->size[axis],

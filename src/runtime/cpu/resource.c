@@ -74,7 +74,7 @@ static Level describe_level(const tp_texture_desc *filled, size_t number, const 
     size_t pitch_bytes = or_default(memory->pitch_bytes, extent.width * texel_bytes);
     size_t depth = filled->shape == TP_SHAPE_3D ? extent.slices : 1;
     int64_t side = larger((int64_t)extent.width, (int64_t)extent.height);
-    int depth_bits = 21 + (depth > 1 << 11);
+    int depth_bits = 21 + (depth > 2300); /* measured: it is no power of two */
     int plane_bits = (int)larger(21 + (side > 1 << 13) + (side > 1 << 16), depth_bits);
     return (Level){memory->texels,
                    {(int32_t)extent.width, (int32_t)extent.height, (int32_t)depth},
