@@ -86,7 +86,7 @@ def text(x: int, y: int, words: str, anchor: str = "middle", color: str = "#2429
 
 def chart(figures: Figures) -> Iterator[str]:
     times, errors = zip(*figures["wave"].values())
-    x_of, y_of = Scale(times, 0.25, LEFT, RIGHT), Scale(errors, 0.5, BOTTOM, TOP)
+    x_of, y_of = Scale(times, 0.3, LEFT, RIGHT), Scale(errors, 0.5, BOTTOM, TOP)
     yield f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}"'
     yield 'font-family="sans-serif" font-size="12">'
     yield f'<rect width="{WIDTH}" height="{HEIGHT}" fill="white"/>'
@@ -100,15 +100,20 @@ def chart(figures: Figures) -> Iterator[str]:
     for error in y_of.ticks(1):
         yield f'<path d="M{LEFT} {y_of(error)}H{RIGHT}" stroke="#e4e7eb"/>'
         yield text(LEFT - 8, y_of(error) + 4, f"{error:.0e}", "end")
-    for name, (time, error) in figures["wave"].items():
-        x, y, is_ours = x_of(time), y_of(error), name.startswith("texprobe")
-        color = OURS if is_ours else THEIRS
+    points = sorted((x_of(time), y_of(error), name) for name, (time, error) in figures["wave"].items())
+    for x, y, name in points:
+        color, label = OURS if name.startswith("texprobe") else THEIRS, name.removeprefix("texprobe ")
         yield f'<circle cx="{x}" cy="{y}" r="4" fill="{color}"/>'
-        # A peer has the same error as our filter, so our names stand to the left and theirs to the right.
-        if is_ours:
-            yield text(x - 8, y + 4, name.removeprefix("texprobe "), "end", color)
+        # Filters with the same error share a row. Its ends are named outwards, and the others below.
+        row = [other for _, height, other in points if abs(height - y) < 8]
+        if name == row[0]:
+            yield text(x - 8, y + 4, label, "end", color)
+        elif name == row[-1]:
+            yield text(x + 8, y + 4, label, "start", color)
         else:
-            yield text(x + 8, y + 4, name, "start", color)
+            yield text(
+                x + 4 - 8 * (name != row[1]), y + 20, label, "end" if name == row[1] else "start", color
+            )
     yield text(RIGHT, TOP - 18, "blue: texprobe", "end", OURS)
     yield "</svg>\n"
 

@@ -278,6 +278,7 @@ def filters_on_a_wave() -> dict[str, tuple[float, float]]:
     indices, array = indices_of(grid, PLANE), cupy.asarray(image)
     coords = torch.as_tensor(indices).flip(0).movedim(0, -1).contiguous() + 0.5
     by_grid = wave(*((some(grid[0], 0).double() + 1) * side / 2 - 0.5).flip(-1).unbind(-1))
+    by_corners = wave(*((some(grid[0], 0).double() + 1) * (side - 1) / 2).flip(-1).unbind(-1))
     by_index, by_coords = (
         wave(*torch.as_tensor(some(indices, 1))),
         wave(*(some(coords, 0).double() - 0.5).flip(-1).unbind(-1)),
@@ -292,6 +293,7 @@ def filters_on_a_wave() -> dict[str, tuple[float, float]]:
             for owner, function in [("texprobe", grid_sample), ("torch", torch_sample)]
             for mode in ("nearest", "bilinear", "bicubic")
         },
+        "cuDNN": (lambda: torch_sample(image[None, None], grid, align_corners=True)[0, 0], by_corners),
         "texprobe order 3": (lambda: ndimage.map_coordinates(array, indices), by_index),
         "CuPy order 3": (lambda: cupy_ndimage.map_coordinates(array, indices), by_index),
         "texprobe hardware linear": (lambda: Texture(image, filter="linear").sample(coords), by_coords),
