@@ -65,6 +65,7 @@ def cargo(folder, command, *arguments, target=TARGET, **options):
     flags = [f"--sysroot={sysroot()}", f"-Ctarget-cpu={ARCH}", "-Ctarget-feature=+ptx84"] if target else []
     env = {"CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags), "CARGO_TARGET_DIR": folder / "target"}
     env["CARGO_ENCODED_RUSTDOCFLAGS"] = "-Dwarnings"
+    env["CARGO_HOME"] = folder / "target/home"  # or cargo takes clippy from ~/.cargo/bin, of another Rust
     where = [f"--target={target}"] if target else []
     return run_tool("cargo", command, "--offline", *where, *arguments, cwd=folder, env=env, **options)
 
