@@ -1,4 +1,4 @@
-"""Each folder of src/ uses only what stands below it in docs/architecture.md, and no modules form a circle."""
+"""Each folder of src/ uses only what is below it in docs/architecture.md, and no modules form a circle."""
 
 import ast
 import collections

@@ -93,7 +93,8 @@ static bool has_restored_source(Words words) {
 static void add_library_folders(const char *include, Words folders, Words *words) {
     if (any_folder_has(folders, "cufft.h"))
         words_add(words, format("-I%s/texprobe/removed/with_cufft", include));
-    if (any_folder_has(folders, "nvtx3")) words_add(words, format("-I%s/texprobe/removed/with_nvtx", include));
+    if (any_folder_has(folders, "nvtx3"))
+        words_add(words, format("-I%s/texprobe/removed/with_nvtx", include));
 }
 
 /* Our folder goes first, to come before the toolkit's, and the prefix's goes last, to hide nothing.

@@ -269,7 +269,7 @@ static void name_file(Reader *reader, const char *line) {
     for (at = at ? at + 1 : ""; *at && *at != '"'; at++) {
         bool is_octal = *at == '\\' && strspn(at + 1, "01234567") >= 3;
         at += *at == '\\' && at[1];
-        char byte = is_octal ? (char)((at[0] - '0') << 6 | (at[1] - '0') << 3 | (at[2] - '0')) : *at;
+        char byte = (char)(is_octal ? (at[0] - '0') << 6 | (at[1] - '0') << 3 | (at[2] - '0') : *at);
         at += is_octal ? 2 : 0;
         text_add_bytes(&name, &byte, 1);
     }

@@ -62,6 +62,7 @@ bool effect_step(Trace *trace, LLVMValueRef operation, const Datum *operands, Da
     Values inputs = {0};
     int64_t offset = 0;
     for (unsigned i = 0; i < operation_input_count(operation); i++) {
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the analyser cannot count the inputs
         Datum operand = operands[i];
         Value input;
         if ((int)i == operation_address(operation) && operand.kind == DATUM_ADDRESS) {
