@@ -1,5 +1,7 @@
 #include "catalog/catalog.h"
 
+#include "ptx/template.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -61,7 +63,16 @@ static int compare_instructions(const void *a, const void *b) {
     return strcmp((*(Instruction *const *)a)->id, (*(Instruction *const *)b)->id);
 }
 
-void catalog_sort(Catalog *catalog) {
+bool instruction_parse(Arena *arena, const Instruction *instruction, PtxInstruction *parsed) {
+    if (instruction->parsed) *parsed = *instruction->parsed;
+    return instruction->parsed || template_parse(arena, instruction->template, parsed);
+}
+
+void catalog_finish(Arena *arena, Catalog *catalog) {
+    FOR_EACH(instruction, catalog->instructions) {
+        PtxInstruction *parsed = arena_new(arena, PtxInstruction, 1);
+        (*instruction)->parsed = template_parse(arena, (*instruction)->template, parsed) ? parsed : NULL;
+    }
     if (catalog->wrappers.count)
         qsort(catalog->wrappers.items, catalog->wrappers.count, sizeof(Wrapper), compare_wrappers);
     if (catalog->instructions.count)

@@ -10,6 +10,7 @@
 #define TEXPROBE_CATALOG_CATALOG_H
 
 #include "catalog/type.h"
+#include "ptx/instruction.h"
 #include "util/error.h"
 
 #include <stdint.h>
@@ -69,7 +70,11 @@ typedef struct {
     /* The nvvm intrinsic that does the same with the same operands and results, and its LLVM declaration.
      * Both are NULL if there is none. */
     const char *intrinsic, *declaration;
+    const PtxInstruction *parsed; /* kept by catalog_finish for instruction_parse; may be NULL */
 } Instruction;
+
+/* As template_parse. Every output asks this for every wrapper, and many wrappers share an instruction. */
+bool instruction_parse(Arena *arena, const Instruction *instruction, PtxInstruction *parsed);
 
 typedef LIST(Instruction *) Instructions;
 
@@ -164,7 +169,8 @@ const Enumeration *catalog_enumeration(const Catalog *catalog, const char *name)
 Strings catalog_families(Arena *arena, const Catalog *catalog);
 /* How many wrappers, from `first` on, differ from it in their element type alone. */
 size_t catalog_group_size(const Catalog *catalog, const Wrapper *first);
-void catalog_sort(Catalog *catalog);
+/* Sorts it. No asm may change afterwards. */
+void catalog_finish(Arena *arena, Catalog *catalog);
 
 /* The name that the parameter's enum has for a value; NULL if it has no enum, or that has no such value. */
 const char *parameter_enumerator(const Catalog *catalog, const Parameter *parameter, int64_t value);

@@ -394,7 +394,7 @@ bool catalog_parse(Arena *arena, const char *name, const char *bytes, size_t siz
     if (reader.fault)
         return fail(error, "%s is not a catalog: %s. `texprobe generate` writes a new one.", name,
                     reader.fault);
-    catalog_sort(catalog);
+    catalog_finish(arena, catalog);
     return true;
 }
 

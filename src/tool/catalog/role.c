@@ -89,7 +89,7 @@ Purpose *operand_purposes(Arena *arena, const Instruction *instruction) {
     size_t count = strlen(instruction->outputs) + strlen(instruction->inputs);
     Purpose *purposes = arena_new(arena, Purpose, count + 1);
     PtxInstruction ptx;
-    bool is_known = template_parse(arena, instruction->template, &ptx);
+    bool is_known = instruction_parse(arena, instruction, &ptx);
     for (PtxRole role = 0; is_known && role < PTX_ROLE_COUNT; role++) {
         for (size_t place = 0; place < ptx.operands[role].count; place++) {
             int operand = template_operand(ptx.operands[role].items[place]);

@@ -252,7 +252,9 @@ Strings usage_lines(Arena *arena, const Catalog *catalog, const Wrapper *wrapper
 const char *usage_text(Arena *arena, const Catalog *catalog, const Wrapper *wrapper, UsageStyle style,
                        const char *before) {
     Text text = {.arena = arena};
-    Strings lines = usage_lines(arena, catalog, wrapper, style);
+    Arena scratch = {0};
+    Strings lines = usage_lines(&scratch, catalog, wrapper, style);
     FOR_EACH(line, lines) text_add(&text, "%s%s", before, *line);
+    arena_free(&scratch);
     return text_string(&text);
 }

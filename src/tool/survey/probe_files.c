@@ -164,7 +164,7 @@ static bool review_pending(Survey *survey, Error *error) {
         function->is_wrapped = bodies_join(survey->arena, function->calls, survey->archs, &function->wrapper);
         if (function->is_wrapped) collector_add(&collector, &function->wrapper);
     }
-    catalog_sort(&pending);
+    catalog_finish(survey->arena, &pending);
     Review review = {0};
     if (survey->reviewer && pending.wrappers.count &&
         !survey->reviewer(survey->arena, survey->toolchain, &pending, survey->paths, &review, error))
@@ -270,7 +270,7 @@ static void collect(Survey *survey) {
                      (Unlowered){call->callee + 2, call->failure});
         }
     }
-    catalog_sort(survey->catalog);
+    catalog_finish(survey->arena, survey->catalog);
 }
 
 /* The key has the files as the preprocessor reads them now, so a header that has appeared since is noticed.

@@ -86,7 +86,7 @@ static bool survey_toolkit(Arena *arena, Toolchain *toolchain, Catalog *catalog,
     if (!requirements_ask(arena, toolchain, archs, calls, error)) return false;
     Collector collector = collector_open(arena, catalog);
     FOR_EACH(call, calls) add_call(&collector, *call, archs);
-    catalog_sort(catalog);
+    catalog_finish(arena, catalog);
     if (!has_toolkit_wrapper(catalog))
         return fail(error, "clang %s can lower no texture call of CUDA %s. Try a newer clang.\n%s: %s",
                     toolchain->clang_version, toolchain->toolkit.version, catalog->unlowered.items[0].call,

@@ -24,15 +24,16 @@ void text_add_bytes(Text *text, const void *bytes, size_t size) {
 void text_add_list(Text *text, const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
-    reserve(text, 0);
-    size_t room = text->capacity - text->size;
-    int length = vsnprintf(text->bytes + text->size, room, format, arguments);
+    char piece[1024]; /* nearly all fit, and so are formatted once */
+    int length = vsnprintf(piece, sizeof piece, format, arguments);
     size_t size = length > 0 ? (size_t)length : 0;
-    if (size >= room) {
+    if (size < sizeof piece) {
+        text_add_bytes(text, piece, size);
+    } else {
         reserve(text, size);
         (void)vsnprintf(text->bytes + text->size, size + 1, format, again);
+        text->size += size;
     }
-    text->size += size;
     va_end(again);
 }
 

@@ -37,7 +37,7 @@ static bool find_fetch(Arena *arena, const Wrapper *wrapper, Fetch *fetch) {
         !has_whole_channels(wrapper->result))
         return false;
     const Instruction *instruction = wrapper_instruction(wrapper);
-    if (!template_parse(arena, instruction->template, &fetch->instruction) ||
+    if (!instruction_parse(arena, instruction, &fetch->instruction) ||
         !equal(fetch->instruction.operation->name, "tex"))
         return false;
 

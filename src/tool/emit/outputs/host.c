@@ -103,7 +103,7 @@ static const char *choose_form(const Catalog *catalog, Writer *writer) {
     Text choice = {.arena = arena};
     for (size_t i = 0, count = writer->step->instructions.count; i < count; i++) {
         PtxInstruction ptx;
-        if (!template_parse(arena, writer->step->instructions.items[i]->template, &ptx)) return NULL;
+        if (!instruction_parse(arena, writer->step->instructions.items[i], &ptx)) return NULL;
         if (i == 0) writer->ptx = ptx;
         const char *form = form_of(arena, &ptx);
         if (!form || !same_operands(arena, &writer->ptx, ptx)) return NULL;

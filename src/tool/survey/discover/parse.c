@@ -2,6 +2,7 @@
 
 #include "util/limits.h"
 
+#include <pthread.h>
 #include <string.h>
 
 const char *take_string(Arena *arena, CXString string) {
@@ -62,7 +63,26 @@ static bool check_diagnostics(Arena *arena, CXTranslationUnit parsed, Error *err
     return ok;
 }
 
-bool search_run(const Search *search, const Unit *unit, int pretended, Calls *calls, Error *error) {
+struct Parse {
+    const char *source, *arch;
+    Strings flags;
+    CXIndex index;
+    CXTranslationUnit parsed;
+    pthread_t thread;
+    bool has_thread;
+};
+
+/* Touches no arena, so that it can run in a thread. */
+static void *run_parse(void *argument) {
+    Parse *parse = argument;
+    struct CXUnsavedFile file = {"/dev/fd/declarations.cu", parse->source, strlen(parse->source)};
+    parse->parsed =
+        clang_parseTranslationUnit(parse->index, file.Filename, parse->flags.items, (int)parse->flags.count,
+                                   &file, 1, CXTranslationUnit_SkipFunctionBodies);
+    return NULL;
+}
+
+Parse *parse_start(const Search *search, const Unit *unit, int pretended) {
     Arena *arena = search->arena;
     Toolchain toolchain = *search->toolchain;
     toolchain.arch = unit->arch;
@@ -72,15 +92,24 @@ bool search_run(const Search *search, const Unit *unit, int pretended, Calls *ca
     if (pretended)
         strings_add(arena, &flags, "-U__CUDA_ARCH__", format(arena, "-D__CUDA_ARCH__=%d0", pretended), NULL);
 
-    struct CXUnsavedFile file = {"/dev/fd/declarations.cu", search->source, strlen(search->source)};
-    CXIndex index = clang_createIndex(0, 0);
-    CXTranslationUnit parsed = clang_parseTranslationUnit(index, file.Filename, flags.items, (int)flags.count,
-                                                          &file, 1, CXTranslationUnit_SkipFunctionBodies);
-    bool ok = parsed ? check_diagnostics(arena, parsed, error)
-                     : fail(error, "libclang cannot read CUDA code for %s. Check --arch.", unit->arch);
-    if (ok) search->collect(search, clang_getTranslationUnitCursor(parsed), calls);
-    clang_disposeTranslationUnit(parsed);
-    clang_disposeIndex(index);
+    Parse *parse = arena_new(arena, Parse, 1);
+    *parse = (Parse){
+        .source = search->source, .arch = unit->arch, .flags = flags, .index = clang_createIndex(0, 0)};
+    parse->has_thread = toolchain.jobs > 1 && pthread_create(&parse->thread, NULL, run_parse, parse) == 0;
+    return parse;
+}
+
+bool parse_finish(const Search *search, Parse *parse, Calls *calls, Error *error) {
+    if (parse->has_thread)
+        pthread_join(parse->thread, NULL);
+    else
+        run_parse(parse);
+    bool ok = parse->parsed
+                  ? check_diagnostics(search->arena, parse->parsed, error)
+                  : fail(error, "libclang cannot read CUDA code for %s. Check --arch.", parse->arch);
+    if (ok) search->collect(search, clang_getTranslationUnitCursor(parse->parsed), calls);
+    clang_disposeTranslationUnit(parse->parsed);
+    clang_disposeIndex(parse->index);
     return ok && (calls->count <= LIMIT_WRAPPERS ||
                   fail(error, "%s declares %zu functions, and the limit is %d. Split it.",
                        search->paths.items[0], calls->count, LIMIT_WRAPPERS));

@@ -20,9 +20,13 @@ typedef struct Search {
     Origin origin;
 } Search;
 
-/* Adds the calls that the source declares for the unit's GPU; or, unless `pretended` is 0, for a
- * __CUDA_ARCH__ that names that one, such as 60 for sm_60. */
-bool search_run(const Search *search, const Unit *unit, int pretended, Calls *calls, Error *error);
+typedef struct Parse Parse;
+
+/* Starts to parse the source for the unit's GPU; or, unless `pretended` is 0, for a __CUDA_ARCH__ that names
+ * that one, such as 60 for sm_60. Several may run at once. Finish each before any process is started. */
+Parse *parse_start(const Search *search, const Unit *unit, int pretended);
+/* Adds the calls that it declares. */
+bool parse_finish(const Search *search, Parse *parse, Calls *calls, Error *error);
 
 const char *take_string(Arena *arena, CXString string);
 Cursors cursor_children(Arena *arena, CXCursor cursor);

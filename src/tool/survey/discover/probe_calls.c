@@ -180,7 +180,7 @@ bool discover_probes(Arena *arena, const Toolchain *toolchain, Origin origin, St
     if (!unit_open(arena, toolchain, origin, paths, unit, error)) return false;
     Search search = {arena,         toolchain, catalog, text_string(&unit->source),
                      unit->headers, paths,     collect, origin};
-    if (!search_run(&search, unit, 0, &unit->calls, error)) return false;
+    if (!parse_finish(&search, parse_start(&search, unit, 0), &unit->calls, error)) return false;
     return unit->calls.count ||
            fail(error,
                 "%s defines no function to wrap. Write one that is __device__, and not static or a template.",

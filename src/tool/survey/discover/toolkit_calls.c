@@ -147,14 +147,18 @@ static void collect(const Search *search, CXCursor root, Calls *calls) {
 /* The toolkit's calls as they are declared for one GPU. */
 typedef struct {
     size_t position; /* among the GPUs */
+    Parse *parse;
     Calls calls;
     NameSet names;
 } Declared;
 
-static bool declare(const Search *search, const Unit *unit, Strings archs, size_t position,
-                    Declared *declared, Error *error) {
-    *declared = (Declared){.position = position};
-    bool ok = search_run(search, unit, arch_number(archs.items[position]), &declared->calls, error);
+static Declared begin(const Search *search, const Unit *unit, Strings archs, size_t position) {
+    return (Declared){.position = position,
+                      .parse = parse_start(search, unit, arch_number(archs.items[position]))};
+}
+
+static bool declare(const Search *search, Declared *declared, Error *error) {
+    bool ok = parse_finish(search, declared->parse, &declared->calls, error);
     FOR_EACH(call, declared->calls) name_set_claim(search->arena, &declared->names, call->wrapper.name, call);
     return ok;
 }
@@ -167,16 +171,21 @@ static bool has_all_of(const Declared *declared, const Declared *other) {
 }
 
 /* A toolkit adds a call, or drops one, from some GPU on. So where two GPUs have the same calls, those between
- * them are not parsed, and elsewhere the range is halved until it shows the GPU at which they change. */
+ * them are not parsed, and elsewhere the range is cut in three, by two parses side by side, until it shows
+ * the GPU at which they change. */
 static void find_changes(const Search *search, Unit *unit, Strings archs, const Declared *older,
                          const Declared *newer) {
     if (has_all_of(older, newer) && has_all_of(newer, older)) return;
-    if (newer->position - older->position > 1) {
-        Declared middle;
+    size_t distance = newer->position - older->position;
+    if (distance > 1) {
+        Declared cuts[4] = {*older};
+        size_t parts = distance > 2 ? 3 : 2;
         Error refusal; /* a header that stops with #error for a GPU declares nothing for it */
-        declare(search, unit, archs, (older->position + newer->position) / 2, &middle, &refusal);
-        find_changes(search, unit, archs, older, &middle);
-        find_changes(search, unit, archs, &middle, newer);
+        cuts[parts] = *newer;
+        for (size_t i = 1; i < parts; i++)
+            cuts[i] = begin(search, unit, archs, older->position + distance * i / parts);
+        for (size_t i = 1; i < parts; i++) declare(search, &cuts[i], &refusal);
+        for (size_t i = 0; i < parts; i++) find_changes(search, unit, archs, &cuts[i], &cuts[i + 1]);
         return;
     }
     int arch = arch_number(archs.items[newer->position]);
@@ -196,13 +205,13 @@ static void find_changes(const Search *search, Unit *unit, Strings archs, const 
 
 static bool declare_for_all(const Search *search, Unit *unit, Error *error) {
     Strings archs;
-    Declared oldest, newest;
     Error refusal;
-    if (!archs_list(search->arena, search->toolchain, &archs, error) ||
-        !declare(search, unit, archs, archs.count - 1, &newest, error))
-        return false;
+    if (!archs_list(search->arena, search->toolchain, &archs, error)) return false;
+    Declared newest = begin(search, unit, archs, archs.count - 1), oldest = begin(search, unit, archs, 0);
+    bool is_read = declare(search, &newest, error);
+    declare(search, &oldest, &refusal);
+    if (!is_read) return false;
     FOR_EACH(call, newest.calls) list_add(search->arena, &unit->calls, *call);
-    declare(search, unit, archs, 0, &oldest, &refusal);
     find_changes(search, unit, archs, &oldest, &newest);
     return true;
 }
