@@ -89,6 +89,8 @@ def test_resample_and_its_gradient(normalized, device):
         np.testing.assert_allclose(values, wanted, atol=1e-3)
     by_matrix = jax.grad(lambda matrix: resample(matrix).mean())(matrix)
     np.testing.assert_allclose(by_matrix, np.outer(SLOPES[0], [1.5, 1]), atol=1e-3)
+    in_lists = jax.jit(lambda scale, x: resample([[scale, 0.25], [-0.25, 1]], (x, 1.5)))
+    np.testing.assert_allclose(in_lists(0.5, 1.0), wanted, atol=1e-3)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float16"])

@@ -106,3 +106,8 @@ def test_without_a_gpu_the_error_says_so(run):
 def test_a_device_function_is_not_for_the_host():
     with pytest.raises(TypeError, match="tex2D_float runs on the GPU"):
         device.tex2D_float(1, 0.5, 0.5)
+
+
+def test_a_size_that_is_a_float_is_named():
+    with pytest.raises(TypeError, match=re.escape("shape has 2.0, which is no whole number")):
+        texprobe.Texture(np.ones((4, 4), "float32"), device="cpu").resample(shape=(2.0, 2.0))

@@ -39,6 +39,8 @@ def choose(name: str, value: object, choices: Collection[object], advice: str = 
 
 def whole(name: str, value: int, limit: int = 2**31) -> int:
     """ctypes would wrap a number that is out of range."""
+    if not hasattr(value, "__index__"):
+        raise TypeError(f"{name} has {value!r}, which is no whole number. Pass an int.")
     if not 0 <= operator.index(value) < limit:
         raise out_of_range(name, value, limit)
     return operator.index(value)

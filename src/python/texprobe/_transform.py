@@ -11,6 +11,9 @@ from ._errors import no_gradient, traced
 
 
 def numbers(name: str, value: Any) -> np.ndarray[Any, Any]:
+    if isinstance(value, (list, tuple)):  # whose items may be arrays too
+        items = [item if type(item) in (int, float) else numbers(name, item) for item in value]
+        return np.array(items, np.float32)
     library = arrays.library_of(value)
     if library.is_traced(value):
         raise traced()
