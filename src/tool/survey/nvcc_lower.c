@@ -73,7 +73,21 @@ static Wrapper signature_of(Arena *arena, const Wrapper *wrapper) {
                      .selector = -1};
 }
 
-static void take_kernels(Arena *arena, Call *call, const PtxFunction *used, const PtxFunction *unused) {
+/* Returns whether any constant reference was still a value. */
+static bool point_to_references(Arena *arena, Call *call) {
+    bool has_changed = false;
+    call->wrapper = wrapper_copy(arena, &call->wrapper);
+    for (size_t i = 0; i < call->wrapper.parameters.count; i++) {
+        if (!call->references.items[i] || call->wrapper.parameters.items[i].type.is_pointer) continue;
+        call_point_to(call, i);
+        has_changed = true;
+    }
+    return has_changed;
+}
+
+/* Adds the call to `again` if it has got a new signature, which nvcc must compile. */
+static void take_kernels(Arena *arena, Call *call, const PtxFunction *used, const PtxFunction *unused,
+                         CallPointers *again) {
     Wrapper wrapper = signature_of(arena, &call->wrapper);
     unsigned output_count = type_field_count(wrapper.result);
     Lifted lifted = ptx_lift(arena, used, output_count);
@@ -83,6 +97,11 @@ static void take_kernels(Arena *arena, Call *call, const PtxFunction *used, cons
     instruction.is_volatile =
         ptx_lift(arena, unused, 0).instruction_count || template_has_address(arena, lifted.template);
     instruction.clobbers_memory = instruction.is_volatile;
+    /* In the kernel a reference is to a local, which no store or other thread can change. A caller's can. */
+    if (instruction.clobbers_memory && point_to_references(arena, call)) {
+        list_add(arena, again, call);
+        return;
+    }
     Text outputs = {.arena = arena}, letters = {.arena = arena};
     Values inputs = {0};
     for (unsigned i = 0; i < output_count; i++) {
@@ -146,10 +165,11 @@ bool nvcc_lower(Arena *arena, const Toolchain *toolchain, const char *path, Call
     bool ok = compile(arena, toolchain, scratch.path, path, calls, &ptx, error);
     scratch_close(&scratch);
     PtxModule module = ptx_read_module(arena, text_string(&ptx));
+    CallPointers again = {0};
     for (size_t i = 0; i < calls.count; i++) {
         const PtxFunction *used = ptx_function(&module, format(arena, "texprobe_used_%zu", i));
         const PtxFunction *unused = ptx_function(&module, format(arena, "texprobe_unused_%zu", i));
-        if (used && unused) take_kernels(arena, calls.items[i], used, unused);
+        if (used && unused) take_kernels(arena, calls.items[i], used, unused, &again);
     }
-    return ok;
+    return ok && nvcc_lower(arena, toolchain, path, again, error);
 }

@@ -97,7 +97,8 @@ static void add_call(Survey *survey, const ProbeSource *source, Call *call) {
     bool is_taken = last ? !equal(last->place.file, call->place.file) || equal(last->arch, call->arch)
                          : catalog_wrapper(survey->catalog, call->wrapper.name) != NULL;
     if (is_taken && !call->failure)
-        call->failure = format(arena, "there is a wrapper named %s already. Give each function its own name",
+        call->failure = format(arena, "%s %s already. Give each function its own name",
+                               last ? "another function claims the name" : "there is a wrapper named",
                                call->wrapper.name);
     /* So that it is refused once, and not for each reading. */
     const char *key = is_taken
@@ -266,8 +267,8 @@ static void collect(Survey *survey) {
             collector_add(&collector, &(*function)->wrapper);
             add_unlowered(survey, *function);
         } else {
-            list_add(survey->arena, &survey->catalog->unlowered,
-                     (Unlowered){call->callee + 2, call->failure});
+            const char *reason = format(survey->arena, "%s (line %u)", call->failure, call->place.line);
+            list_add(survey->arena, &survey->catalog->unlowered, (Unlowered){call->callee + 2, reason});
         }
     }
     catalog_finish(survey->arena, survey->catalog);

@@ -287,7 +287,38 @@ def test_keep_going_writes_the_rest_and_nvcc_supplies_what_clang_lacks(texprobe,
         __device__ int next(int x) {{ return x + 1; }}
         #endif""")
     said = texprobe("generate", "--keep-going", "--only", "c", "--probe", "mine.cu", cwd=tmp_path).stderr
-    assert re.findall(r"warning: no wrapper for (\w+): its `add`", said) == ["next"]
+    assert re.findall(r"warning: no wrapper for (\w+): its `add`.*\(line (\d+)\)", said) == [("next", "4")]
     assert "add.rn.f32x2" in wrapped_asm(tmp_path) and 'TP_ASM("mov.b32 %0, %0;"' in wrapped_asm(tmp_path)
     catalog = json.loads((tmp_path / "generated/catalog.json").read_text())
     assert [w["min_arch"] for w in catalog["wrappers"] if w["origin"] == "user"] == [110, 110]
+
+
+def test_a_reference_is_read_again_in_what_nvcc_lowers(texprobe, tmp_path):
+    """`d` may be `a`. clang sends these calls to libdevice, so nvcc supplies the asm."""
+    (tmp_path / "mine.cu").write_text("""
+        __device__ void twice(float &d, float &e, const float &a) { d = fmaf(a, a, a); e = fmaf(a, a, a); }
+        __device__ void cross(float2 &d, const float2 &a) { d.x = rintf(a.y); d.y = rintf(a.x); }
+        __device__ float late(const float &a) { float b = rintf(a); __syncthreads(); return fmaf(a, b, b); }
+        __device__ float pure(const float &a) { return fmaf(a, a, a); }""")
+    texprobe("generate", "--only", "c", "--probe", "mine.cu", cwd=tmp_path)
+    assert re.findall(r"^TP_INLINE \w+ (.*) {", wrapped_asm(tmp_path), re.M) == [
+        "tp_cross(float2 *d, const float2 *a)",
+        "tp_late(const float *a)",
+        "tp_pure(float a)",
+        "tp_twice(float *d, float *e, const float *a)",
+    ]
+
+
+def test_a_reference_that_only_nvcc_reads_again_is_found_out(texprobe, tmp_path):
+    (tmp_path / "mine.cu").write_text("""
+        __device__ void f(int &d, int &e, const int &a) {
+            int x = a, y;
+            asm("not.b32 %0, %1;" : "=r"(y) : "r"(x));
+            d = y;
+        #ifndef __clang__
+            x = a;
+        #endif
+            e = x;
+        }""")
+    said = texprobe("generate", "--only", "c", "--probe", "mine.cu", cwd=tmp_path, status=2).stderr
+    assert "with arguments that lie where its pointers point" in said

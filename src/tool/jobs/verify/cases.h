@@ -27,6 +27,7 @@ typedef enum {
     CONTEXT_GUARD,
     CONTEXT_TWICE,
     CONTEXT_UNUSED,
+    CONTEXT_ALIAS,
     CONTEXT_COUNT
 } Context;
 

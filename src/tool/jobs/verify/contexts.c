@@ -6,6 +6,7 @@ const char *const context_names[CONTEXT_COUNT] = {
     [CONTEXT_GUARD] = "under a condition",
     [CONTEXT_TWICE] = "twice, with a store between",
     [CONTEXT_UNUSED] = "with its result unused",
+    [CONTEXT_ALIAS] = "with arguments that lie where its pointers point",
 };
 
 #define LOOP "_Pragma(\"unroll 1\") for (int tp_round = 0; tp_round < tp_rounds; tp_round++)"
@@ -69,6 +70,24 @@ static void add_call(Text *text, const Wrapper *wrapper, const char *call, const
                  SLOT_BYTES, slot);
 }
 
+/* The source may take a constant reference where the wrapper takes a value, and then sees its own stores.
+ * Returns whether any argument now lies where the call can store. */
+static bool alias_arguments(Arena *arena, const Wrapper *wrapper, Strings arguments) {
+    bool has_alias = false;
+    for (size_t i = 0; i < arguments.count; i++) {
+        Type type = wrapper->parameters.items[i].type;
+        if (type.is_pointer || (int)i == wrapper->selector) continue;
+        for (size_t j = 0; j < arguments.count; j++) {
+            Type pointer = wrapper->parameters.items[j].type;
+            if (!pointer.is_pointer || pointer.points_to_const || pointer.scalar != type.scalar) continue;
+            arguments.items[i] = format(arena, "(*(const %s *)tp_a%zu)", type_c_name(arena, type), j);
+            has_alias = true;
+            break;
+        }
+    }
+    return has_alias;
+}
+
 const char *context_source(Arena *arena, const Catalog *catalog, const Case *item, Side side) {
     const Wrapper *wrapper = item->wrapper;
     Text text = {.arena = arena};
@@ -81,7 +100,9 @@ const char *context_source(Arena *arena, const Catalog *catalog, const Case *ite
         list_add(arena, &arguments, format(arena, "tp_a%zu", i));
         text_add(&text, " %s tp_a%zu = *(%s *)(tp_in + %zu);", type, i, type, i * SLOT_BYTES);
     }
+    bool has_alias = item->context == CONTEXT_ALIAS && alias_arguments(arena, wrapper, arguments);
     const char *call = case_call_with(arena, catalog, item, side, arguments);
+    if (has_alias) add_call(&text, wrapper, call, "0");
     if (item->context == CONTEXT_UNUSED) text_add(&text, " (void)%s;", call);
     for (unsigned turn = 0; item->context == CONTEXT_TWICE && turn <= 2; turn++) {
         add_stores(&text, wrapper, turn);

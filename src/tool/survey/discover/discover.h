@@ -18,6 +18,9 @@ typedef struct {
     Strings archs;       /* all those that have it, in order */
 } Call;
 
+/* Makes the wrapper take a pointer for that one of `references`. */
+void call_point_to(Call *call, size_t index);
+
 typedef LIST(Call) Calls;
 typedef LIST(Call *) CallPointers;
 

@@ -236,3 +236,10 @@ void read_signature(const Search *search, CXCursor function, Call *call) {
                      : take_string(arena, clang_getTypeSpelling(clang_getCanonicalType(declared))));
     }
 }
+
+void call_point_to(Call *call, size_t index) {
+    Parameter *parameter = &call->wrapper.parameters.items[index];
+    *parameter = (Parameter){
+        .name = parameter->name, .type = parameter->type, .source_type = call->references.items[index]};
+    parameter->type.is_pointer = parameter->type.points_to_const = true;
+}

@@ -106,11 +106,7 @@ static bool needs_store_steps(Traces traces) {
 static bool turn_reference_to_pointer(Scan *scan, Traces traces) {
     FOR_EACH(trace, traces) {
         if (!trace->needs_pointer) continue;
-        Parameter *parameter = &scan->call->wrapper.parameters.items[trace->needs_pointer - 1];
-        *parameter = (Parameter){.name = parameter->name,
-                                 .type = parameter->type,
-                                 .source_type = scan->call->references.items[trace->needs_pointer - 1]};
-        parameter->type.is_pointer = parameter->type.points_to_const = true;
+        call_point_to(scan->call, trace->needs_pointer - 1);
         scan->choice = (Choice){scan->arena, .selector = -1};
         return true;
     }
