@@ -163,11 +163,11 @@ static bool is_one_of(Arena *arena, const char *word, const char *words) {
     return strings_contain(split(arena, words, " "), word);
 }
 
-/* Builds often spell out a default, which changes nothing. */
+/* Builds often spell out a default, which changes nothing. But clang has no -prec-sqrt=true. */
 static void add_for_nvcc(Arena *arena, Flag flag, const char *value, Flags *flags) {
     const char *name = flag.name + strspn(flag.name, "-");
-    bool is_default = is_one_of(arena, format(arena, "%s=%s", name, value),
-                                "ftz=false prec-div=true prec-sqrt=true fmad=true");
+    bool is_default =
+        is_one_of(arena, format(arena, "%s=%s", name, value), "ftz=false prec-div=true fmad=true");
     if (known_flags[flag.row].purpose == NEEDS_NVCC && !is_default && !flags->nvcc_only)
         flags->nvcc_only = flag.name;
     flags->has_lines |= is_one_of(arena, name, "lineinfo generate-line-info G device-debug");

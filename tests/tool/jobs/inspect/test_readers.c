@@ -8,6 +8,7 @@ static const struct {
 } lines[] = {
     {"-ftz=false --fmad true -prec-div=true", "", "-ftz false --fmad true -prec-div true", NULL},
     {"-ftz=true", "", "-ftz true", "-ftz"},
+    {"--prec-sqrt=true", "", "--prec-sqrt true", "--prec-sqrt"},
     {"-dc", "-fgpu-rdc -D__CUDACC_RDC__", "-rdc=true", NULL},
     {"-rdc false", "-fno-gpu-rdc -U__CUDACC_RDC__", "-rdc=false", NULL},
     {"-compress-mode size -save-temps -v -Wno-return-type -Wall --Wreorder -dlto -time t.csv",
