@@ -13,7 +13,7 @@
 static const char *const elements_0[] = {ELEMENTS_0(ELEMENT_NAME) nullptr};
 
 __global__ void run_texCubemap(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -31,7 +31,7 @@ __global__ void run_texCubemap(Call *calls, int variant) {
 }
 
 __global__ void run_texCubemapGrad(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -51,7 +51,7 @@ __global__ void run_texCubemapGrad(Call *calls, int variant) {
 }
 
 __global__ void run_texCubemapLayered(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -70,7 +70,7 @@ __global__ void run_texCubemapLayered(Call *calls, int variant) {
 }
 
 __global__ void run_texCubemapLayeredGrad(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -91,7 +91,7 @@ __global__ void run_texCubemapLayeredGrad(Call *calls, int variant) {
 }
 
 __global__ void run_texCubemapLayeredLod(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -111,7 +111,7 @@ __global__ void run_texCubemapLayeredLod(Call *calls, int variant) {
 }
 
 __global__ void run_texCubemapLod(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -130,7 +130,7 @@ __global__ void run_texCubemapLod(Call *calls, int variant) {
 }
 
 __global__ void run_tex1D(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -146,7 +146,7 @@ __global__ void run_tex1D(Call *calls, int variant) {
 }
 
 __global__ void run_tex1Dfetch(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<int>(call, 1);
@@ -162,7 +162,7 @@ __global__ void run_tex1Dfetch(Call *calls, int variant) {
 }
 
 __global__ void run_tex2D(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -179,7 +179,7 @@ __global__ void run_tex2D(Call *calls, int variant) {
 }
 
 __global__ void run_tex3D(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -197,7 +197,7 @@ __global__ void run_tex3D(Call *calls, int variant) {
 }
 
 __global__ void run_tex2Dgather(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -222,7 +222,7 @@ __global__ void run_tex2Dgather(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DLayered(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -239,7 +239,7 @@ __global__ void run_tex1DLayered(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DLayeredGrad(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -258,7 +258,7 @@ __global__ void run_tex1DLayeredGrad(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DLayeredLod(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -276,7 +276,7 @@ __global__ void run_tex1DLayeredLod(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLayered(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -294,7 +294,7 @@ __global__ void run_tex2DLayered(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLayeredGrad(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -314,7 +314,7 @@ __global__ void run_tex2DLayeredGrad(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLayeredLod(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -333,7 +333,7 @@ __global__ void run_tex2DLayeredLod(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DGrad(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -351,7 +351,7 @@ __global__ void run_tex1DGrad(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DLod(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -368,7 +368,7 @@ __global__ void run_tex1DLod(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DGrad(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -387,7 +387,7 @@ __global__ void run_tex2DGrad(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLod(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -405,7 +405,7 @@ __global__ void run_tex2DLod(Call *calls, int variant) {
 }
 
 __global__ void run_tex3DGrad(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -425,7 +425,7 @@ __global__ void run_tex3DGrad(Call *calls, int variant) {
 }
 
 __global__ void run_tex3DLod(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -444,7 +444,7 @@ __global__ void run_tex3DLod(Call *calls, int variant) {
 }
 
 __global__ void run_tex2D_sparse(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -462,7 +462,7 @@ __global__ void run_tex2D_sparse(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DGrad_sparse(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -482,7 +482,7 @@ __global__ void run_tex2DGrad_sparse(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLayered_sparse(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -501,7 +501,7 @@ __global__ void run_tex2DLayered_sparse(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLayeredGrad_sparse(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -522,7 +522,7 @@ __global__ void run_tex2DLayeredGrad_sparse(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLayeredLod_sparse(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -542,7 +542,7 @@ __global__ void run_tex2DLayeredLod_sparse(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLod_sparse(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -561,7 +561,7 @@ __global__ void run_tex2DLod_sparse(Call *calls, int variant) {
 }
 
 __global__ void run_tex2Dgather_sparse(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -587,7 +587,7 @@ __global__ void run_tex2Dgather_sparse(Call *calls, int variant) {
 }
 
 __global__ void run_tex3D_sparse(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -606,7 +606,7 @@ __global__ void run_tex3D_sparse(Call *calls, int variant) {
 }
 
 __global__ void run_tex3DGrad_sparse(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -627,7 +627,7 @@ __global__ void run_tex3DGrad_sparse(Call *calls, int variant) {
 }
 
 __global__ void run_tex3DLod_sparse(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -659,7 +659,7 @@ __global__ void run_tex3DLod_sparse(Call *calls, int variant) {
 static const char *const elements_1[] = {ELEMENTS_1(ELEMENT_NAME) nullptr};
 
 __global__ void run_surf1DLayeredread(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 0);
     auto &x = argument<int>(call, 1);
@@ -682,7 +682,7 @@ __global__ void run_surf1DLayeredread(Call *calls, int variant) {
 }
 
 __global__ void run_surf1DLayeredwrite(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -705,7 +705,7 @@ __global__ void run_surf1DLayeredwrite(Call *calls, int variant) {
 }
 
 __global__ void run_surf1Dread(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 0);
     auto &x = argument<int>(call, 1);
@@ -727,7 +727,7 @@ __global__ void run_surf1Dread(Call *calls, int variant) {
 }
 
 __global__ void run_surf1Dwrite(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -749,7 +749,7 @@ __global__ void run_surf1Dwrite(Call *calls, int variant) {
 }
 
 __global__ void run_surf2DLayeredread(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 0);
     auto &x = argument<int>(call, 1);
@@ -773,7 +773,7 @@ __global__ void run_surf2DLayeredread(Call *calls, int variant) {
 }
 
 __global__ void run_surf2DLayeredwrite(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -797,7 +797,7 @@ __global__ void run_surf2DLayeredwrite(Call *calls, int variant) {
 }
 
 __global__ void run_surf2Dread(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 0);
     auto &x = argument<int>(call, 1);
@@ -820,7 +820,7 @@ __global__ void run_surf2Dread(Call *calls, int variant) {
 }
 
 __global__ void run_surf2Dwrite(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -843,7 +843,7 @@ __global__ void run_surf2Dwrite(Call *calls, int variant) {
 }
 
 __global__ void run_surf3Dread(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 0);
     auto &x = argument<int>(call, 1);
@@ -867,7 +867,7 @@ __global__ void run_surf3Dread(Call *calls, int variant) {
 }
 
 __global__ void run_surf3Dwrite(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -891,7 +891,7 @@ __global__ void run_surf3Dwrite(Call *calls, int variant) {
 }
 
 __global__ void run_surfCubemapLayeredread(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 0);
     auto &x = argument<int>(call, 1);
@@ -915,7 +915,7 @@ __global__ void run_surfCubemapLayeredread(Call *calls, int variant) {
 }
 
 __global__ void run_surfCubemapLayeredwrite(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -939,7 +939,7 @@ __global__ void run_surfCubemapLayeredwrite(Call *calls, int variant) {
 }
 
 __global__ void run_surfCubemapread(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 0);
     auto &x = argument<int>(call, 1);
@@ -963,7 +963,7 @@ __global__ void run_surfCubemapread(Call *calls, int variant) {
 }
 
 __global__ void run_surfCubemapwrite(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -991,7 +991,7 @@ __global__ void run_surfCubemapwrite(Call *calls, int variant) {
 static const char *const elements_2[] = {ELEMENTS_2(ELEMENT_NAME) nullptr};
 
 __global__ void run_tex2DGatherOffset(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1014,7 +1014,7 @@ __global__ void run_tex2DGatherOffset(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLayeredGather(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1036,7 +1036,7 @@ __global__ void run_tex2DLayeredGather(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLayeredGatherOffset(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1060,7 +1060,7 @@ __global__ void run_tex2DLayeredGatherOffset(Call *calls, int variant) {
 }
 
 __global__ void run_texCubemapGather(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1082,7 +1082,7 @@ __global__ void run_texCubemapGather(Call *calls, int variant) {
 }
 
 __global__ void run_texCubemapLayeredGather(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1110,7 +1110,7 @@ __global__ void run_texCubemapLayeredGather(Call *calls, int variant) {
 static const char *const elements_3[] = {ELEMENTS_3(ELEMENT_NAME) nullptr};
 
 __global__ void run_surf1DLayeredwriteFormatted(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -1130,7 +1130,7 @@ __global__ void run_surf1DLayeredwriteFormatted(Call *calls, int variant) {
 }
 
 __global__ void run_surf1DwriteFormatted(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -1149,7 +1149,7 @@ __global__ void run_surf1DwriteFormatted(Call *calls, int variant) {
 }
 
 __global__ void run_surf2DLayeredwriteFormatted(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -1170,7 +1170,7 @@ __global__ void run_surf2DLayeredwriteFormatted(Call *calls, int variant) {
 }
 
 __global__ void run_surf2DwriteFormatted(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -1190,7 +1190,7 @@ __global__ void run_surf2DwriteFormatted(Call *calls, int variant) {
 }
 
 __global__ void run_surf3DwriteFormatted(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -1215,7 +1215,7 @@ __global__ void run_surf3DwriteFormatted(Call *calls, int variant) {
 static const char *const elements_4[] = {ELEMENTS_4(ELEMENT_NAME) nullptr};
 
 __global__ void run_tex1DGradHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1232,7 +1232,7 @@ __global__ void run_tex1DGradHalf(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1247,7 +1247,7 @@ __global__ void run_tex1DHalf(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DLayeredGradHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1265,7 +1265,7 @@ __global__ void run_tex1DLayeredGradHalf(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DLayeredHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1281,7 +1281,7 @@ __global__ void run_tex1DLayeredHalf(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DLayeredLodHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1298,7 +1298,7 @@ __global__ void run_tex1DLayeredLodHalf(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DLodHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1314,7 +1314,7 @@ __global__ void run_tex1DLodHalf(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DGradHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1332,7 +1332,7 @@ __global__ void run_tex2DGradHalf(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1348,7 +1348,7 @@ __global__ void run_tex2DHalf(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLayeredGradHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1367,7 +1367,7 @@ __global__ void run_tex2DLayeredGradHalf(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLayeredHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1384,7 +1384,7 @@ __global__ void run_tex2DLayeredHalf(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLayeredLodHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1402,7 +1402,7 @@ __global__ void run_tex2DLayeredLodHalf(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLodHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1419,7 +1419,7 @@ __global__ void run_tex2DLodHalf(Call *calls, int variant) {
 }
 
 __global__ void run_tex3DGradHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1438,7 +1438,7 @@ __global__ void run_tex3DGradHalf(Call *calls, int variant) {
 }
 
 __global__ void run_tex3DHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1455,7 +1455,7 @@ __global__ void run_tex3DHalf(Call *calls, int variant) {
 }
 
 __global__ void run_tex3DLodHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1473,7 +1473,7 @@ __global__ void run_tex3DLodHalf(Call *calls, int variant) {
 }
 
 __global__ void run_texCubemapGradHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1492,7 +1492,7 @@ __global__ void run_texCubemapGradHalf(Call *calls, int variant) {
 }
 
 __global__ void run_texCubemapHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1509,7 +1509,7 @@ __global__ void run_texCubemapHalf(Call *calls, int variant) {
 }
 
 __global__ void run_texCubemapLayeredGradHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1529,7 +1529,7 @@ __global__ void run_texCubemapLayeredGradHalf(Call *calls, int variant) {
 }
 
 __global__ void run_texCubemapLayeredHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1547,7 +1547,7 @@ __global__ void run_texCubemapLayeredHalf(Call *calls, int variant) {
 }
 
 __global__ void run_texCubemapLayeredLodHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1566,7 +1566,7 @@ __global__ void run_texCubemapLayeredLodHalf(Call *calls, int variant) {
 }
 
 __global__ void run_texCubemapLodHalf(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1584,7 +1584,7 @@ __global__ void run_texCubemapLodHalf(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DLayeredfetch(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<int>(call, 1);
@@ -1600,7 +1600,7 @@ __global__ void run_tex1DLayeredfetch(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DLayeredfetchLod(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<int>(call, 1);
@@ -1617,7 +1617,7 @@ __global__ void run_tex1DLayeredfetchLod(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLayeredfetch(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<int>(call, 1);
@@ -1634,7 +1634,7 @@ __global__ void run_tex2DLayeredfetch(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLayeredfetchLod(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<int>(call, 1);
@@ -1652,7 +1652,7 @@ __global__ void run_tex2DLayeredfetchLod(Call *calls, int variant) {
 }
 
 __global__ void run_tex2Dfetch(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<int>(call, 1);
@@ -1668,7 +1668,7 @@ __global__ void run_tex2Dfetch(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DfetchLod(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<int>(call, 1);
@@ -1685,7 +1685,7 @@ __global__ void run_tex2DfetchLod(Call *calls, int variant) {
 }
 
 __global__ void run_tex3Dfetch(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<int>(call, 1);
@@ -1702,7 +1702,7 @@ __global__ void run_tex3Dfetch(Call *calls, int variant) {
 }
 
 __global__ void run_tex3DfetchLod(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<int>(call, 1);
@@ -1720,7 +1720,7 @@ __global__ void run_tex3DfetchLod(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DGradOffset(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1738,7 +1738,7 @@ __global__ void run_tex1DGradOffset(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DLayeredGradOffset(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1757,7 +1757,7 @@ __global__ void run_tex1DLayeredGradOffset(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DLayeredLodOffset(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1775,7 +1775,7 @@ __global__ void run_tex1DLayeredLodOffset(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DLayeredOffset(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1792,7 +1792,7 @@ __global__ void run_tex1DLayeredOffset(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DLodOffset(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1809,7 +1809,7 @@ __global__ void run_tex1DLodOffset(Call *calls, int variant) {
 }
 
 __global__ void run_tex1DOffset(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1825,7 +1825,7 @@ __global__ void run_tex1DOffset(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DGradOffset(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1845,7 +1845,7 @@ __global__ void run_tex2DGradOffset(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLayeredGradOffset(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1866,7 +1866,7 @@ __global__ void run_tex2DLayeredGradOffset(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLayeredLodOffset(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1886,7 +1886,7 @@ __global__ void run_tex2DLayeredLodOffset(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLayeredOffset(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1905,7 +1905,7 @@ __global__ void run_tex2DLayeredOffset(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DLodOffset(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1924,7 +1924,7 @@ __global__ void run_tex2DLodOffset(Call *calls, int variant) {
 }
 
 __global__ void run_tex2DOffset(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1942,7 +1942,7 @@ __global__ void run_tex2DOffset(Call *calls, int variant) {
 }
 
 __global__ void run_tex3DGradOffset(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1964,7 +1964,7 @@ __global__ void run_tex3DGradOffset(Call *calls, int variant) {
 }
 
 __global__ void run_tex3DLodOffset(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -1985,7 +1985,7 @@ __global__ void run_tex3DLodOffset(Call *calls, int variant) {
 }
 
 __global__ void run_tex3DOffset(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &x = argument<float>(call, 1);
@@ -2009,7 +2009,7 @@ __global__ void run_tex3DOffset(Call *calls, int variant) {
 static const char *const elements_5[] = {ELEMENTS_5(ELEMENT_NAME) nullptr};
 
 __global__ void run_surfDepth(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 0);
 #define CALLS(number, T, suffix) \
@@ -2023,7 +2023,7 @@ __global__ void run_surfDepth(Call *calls, int variant) {
 }
 
 __global__ void run_surfHeight(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 0);
 #define CALLS(number, T, suffix) \
@@ -2037,7 +2037,7 @@ __global__ void run_surfHeight(Call *calls, int variant) {
 }
 
 __global__ void run_surfWidth(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 0);
 #define CALLS(number, T, suffix) \
@@ -2051,7 +2051,7 @@ __global__ void run_surfWidth(Call *calls, int variant) {
 }
 
 __global__ void run_texDepth(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
 #define CALLS(number, T, suffix) \
@@ -2065,7 +2065,7 @@ __global__ void run_texDepth(Call *calls, int variant) {
 }
 
 __global__ void run_texDepthLod(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &level = argument<int>(call, 1);
@@ -2080,7 +2080,7 @@ __global__ void run_texDepthLod(Call *calls, int variant) {
 }
 
 __global__ void run_texHeight(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
 #define CALLS(number, T, suffix) \
@@ -2094,7 +2094,7 @@ __global__ void run_texHeight(Call *calls, int variant) {
 }
 
 __global__ void run_texHeightLod(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &level = argument<int>(call, 1);
@@ -2109,7 +2109,7 @@ __global__ void run_texHeightLod(Call *calls, int variant) {
 }
 
 __global__ void run_texWidth(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
 #define CALLS(number, T, suffix) \
@@ -2123,7 +2123,7 @@ __global__ void run_texWidth(Call *calls, int variant) {
 }
 
 __global__ void run_texWidthLod(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &texture = argument<tp_handle>(call, 0);
     auto &level = argument<int>(call, 1);
@@ -2142,7 +2142,7 @@ __global__ void run_texWidthLod(Call *calls, int variant) {
 static const char *const elements_6[] = {ELEMENTS_6(ELEMENT_NAME) nullptr};
 
 __global__ void run_surf1DAdd(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -2165,7 +2165,7 @@ __global__ void run_surf1DAdd(Call *calls, int variant) {
 static const char *const elements_7[] = {ELEMENTS_7(ELEMENT_NAME) nullptr};
 
 __global__ void run_surf1DAnd(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &val = argument<unsigned>(call, 0);
     auto &surface = argument<tp_handle>(call, 1);
@@ -2189,7 +2189,7 @@ __global__ void run_surf1DAnd(Call *calls, int variant) {
 static const char *const elements_8[] = {ELEMENTS_8(ELEMENT_NAME) nullptr};
 
 __global__ void run_surf1DMax(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 81
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -2208,7 +2208,7 @@ __global__ void run_surf1DMax(Call *calls, int variant) {
 }
 
 __global__ void run_surf1DMin(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 81
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -2227,7 +2227,7 @@ __global__ void run_surf1DMin(Call *calls, int variant) {
 }
 
 __global__ void run_surf1DOr(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &val = argument<unsigned>(call, 0);
     auto &surface = argument<tp_handle>(call, 1);
@@ -2247,7 +2247,7 @@ __global__ void run_surf1DOr(Call *calls, int variant) {
 }
 
 __global__ void run_surf2DAdd(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -2267,7 +2267,7 @@ __global__ void run_surf2DAdd(Call *calls, int variant) {
 }
 
 __global__ void run_surf2DAnd(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &val = argument<unsigned>(call, 0);
     auto &surface = argument<tp_handle>(call, 1);
@@ -2288,7 +2288,7 @@ __global__ void run_surf2DAnd(Call *calls, int variant) {
 }
 
 __global__ void run_surf2DMax(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 81
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -2308,7 +2308,7 @@ __global__ void run_surf2DMax(Call *calls, int variant) {
 }
 
 __global__ void run_surf2DMin(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 81
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -2328,7 +2328,7 @@ __global__ void run_surf2DMin(Call *calls, int variant) {
 }
 
 __global__ void run_surf2DOr(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &val = argument<unsigned>(call, 0);
     auto &surface = argument<tp_handle>(call, 1);
@@ -2349,7 +2349,7 @@ __global__ void run_surf2DOr(Call *calls, int variant) {
 }
 
 __global__ void run_surf3DAdd(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -2370,7 +2370,7 @@ __global__ void run_surf3DAdd(Call *calls, int variant) {
 }
 
 __global__ void run_surf3DAnd(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &val = argument<unsigned>(call, 0);
     auto &surface = argument<tp_handle>(call, 1);
@@ -2392,7 +2392,7 @@ __global__ void run_surf3DAnd(Call *calls, int variant) {
 }
 
 __global__ void run_surf3DMax(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 81
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -2413,7 +2413,7 @@ __global__ void run_surf3DMax(Call *calls, int variant) {
 }
 
 __global__ void run_surf3DMin(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 81
     Call &call = calls[threadIdx.x];
     auto &surface = argument<tp_handle>(call, 1);
     auto &x = argument<int>(call, 2);
@@ -2434,7 +2434,7 @@ __global__ void run_surf3DMin(Call *calls, int variant) {
 }
 
 __global__ void run_surf3DOr(Call *calls, int variant) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 0 && PTX_VERSION >= 80
     Call &call = calls[threadIdx.x];
     auto &val = argument<unsigned>(call, 0);
     auto &surface = argument<tp_handle>(call, 1);
@@ -2456,379 +2456,379 @@ __global__ void run_surf3DOr(Call *calls, int variant) {
 }
 
 const Function functions[] = {
-    {"texCubemap", (const void *)run_texCubemap, elements_0, false, true, 0,
+    {"texCubemap", (const void *)run_texCubemap, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}},
      0, {}},
-    {"texCubemapGrad", (const void *)run_texCubemapGrad, elements_0, false, true, 0,
+    {"texCubemapGrad", (const void *)run_texCubemapGrad, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"float4", "dPdx"}, {"float4", "dPdy"}},
      0, {}},
-    {"texCubemapLayered", (const void *)run_texCubemapLayered, elements_0, false, true, 0,
+    {"texCubemapLayered", (const void *)run_texCubemapLayered, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"int", "layer"}},
      0, {}},
-    {"texCubemapLayeredGrad", (const void *)run_texCubemapLayeredGrad, elements_0, false, true, 0,
+    {"texCubemapLayeredGrad", (const void *)run_texCubemapLayeredGrad, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"int", "layer"}, {"float4", "dPdx"}, {"float4", "dPdy"}},
      0, {}},
-    {"texCubemapLayeredLod", (const void *)run_texCubemapLayeredLod, elements_0, false, true, 0,
+    {"texCubemapLayeredLod", (const void *)run_texCubemapLayeredLod, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"int", "layer"}, {"float", "level"}},
      0, {}},
-    {"texCubemapLod", (const void *)run_texCubemapLod, elements_0, false, true, 0,
+    {"texCubemapLod", (const void *)run_texCubemapLod, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"float", "level"}},
      0, {}},
-    {"tex1D", (const void *)run_tex1D, elements_0, false, true, 0,
+    {"tex1D", (const void *)run_tex1D, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}},
      0, {}},
-    {"tex1Dfetch", (const void *)run_tex1Dfetch, elements_0, false, true, 0,
+    {"tex1Dfetch", (const void *)run_tex1Dfetch, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"int", "x"}},
      0, {}},
-    {"tex2D", (const void *)run_tex2D, elements_0, false, true, 0,
+    {"tex2D", (const void *)run_tex2D, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}},
      0, {}},
-    {"tex3D", (const void *)run_tex3D, elements_0, false, true, 0,
+    {"tex3D", (const void *)run_tex3D, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}},
      0, {}},
-    {"tex2Dgather", (const void *)run_tex2Dgather, elements_0, false, true, 0,
+    {"tex2Dgather", (const void *)run_tex2Dgather, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"int", "comp"}},
      4, {0, 1, 2, 3}},
-    {"tex1DLayered", (const void *)run_tex1DLayered, elements_0, false, true, 0,
+    {"tex1DLayered", (const void *)run_tex1DLayered, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"int", "layer"}},
      0, {}},
-    {"tex1DLayeredGrad", (const void *)run_tex1DLayeredGrad, elements_0, false, true, 0,
+    {"tex1DLayeredGrad", (const void *)run_tex1DLayeredGrad, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"int", "layer"}, {"float", "dPdx"}, {"float", "dPdy"}},
      0, {}},
-    {"tex1DLayeredLod", (const void *)run_tex1DLayeredLod, elements_0, false, true, 0,
+    {"tex1DLayeredLod", (const void *)run_tex1DLayeredLod, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"int", "layer"}, {"float", "level"}},
      0, {}},
-    {"tex2DLayered", (const void *)run_tex2DLayered, elements_0, false, true, 0,
+    {"tex2DLayered", (const void *)run_tex2DLayered, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"int", "layer"}},
      0, {}},
-    {"tex2DLayeredGrad", (const void *)run_tex2DLayeredGrad, elements_0, false, true, 0,
+    {"tex2DLayeredGrad", (const void *)run_tex2DLayeredGrad, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"int", "layer"}, {"float2", "dPdx"}, {"float2", "dPdy"}},
      0, {}},
-    {"tex2DLayeredLod", (const void *)run_tex2DLayeredLod, elements_0, false, true, 0,
+    {"tex2DLayeredLod", (const void *)run_tex2DLayeredLod, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"int", "layer"}, {"float", "level"}},
      0, {}},
-    {"tex1DGrad", (const void *)run_tex1DGrad, elements_0, false, true, 0,
+    {"tex1DGrad", (const void *)run_tex1DGrad, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "dPdx"}, {"float", "dPdy"}},
      0, {}},
-    {"tex1DLod", (const void *)run_tex1DLod, elements_0, false, true, 0,
+    {"tex1DLod", (const void *)run_tex1DLod, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "level"}},
      0, {}},
-    {"tex2DGrad", (const void *)run_tex2DGrad, elements_0, false, true, 0,
+    {"tex2DGrad", (const void *)run_tex2DGrad, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float2", "dPdx"}, {"float2", "dPdy"}},
      0, {}},
-    {"tex2DLod", (const void *)run_tex2DLod, elements_0, false, true, 0,
+    {"tex2DLod", (const void *)run_tex2DLod, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "level"}},
      0, {}},
-    {"tex3DGrad", (const void *)run_tex3DGrad, elements_0, false, true, 0,
+    {"tex3DGrad", (const void *)run_tex3DGrad, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"float4", "dPdx"}, {"float4", "dPdy"}},
      0, {}},
-    {"tex3DLod", (const void *)run_tex3DLod, elements_0, false, true, 0,
+    {"tex3DLod", (const void *)run_tex3DLod, elements_0, false, true, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"float", "level"}},
      0, {}},
-    {"tex2D", (const void *)run_tex2D_sparse, elements_0, true, true, 60,
+    {"tex2D", (const void *)run_tex2D_sparse, elements_0, true, true, 60, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"bool*", "isResident"}},
      0, {}},
-    {"tex2DGrad", (const void *)run_tex2DGrad_sparse, elements_0, true, true, 60,
+    {"tex2DGrad", (const void *)run_tex2DGrad_sparse, elements_0, true, true, 60, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float2", "dPdx"}, {"float2", "dPdy"}, {"bool*", "isResident"}},
      0, {}},
-    {"tex2DLayered", (const void *)run_tex2DLayered_sparse, elements_0, true, true, 60,
+    {"tex2DLayered", (const void *)run_tex2DLayered_sparse, elements_0, true, true, 60, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"int", "layer"}, {"bool*", "isResident"}},
      0, {}},
-    {"tex2DLayeredGrad", (const void *)run_tex2DLayeredGrad_sparse, elements_0, true, true, 60,
+    {"tex2DLayeredGrad", (const void *)run_tex2DLayeredGrad_sparse, elements_0, true, true, 60, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"int", "layer"}, {"float2", "dPdx"}, {"float2", "dPdy"}, {"bool*", "isResident"}},
      0, {}},
-    {"tex2DLayeredLod", (const void *)run_tex2DLayeredLod_sparse, elements_0, true, true, 60,
+    {"tex2DLayeredLod", (const void *)run_tex2DLayeredLod_sparse, elements_0, true, true, 60, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"int", "layer"}, {"float", "level"}, {"bool*", "isResident"}},
      0, {}},
-    {"tex2DLod", (const void *)run_tex2DLod_sparse, elements_0, true, true, 60,
+    {"tex2DLod", (const void *)run_tex2DLod_sparse, elements_0, true, true, 60, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "level"}, {"bool*", "isResident"}},
      0, {}},
-    {"tex2Dgather", (const void *)run_tex2Dgather_sparse, elements_0, true, true, 60,
+    {"tex2Dgather", (const void *)run_tex2Dgather_sparse, elements_0, true, true, 60, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"bool*", "isResident"}, {"int", "comp"}},
      4, {0, 1, 2, 3}},
-    {"tex3D", (const void *)run_tex3D_sparse, elements_0, true, true, 60,
+    {"tex3D", (const void *)run_tex3D_sparse, elements_0, true, true, 60, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"bool*", "isResident"}},
      0, {}},
-    {"tex3DGrad", (const void *)run_tex3DGrad_sparse, elements_0, true, true, 60,
+    {"tex3DGrad", (const void *)run_tex3DGrad_sparse, elements_0, true, true, 60, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"float4", "dPdx"}, {"float4", "dPdy"}, {"bool*", "isResident"}},
      0, {}},
-    {"tex3DLod", (const void *)run_tex3DLod_sparse, elements_0, true, true, 60,
+    {"tex3DLod", (const void *)run_tex3DLod_sparse, elements_0, true, true, 60, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"float", "level"}, {"bool*", "isResident"}},
      0, {}},
-    {"surf1DLayeredread", (const void *)run_surf1DLayeredread, elements_1, false, true, 0,
+    {"surf1DLayeredread", (const void *)run_surf1DLayeredread, elements_1, false, true, 0, 80,
      {{"surface", "surface"}, {"int", "x"}, {"int", "layer"}, {"int", "boundaryMode"}},
      3, {0, 1, 2}},
-    {"surf1DLayeredwrite", (const void *)run_surf1DLayeredwrite, elements_1, false, true, 0,
+    {"surf1DLayeredwrite", (const void *)run_surf1DLayeredwrite, elements_1, false, true, 0, 80,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "layer"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf1Dread", (const void *)run_surf1Dread, elements_1, false, true, 0,
+    {"surf1Dread", (const void *)run_surf1Dread, elements_1, false, true, 0, 80,
      {{"surface", "surface"}, {"int", "x"}, {"int", "boundaryMode"}},
      3, {0, 1, 2}},
-    {"surf1Dwrite", (const void *)run_surf1Dwrite, elements_1, false, true, 0,
+    {"surf1Dwrite", (const void *)run_surf1Dwrite, elements_1, false, true, 0, 80,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf2DLayeredread", (const void *)run_surf2DLayeredread, elements_1, false, true, 0,
+    {"surf2DLayeredread", (const void *)run_surf2DLayeredread, elements_1, false, true, 0, 80,
      {{"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "layer"}, {"int", "boundaryMode"}},
      3, {0, 1, 2}},
-    {"surf2DLayeredwrite", (const void *)run_surf2DLayeredwrite, elements_1, false, true, 0,
+    {"surf2DLayeredwrite", (const void *)run_surf2DLayeredwrite, elements_1, false, true, 0, 80,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "layer"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf2Dread", (const void *)run_surf2Dread, elements_1, false, true, 0,
+    {"surf2Dread", (const void *)run_surf2Dread, elements_1, false, true, 0, 80,
      {{"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "boundaryMode"}},
      3, {0, 1, 2}},
-    {"surf2Dwrite", (const void *)run_surf2Dwrite, elements_1, false, true, 0,
+    {"surf2Dwrite", (const void *)run_surf2Dwrite, elements_1, false, true, 0, 80,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf3Dread", (const void *)run_surf3Dread, elements_1, false, true, 0,
+    {"surf3Dread", (const void *)run_surf3Dread, elements_1, false, true, 0, 80,
      {{"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "z"}, {"int", "boundaryMode"}},
      3, {0, 1, 2}},
-    {"surf3Dwrite", (const void *)run_surf3Dwrite, elements_1, false, true, 0,
+    {"surf3Dwrite", (const void *)run_surf3Dwrite, elements_1, false, true, 0, 80,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "z"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surfCubemapLayeredread", (const void *)run_surfCubemapLayeredread, elements_1, false, true, 0,
+    {"surfCubemapLayeredread", (const void *)run_surfCubemapLayeredread, elements_1, false, true, 0, 80,
      {{"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "layerface"}, {"int", "boundaryMode"}},
      3, {0, 1, 2}},
-    {"surfCubemapLayeredwrite", (const void *)run_surfCubemapLayeredwrite, elements_1, false, true, 0,
+    {"surfCubemapLayeredwrite", (const void *)run_surfCubemapLayeredwrite, elements_1, false, true, 0, 80,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "layerface"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surfCubemapread", (const void *)run_surfCubemapread, elements_1, false, true, 0,
+    {"surfCubemapread", (const void *)run_surfCubemapread, elements_1, false, true, 0, 80,
      {{"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "face"}, {"int", "boundaryMode"}},
      3, {0, 1, 2}},
-    {"surfCubemapwrite", (const void *)run_surfCubemapwrite, elements_1, false, true, 0,
+    {"surfCubemapwrite", (const void *)run_surfCubemapwrite, elements_1, false, true, 0, 80,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "face"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"tex2DGatherOffset", (const void *)run_tex2DGatherOffset, elements_2, false, false, 0,
+    {"tex2DGatherOffset", (const void *)run_tex2DGatherOffset, elements_2, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"int", "offsetX"}, {"int", "offsetY"}, {"int", "comp"}},
      4, {0, 1, 2, 3}},
-    {"tex2DLayeredGather", (const void *)run_tex2DLayeredGather, elements_2, false, false, 0,
+    {"tex2DLayeredGather", (const void *)run_tex2DLayeredGather, elements_2, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"int", "layer"}, {"int", "comp"}},
      4, {0, 1, 2, 3}},
-    {"tex2DLayeredGatherOffset", (const void *)run_tex2DLayeredGatherOffset, elements_2, false, false, 0,
+    {"tex2DLayeredGatherOffset", (const void *)run_tex2DLayeredGatherOffset, elements_2, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"int", "layer"}, {"int", "offsetX"}, {"int", "offsetY"}, {"int", "comp"}},
      4, {0, 1, 2, 3}},
-    {"texCubemapGather", (const void *)run_texCubemapGather, elements_2, false, false, 0,
+    {"texCubemapGather", (const void *)run_texCubemapGather, elements_2, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"int", "comp"}},
      4, {0, 1, 2, 3}},
-    {"texCubemapLayeredGather", (const void *)run_texCubemapLayeredGather, elements_2, false, false, 0,
+    {"texCubemapLayeredGather", (const void *)run_texCubemapLayeredGather, elements_2, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"int", "layer"}, {"int", "comp"}},
      4, {0, 1, 2, 3}},
-    {"surf1DLayeredwriteFormatted", (const void *)run_surf1DLayeredwriteFormatted, elements_3, false, false, 0,
+    {"surf1DLayeredwriteFormatted", (const void *)run_surf1DLayeredwriteFormatted, elements_3, false, false, 0, 80,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "layer"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf1DwriteFormatted", (const void *)run_surf1DwriteFormatted, elements_3, false, false, 0,
+    {"surf1DwriteFormatted", (const void *)run_surf1DwriteFormatted, elements_3, false, false, 0, 80,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf2DLayeredwriteFormatted", (const void *)run_surf2DLayeredwriteFormatted, elements_3, false, false, 0,
+    {"surf2DLayeredwriteFormatted", (const void *)run_surf2DLayeredwriteFormatted, elements_3, false, false, 0, 80,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "layer"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf2DwriteFormatted", (const void *)run_surf2DwriteFormatted, elements_3, false, false, 0,
+    {"surf2DwriteFormatted", (const void *)run_surf2DwriteFormatted, elements_3, false, false, 0, 80,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf3DwriteFormatted", (const void *)run_surf3DwriteFormatted, elements_3, false, false, 0,
+    {"surf3DwriteFormatted", (const void *)run_surf3DwriteFormatted, elements_3, false, false, 0, 80,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "z"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"tex1DGradHalf", (const void *)run_tex1DGradHalf, elements_4, false, false, 53,
+    {"tex1DGradHalf", (const void *)run_tex1DGradHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "dPdx"}, {"float", "dPdy"}},
      0, {}},
-    {"tex1DHalf", (const void *)run_tex1DHalf, elements_4, false, false, 53,
+    {"tex1DHalf", (const void *)run_tex1DHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}},
      0, {}},
-    {"tex1DLayeredGradHalf", (const void *)run_tex1DLayeredGradHalf, elements_4, false, false, 53,
+    {"tex1DLayeredGradHalf", (const void *)run_tex1DLayeredGradHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"int", "layer"}, {"float", "dPdx"}, {"float", "dPdy"}},
      0, {}},
-    {"tex1DLayeredHalf", (const void *)run_tex1DLayeredHalf, elements_4, false, false, 53,
+    {"tex1DLayeredHalf", (const void *)run_tex1DLayeredHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"int", "layer"}},
      0, {}},
-    {"tex1DLayeredLodHalf", (const void *)run_tex1DLayeredLodHalf, elements_4, false, false, 53,
+    {"tex1DLayeredLodHalf", (const void *)run_tex1DLayeredLodHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"int", "layer"}, {"float", "level"}},
      0, {}},
-    {"tex1DLodHalf", (const void *)run_tex1DLodHalf, elements_4, false, false, 53,
+    {"tex1DLodHalf", (const void *)run_tex1DLodHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "level"}},
      0, {}},
-    {"tex2DGradHalf", (const void *)run_tex2DGradHalf, elements_4, false, false, 53,
+    {"tex2DGradHalf", (const void *)run_tex2DGradHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float2", "dPdx"}, {"float2", "dPdy"}},
      0, {}},
-    {"tex2DHalf", (const void *)run_tex2DHalf, elements_4, false, false, 53,
+    {"tex2DHalf", (const void *)run_tex2DHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}},
      0, {}},
-    {"tex2DLayeredGradHalf", (const void *)run_tex2DLayeredGradHalf, elements_4, false, false, 53,
+    {"tex2DLayeredGradHalf", (const void *)run_tex2DLayeredGradHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"int", "layer"}, {"float2", "dPdx"}, {"float2", "dPdy"}},
      0, {}},
-    {"tex2DLayeredHalf", (const void *)run_tex2DLayeredHalf, elements_4, false, false, 53,
+    {"tex2DLayeredHalf", (const void *)run_tex2DLayeredHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"int", "layer"}},
      0, {}},
-    {"tex2DLayeredLodHalf", (const void *)run_tex2DLayeredLodHalf, elements_4, false, false, 53,
+    {"tex2DLayeredLodHalf", (const void *)run_tex2DLayeredLodHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"int", "layer"}, {"float", "level"}},
      0, {}},
-    {"tex2DLodHalf", (const void *)run_tex2DLodHalf, elements_4, false, false, 53,
+    {"tex2DLodHalf", (const void *)run_tex2DLodHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "level"}},
      0, {}},
-    {"tex3DGradHalf", (const void *)run_tex3DGradHalf, elements_4, false, false, 53,
+    {"tex3DGradHalf", (const void *)run_tex3DGradHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"float4", "dPdx"}, {"float4", "dPdy"}},
      0, {}},
-    {"tex3DHalf", (const void *)run_tex3DHalf, elements_4, false, false, 53,
+    {"tex3DHalf", (const void *)run_tex3DHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}},
      0, {}},
-    {"tex3DLodHalf", (const void *)run_tex3DLodHalf, elements_4, false, false, 53,
+    {"tex3DLodHalf", (const void *)run_tex3DLodHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"float", "level"}},
      0, {}},
-    {"texCubemapGradHalf", (const void *)run_texCubemapGradHalf, elements_4, false, false, 53,
+    {"texCubemapGradHalf", (const void *)run_texCubemapGradHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"float4", "dPdx"}, {"float4", "dPdy"}},
      0, {}},
-    {"texCubemapHalf", (const void *)run_texCubemapHalf, elements_4, false, false, 53,
+    {"texCubemapHalf", (const void *)run_texCubemapHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}},
      0, {}},
-    {"texCubemapLayeredGradHalf", (const void *)run_texCubemapLayeredGradHalf, elements_4, false, false, 53,
+    {"texCubemapLayeredGradHalf", (const void *)run_texCubemapLayeredGradHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"int", "layer"}, {"float4", "dPdx"}, {"float4", "dPdy"}},
      0, {}},
-    {"texCubemapLayeredHalf", (const void *)run_texCubemapLayeredHalf, elements_4, false, false, 53,
+    {"texCubemapLayeredHalf", (const void *)run_texCubemapLayeredHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"int", "layer"}},
      0, {}},
-    {"texCubemapLayeredLodHalf", (const void *)run_texCubemapLayeredLodHalf, elements_4, false, false, 53,
+    {"texCubemapLayeredLodHalf", (const void *)run_texCubemapLayeredLodHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"int", "layer"}, {"float", "level"}},
      0, {}},
-    {"texCubemapLodHalf", (const void *)run_texCubemapLodHalf, elements_4, false, false, 53,
+    {"texCubemapLodHalf", (const void *)run_texCubemapLodHalf, elements_4, false, false, 53, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"float", "level"}},
      0, {}},
-    {"tex1DLayeredfetch", (const void *)run_tex1DLayeredfetch, elements_3, false, false, 0,
+    {"tex1DLayeredfetch", (const void *)run_tex1DLayeredfetch, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"int", "x"}, {"int", "layer"}},
      0, {}},
-    {"tex1DLayeredfetchLod", (const void *)run_tex1DLayeredfetchLod, elements_3, false, false, 0,
+    {"tex1DLayeredfetchLod", (const void *)run_tex1DLayeredfetchLod, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"int", "x"}, {"int", "layer"}, {"int", "level"}},
      0, {}},
-    {"tex2DLayeredfetch", (const void *)run_tex2DLayeredfetch, elements_3, false, false, 0,
+    {"tex2DLayeredfetch", (const void *)run_tex2DLayeredfetch, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"int", "x"}, {"int", "y"}, {"int", "layer"}},
      0, {}},
-    {"tex2DLayeredfetchLod", (const void *)run_tex2DLayeredfetchLod, elements_3, false, false, 0,
+    {"tex2DLayeredfetchLod", (const void *)run_tex2DLayeredfetchLod, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"int", "x"}, {"int", "y"}, {"int", "layer"}, {"int", "level"}},
      0, {}},
-    {"tex2Dfetch", (const void *)run_tex2Dfetch, elements_3, false, false, 0,
+    {"tex2Dfetch", (const void *)run_tex2Dfetch, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"int", "x"}, {"int", "y"}},
      0, {}},
-    {"tex2DfetchLod", (const void *)run_tex2DfetchLod, elements_3, false, false, 0,
+    {"tex2DfetchLod", (const void *)run_tex2DfetchLod, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"int", "x"}, {"int", "y"}, {"int", "level"}},
      0, {}},
-    {"tex3Dfetch", (const void *)run_tex3Dfetch, elements_3, false, false, 0,
+    {"tex3Dfetch", (const void *)run_tex3Dfetch, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"int", "x"}, {"int", "y"}, {"int", "z"}},
      0, {}},
-    {"tex3DfetchLod", (const void *)run_tex3DfetchLod, elements_3, false, false, 0,
+    {"tex3DfetchLod", (const void *)run_tex3DfetchLod, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"int", "x"}, {"int", "y"}, {"int", "z"}, {"int", "level"}},
      0, {}},
-    {"tex1DGradOffset", (const void *)run_tex1DGradOffset, elements_3, false, false, 0,
+    {"tex1DGradOffset", (const void *)run_tex1DGradOffset, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "dPdx"}, {"float", "dPdy"}, {"int", "offsetX"}},
      0, {}},
-    {"tex1DLayeredGradOffset", (const void *)run_tex1DLayeredGradOffset, elements_3, false, false, 0,
+    {"tex1DLayeredGradOffset", (const void *)run_tex1DLayeredGradOffset, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"int", "layer"}, {"float", "dPdx"}, {"float", "dPdy"}, {"int", "offsetX"}},
      0, {}},
-    {"tex1DLayeredLodOffset", (const void *)run_tex1DLayeredLodOffset, elements_3, false, false, 0,
+    {"tex1DLayeredLodOffset", (const void *)run_tex1DLayeredLodOffset, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"int", "layer"}, {"float", "level"}, {"int", "offsetX"}},
      0, {}},
-    {"tex1DLayeredOffset", (const void *)run_tex1DLayeredOffset, elements_3, false, false, 0,
+    {"tex1DLayeredOffset", (const void *)run_tex1DLayeredOffset, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"int", "layer"}, {"int", "offsetX"}},
      0, {}},
-    {"tex1DLodOffset", (const void *)run_tex1DLodOffset, elements_3, false, false, 0,
+    {"tex1DLodOffset", (const void *)run_tex1DLodOffset, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "level"}, {"int", "offsetX"}},
      0, {}},
-    {"tex1DOffset", (const void *)run_tex1DOffset, elements_3, false, false, 0,
+    {"tex1DOffset", (const void *)run_tex1DOffset, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"int", "offsetX"}},
      0, {}},
-    {"tex2DGradOffset", (const void *)run_tex2DGradOffset, elements_3, false, false, 0,
+    {"tex2DGradOffset", (const void *)run_tex2DGradOffset, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float2", "dPdx"}, {"float2", "dPdy"}, {"int", "offsetX"}, {"int", "offsetY"}},
      0, {}},
-    {"tex2DLayeredGradOffset", (const void *)run_tex2DLayeredGradOffset, elements_3, false, false, 0,
+    {"tex2DLayeredGradOffset", (const void *)run_tex2DLayeredGradOffset, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"int", "layer"}, {"float2", "dPdx"}, {"float2", "dPdy"}, {"int", "offsetX"}, {"int", "offsetY"}},
      0, {}},
-    {"tex2DLayeredLodOffset", (const void *)run_tex2DLayeredLodOffset, elements_3, false, false, 0,
+    {"tex2DLayeredLodOffset", (const void *)run_tex2DLayeredLodOffset, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"int", "layer"}, {"float", "level"}, {"int", "offsetX"}, {"int", "offsetY"}},
      0, {}},
-    {"tex2DLayeredOffset", (const void *)run_tex2DLayeredOffset, elements_3, false, false, 0,
+    {"tex2DLayeredOffset", (const void *)run_tex2DLayeredOffset, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"int", "layer"}, {"int", "offsetX"}, {"int", "offsetY"}},
      0, {}},
-    {"tex2DLodOffset", (const void *)run_tex2DLodOffset, elements_3, false, false, 0,
+    {"tex2DLodOffset", (const void *)run_tex2DLodOffset, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "level"}, {"int", "offsetX"}, {"int", "offsetY"}},
      0, {}},
-    {"tex2DOffset", (const void *)run_tex2DOffset, elements_3, false, false, 0,
+    {"tex2DOffset", (const void *)run_tex2DOffset, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"int", "offsetX"}, {"int", "offsetY"}},
      0, {}},
-    {"tex3DGradOffset", (const void *)run_tex3DGradOffset, elements_3, false, false, 0,
+    {"tex3DGradOffset", (const void *)run_tex3DGradOffset, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"float4", "dPdx"}, {"float4", "dPdy"}, {"int", "offsetX"}, {"int", "offsetY"}, {"int", "offsetZ"}},
      0, {}},
-    {"tex3DLodOffset", (const void *)run_tex3DLodOffset, elements_3, false, false, 0,
+    {"tex3DLodOffset", (const void *)run_tex3DLodOffset, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"float", "level"}, {"int", "offsetX"}, {"int", "offsetY"}, {"int", "offsetZ"}},
      0, {}},
-    {"tex3DOffset", (const void *)run_tex3DOffset, elements_3, false, false, 0,
+    {"tex3DOffset", (const void *)run_tex3DOffset, elements_3, false, false, 0, 80,
      {{"texture", "texture"}, {"float", "x"}, {"float", "y"}, {"float", "z"}, {"int", "offsetX"}, {"int", "offsetY"}, {"int", "offsetZ"}},
      0, {}},
-    {"surfDepth", (const void *)run_surfDepth, elements_5, false, false, 0,
+    {"surfDepth", (const void *)run_surfDepth, elements_5, false, false, 0, 80,
      {{"surface", "surface"}},
      0, {}},
-    {"surfHeight", (const void *)run_surfHeight, elements_5, false, false, 0,
+    {"surfHeight", (const void *)run_surfHeight, elements_5, false, false, 0, 80,
      {{"surface", "surface"}},
      0, {}},
-    {"surfWidth", (const void *)run_surfWidth, elements_5, false, false, 0,
+    {"surfWidth", (const void *)run_surfWidth, elements_5, false, false, 0, 80,
      {{"surface", "surface"}},
      0, {}},
-    {"texDepth", (const void *)run_texDepth, elements_5, false, false, 0,
+    {"texDepth", (const void *)run_texDepth, elements_5, false, false, 0, 80,
      {{"texture", "texture"}},
      0, {}},
-    {"texDepthLod", (const void *)run_texDepthLod, elements_5, false, false, 0,
+    {"texDepthLod", (const void *)run_texDepthLod, elements_5, false, false, 0, 80,
      {{"texture", "texture"}, {"int", "level"}},
      0, {}},
-    {"texHeight", (const void *)run_texHeight, elements_5, false, false, 0,
+    {"texHeight", (const void *)run_texHeight, elements_5, false, false, 0, 80,
      {{"texture", "texture"}},
      0, {}},
-    {"texHeightLod", (const void *)run_texHeightLod, elements_5, false, false, 0,
+    {"texHeightLod", (const void *)run_texHeightLod, elements_5, false, false, 0, 80,
      {{"texture", "texture"}, {"int", "level"}},
      0, {}},
-    {"texWidth", (const void *)run_texWidth, elements_5, false, false, 0,
+    {"texWidth", (const void *)run_texWidth, elements_5, false, false, 0, 80,
      {{"texture", "texture"}},
      0, {}},
-    {"texWidthLod", (const void *)run_texWidthLod, elements_5, false, false, 0,
+    {"texWidthLod", (const void *)run_texWidthLod, elements_5, false, false, 0, 80,
      {{"texture", "texture"}, {"int", "level"}},
      0, {}},
-    {"surf1DAdd", (const void *)run_surf1DAdd, elements_6, false, false, 0,
+    {"surf1DAdd", (const void *)run_surf1DAdd, elements_6, false, false, 0, 80,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf1DAnd", (const void *)run_surf1DAnd, elements_7, false, false, 0,
+    {"surf1DAnd", (const void *)run_surf1DAnd, elements_7, false, false, 0, 80,
      {{"uint", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf1DMax", (const void *)run_surf1DMax, elements_8, false, false, 0,
+    {"surf1DMax", (const void *)run_surf1DMax, elements_8, false, false, 0, 81,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf1DMin", (const void *)run_surf1DMin, elements_8, false, false, 0,
+    {"surf1DMin", (const void *)run_surf1DMin, elements_8, false, false, 0, 81,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf1DOr", (const void *)run_surf1DOr, elements_7, false, false, 0,
+    {"surf1DOr", (const void *)run_surf1DOr, elements_7, false, false, 0, 80,
      {{"uint", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf2DAdd", (const void *)run_surf2DAdd, elements_6, false, false, 0,
+    {"surf2DAdd", (const void *)run_surf2DAdd, elements_6, false, false, 0, 80,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf2DAnd", (const void *)run_surf2DAnd, elements_7, false, false, 0,
+    {"surf2DAnd", (const void *)run_surf2DAnd, elements_7, false, false, 0, 80,
      {{"uint", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf2DMax", (const void *)run_surf2DMax, elements_8, false, false, 0,
+    {"surf2DMax", (const void *)run_surf2DMax, elements_8, false, false, 0, 81,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf2DMin", (const void *)run_surf2DMin, elements_8, false, false, 0,
+    {"surf2DMin", (const void *)run_surf2DMin, elements_8, false, false, 0, 81,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf2DOr", (const void *)run_surf2DOr, elements_7, false, false, 0,
+    {"surf2DOr", (const void *)run_surf2DOr, elements_7, false, false, 0, 80,
      {{"uint", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf3DAdd", (const void *)run_surf3DAdd, elements_6, false, false, 0,
+    {"surf3DAdd", (const void *)run_surf3DAdd, elements_6, false, false, 0, 80,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "z"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf3DAnd", (const void *)run_surf3DAnd, elements_7, false, false, 0,
+    {"surf3DAnd", (const void *)run_surf3DAnd, elements_7, false, false, 0, 80,
      {{"uint", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "z"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf3DMax", (const void *)run_surf3DMax, elements_8, false, false, 0,
+    {"surf3DMax", (const void *)run_surf3DMax, elements_8, false, false, 0, 81,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "z"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf3DMin", (const void *)run_surf3DMin, elements_8, false, false, 0,
+    {"surf3DMin", (const void *)run_surf3DMin, elements_8, false, false, 0, 81,
      {{"T", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "z"}, {"int", "mode"}},
      3, {0, 1, 2}},
-    {"surf3DOr", (const void *)run_surf3DOr, elements_7, false, false, 0,
+    {"surf3DOr", (const void *)run_surf3DOr, elements_7, false, false, 0, 80,
      {{"uint", "val"}, {"surface", "surface"}, {"int", "x"}, {"int", "y"}, {"int", "z"}, {"int", "mode"}},
      3, {0, 1, 2}},
     {},

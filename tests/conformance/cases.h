@@ -27,6 +27,9 @@ typedef enum {
     ROUTE_COUNT,
 } Route;
 
+/* At least this PTX is written by the toolkit whose headers are included. */
+#define PTX_VERSION (CUDART_VERSION < 12010 ? 80 : 81)
+
 /* Which call a kernel makes. `selection` counts through the selector's values. */
 #define VARIANT(element, route, selection)                                                                   \
     (((element) * ROUTE_COUNT + (route)) * MOST_SELECTIONS + (selection))
@@ -41,7 +44,7 @@ typedef struct {
     const void *kernel;          /* takes a Call for each thread, and a VARIANT */
     const char *const *elements; /* up to a NULL; "" for a wrapper whose name ends in no type */
     bool is_sparse, has_builtin;
-    int min_arch;
+    int min_arch, ptx_version;
     Declaration parameters[MOST_PARAMETERS + 1]; /* up to one with no name */
     int selection_count;
     int selections[MOST_SELECTIONS];

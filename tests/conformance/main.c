@@ -117,7 +117,8 @@ static void examine(Subject *subject) {
         if (session->only_lists) {
             printf("%s %d %zu\n", subject->name, case_count(function), setups.count);
         } else if (!target_can_run(function)) {
-            printf("SKIPPED %s: needs sm_%d%s\n", subject->name, function->min_arch,
+            printf("SKIPPED %s: needs sm_%d, PTX %d.%d%s\n", subject->name, function->min_arch,
+                   function->ptx_version / 10, function->ptx_version % 10,
                    function->is_sparse ? " and sparse arrays" : "");
             session->skipped++;
             return;

@@ -20,7 +20,7 @@ const char *target_name(void) {
 }
 
 bool target_can_run(const Function *function) {
-    return function->min_arch <= gpu.arch &&
+    return function->min_arch <= gpu.arch && function->ptx_version <= PTX_VERSION &&
            (!function->is_sparse || gpu.properties.sparseCudaArraySupported);
 }
 

@@ -105,7 +105,7 @@ template <class T> __device__ void store(void *out, T value) {
     HOLDER(function##Normalized, type, NORMALIZED)                                                           \
     template <class Holder, class Result>                                                                    \
     __global__ void pair_##function(void *results, void *expected, cudaTextureObject_t object) {             \
-        const Arguments at;                                                                                  \
+        const Arguments at{};                                                                                \
         auto value = function(Holder::reference, __VA_ARGS__);                                               \
         Result *exactly = &value;                                                                            \
         store(results, *exactly);                                                                            \
@@ -195,7 +195,7 @@ struct Place {
 #define SURFACE(name, type, texels, ...)                                                                     \
     surface<void, type> name##_reference;                                                                    \
     __global__ void read_##name(void *results, void *expected, cudaSurfaceObject_t object) {                 \
-        const Place at;                                                                                      \
+        const Place at{};                                                                                    \
         float2 value = name##read<float2>(name##_reference, __VA_ARGS__, cudaBoundaryModeClamp);             \
         if (at.index % 3 == 1) name##read(&value, name##_reference, __VA_ARGS__);                            \
         if (at.index % 3 == 2) name##read(&value, name##_reference, __VA_ARGS__, int(sizeof value));         \
@@ -203,13 +203,13 @@ struct Place {
         store(expected, name##read<float2>(object, __VA_ARGS__));                                            \
     }                                                                                                        \
     __global__ void write_##name() {                                                                         \
-        const Place at;                                                                                      \
+        const Place at{};                                                                                    \
         if (at.index >= texels) return;                                                                      \
         if (at.index % 2 == 0) name##write(at.written, name##_reference, __VA_ARGS__);                       \
         if (at.index % 2 == 1) name##write(at.written, name##_reference, __VA_ARGS__, int(sizeof(float2)));  \
     }                                                                                                        \
     __global__ void written_##name(void *results, void *expected, cudaSurfaceObject_t object) {              \
-        const Place at;                                                                                      \
+        const Place at{};                                                                                    \
         if (at.index >= texels) return;                                                                      \
         store(results, name##read<float2>(object, __VA_ARGS__));                                             \
         store(expected, at.written);                                                                         \
@@ -231,7 +231,7 @@ SURFACE(surfCubemapLayered, cudaSurfaceTypeCubemapLayered, SAMPLES, at.x, at.y, 
 
 /* The second read must see the write between the two, and the far ones must follow their boundary modes. */
 __global__ void update_doubles(void *results, void *expected, cudaSurfaceObject_t object) {
-    const Place at;
+    const Place at{};
     const double before = __longlong_as_double(surf2Dread<long long>(object, at.x, at.y));
     const double first = surf2Dread<double>(surf2D_reference, at.x, at.y);
     surf2Dwrite(before + 1, surf2D_reference, at.x, at.y);

@@ -39,7 +39,7 @@ cudaError_t tp_launch_features(WarpJob *job, bool backward, tp_stream stream) {
     dim3 block = job->by_coords.data ? dim3(block_threads / groups, groups) : dim3(block_threads);
     plan_walks(job, block.x);
     void *arguments[] = {job};
-    return cudaLaunchKernel(kernels[backward][filter_number(*job)],
+    return cudaLaunchKernel(reinterpret_cast<const void *>(kernels[backward][filter_number(*job)]),
                             {blocks_for(job->point_count, block.x), groups / block.y}, block, arguments, 0,
                             stream);
 }
@@ -57,6 +57,6 @@ cudaError_t tp_launch_dense(WarpJob *job, bool backward, tp_stream stream) {
                  blocks_for(job->extent[Y], block.y * unsigned(dense_points(job->taps))),
                  job->planes * unsigned(job->extent[ITEM])};
     void *arguments[] = {job};
-    return cudaLaunchKernel(kernel, grid, block, arguments,
+    return cudaLaunchKernel(reinterpret_cast<const void *>(kernel), grid, block, arguments,
                             job->by_texel.data ? box_capacity * sizeof(float) : 0, stream);
 }

@@ -24,5 +24,6 @@ cudaError_t tp_find_trial_memory(void **address) {
 
 cudaError_t tp_launch_trial(unsigned long long texture, tp_stream stream) {
     void *arguments[] = {&texture};
-    return cudaLaunchKernel(gather_all, 1, {TRIAL_SIDE - 1, TRIAL_SIDE - 1}, arguments, 0, stream);
+    return cudaLaunchKernel(reinterpret_cast<const void *>(gather_all), 1, {TRIAL_SIDE - 1, TRIAL_SIDE - 1},
+                            arguments, 0, stream);
 }

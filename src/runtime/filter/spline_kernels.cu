@@ -133,9 +133,9 @@ cudaError_t tp_launch_spline(const SplineJob *job, tp_stream stream) {
     size_t lines = size_t(extent[X]) * size_t(extent[Y]) * images;
     if (tiles > INT32_MAX) return cudaErrorInvalidConfiguration;
     void *arguments[] = {const_cast<SplineJob *>(job)};
-    cudaError_t error =
-        cudaLaunchKernel(filter_planes, unsigned(tiles), {lanes, warps}, arguments, 0, stream);
+    cudaError_t error = cudaLaunchKernel(reinterpret_cast<const void *>(filter_planes), unsigned(tiles),
+                                         {lanes, warps}, arguments, 0, stream);
     if (error != cudaSuccess || extent[Z] == 1) return error;
-    return cudaLaunchKernel(filter_depth, unsigned((lines + threads - 1) / threads), threads, arguments, 0,
-                            stream);
+    return cudaLaunchKernel(reinterpret_cast<const void *>(filter_depth),
+                            unsigned((lines + threads - 1) / threads), threads, arguments, 0, stream);
 }

@@ -149,9 +149,9 @@ cudaError_t cover(Kernel kernel, WarpJob *job, int points, tp_stream stream) {
             for (unsigned y = 0; y < rows && error == cudaSuccess; y += most) {
                 job->origin[Y] = int(y), job->origin[Z] = int(z), job->origin[ITEM] = int(item);
                 void *arguments[] = {job};
-                error =
-                    cudaLaunchKernel(kernel, {columns, std::min(most, rows - y), std::min(most, depth - z)},
-                                     block, arguments, shared_bytes, stream);
+                error = cudaLaunchKernel(reinterpret_cast<const void *>(kernel),
+                                         {columns, std::min(most, rows - y), std::min(most, depth - z)},
+                                         block, arguments, shared_bytes, stream);
             }
     }
     return error;
@@ -182,8 +182,9 @@ cudaError_t tp_launch_exact_sum(WarpJob *job, long long elements, void *scratch,
         void *arguments[] = {job};
         error = cover(backward_points, job, 1, stream);
         if (error == cudaSuccess)
-            error = cudaLaunchKernel(add_sums, blocks_for(job->sum_count, block_threads), block_threads,
-                                     arguments, 0, stream);
+            error = cudaLaunchKernel(reinterpret_cast<const void *>(add_sums),
+                                     blocks_for(job->sum_count, block_threads), block_threads, arguments, 0,
+                                     stream);
     }
     return error;
 }

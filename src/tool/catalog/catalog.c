@@ -223,3 +223,12 @@ const char *instruction_constraints(Arena *arena, const Instruction *instruction
     if (instruction->clobbers_memory) list_add(arena, &parts, "~{memory}");
     return join(arena, parts, ",");
 }
+
+int wrapper_ptx_version(const Wrapper *wrapper) {
+    int version = 0;
+    FOR_EACH(step, wrapper->steps) {
+        FOR_EACH(at, step->instructions)
+        version = (*at)->ptx_version > version ? (*at)->ptx_version : version;
+    }
+    return version;
+}

@@ -169,6 +169,10 @@ const Enumeration *catalog_enumeration(const Catalog *catalog, const char *name)
 Strings catalog_families(Arena *arena, const Catalog *catalog);
 /* How many wrappers, from `first` on, differ from it in their element type alone. */
 size_t catalog_group_size(const Catalog *catalog, const Wrapper *first);
+/* Every toolkit that texprobe reads writes this PTX or a later one. */
+enum { USUAL_PTX_VERSION = 80 };
+/* The oldest PTX that has all its instructions. */
+int wrapper_ptx_version(const Wrapper *wrapper);
 /* Sorts it. No asm may change afterwards. */
 void catalog_finish(Arena *arena, Catalog *catalog);
 

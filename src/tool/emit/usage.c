@@ -207,21 +207,9 @@ static void describe_results(Usage *usage, WrapperPurposes purposes) {
         list_add(arena, &usage->lines, format(arena, "Returns %s", join(arena, parts, "; then ")));
 }
 
-/* Every toolkit that texprobe reads writes this PTX or a later one. */
-enum { USUAL_PTX_VERSION = 80 };
-
-static int ptx_version_of(const Wrapper *wrapper) {
-    int version = 0;
-    FOR_EACH(step, wrapper->steps) {
-        FOR_EACH(at, step->instructions)
-        version = (*at)->ptx_version > version ? (*at)->ptx_version : version;
-    }
-    return version;
-}
-
 const char *usage_needs(Arena *arena, const Wrapper *wrapper) {
     Strings needs = {0};
-    int version = ptx_version_of(wrapper);
+    int version = wrapper_ptx_version(wrapper);
     if (wrapper->only_on.count)
         list_add(arena, &needs, join(arena, wrapper->only_on, " or "));
     else if (wrapper->min_arch)

@@ -3,6 +3,7 @@
  * too old, they also say which version each line needs. */
 #include "survey/requirements.h"
 
+#include "catalog/json.h"
 #include "catalog/value.h"
 #include "ptx/template.h"
 #include "toolchain/ptxas.h"
@@ -11,10 +12,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FIRST_VERSION "4.0" /* the first that has OLDEST_ARCH */
 #define NEEDS_VERSION "requires PTX ISA .version "
 
 enum { HEADER_LINES = 3 };
+enum { FIRST_VERSION = 40 }; /* the first that has OLDEST_ARCH */
 
 /* One asm of a subject. */
 typedef struct {
@@ -37,8 +38,9 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const Toolchain *toolchain;
-    const char *help;    /* ptxas's, which names the GPUs that it knows */
-    const char *version; /* the newest that it reads */
+    const char *help; /* ptxas's, which names the GPUs that it knows */
+    int version;      /* the newest that it reads */
+    Catalog shipped;  /* read only if ptxas refuses one of texprobe's own probes */
     LIST(Subject *) subjects;
     NameSet by_code;
 } Inquiry;
@@ -78,9 +80,10 @@ static Subject *subject_of(Inquiry *inquiry, const Wrapper *wrapper, size_t inde
 }
 
 /* A function's last line also starts the next one, so that a brace too many or too few is its own error. */
-static Text module_text(const Inquiry *inquiry, const char *version, const char *arch) {
+static Text module_text(const Inquiry *inquiry, int version, const char *arch) {
     Text text = {.arena = inquiry->arena};
-    text_add(&text, ".version %s\n.target %s\n.address_size 64 .func first() {\n", version, arch);
+    text_add(&text, ".version %d.%d\n.target %s\n.address_size 64 .func first() {\n", version / 10,
+             version % 10, arch);
     size_t line = HEADER_LINES;
     FOR_EACH(at, inquiry->subjects) {
         Subject *subject = *at;
@@ -119,8 +122,7 @@ static bool note_error(Inquiry *inquiry, const PtxasError *found) {
 }
 
 /* `host` is the GPU that ptxas is told of; it can be newer than the module's. */
-static bool assemble(Inquiry *inquiry, const char *version, const char *arch, const char *host,
-                     Error *error) {
+static bool assemble(Inquiry *inquiry, int version, const char *arch, const char *host, Error *error) {
     Arena *arena = inquiry->arena;
     for (bool was_stopped = true; was_stopped;) {
         Job job = {.input = module_text(inquiry, version, arch)};
@@ -150,18 +152,12 @@ static bool knows(const Inquiry *inquiry, const char *arch) {
 
 static bool ask_about_itself(Inquiry *inquiry, Error *error) {
     Arena *arena = inquiry->arena;
-    const char *ptxas = inquiry->toolchain->toolkit.ptxas, *mark = "current version is '";
-    Job jobs[2] = {{.input = {.arena = arena}}};
-    text_add(&jobs[0].input, ".version 99.9\n");
-    strings_add(arena, &jobs[0].argv, ptxas, JOB_INPUT_PATH, "-o", "/dev/null", NULL);
-    strings_add(arena, &jobs[1].argv, ptxas, "--help", NULL);
-    if (!run_jobs(arena, jobs, 2, 2, NULL, error)) return false;
-    const char *version = strstr(text_string(&jobs[0].errors), mark);
-    if (!version)
-        return fail(error, "%s does not say which PTX it reads. `texprobe doctor` checks the toolchain.",
-                    ptxas);
-    inquiry->version = copy_bytes(arena, version + strlen(mark), strcspn(version + strlen(mark), "'"));
-    inquiry->help = text_string(&jobs[1].output);
+    const char *ptxas = inquiry->toolchain->toolkit.ptxas;
+    Job job = {.input = {.arena = arena}};
+    strings_add(arena, &job.argv, ptxas, "--help", NULL);
+    if (!ptxas_version(arena, ptxas, &inquiry->version, error) || !run_jobs(arena, &job, 1, 1, NULL, error))
+        return false;
+    inquiry->help = text_string(&job.output);
     return true;
 }
 
@@ -199,7 +195,27 @@ static bool ask_for_archs(Inquiry *inquiry, Strings all, const char *oldest_know
     return true;
 }
 
+/* An old ptxas cannot tell an instruction that came after it from a wrong one. For texprobe's own probes the
+ * shipped catalog can, since a newer ptxas has answered there. So every toolkit gives the same wrappers. */
+static bool take_later_answer(Inquiry *inquiry, const Call *call, size_t index) {
+    Error unread;
+    if (call->wrapper.origin != ORIGIN_PTX || call->wrapper.steps.count != 1 ||
+        (!inquiry->shipped.instructions.count &&
+         !catalog_read(inquiry->arena, NULL, &inquiry->shipped, &unread)))
+        return false;
+    Instruction *instruction = call->wrapper.steps.items[0].instructions.items[index];
+    FOR_EACH(known, inquiry->shipped.instructions) {
+        if ((*known)->ptx_version <= inquiry->version || (*known)->min_arch ||
+            !equal((*known)->template, instruction->template))
+            continue;
+        instruction->ptx_version = (*known)->ptx_version;
+        return true;
+    }
+    return false;
+}
+
 static void take_answer(Inquiry *inquiry, Call *call, size_t index, const Subject *subject) {
+    if (!subject->archs.count && take_later_answer(inquiry, call, index)) return;
     Strings archs = {0};
     FOR_EACH(arch, call->archs) {
         if (strings_contain(subject->archs, *arch)) list_add(inquiry->arena, &archs, *arch);
@@ -212,7 +228,7 @@ static void take_answer(Inquiry *inquiry, Call *call, size_t index, const Subjec
         Instruction *instruction = call->wrapper.steps.items[i].instructions.items[index];
         const Piece *piece = &subject->pieces[i];
         instruction->min_arch = piece->min_arch > OLDEST_ARCH ? piece->min_arch : 0;
-        instruction->ptx_version = piece->version ? piece->version : 40;
+        instruction->ptx_version = piece->version ? piece->version : FIRST_VERSION;
     }
 }
 

@@ -133,7 +133,7 @@ static bool tend_job(Slot *slot, double timeout, Error *error) {
     if (is_drained(slot) && waitpid(slot->process, &status, WNOHANG) == slot->process) {
         slot->job = NULL;
         job->status = WEXITSTATUS(status);
-        return !WIFSIGNALED(status) ||
+        return !WIFSIGNALED(status) || job->may_crash ||
                fail(error,
                     "%s crashed (%s). If memory ran out, lower -j; else try another build of it.\n%.2000s",
                     program, strsignal(WTERMSIG(status)), text_string(&job->errors));

@@ -11,8 +11,9 @@
 #define JOB_SIDE_PATH "/dev/fd/3"
 
 typedef struct {
-    Strings argv; /* the first is a path */
-    Text input;   /* the program's stdin */
+    Strings argv;   /* the first is a path */
+    Text input;     /* the program's stdin */
+    bool may_crash; /* only its words count */
 
     int status; /* its exit status; the rest of the results live in the arena */
     Text output, errors, side;

@@ -15,4 +15,7 @@ typedef LIST(PtxasError) PtxasErrors;
 /* The errors of a finished job that point at a line. Warnings are left out. */
 PtxasErrors ptxas_errors(Arena *arena, const Job *job);
 
+/* The newest PTX that the ptxas at `path` reads: 81 for 8.1. */
+bool ptxas_version(Arena *arena, const char *path, int *version, Error *error);
+
 #endif

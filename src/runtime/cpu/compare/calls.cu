@@ -123,14 +123,21 @@ template <class T> BOTH_SIDES T value_of(const Call &call) {
         CHANGE(2, writeFormatted_uint4, uint4, shape) \
         return true;
 
+// CUDA 12.0's ptxas lacks these, so that build has them only on the CPU, where a recording needs them.
+#if CUDART_VERSION < 12010 && defined(__CUDA_ARCH__)
+#define WIDE_EXTREMES(shape)
+#else
+#define WIDE_EXTREMES(shape) \
+    CHANGE(9, Min_longlong, long long, shape) CHANGE(10, Min_ulonglong, unsigned long long, shape) \
+    CHANGE(11, Max_longlong, long long, shape) CHANGE(12, Max_ulonglong, unsigned long long, shape)
+#endif
+
 #define REDUCE(constant, shape, axes) \
     CASE(REDUCE, constant): \
         CHANGE(0, Add_int, int, shape) CHANGE(1, Min_int, int, shape) CHANGE(2, Max_int, int, shape) \
         CHANGE(3, Add_uint, unsigned, shape) CHANGE(4, Min_uint, unsigned, shape) CHANGE(5, Max_uint, unsigned, shape) \
         CHANGE(6, And_uint, unsigned, shape) CHANGE(7, Or_uint, unsigned, shape) \
-        CHANGE(8, Add_ulonglong, unsigned long long, shape) \
-        CHANGE(9, Min_longlong, long long, shape) CHANGE(10, Min_ulonglong, unsigned long long, shape) \
-        CHANGE(11, Max_longlong, long long, shape) CHANGE(12, Max_ulonglong, unsigned long long, shape) \
+        CHANGE(8, Add_ulonglong, unsigned long long, shape) WIDE_EXTREMES(shape) \
         return true;
 // clang-format on
 

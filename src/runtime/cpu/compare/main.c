@@ -179,6 +179,9 @@ static tp_status open_gpu(Recording *recording) {
     if (tp_device_check() != TP_OK || cudaGetDeviceProperties(&properties, 0) != cudaSuccess)
         return FAIL(TP_ERROR_NO_DEVICE,
                     "no GPU can be used, and `texprobe doctor` says why. Only --replay works without one.");
+    if (CUDART_VERSION < 12010)
+        return INVALID("CUDA 12.0 lacks some of the reductions to compare. Build this with 12.1 or later, or "
+                       "use --replay.");
     snprintf(recording->device, sizeof recording->device, "%s", properties.name);
     /* Without this the pool gives its memory back at every wait. */
     cudaMemPool_t pool;

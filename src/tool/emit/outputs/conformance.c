@@ -16,6 +16,13 @@ static bool takes_element(const Group *group, size_t parameter) {
                        group->first[group->count - 1].parameters.items[parameter].type);
 }
 
+static int group_ptx_version(const Group *group) {
+    int version = USUAL_PTX_VERSION;
+    for (const Wrapper *wrapper = group->first; wrapper < group->first + group->count; wrapper++)
+        if (wrapper_ptx_version(wrapper) > version) version = wrapper_ptx_version(wrapper);
+    return version;
+}
+
 /* `selection` stands for the selector, unless it is NULL. */
 static const char *arguments(const Group *group, const char *element, const char *selection) {
     Strings list = {0};
@@ -52,7 +59,8 @@ static void add_kernel(Text *text, const Group *group, size_t list) {
     Arena *arena = group->arena;
     const Wrapper *last = &group->first[group->count - 1];
     text_add(text, "\n__global__ void run_%s(Call *calls, int variant) {\n", group->stem);
-    text_add(text, "#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= %d\n", last->min_arch * 10);
+    text_add(text, "#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= %d && PTX_VERSION >= %d\n",
+             last->min_arch * 10, group_ptx_version(group));
     text_add(text, "    Call &call = calls[threadIdx.x];\n");
     for (size_t i = 0; i < last->parameters.count; i++) {
         const Parameter *parameter = &last->parameters.items[i];
@@ -94,9 +102,9 @@ static size_t add_elements(Text *text, const Group *group, Strings *lists) {
 
 static void add_row(Text *table, const Group *group, size_t list) {
     const Wrapper *first = group->first;
-    text_add(table, "    {\"%s\", (const void *)run_%s, elements_%zu, %s, %s, %d,\n     {", first->function,
-             group->stem, list, first->is_sparse ? "true" : "false",
-             first->origin == ORIGIN_TOOLKIT ? "true" : "false", first->min_arch);
+    text_add(table, "    {\"%s\", (const void *)run_%s, elements_%zu, %s, %s, %d, %d,\n     {",
+             first->function, group->stem, list, first->is_sparse ? "true" : "false",
+             first->origin == ORIGIN_TOOLKIT ? "true" : "false", first->min_arch, group_ptx_version(group));
     for (size_t i = 0; i < first->parameters.count; i++)
         text_add(table, "%s{\"%s\", \"%s\"}", i ? ", " : "",
                  takes_element(group, i) ? "T" : type_name(group->arena, first->parameters.items[i].type),

@@ -4,6 +4,7 @@
 #include "jobs/verify/compile.h"
 #include "jobs/verify/judge.h"
 #include "toolchain/nvcc.h"
+#include "toolchain/ptxas.h"
 #include "toolchain/scratch.h"
 #include "util/file.h"
 #include "util/progress.h"
@@ -53,8 +54,7 @@ static bool build_cases(Arena *arena, const Toolchain *toolchain, const Request 
                         Error *error) {
     Scratch scratch;
     if (!scratch_open(arena, &scratch, error)) return false;
-    bool ok = check_nvcc(arena, toolchain, error) &&
-              make_link(arena, toolchain->toolkit.include, scratch.path, "toolkit", error) &&
+    bool ok = make_link(arena, toolchain->toolkit.include, scratch.path, "toolkit", error) &&
               (request->include ? link_headers(arena, request->include, scratch.path, error)
                                 : write_headers(arena, request->catalog, scratch.path, error)) &&
               compile_cases(arena, toolchain, request->catalog, scratch.path, cases, error);
@@ -75,8 +75,13 @@ bool verify(Arena *arena, Toolchain *toolchain, const Request *request, Report *
     Cases cases = cases_list(arena, request, toolchain->arch);
     if (!cases.count)
         return fail(error, "the catalog has no wrapper to verify. `texprobe generate` writes a new one.");
+    int ptx_version;
+    if (!check_nvcc(arena, toolchain, error) ||
+        !ptxas_version(arena, toolchain->toolkit.ptxas, &ptx_version, error))
+        return false;
     CasePointers available = {0};
     FOR_EACH(item, cases) {
+        item->is_available &= wrapper_ptx_version(item->wrapper) <= ptx_version;
         if (item->is_available) list_add(arena, &available, item);
     }
     Functions functions;
