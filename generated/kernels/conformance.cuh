@@ -27,6 +27,8 @@ __global__ void run_texCubemap(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::texCubemap<float4>(texture, x, y, z))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -47,6 +49,8 @@ __global__ void run_texCubemapGrad(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::texCubemapGrad<float4>(texture, x, y, z, dPdx, dPdy))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -66,6 +70,8 @@ __global__ void run_texCubemapLayered(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::texCubemapLayered<float4>(texture, x, y, z, layer))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -87,6 +93,8 @@ __global__ void run_texCubemapLayeredGrad(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::texCubemapLayeredGrad<float4>(texture, x, y, z, layer, dPdx, dPdy))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -107,6 +115,8 @@ __global__ void run_texCubemapLayeredLod(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::texCubemapLayeredLod<float4>(texture, x, y, z, layer, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -126,6 +136,8 @@ __global__ void run_texCubemapLod(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::texCubemapLod<float4>(texture, x, y, z, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -142,6 +154,8 @@ __global__ void run_tex1D(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex1D<float4>(texture, x))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -158,6 +172,8 @@ __global__ void run_tex1Dfetch(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex1Dfetch<float4>(texture, x))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -175,6 +191,8 @@ __global__ void run_tex2D(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex2D<float4>(texture, x, y))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -193,6 +211,8 @@ __global__ void run_tex3D(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex3D<float4>(texture, x, y, z))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -218,6 +238,8 @@ __global__ void run_tex2Dgather(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex2Dgather<float4>(texture, x, y, comp))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -235,6 +257,8 @@ __global__ void run_tex1DLayered(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex1DLayered<float4>(texture, x, layer))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -254,6 +278,8 @@ __global__ void run_tex1DLayeredGrad(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex1DLayeredGrad<float4>(texture, x, layer, dPdx, dPdy))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -272,6 +298,8 @@ __global__ void run_tex1DLayeredLod(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex1DLayeredLod<float4>(texture, x, layer, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -290,6 +318,8 @@ __global__ void run_tex2DLayered(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex2DLayered<float4>(texture, x, y, layer))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -310,6 +340,8 @@ __global__ void run_tex2DLayeredGrad(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex2DLayeredGrad<float4>(texture, x, y, layer, dPdx, dPdy))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -329,6 +361,8 @@ __global__ void run_tex2DLayeredLod(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex2DLayeredLod<float4>(texture, x, y, layer, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -347,6 +381,8 @@ __global__ void run_tex1DGrad(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex1DGrad<float4>(texture, x, dPdx, dPdy))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -364,6 +400,8 @@ __global__ void run_tex1DLod(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex1DLod<float4>(texture, x, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -383,6 +421,8 @@ __global__ void run_tex2DGrad(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex2DGrad<float4>(texture, x, y, dPdx, dPdy))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -401,6 +441,8 @@ __global__ void run_tex2DLod(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex2DLod<float4>(texture, x, y, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -421,6 +463,8 @@ __global__ void run_tex3DGrad(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex3DGrad<float4>(texture, x, y, z, dPdx, dPdy))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -440,6 +484,8 @@ __global__ void run_tex3DLod(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex3DLod<float4>(texture, x, y, z, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -458,6 +504,8 @@ __global__ void run_tex2D_sparse(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex2D<float4>(texture, x, y, isResident))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -478,6 +526,8 @@ __global__ void run_tex2DGrad_sparse(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex2DGrad<float4>(texture, x, y, dPdx, dPdy, isResident))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -497,6 +547,8 @@ __global__ void run_tex2DLayered_sparse(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex2DLayered<float4>(texture, x, y, layer, isResident))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -518,6 +570,8 @@ __global__ void run_tex2DLayeredGrad_sparse(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex2DLayeredGrad<float4>(texture, x, y, layer, dPdx, dPdy, isResident))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -538,6 +592,8 @@ __global__ void run_tex2DLayeredLod_sparse(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex2DLayeredLod<float4>(texture, x, y, layer, level, isResident))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -557,6 +613,8 @@ __global__ void run_tex2DLod_sparse(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex2DLod<float4>(texture, x, y, level, isResident))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -583,6 +641,8 @@ __global__ void run_tex2Dgather_sparse(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex2Dgather<float4>(texture, x, y, isResident, comp))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -602,6 +662,8 @@ __global__ void run_tex3D_sparse(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex3D<float4>(texture, x, y, z, isResident))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -623,6 +685,8 @@ __global__ void run_tex3DGrad_sparse(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex3DGrad<float4>(texture, x, y, z, dPdx, dPdy, isResident))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -643,6 +707,8 @@ __global__ void run_tex3DLod_sparse(Call *calls, int variant) {
         KEEP(28, ROUTE_TEMPLATE, 0, tp::tex3DLod<float4>(texture, x, y, z, level, isResident))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -678,6 +744,8 @@ __global__ void run_surf1DLayeredread(Call *calls, int variant) {
         KEEP(34, ROUTE_TEMPLATE, 0, tp::surf1DLayeredread<float4>(surface, x, layer, boundaryMode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -701,6 +769,8 @@ __global__ void run_surf1DLayeredwrite(Call *calls, int variant) {
         RUN(34, ROUTE_TEMPLATE, 0, tp::surf1DLayeredwrite<float4>(argument<float4>(call, 0), surface, x, layer, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -723,6 +793,8 @@ __global__ void run_surf1Dread(Call *calls, int variant) {
         KEEP(34, ROUTE_TEMPLATE, 0, tp::surf1Dread<float4>(surface, x, boundaryMode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -745,6 +817,8 @@ __global__ void run_surf1Dwrite(Call *calls, int variant) {
         RUN(34, ROUTE_TEMPLATE, 0, tp::surf1Dwrite<float4>(argument<float4>(call, 0), surface, x, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -769,6 +843,8 @@ __global__ void run_surf2DLayeredread(Call *calls, int variant) {
         KEEP(34, ROUTE_TEMPLATE, 0, tp::surf2DLayeredread<float4>(surface, x, y, layer, boundaryMode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -793,6 +869,8 @@ __global__ void run_surf2DLayeredwrite(Call *calls, int variant) {
         RUN(34, ROUTE_TEMPLATE, 0, tp::surf2DLayeredwrite<float4>(argument<float4>(call, 0), surface, x, y, layer, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -816,6 +894,8 @@ __global__ void run_surf2Dread(Call *calls, int variant) {
         KEEP(34, ROUTE_TEMPLATE, 0, tp::surf2Dread<float4>(surface, x, y, boundaryMode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -839,6 +919,8 @@ __global__ void run_surf2Dwrite(Call *calls, int variant) {
         RUN(34, ROUTE_TEMPLATE, 0, tp::surf2Dwrite<float4>(argument<float4>(call, 0), surface, x, y, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -863,6 +945,8 @@ __global__ void run_surf3Dread(Call *calls, int variant) {
         KEEP(34, ROUTE_TEMPLATE, 0, tp::surf3Dread<float4>(surface, x, y, z, boundaryMode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -887,6 +971,8 @@ __global__ void run_surf3Dwrite(Call *calls, int variant) {
         RUN(34, ROUTE_TEMPLATE, 0, tp::surf3Dwrite<float4>(argument<float4>(call, 0), surface, x, y, z, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -911,6 +997,8 @@ __global__ void run_surfCubemapLayeredread(Call *calls, int variant) {
         KEEP(34, ROUTE_TEMPLATE, 0, tp::surfCubemapLayeredread<float4>(surface, x, y, layerface, boundaryMode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -935,6 +1023,8 @@ __global__ void run_surfCubemapLayeredwrite(Call *calls, int variant) {
         RUN(34, ROUTE_TEMPLATE, 0, tp::surfCubemapLayeredwrite<float4>(argument<float4>(call, 0), surface, x, y, layerface, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -959,6 +1049,8 @@ __global__ void run_surfCubemapread(Call *calls, int variant) {
         KEEP(34, ROUTE_TEMPLATE, 0, tp::surfCubemapread<float4>(surface, x, y, face, boundaryMode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -983,6 +1075,8 @@ __global__ void run_surfCubemapwrite(Call *calls, int variant) {
         RUN(34, ROUTE_TEMPLATE, 0, tp::surfCubemapwrite<float4>(argument<float4>(call, 0), surface, x, y, face, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1010,6 +1104,8 @@ __global__ void run_tex2DGatherOffset(Call *calls, int variant) {
         KEEP(2, ROUTE_TEMPLATE, 0, tp::tex2DGatherOffset<float4>(texture, x, y, offsetX, offsetY, comp))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1032,6 +1128,8 @@ __global__ void run_tex2DLayeredGather(Call *calls, int variant) {
         KEEP(2, ROUTE_TEMPLATE, 0, tp::tex2DLayeredGather<float4>(texture, x, y, layer, comp))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1056,6 +1154,8 @@ __global__ void run_tex2DLayeredGatherOffset(Call *calls, int variant) {
         KEEP(2, ROUTE_TEMPLATE, 0, tp::tex2DLayeredGatherOffset<float4>(texture, x, y, layer, offsetX, offsetY, comp))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1078,6 +1178,8 @@ __global__ void run_texCubemapGather(Call *calls, int variant) {
         KEEP(2, ROUTE_TEMPLATE, 0, tp::texCubemapGather<float4>(texture, x, y, z, comp))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1101,6 +1203,8 @@ __global__ void run_texCubemapLayeredGather(Call *calls, int variant) {
         KEEP(2, ROUTE_TEMPLATE, 0, tp::texCubemapLayeredGather<float4>(texture, x, y, z, layer, comp))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1126,6 +1230,8 @@ __global__ void run_surf1DLayeredwriteFormatted(Call *calls, int variant) {
         RUN(4, ROUTE_TEMPLATE, 0, tp::surf1DLayeredwriteFormatted<float4>(argument<float4>(call, 0), surface, x, layer, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1145,6 +1251,8 @@ __global__ void run_surf1DwriteFormatted(Call *calls, int variant) {
         RUN(4, ROUTE_TEMPLATE, 0, tp::surf1DwriteFormatted<float4>(argument<float4>(call, 0), surface, x, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1166,6 +1274,8 @@ __global__ void run_surf2DLayeredwriteFormatted(Call *calls, int variant) {
         RUN(4, ROUTE_TEMPLATE, 0, tp::surf2DLayeredwriteFormatted<float4>(argument<float4>(call, 0), surface, x, y, layer, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1186,6 +1296,8 @@ __global__ void run_surf2DwriteFormatted(Call *calls, int variant) {
         RUN(4, ROUTE_TEMPLATE, 0, tp::surf2DwriteFormatted<float4>(argument<float4>(call, 0), surface, x, y, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1207,6 +1319,8 @@ __global__ void run_surf3DwriteFormatted(Call *calls, int variant) {
         RUN(4, ROUTE_TEMPLATE, 0, tp::surf3DwriteFormatted<float4>(argument<float4>(call, 0), surface, x, y, z, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1228,6 +1342,8 @@ __global__ void run_tex1DGradHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::tex1DGradHalf<uint2>(texture, x, dPdx, dPdy))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1243,6 +1359,8 @@ __global__ void run_tex1DHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::tex1DHalf<uint2>(texture, x))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1261,6 +1379,8 @@ __global__ void run_tex1DLayeredGradHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::tex1DLayeredGradHalf<uint2>(texture, x, layer, dPdx, dPdy))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1277,6 +1397,8 @@ __global__ void run_tex1DLayeredHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::tex1DLayeredHalf<uint2>(texture, x, layer))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1294,6 +1416,8 @@ __global__ void run_tex1DLayeredLodHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::tex1DLayeredLodHalf<uint2>(texture, x, layer, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1310,6 +1434,8 @@ __global__ void run_tex1DLodHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::tex1DLodHalf<uint2>(texture, x, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1328,6 +1454,8 @@ __global__ void run_tex2DGradHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::tex2DGradHalf<uint2>(texture, x, y, dPdx, dPdy))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1344,6 +1472,8 @@ __global__ void run_tex2DHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::tex2DHalf<uint2>(texture, x, y))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1363,6 +1493,8 @@ __global__ void run_tex2DLayeredGradHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::tex2DLayeredGradHalf<uint2>(texture, x, y, layer, dPdx, dPdy))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1380,6 +1512,8 @@ __global__ void run_tex2DLayeredHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::tex2DLayeredHalf<uint2>(texture, x, y, layer))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1398,6 +1532,8 @@ __global__ void run_tex2DLayeredLodHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::tex2DLayeredLodHalf<uint2>(texture, x, y, layer, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1415,6 +1551,8 @@ __global__ void run_tex2DLodHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::tex2DLodHalf<uint2>(texture, x, y, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1434,6 +1572,8 @@ __global__ void run_tex3DGradHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::tex3DGradHalf<uint2>(texture, x, y, z, dPdx, dPdy))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1451,6 +1591,8 @@ __global__ void run_tex3DHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::tex3DHalf<uint2>(texture, x, y, z))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1469,6 +1611,8 @@ __global__ void run_tex3DLodHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::tex3DLodHalf<uint2>(texture, x, y, z, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1488,6 +1632,8 @@ __global__ void run_texCubemapGradHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::texCubemapGradHalf<uint2>(texture, x, y, z, dPdx, dPdy))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1505,6 +1651,8 @@ __global__ void run_texCubemapHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::texCubemapHalf<uint2>(texture, x, y, z))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1525,6 +1673,8 @@ __global__ void run_texCubemapLayeredGradHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::texCubemapLayeredGradHalf<uint2>(texture, x, y, z, layer, dPdx, dPdy))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1543,6 +1693,8 @@ __global__ void run_texCubemapLayeredHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::texCubemapLayeredHalf<uint2>(texture, x, y, z, layer))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1562,6 +1714,8 @@ __global__ void run_texCubemapLayeredLodHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::texCubemapLayeredLodHalf<uint2>(texture, x, y, z, layer, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1580,6 +1734,8 @@ __global__ void run_texCubemapLodHalf(Call *calls, int variant) {
         KEEP(1, ROUTE_TEMPLATE, 0, tp::texCubemapLodHalf<uint2>(texture, x, y, z, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1596,6 +1752,8 @@ __global__ void run_tex1DLayeredfetch(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex1DLayeredfetch<float4>(texture, x, layer))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1613,6 +1771,8 @@ __global__ void run_tex1DLayeredfetchLod(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex1DLayeredfetchLod<float4>(texture, x, layer, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1630,6 +1790,8 @@ __global__ void run_tex2DLayeredfetch(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex2DLayeredfetch<float4>(texture, x, y, layer))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1648,6 +1810,8 @@ __global__ void run_tex2DLayeredfetchLod(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex2DLayeredfetchLod<float4>(texture, x, y, layer, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1664,6 +1828,8 @@ __global__ void run_tex2Dfetch(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex2Dfetch<float4>(texture, x, y))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1681,6 +1847,8 @@ __global__ void run_tex2DfetchLod(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex2DfetchLod<float4>(texture, x, y, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1698,6 +1866,8 @@ __global__ void run_tex3Dfetch(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex3Dfetch<float4>(texture, x, y, z))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1716,6 +1886,8 @@ __global__ void run_tex3DfetchLod(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex3DfetchLod<float4>(texture, x, y, z, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1734,6 +1906,8 @@ __global__ void run_tex1DGradOffset(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex1DGradOffset<float4>(texture, x, dPdx, dPdy, offsetX))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1753,6 +1927,8 @@ __global__ void run_tex1DLayeredGradOffset(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex1DLayeredGradOffset<float4>(texture, x, layer, dPdx, dPdy, offsetX))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1771,6 +1947,8 @@ __global__ void run_tex1DLayeredLodOffset(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex1DLayeredLodOffset<float4>(texture, x, layer, level, offsetX))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1788,6 +1966,8 @@ __global__ void run_tex1DLayeredOffset(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex1DLayeredOffset<float4>(texture, x, layer, offsetX))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1805,6 +1985,8 @@ __global__ void run_tex1DLodOffset(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex1DLodOffset<float4>(texture, x, level, offsetX))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1821,6 +2003,8 @@ __global__ void run_tex1DOffset(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex1DOffset<float4>(texture, x, offsetX))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1841,6 +2025,8 @@ __global__ void run_tex2DGradOffset(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex2DGradOffset<float4>(texture, x, y, dPdx, dPdy, offsetX, offsetY))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1862,6 +2048,8 @@ __global__ void run_tex2DLayeredGradOffset(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex2DLayeredGradOffset<float4>(texture, x, y, layer, dPdx, dPdy, offsetX, offsetY))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1882,6 +2070,8 @@ __global__ void run_tex2DLayeredLodOffset(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex2DLayeredLodOffset<float4>(texture, x, y, layer, level, offsetX, offsetY))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1901,6 +2091,8 @@ __global__ void run_tex2DLayeredOffset(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex2DLayeredOffset<float4>(texture, x, y, layer, offsetX, offsetY))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1920,6 +2112,8 @@ __global__ void run_tex2DLodOffset(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex2DLodOffset<float4>(texture, x, y, level, offsetX, offsetY))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1938,6 +2132,8 @@ __global__ void run_tex2DOffset(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex2DOffset<float4>(texture, x, y, offsetX, offsetY))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1960,6 +2156,8 @@ __global__ void run_tex3DGradOffset(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex3DGradOffset<float4>(texture, x, y, z, dPdx, dPdy, offsetX, offsetY, offsetZ))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -1981,6 +2179,8 @@ __global__ void run_tex3DLodOffset(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex3DLodOffset<float4>(texture, x, y, z, level, offsetX, offsetY, offsetZ))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2001,6 +2201,8 @@ __global__ void run_tex3DOffset(Call *calls, int variant) {
         KEEP(4, ROUTE_TEMPLATE, 0, tp::tex3DOffset<float4>(texture, x, y, z, offsetX, offsetY, offsetZ))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2019,6 +2221,8 @@ __global__ void run_surfDepth(Call *calls, int variant) {
         KEEP(0, ROUTE_TEMPLATE, 0, tp::surfDepth(surface))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2033,6 +2237,8 @@ __global__ void run_surfHeight(Call *calls, int variant) {
         KEEP(0, ROUTE_TEMPLATE, 0, tp::surfHeight(surface))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2047,6 +2253,8 @@ __global__ void run_surfWidth(Call *calls, int variant) {
         KEEP(0, ROUTE_TEMPLATE, 0, tp::surfWidth(surface))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2061,6 +2269,8 @@ __global__ void run_texDepth(Call *calls, int variant) {
         KEEP(0, ROUTE_TEMPLATE, 0, tp::texDepth(texture))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2076,6 +2286,8 @@ __global__ void run_texDepthLod(Call *calls, int variant) {
         KEEP(0, ROUTE_TEMPLATE, 0, tp::texDepthLod(texture, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2090,6 +2302,8 @@ __global__ void run_texHeight(Call *calls, int variant) {
         KEEP(0, ROUTE_TEMPLATE, 0, tp::texHeight(texture))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2105,6 +2319,8 @@ __global__ void run_texHeightLod(Call *calls, int variant) {
         KEEP(0, ROUTE_TEMPLATE, 0, tp::texHeightLod(texture, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2119,6 +2335,8 @@ __global__ void run_texWidth(Call *calls, int variant) {
         KEEP(0, ROUTE_TEMPLATE, 0, tp::texWidth(texture))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2134,6 +2352,8 @@ __global__ void run_texWidthLod(Call *calls, int variant) {
         KEEP(0, ROUTE_TEMPLATE, 0, tp::texWidthLod(texture, level))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2157,6 +2377,8 @@ __global__ void run_surf1DAdd(Call *calls, int variant) {
         RUN(2, ROUTE_TEMPLATE, 0, tp::surf1DAdd<unsigned long long>(argument<unsigned long long>(call, 0), surface, x, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2181,6 +2403,8 @@ __global__ void run_surf1DAnd(Call *calls, int variant) {
         RUN(0, ROUTE_TEMPLATE, 0, tp::surf1DAnd<unsigned>(val, surface, x, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2204,6 +2428,8 @@ __global__ void run_surf1DMax(Call *calls, int variant) {
         RUN(3, ROUTE_TEMPLATE, 0, tp::surf1DMax<unsigned long long>(argument<unsigned long long>(call, 0), surface, x, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2223,6 +2449,8 @@ __global__ void run_surf1DMin(Call *calls, int variant) {
         RUN(3, ROUTE_TEMPLATE, 0, tp::surf1DMin<unsigned long long>(argument<unsigned long long>(call, 0), surface, x, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2243,6 +2471,8 @@ __global__ void run_surf1DOr(Call *calls, int variant) {
         RUN(0, ROUTE_TEMPLATE, 0, tp::surf1DOr<unsigned>(val, surface, x, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2263,6 +2493,8 @@ __global__ void run_surf2DAdd(Call *calls, int variant) {
         RUN(2, ROUTE_TEMPLATE, 0, tp::surf2DAdd<unsigned long long>(argument<unsigned long long>(call, 0), surface, x, y, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2284,6 +2516,8 @@ __global__ void run_surf2DAnd(Call *calls, int variant) {
         RUN(0, ROUTE_TEMPLATE, 0, tp::surf2DAnd<unsigned>(val, surface, x, y, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2304,6 +2538,8 @@ __global__ void run_surf2DMax(Call *calls, int variant) {
         RUN(3, ROUTE_TEMPLATE, 0, tp::surf2DMax<unsigned long long>(argument<unsigned long long>(call, 0), surface, x, y, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2324,6 +2560,8 @@ __global__ void run_surf2DMin(Call *calls, int variant) {
         RUN(3, ROUTE_TEMPLATE, 0, tp::surf2DMin<unsigned long long>(argument<unsigned long long>(call, 0), surface, x, y, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2345,6 +2583,8 @@ __global__ void run_surf2DOr(Call *calls, int variant) {
         RUN(0, ROUTE_TEMPLATE, 0, tp::surf2DOr<unsigned>(val, surface, x, y, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2366,6 +2606,8 @@ __global__ void run_surf3DAdd(Call *calls, int variant) {
         RUN(2, ROUTE_TEMPLATE, 0, tp::surf3DAdd<unsigned long long>(argument<unsigned long long>(call, 0), surface, x, y, z, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2388,6 +2630,8 @@ __global__ void run_surf3DAnd(Call *calls, int variant) {
         RUN(0, ROUTE_TEMPLATE, 0, tp::surf3DAnd<unsigned>(val, surface, x, y, z, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2409,6 +2653,8 @@ __global__ void run_surf3DMax(Call *calls, int variant) {
         RUN(3, ROUTE_TEMPLATE, 0, tp::surf3DMax<unsigned long long>(argument<unsigned long long>(call, 0), surface, x, y, z, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2430,6 +2676,8 @@ __global__ void run_surf3DMin(Call *calls, int variant) {
         RUN(3, ROUTE_TEMPLATE, 0, tp::surf3DMin<unsigned long long>(argument<unsigned long long>(call, 0), surface, x, y, z, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 
@@ -2452,6 +2700,8 @@ __global__ void run_surf3DOr(Call *calls, int variant) {
         RUN(0, ROUTE_TEMPLATE, 0, tp::surf3DOr<unsigned>(val, surface, x, y, z, mode))
     }
 #undef CALLS
+#else
+    (void)calls, (void)variant;
 #endif
 }
 

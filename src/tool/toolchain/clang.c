@@ -84,6 +84,8 @@ Strings clang_flags(Arena *arena, const Toolchain *toolchain, Headers headers) {
                 format(arena, "--cuda-gpu-arch=%s", toolchain->arch), "--no-cuda-version-check",
                 "-Wno-unknown-cuda-version", "-fsigned-char", "-fno-color-diagnostics", NULL);
     const Toolkit *toolkit = &toolchain->toolkit;
+    const char *shims = format(arena, "%s/shims/cuda-%s", toolchain->probes, toolkit->version);
+    if (is_directory(shims)) strings_add(arena, &flags, "-isystem", shims, NULL);
     FOR_EACH(folder, toolkit->more_includes) strings_add(arena, &flags, "-isystem", *folder, NULL);
     /* By itself clang looks there last, after /usr/local/include and /usr/include, which may hold another
      * toolkit. But /usr/include must stay behind the C++ library, for that library's #include_next. */

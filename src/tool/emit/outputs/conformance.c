@@ -78,7 +78,7 @@ static void add_kernel(Text *text, const Group *group, size_t list) {
     text_add(text, "\n    switch (variant) {\n        ELEMENTS_%zu(CALLS)\n", list);
     text_add(text, "        %s(%zu, ROUTE_TEMPLATE, 0, tp::%s%s(%s))\n", run, group->count - 1,
              last->function, element ? format(arena, "<%s>", element) : "", arguments(group, element, NULL));
-    text_add(text, "    }\n#undef CALLS\n#endif\n}\n");
+    text_add(text, "    }\n#undef CALLS\n#else\n    (void)calls, (void)variant;\n#endif\n}\n");
 }
 
 /* Returns the number of the macro that lists the group's element types, and defines it if it is new. */
