@@ -11,7 +11,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import CLANG, ROOT, TEXPROBE, Command, clang_cuda, cuda_home, measure, report, run_once, watch
+from measure import (
+    CLANG,
+    ROOT,
+    TEXPROBE,
+    Command,
+    clang_cuda,
+    cuda_for_clang,
+    cuda_home,
+    measure,
+    report,
+    run_once,
+    watch,
+)
 
 KERNEL = "__global__ void k(float *out) { *out = __shfl_down_sync(~0u, *out, 1); }\n"
 FEWEST_ANSWERS = 1800
@@ -84,7 +96,7 @@ def time_audit(work: Path, env: dict[str, str]) -> list[bool]:
         CLANG,
         "--cuda-device-only",
         "--cuda-gpu-arch=sm_90",
-        f"--cuda-path={cuda_home()}",
+        f"--cuda-path={cuda_for_clang()}",
         "-w",
         "-O2",
         "-S",

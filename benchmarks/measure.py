@@ -33,11 +33,16 @@ def cuda_home() -> Path:
     return Path(os.environ.get("CUDA_HOME") or Path(shutil.which("nvcc") or "nvcc").resolve().parent.parent)
 
 
+def cuda_for_clang() -> Path:
+    """conda keeps the part that clang looks for under targets/."""
+    return next(cuda_home().glob("targets/*/nvvm"), cuda_home() / "nvvm").parent
+
+
 def clang_cuda(*arguments: str | Path) -> list[str | Path]:
     """The hand recipe: clang on CUDA device code, to LLVM IR."""
     flags = ["-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=sm_90", "-w", "-emit-llvm", "-S"]
     # A toolkit without cuRAND needs the stand-in for its header.
-    toolkit = [f"--cuda-path={cuda_home()}", f"-idirafter{ROOT}/probes/shims/missing"]
+    toolkit = [f"--cuda-path={cuda_for_clang()}", f"-idirafter{ROOT}/probes/shims/missing"]
     return [CLANG, *flags, *toolkit, *arguments]
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -23,6 +24,8 @@ def run_program(*argv, status=0, env=None, **options):
         env={**os.environ, **{key: str(value) for key, value in (env or {}).items()}},
         **options,
     )
+    if Path(argv[0]).name in ("ptxas", "nvcc") and re.search(r"current version is '8\.[0-3]'", done.stderr):
+        pytest.skip("this PTX is newer than the toolkit, which is older than CUDA 12.4")
     assert status is None or done.returncode == status, f"{argv}\n{done.stdout[-3000:]}{done.stderr[-3000:]}"
     return done
 
@@ -78,9 +81,26 @@ def catalog():
 
 
 @pytest.fixture(scope="session")
-def cuda_home():
-    """The toolkit that CUDA_HOME names, or else the one whose nvcc is on PATH."""
-    return Path(os.environ.get("CUDA_HOME") or Path(shutil.which("nvcc")).resolve().parent.parent)
+def cuda_home(tmp_path_factory):
+    """The toolkit that CUDA_HOME names, or else the one whose nvcc is on PATH. One from conda is linked into
+    NVIDIA's layout, which the tests give to gcc and clang."""
+    home = Path(os.environ.get("CUDA_HOME") or Path(shutil.which("nvcc")).resolve().parent.parent)
+    target = next(home.glob("targets/*/include/cuda.h"), home / "include/cuda.h").parents[1]
+    if (home / "include/cuda.h").exists():
+        return home
+    links = tmp_path_factory.mktemp("toolkit")
+    for name, owner in {"bin": home, "nvvm": home, "include": target}.items():
+        (links / name).symlink_to(owner / name)
+    shutil.copytree(target / "lib", links / "lib", copy_function=os.symlink, ignore_dangling_symlinks=True)
+    return links
+
+
+@pytest.fixture(scope="session")
+def too_new(catalog, cuda_home):
+    """The ids of the instructions that the toolkit's ptxas lacks."""
+    ptx = run_program(cuda_home / "bin/nvcc", "-ptx", "-x", "cu", os.devnull, "-o", "-").stdout
+    version = int(re.search(r"^\.version (\S+)", ptx, re.M)[1].replace(".", ""))
+    return {each["id"] for each in catalog["instructions"] if each["ptx_version"] > version}
 
 
 @pytest.fixture

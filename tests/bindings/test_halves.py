@@ -16,6 +16,7 @@ def nvcc(run, tmp_path):
         source += f"__global__ void k(tp_handle t, __half *a, __half2 *b, float3 *c) {{ {statement}; }}"
         (tmp_path / "k.cu").write_text(source)
         flags = ["-std=c++11", "-D__CUDA_NO_HALF_CONVERSIONS__", "-Werror=all-warnings", "-ptx", "-o", "-"]
+        flags += [f"-arch={toolchains.ARCH}"]
         return run(toolchains.cuda_tool("nvcc"), *INCLUDES, *flags, "k.cu", cwd=tmp_path, status=status)
 
     return compile_kernel

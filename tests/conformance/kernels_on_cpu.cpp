@@ -4,6 +4,8 @@
 #include "kernels.cuh"
 
 #define MAKES_ROUTE_BUILTIN(...)
+#undef PTX_VERSION
+#define PTX_VERSION 1000
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the cases are written with CUDA's names
 #undef __global__

@@ -56,6 +56,8 @@ def test_what_cannot_work_does_not_compile(run, nvcc, strict, tmp_path):
     output = run(nvcc, "-ptx", *strict, source, "-o", "-", status=None).stderr
     errors = re.split(r"\n\n(?=\S)", output)
     for line, (code, message) in enumerate(refused.items(), 2):
+        if "one_size" in message and "release 12.0" in run(nvcc, "--version").stdout:
+            message = "incomplete type"  # which that nvcc does not name
         at_line = re.compile(rf"refused\.cu\({line}\)|at line {line} of")
         assert any(at_line.search(error) and message in error for error in errors), f"{code}\n{output}"
 

@@ -20,7 +20,7 @@ const Wrapper *wrapper_for_arch(const Wrapper *wrapper, int arch);
 /* Sets min_arch and only_on to say `available`, which is some of `all`. Both are in order. */
 void wrapper_set_archs(Wrapper *wrapper, Strings available, Strings all);
 
-enum { OLDEST_PTX = 84 }; /* that of CUDA 12.4, the oldest toolkit that texprobe reads */
+enum { OLDEST_PTX = 84 }; /* that of CUDA 12.4, which the PTX bindings ask for */
 
 /* The first PTX from that one on which has the GPU: 86 for sm_100. */
 int arch_ptx_version(const char *arch);

@@ -77,10 +77,10 @@ bool clang_check(Arena *arena, Toolchain *toolchain, Error *error) {
     return true;
 }
 
-Strings clang_flags(Arena *arena, const Toolchain *toolchain, Headers headers) {
+Strings clang_argv(Arena *arena, const Toolchain *toolchain, Headers headers) {
     Strings flags = {0};
-    strings_add(arena, &flags, "-x", "cuda", "-std=c++17", "--cuda-device-only", "-nocudalib",
-                format(arena, "--cuda-path=%s", toolchain->toolkit.clang_root),
+    strings_add(arena, &flags, toolchain->clang, "-x", "cuda", "-std=c++17", "--cuda-device-only",
+                "-nocudalib", format(arena, "--cuda-path=%s", toolchain->toolkit.clang_root),
                 format(arena, "--cuda-gpu-arch=%s", toolchain->arch), "--no-cuda-version-check",
                 "-Wno-unknown-cuda-version", "-fsigned-char", "-fno-color-diagnostics", NULL);
     const Toolkit *toolkit = &toolchain->toolkit;
@@ -110,10 +110,7 @@ Strings clang_flags(Arena *arena, const Toolchain *toolchain, Headers headers) {
 }
 
 Job clang_job(Arena *arena, const Toolchain *toolchain, Headers headers) {
-    Job job = {.input = {.arena = arena}};
-    list_add(arena, &job.argv, toolchain->clang);
-    Strings flags = clang_flags(arena, toolchain, headers);
-    FOR_EACH(flag, flags) list_add(arena, &job.argv, *flag);
+    Job job = {.argv = clang_argv(arena, toolchain, headers), .input = {.arena = arena}};
     strings_add(arena, &job.argv, "-fno-crash-diagnostics", "-MD", "-MT", "out", "-MF", JOB_SIDE_PATH, NULL);
     return job;
 }

@@ -41,8 +41,9 @@ bool clang_find(Arena *arena, const char *path, Toolchain *toolchain, Error *err
 /* Asks clang for its version, and refuses one that cannot do the job. */
 bool clang_check(Arena *arena, Toolchain *toolchain, Error *error);
 
-/* The flags, for clang or libclang, that read a file as CUDA device code. */
-Strings clang_flags(Arena *arena, const Toolchain *toolchain, Headers headers);
+/* The program and its flags, that read a file as CUDA device code. libclang needs the first too: a build of
+ * clang may keep settings beside it, as conda-forge's keeps the place of the C library. */
+Strings clang_argv(Arena *arena, const Toolchain *toolchain, Headers headers);
 /* A job with those flags that also lists the files it read. The caller adds the action and the input. */
 Job clang_job(Arena *arena, const Toolchain *toolchain, Headers headers);
 /* Adds the files that a finished job read. */

@@ -44,6 +44,7 @@ def test_clang(run, includes, language):
             ],
         ),
     }[language]
+    flags += ["--cuda-feature=+ptx80"]  # a clang that finds no toolkit asks for a PTX too old for the GPU
     check_gathers(
         run(
             clang,

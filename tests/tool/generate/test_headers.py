@@ -30,10 +30,12 @@ def include(root):
 
 
 @pytest.fixture(scope="module")
-def every_wrapper(catalog):
+def every_wrapper(catalog, too_new):
     """Kernels that call every wrapper, with arguments that are known only at run time."""
     calls = []
     for wrapper in catalog["wrappers"]:
+        if too_new & set(wrapper["steps"][0]["instructions"]):
+            continue
         types = [c_name(p["type"]).replace("bool", "tp_bool") for p in wrapper["parameters"]]
         call = f"{wrapper['name']}({', '.join(f'*({t} *)in[{i}]' for i, t in enumerate(types))})"
         result = "" if wrapper["result"] == "void" else f"*({c_name(wrapper['result'])} *)in[{len(calls)}] = "
@@ -46,9 +48,9 @@ def every_wrapper(catalog):
 
 
 @pytest.fixture
-def assembles(run, catalog, tmp_path):
+def assembles(run, catalog, too_new, tmp_path):
     def check(ptx):
-        assert [i["opcode"] for i in catalog["instructions"] if i["opcode"] + " " not in ptx] == []
+        assert {i["id"] for i in catalog["instructions"] if i["opcode"] + " " not in ptx} == too_new
         (tmp_path / "all.ptx").write_text(ptx)
         assert run("ptxas", "-arch=sm_90", "-O0", "all.ptx", cwd=tmp_path).stderr == ""
 
@@ -59,8 +61,7 @@ def assembles(run, catalog, tmp_path):
 def clang_cuda(cuda_home, root):
     flags = ["-x", "cuda", "--cuda-gpu-arch=sm_90", "-nocudalib", "-Wno-unknown-cuda-version"]
     flags += ["-Xclang", "-target-sdk-version=12.0"]  # else <<<>>> fails with a toolkit newer than clang
-    toolkit = next(cuda_home.glob("targets/*/nvvm"), cuda_home / "nvvm").parent
-    return [CLANG, *flags, f"--cuda-path={toolkit}", "-idirafter", root / "probes/shims/missing"]
+    return [CLANG, *flags, f"--cuda-path={cuda_home}", "-idirafter", root / "probes/shims/missing"]
 
 
 @pytest.fixture
@@ -88,6 +89,7 @@ def test_clang_cuda(run, clang_cuda, include, every_wrapper, assembles):
 
 def test_plain_c(run, include, every_wrapper, assembles):
     flags = ["--target=nvptx64-nvidia-cuda", "-march=sm_90", "-std=c99", "-pedantic", *WARNINGS, include]
+    flags += ["--cuda-feature=+ptx84"]
     kernel = "-DKERNEL=__attribute__((nvptx_kernel))"
     assembles(run(CLANG, *flags, kernel, "-O1", "-S", "-o-", "-xc", "-", input=every_wrapper).stdout)
 

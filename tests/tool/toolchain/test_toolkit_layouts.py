@@ -49,7 +49,7 @@ def test_with_several_it_says_which(texprobe, cuda_home, toolkit_copy, tmp_path)
     }
     # The choice comes before the search for clang, which ends the run.
     argv = ["generate", "--clang", tmp_path / "absent"]
-    note = f" in {cuda_home.resolve()} (nvcc on PATH), the first of "
+    note = f" in {(cuda_home / 'bin').resolve().parent} (nvcc on PATH), the first of "
     assert note in texprobe(*argv, env=environment, status=2).stderr
     assert note not in texprobe(*argv, "--quiet", env=environment, status=2).stderr
     report = texprobe("doctor", *argv[1:], "--arch", "sm_999", env=environment, status=2).stdout

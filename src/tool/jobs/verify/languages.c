@@ -44,7 +44,12 @@ static size_t offset_of_line(const char *text, size_t line) {
 static bool assemble(Arena *arena, const Toolchain *toolchain, const char *ptx, Functions *functions,
                      Error *error) {
     Job job = {.input = {.arena = arena}};
-    text_add_bytes(&job.input, ptx, strlen(ptx));
+    int version;
+    if (!ptxas_version(arena, toolchain->toolkit.ptxas, &version, error)) return false;
+    /* The output asks for OLDEST_PTX whatever it needs. Any asm that needs more than this ptxas is gone. */
+    const char *asked = format(arena, ".version %d.%d", OLDEST_PTX / 10, OLDEST_PTX % 10);
+    const char *known = format(arena, ".version %d.%d", version / 10, version % 10);
+    text_add(&job.input, "%s", version < OLDEST_PTX ? replace_all(arena, ptx, asked, known) : ptx);
     strings_add(arena, &job.argv, toolchain->toolkit.ptxas,
                 format(arena, "-arch=compute_%s", toolchain->arch + strlen("sm_")), JOB_INPUT_PATH, "-o",
                 "/dev/null", NULL);

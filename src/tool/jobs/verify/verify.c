@@ -50,11 +50,24 @@ static bool write_headers(Arena *arena, const Catalog *catalog, const char *dire
     return true;
 }
 
-static bool build_cases(Arena *arena, const Toolchain *toolchain, const Request *request, CasePointers cases,
+static bool choose_available(Arena *arena, const Toolchain *toolchain, Cases cases, CasePointers *available,
+                             Error *error) {
+    int ptx_version;
+    if (!ptxas_version(arena, toolchain->toolkit.ptxas, &ptx_version, error)) return false;
+    FOR_EACH(item, cases) {
+        item->is_available &= wrapper_ptx_version(item->wrapper) <= ptx_version;
+        if (item->is_available) list_add(arena, available, item);
+    }
+    return true;
+}
+
+static bool build_cases(Arena *arena, const Toolchain *toolchain, const Request *request, Cases all,
                         Error *error) {
     Scratch scratch;
+    CasePointers cases = {0};
     if (!scratch_open(arena, &scratch, error)) return false;
-    bool ok = make_link(arena, toolchain->toolkit.include, scratch.path, "toolkit", error) &&
+    bool ok = check_nvcc(arena, toolchain, error) && choose_available(arena, toolchain, all, &cases, error) &&
+              make_link(arena, toolchain->toolkit.include, scratch.path, "toolkit", error) &&
               (request->include ? link_headers(arena, request->include, scratch.path, error)
                                 : write_headers(arena, request->catalog, scratch.path, error)) &&
               compile_cases(arena, toolchain, request->catalog, scratch.path, cases, error);
@@ -75,17 +88,8 @@ bool verify(Arena *arena, Toolchain *toolchain, const Request *request, Report *
     Cases cases = cases_list(arena, request, toolchain->arch);
     if (!cases.count)
         return fail(error, "the catalog has no wrapper to verify. `texprobe generate` writes a new one.");
-    int ptx_version;
-    if (!check_nvcc(arena, toolchain, error) ||
-        !ptxas_version(arena, toolchain->toolkit.ptxas, &ptx_version, error))
-        return false;
-    CasePointers available = {0};
-    FOR_EACH(item, cases) {
-        item->is_available &= wrapper_ptx_version(item->wrapper) <= ptx_version;
-        if (item->is_available) list_add(arena, &available, item);
-    }
     Functions functions;
-    if (!build_cases(arena, toolchain, request, available, error) ||
+    if (!build_cases(arena, toolchain, request, cases, error) ||
         !functions_build(arena, toolchain, catalog, &functions, error))
         return false;
 

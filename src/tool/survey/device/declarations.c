@@ -274,10 +274,10 @@ static Strings parser_flags(Arena *arena, const Toolchain *toolchain) {
     Strings flags = {0};
     /* No GPU is newer than that architecture, so the headers hide nothing. The C++ library would be most of
      * the time, and the host's <math.h> an eighth of the rest. The declarations need neither. */
-    strings_add(arena, &flags, "-x", "c++", "-std=c++17", "-w", "-ferror-limit=0", "-fno-spell-checking",
-                "-nostdinc++", "-D_MATH_H", "-fno-builtin", "-fsigned-char", "-D__CUDACC__",
-                "-D__CUDACC_RDC__", "-D__NVCC__", "-D__NV_NO_HOST_COMPILER_CHECK", "-D__CUDA_ARCH__=9990",
-                format(arena, "-D__CUDACC_VER_MAJOR__=%ld", major),
+    strings_add(arena, &flags, toolchain->clang, "-x", "c++", "-std=c++17", "-w", "-ferror-limit=0",
+                "-fno-spell-checking", "-nostdinc++", "-D_MATH_H", "-fno-builtin", "-fsigned-char",
+                "-D__CUDACC__", "-D__CUDACC_RDC__", "-D__NVCC__", "-D__NV_NO_HOST_COMPILER_CHECK",
+                "-D__CUDA_ARCH__=9990", format(arena, "-D__CUDACC_VER_MAJOR__=%ld", major),
                 format(arena, "-D__CUDACC_VER_MINOR__=%s", minor + 1), "-resource-dir",
                 toolchain->clang_resources, "-I", toolkit->include, "-I",
                 format(arena, "%s/include", toolkit->clang_root), NULL);
@@ -296,9 +296,10 @@ static bool parse(Arena *arena, const Toolchain *toolchain, Declarations *declar
     Strings flags = parser_flags(arena, toolchain);
     struct CXUnsavedFile file = {SOURCE_PATH, source.bytes, source.size};
     CXIndex index = clang_createIndex(0, 0);
-    CXTranslationUnit parsed =
-        clang_parseTranslationUnit(index, SOURCE_PATH, flags.items, (int)flags.count, &file, 1,
-                                   CXTranslationUnit_SkipFunctionBodies | CXTranslationUnit_KeepGoing);
+    CXTranslationUnit parsed = NULL;
+    clang_parseTranslationUnit2FullArgv(index, SOURCE_PATH, flags.items, (int)flags.count, &file, 1,
+                                        CXTranslationUnit_SkipFunctionBodies | CXTranslationUnit_KeepGoing,
+                                        &parsed);
     if (parsed) {
         clang_getInclusions(parsed, note_file, &reader);
         clang_visitChildren(clang_getTranslationUnitCursor(parsed), visit, &reader);

@@ -76,9 +76,9 @@ struct Parse {
 static void *run_parse(void *argument) {
     Parse *parse = argument;
     struct CXUnsavedFile file = {"/dev/fd/declarations.cu", parse->source, strlen(parse->source)};
-    parse->parsed =
-        clang_parseTranslationUnit(parse->index, file.Filename, parse->flags.items, (int)parse->flags.count,
-                                   &file, 1, CXTranslationUnit_SkipFunctionBodies);
+    clang_parseTranslationUnit2FullArgv(parse->index, file.Filename, parse->flags.items,
+                                        (int)parse->flags.count, &file, 1,
+                                        CXTranslationUnit_SkipFunctionBodies, &parse->parsed);
     return NULL;
 }
 
@@ -86,7 +86,7 @@ Parse *parse_start(const Search *search, const Unit *unit, int pretended) {
     Arena *arena = search->arena;
     Toolchain toolchain = *search->toolchain;
     toolchain.arch = unit->arch;
-    Strings flags = clang_flags(arena, &toolchain, search->headers);
+    Strings flags = clang_argv(arena, &toolchain, search->headers);
     FOR_EACH(flag, unit->flags) list_add(arena, &flags, *flag);
     strings_add(arena, &flags, "-w", "-resource-dir", toolchain.clang_resources, NULL);
     if (pretended)

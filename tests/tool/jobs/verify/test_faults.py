@@ -13,16 +13,13 @@ def command(root, cuda_home, run, tmp_path):
     lines = re.findall(r"^\$ (.*)", (root / "docs/compiler-faults.md").read_text(), re.M)
     for example in (root / "docs/examples/faults").iterdir():
         (tmp_path / example.name).symlink_to(example)
-    toolkit = next(cuda_home.glob("targets/*/include/cuda.h"), cuda_home / "include/cuda.h").parent.parent
-    if (cuda_home / "include/cuda.h").exists():
-        toolkit = cuda_home
 
     def call(program, file, wrapper=False, status=0):
         (argv,) = (shlex.split(line) for line in lines if line.startswith(program) and file in line)
         if program in ("nvcc", "ptxas"):
             argv[0] = cuda_home / "bin" / program
         if program == "clang++":
-            argv += [f"--cuda-path={toolkit}", "-nocudalib", "-idirafter", root / "probes/shims/missing"]
+            argv += [f"--cuda-path={cuda_home}", "-nocudalib", "-idirafter", root / "probes/shims/missing"]
         if wrapper:
             argv += ["-DWRAPPER", "-I", root / "generated/include"]
         done = run(*argv, status=status, cwd=tmp_path)

@@ -64,15 +64,15 @@ def parts(finding):
     return {at["part"]: (at["expected"], at["found"]) for at in finding["mismatches"]}
 
 
-def test_every_case_has_the_builtins_machine_code_or_shows_nvcc_wrong(report, catalog, root):
+def test_every_case_has_the_builtins_machine_code_or_shows_nvcc_wrong(report, catalog, too_new, root):
     result, findings = report(status=0)
     builtins = case_count(wrapper for wrapper in catalog["wrappers"] if wrapper["origin"] == "toolkit")
     assert builtins == 2601
     assert result["counts"] == {
         "identical": builtins - 1,
         "equivalent": 0,
-        "assembled": case_count(catalog["wrappers"]) - builtins,
-        "unavailable": 0,
+        "assembled": case_count(catalog["wrappers"]) - builtins - len(too_new),
+        "unavailable": len(too_new),
         "nvcc_fault": 1,
         "failed": 0,
     }
