@@ -233,13 +233,14 @@ find_toolkit() {
 }
 
 # The oldest release that works here, since that asks least of the driver. CUDA 13.0 and 13.1 declare rsqrt in a
-# way that glibc 2.42 contradicts, and 13.2 refuses gcc 16. "13" is the newest of that series.
+# way that glibc 2.42 contradicts, and 13.2 refuses gcc 16. "13" is the newest of that series. conda-forge's gcc
+# brings an older glibc of its own.
 release_to_install() {
     local glibc
     glibc=$(getconf GNU_LIBC_VERSION)
     if at_least "$("${CUDAHOSTCXX:-gcc}" -dumpversion)" 16; then
         echo 13
-    elif at_least "${glibc#glibc }" 2.42; then
+    elif [[ $(command -v gcc) != "$deps"/tools/* ]] && at_least "${glibc#glibc }" 2.42; then
         echo 13.2
     else
         echo 13.0

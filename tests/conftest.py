@@ -89,9 +89,8 @@ def cuda_home(tmp_path_factory):
     if (home / "include/cuda.h").exists():
         return home
     links = tmp_path_factory.mktemp("toolkit")
-    for name, owner in {"bin": home, "nvvm": home, "include": target}.items():
+    for name, owner in {"bin": home, "nvvm": home, "include": target, "lib": target}.items():
         (links / name).symlink_to(owner / name)
-    shutil.copytree(target / "lib", links / "lib", copy_function=os.symlink, ignore_dangling_symlinks=True)
     return links
 
 
@@ -99,8 +98,17 @@ def cuda_home(tmp_path_factory):
 def too_new(catalog, cuda_home):
     """The ids of the instructions that the toolkit's ptxas lacks."""
     ptx = run_program(cuda_home / "bin/nvcc", "-ptx", "-x", "cu", os.devnull, "-o", "-").stdout
-    version = int(re.search(r"^\.version (\S+)", ptx, re.M)[1].replace(".", ""))
-    return {each["id"] for each in catalog["instructions"] if each["ptx_version"] > version}
+    version = float(re.search(r"^\.version (\S+)", ptx, re.M)[1])
+    return {each["id"] for each in catalog["instructions"] if float(each["ptx_version"]) > version}
+
+
+@pytest.fixture(scope="session")
+def early_clobbers(cuda_home):
+    """Skips a test whose wrappers need them, if nvcc has none, as that of CUDA 12.0."""
+    source = '__global__ void k(int *x) { asm("mov.b32 %0, 1;" : "=&r"(*x)); }'
+    argv = [cuda_home / "bin/nvcc", "-ptx", "-x", "cu", "-", "-o", "-"]
+    if "only one constraint letter" in run_program(*argv, input=source, status=None).stderr:
+        pytest.skip("this nvcc takes no early clobber")
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import toolchains
 
 
 @pytest.fixture(scope="module")
-def out(tmp_path_factory):
+def out(tmp_path_factory, early_clobbers):
     folder = tmp_path_factory.mktemp("cases")
     cases.generate(folder)
     return folder
@@ -88,7 +88,7 @@ def test_verify_fails_for_each_part_that_a_wrapper_loses(out, texprobe, tmp_path
     }
 
 
-def test_a_random_probe_is_refused_by_the_scan_or_agrees_with_its_source(tmp_path):
+def test_a_random_probe_is_refused_by_the_scan_or_agrees_with_its_source(tmp_path, early_clobbers):
     functions = random_probes.probes(0, 40) | random_probes.probes(40, 10, risky=True)
     refused = random_kernels.generate(tmp_path, functions)
     assert refused and all(int(name[1:]) >= 40 and "wrapper" not in why for name, why in refused.items())

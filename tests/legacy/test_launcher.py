@@ -154,7 +154,7 @@ def test_nvtx_needs_no_library(run, launcher, cuda_home, tmp_path):
     if not (cuda_home / "include/nvtx3").exists():
         pytest.skip("this toolkit has no NVTX")
     (tmp_path / "a.c").write_text('#include <nvToolsExt.h>\nint main(void) { nvtxMarkA("a"); }\n')
-    libraries = next(cuda_home.glob("**/libcudart_static.a")).parent
+    libraries = next(cuda_home.glob("lib*/libcudart_static.a")).parent
     flags = [f"-I{cuda_home}/include", f"-L{libraries}", "-lnvToolsExt", "-lcudart"]
     run(launcher, "cc", "a.c", *flags, cwd=tmp_path)
 

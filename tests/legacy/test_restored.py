@@ -69,7 +69,7 @@ def test_the_header_works_inside_extern_c(run, cuda_home, includes, tmp_path):
 
 
 def test_nvrtc_compiles_references(cuda_home, includes):
-    library = next(cuda_home.glob("**/libnvrtc.so.*"), None)
+    library = next(cuda_home.glob("lib*/libnvrtc.so.*"), None)
     if not library:
         pytest.skip("this toolkit has no NVRTC")
     nvrtc, program, text = ctypes.CDLL(library), ctypes.c_void_p(), ctypes.create_string_buffer(1 << 16)
@@ -92,7 +92,7 @@ def unread_failure(run, launcher, cuda_home, tmp_path_factory):
     folder = tmp_path_factory.mktemp("unread")
     body = "for (int round = 0; round < 3; round++) cudaBindTexture(0, 0, 0, 0, 4);"
     (folder / "a.c").write_text(f"#include <cuda_runtime_api.h>\nint main(void) {{ {body} }}\n")
-    libraries = next(cuda_home.glob("**/libcudart_static.a")).parent
+    libraries = next(cuda_home.glob("lib*/libcudart_static.a")).parent
     run(
         launcher,
         "cc",

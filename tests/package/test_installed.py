@@ -108,7 +108,7 @@ def test_manuals_pkg_config_lines(run, manual, consumers, prefix, cuda_home, tmp
     assert "width" in run(tmp_path / "check", env=environment).stdout
     assert run(tmp_path / "old").stdout.startswith("unbind: cuda")
 
-    cudart = next(cuda_home.glob("**/libcudart_static.a")).parent
+    cudart = next(cuda_home.glob("lib*/libcudart_static.a")).parent
     query = ["--static", "--cflags", "--libs", f"--define-variable=cudalibdir={cudart}", "texprobe"]
     flags = shlex.split(run("pkg-config", *query, env=environment).stdout)
     run("gcc", "-static", "check.c", *flags, "-o", "check_static", cwd=tmp_path)

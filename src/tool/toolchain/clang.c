@@ -95,6 +95,9 @@ Strings clang_argv(Arena *arena, const Toolchain *toolchain, Headers headers) {
         strings_add(arena, &flags, "-nocudainc", "-D__CUDACC__", NULL);
     else
         strings_add(arena, &flags, "-idirafter", format(arena, "%s/shims/missing", toolchain->probes), NULL);
+    /* CUDA 13.2 uses this in a header that clang reads, and defines it in one that clang skips. Only releases
+     * after 22.1.0 make up for that. */
+    if (headers != HEADERS_LEAN) list_add(arena, &flags, "-D_NV_RSQRT_SPECIFIER=");
     if (headers == HEADERS_NO_TEXTURES) list_add(arena, &flags, "-D__CLANG_CUDA_TEXTURE_INTRINSICS_H__");
     if (headers == HEADERS_FULL)
         strings_add(arena, &flags, "-include", format(arena, "%s/shims/sparse_gather.cuh", toolchain->probes),

@@ -148,6 +148,7 @@ def test_a_host_whose_char_is_unsigned_gets_the_same_code(run, include):
     flags = [
         "--target=nvptx64-nvidia-cuda",
         "-march=sm_90",
+        "--cuda-feature=+ptx80",
         *WARNINGS,
         include,
         "-O2",

@@ -293,7 +293,7 @@ def test_keep_going_writes_the_rest_and_nvcc_supplies_what_clang_lacks(texprobe,
     assert [w["min_arch"] for w in catalog["wrappers"] if w["origin"] == "user"] == [110, 110]
 
 
-def test_a_reference_is_read_again_in_what_nvcc_lowers(texprobe, tmp_path):
+def test_a_reference_is_read_again_in_what_nvcc_lowers(texprobe, early_clobbers, tmp_path):
     """`d` may be `a`. clang sends these calls to libdevice, so nvcc supplies the asm."""
     (tmp_path / "mine.cu").write_text("""
         __device__ void twice(float &d, float &e, const float &a) { d = fmaf(a, a, a); e = fmaf(a, a, a); }
