@@ -74,6 +74,10 @@ bool clang_check(Arena *arena, Toolchain *toolchain, Error *error) {
                     version, LLVM_VERSION_MAJOR, LLVM_VERSION_MAJOR, major);
     toolchain->clang_version = version;
     toolchain->clang_resources = resources.items[0];
+    const char *mark = "InstalledDir: ", *home = strstr(banner, mark);
+    toolchain->clang_itself =
+        home ? format(arena, "%.*s/clang", (int)strcspn(home + strlen(mark), "\n"), home + strlen(mark))
+             : toolchain->clang;
     return true;
 }
 

@@ -25,6 +25,9 @@ typedef struct {
     size_t jobs;
     bool use_cache;
     const char *clang_version, *clang_resources; /* NULL until clang_check */
+    /* What libclang must take itself for: the program behind any script or ccache. A build of clang may keep
+     * settings beside it, as conda-forge's keeps the place of the C library. */
+    const char *clang_itself;
 } Toolchain;
 
 typedef enum {
@@ -41,8 +44,7 @@ bool clang_find(Arena *arena, const char *path, Toolchain *toolchain, Error *err
 /* Asks clang for its version, and refuses one that cannot do the job. */
 bool clang_check(Arena *arena, Toolchain *toolchain, Error *error);
 
-/* The program and its flags, that read a file as CUDA device code. libclang needs the first too: a build of
- * clang may keep settings beside it, as conda-forge's keeps the place of the C library. */
+/* The program and its flags, that read a file as CUDA device code. */
 Strings clang_argv(Arena *arena, const Toolchain *toolchain, Headers headers);
 /* A job with those flags that also lists the files it read. The caller adds the action and the input. */
 Job clang_job(Arena *arena, const Toolchain *toolchain, Headers headers);

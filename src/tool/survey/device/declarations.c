@@ -274,7 +274,7 @@ static Strings parser_flags(Arena *arena, const Toolchain *toolchain) {
     Strings flags = {0};
     /* No GPU is newer than that architecture, so the headers hide nothing. The C++ library would be most of
      * the time, and the host's <math.h> an eighth of the rest. The declarations need neither. */
-    strings_add(arena, &flags, toolchain->clang, "-x", "c++", "-std=c++17", "-w", "-ferror-limit=0",
+    strings_add(arena, &flags, toolchain->clang_itself, "-x", "c++", "-std=c++17", "-w", "-ferror-limit=0",
                 "-fno-spell-checking", "-nostdinc++", "-D_MATH_H", "-fno-builtin", "-fsigned-char",
                 "-D__CUDACC__", "-D__CUDACC_RDC__", "-D__NVCC__", "-D__NV_NO_HOST_COMPILER_CHECK",
                 "-D__CUDA_ARCH__=9990", format(arena, "-D__CUDACC_VER_MAJOR__=%ld", major),

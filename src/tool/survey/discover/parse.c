@@ -86,6 +86,7 @@ Parse *parse_start(const Search *search, const Unit *unit, int pretended) {
     Arena *arena = search->arena;
     Toolchain toolchain = *search->toolchain;
     toolchain.arch = unit->arch;
+    toolchain.clang = toolchain.clang_itself;
     Strings flags = clang_argv(arena, &toolchain, search->headers);
     FOR_EACH(flag, unit->flags) list_add(arena, &flags, *flag);
     strings_add(arena, &flags, "-w", "-resource-dir", toolchain.clang_resources, NULL);
