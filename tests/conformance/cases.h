@@ -39,7 +39,7 @@ typedef struct {
     const char *name;
 } Declaration;
 
-typedef struct {
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): the generator writes this order
     const char *name;
     const void *kernel;          /* takes a Call for each thread, and a VARIANT */
     const char *const *elements; /* up to a NULL; "" for a wrapper whose name ends in no type */
