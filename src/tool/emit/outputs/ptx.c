@@ -307,11 +307,8 @@ static Strings thresholds(Arena *arena, Routines routines) {
 static void write_module(Text *text, const Module *module) {
     int version = arch_ptx_version(module->arch);
     FOR_EACH(body, module->bodies) {
-        FOR_EACH(step, (*body)->steps) {
-            FOR_EACH(at, step->instructions) {
-                if ((*at)->ptx_version > version) version = (*at)->ptx_version;
-            }
-        }
+        int needed = wrapper_ptx_version(*body);
+        if (needed > version) version = needed;
     }
     text_add(text,
              "// A whole module: append your kernels to it, or link them with it.\n"

@@ -58,7 +58,7 @@ static const char *opcode_text(Arena *arena, const Wrapper *wrapper, const Step 
                                const Instruction *instruction) {
     (void)wrapper, (void)step;
     PtxInstruction parsed;
-    const char *text = template_parse(arena, instruction->template, &parsed)
+    const char *text = instruction_parse(arena, instruction, &parsed)
                            ? parsed.opcode
                            : join(arena, split(arena, instruction->template, " \t\r\n"), " ");
     return format(arena, "%s%s%s", text, instruction->is_volatile ? " (volatile)" : "",
@@ -72,7 +72,7 @@ static const char *operand_text(Arena *arena, const Wrapper *wrapper, const Step
     size_t output_count = operands.count;
     FOR_EACH(input, step->inputs) list_add(arena, &operands, value_text(arena, wrapper, input));
     PtxInstruction parsed;
-    if (!template_parse(arena, instruction->template, &parsed))
+    if (!instruction_parse(arena, instruction, &parsed))
         return join(arena, (Strings){.items = operands.items + output_count, .count = step->inputs.count},
                     ", ");
     parsed.opcode = "";

@@ -51,7 +51,7 @@ static const char *role_meaning(Arena *arena, const PtxInstruction *ptx, Purpose
 Meaning operand_meaning(Arena *arena, const Instruction *instruction, size_t operand) {
     PtxInstruction ptx;
     Meaning meaning = {0};
-    if (!template_parse(arena, instruction->template, &ptx)) return meaning;
+    if (!instruction_parse(arena, instruction, &ptx)) return meaning;
     for (PtxRole role = 0; role < PTX_ROLE_COUNT; role++) {
         for (size_t i = 0; i < ptx.operands[role].count; i++) {
             if (template_operand(ptx.operands[role].items[i]) != (int)operand) continue;
@@ -89,7 +89,7 @@ const char *conversion_meaning(Arena *arena, const Value *value) {
 
 const char *why_no_intrinsic(Arena *arena, const Instruction *instruction) {
     PtxInstruction ptx;
-    if (!template_parse(arena, instruction->template, &ptx))
+    if (!instruction_parse(arena, instruction, &ptx))
         return "only texture and surface instructions are matched with intrinsics";
     if (ptx.operands[PTX_RESIDENT].count) return "no intrinsic returns the residency predicate";
     if (ptx.operands[PTX_OFFSET].count) return "no intrinsic takes an offset";
