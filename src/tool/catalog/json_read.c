@@ -249,12 +249,11 @@ static void read_stores(Reader *reader, const json_t *object, Wrapper *wrapper) 
         count += parameter->stores.count > 0;
     }
     wrapper->store_order = read_indexes(reader, object, "store_order", wrapper->parameters.count);
-    size_t ordered = 0;
-    FOR_EACH(parameter, wrapper->parameters)
-    FOR_EACH(index, wrapper->store_order)
-    ordered += *index == parameter - wrapper->parameters.items && parameter->stores.count;
-    expect(reader, !wrapper->store_order.count || (ordered == wrapper->store_order.count && ordered == count),
-           "store_order", "the parameters that have stores");
+    FOR_EACH(index, wrapper->store_order) {
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): read_indexes keeps only those of parameters
+        expect(reader, wrapper->store_order.count == count && wrapper->parameters.items[*index].stores.count,
+               "store_order", "the parameters that have stores");
+    }
 }
 
 static Wrapper read_wrapper(Reader *reader, const json_t *object, const json_t *positions);
@@ -269,9 +268,9 @@ static void read_archs(Reader *reader, const json_t *object, const json_t *posit
     wrapper->older = older;
     wrapper->older_below = read_arch(reader, object, "older_below");
     bool fits = !reader->fault && wrapper_has_same_signature(wrapper, older);
-    size_t i = 0;
-    FOR_EACH(parameter, wrapper->parameters)
-    fits = fits && older->parameters.items && equal(parameter->name, older->parameters.items[i++].name);
+    for (size_t i = 0; fits && i < older->parameters.count; i++)
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the two have as many parameters
+        fits = equal(wrapper->parameters.items[i].name, older->parameters.items[i].name);
     expect(reader, fits, "older", "a wrapper with the same signature");
 }
 
