@@ -45,6 +45,19 @@ START_TEST(a_third_of_three_texels_lies_in_the_first) {
     ck_assert(tp_tex1D_float(thirds, 1.0F / 3) == 1);
 }
 
+/* 21 bits of this coordinate would end just short of plane 1699. */
+START_TEST(a_deep_volume_keeps_one_more_bit) {
+    static float planes[2387];
+    for (int i = 0; i < COUNT(planes); i++) planes[i] = (float)i;
+    tp_handle volume = create((tp_texture_desc){.shape = TP_SHAPE_3D,
+                                                .width = 1,
+                                                .height = 1,
+                                                .depth = 2387,
+                                                .normalized_coords = true,
+                                                .data = planes});
+    ck_assert(tp_tex3D_float(volume, 0, 0, 0.711772203F) == 1699);
+}
+
 /* 21 bits of this coordinate end just short of the last column, and 22 reach it. */
 START_TEST(a_volume_deeper_than_2300_keeps_one_more_bit) {
     static const float rows[3 * 2301] = {1, 2, 3};
@@ -195,6 +208,7 @@ void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, NULL, destroy);
     tcase_add_test(tests, a_position_has_256_steps_and_halves_go_up);
     tcase_add_test(tests, a_third_of_three_texels_lies_in_the_first);
+    tcase_add_test(tests, a_deep_volume_keeps_one_more_bit);
     tcase_add_loop_test(tests, a_volume_deeper_than_2300_keeps_one_more_bit, 0, 2);
     tcase_add_test(tests, a_texture_with_levels_answers_for_2048_layers);
     tcase_add_test(tests, a_result_has_the_precision_of_the_texels);
