@@ -85,9 +85,9 @@ def cuda_home(tmp_path_factory):
     """The toolkit that CUDA_HOME names, or else the one whose nvcc is on PATH. One from conda is linked into
     NVIDIA's layout, which the tests give to gcc and clang."""
     home = Path(os.environ.get("CUDA_HOME") or Path(shutil.which("nvcc")).resolve().parent.parent)
-    target = next(home.glob("targets/*/include/cuda.h"), home / "include/cuda.h").parents[1]
     if (home / "include/cuda.h").exists():
         return home
+    target = next(home.glob("targets/*/include/cuda.h"), home / "include/cuda.h").parents[1]
     links = tmp_path_factory.mktemp("toolkit")
     for name, owner in {"bin": home, "nvvm": home, "include": target, "lib": target}.items():
         (links / name).symlink_to(owner / name)
@@ -125,9 +125,8 @@ def toolkit_copy(cuda_home, tmp_path):
             file.unlink()
             file.write_text(text.replace(old, new))
 
-    source = next(cuda_home.glob("targets/*/include/cuda.h"), cuda_home / "include/cuda.h").parent
     (Copy.path / "include").mkdir(parents=True)
-    for entry in source.iterdir():
+    for entry in (cuda_home / "include").iterdir():
         (Copy.path / "include" / entry.name).symlink_to(entry)
     for name in ("bin", "nvvm", "lib", "lib64"):
         if (cuda_home / name).exists():
